@@ -1,0 +1,1 @@
+"""Adapters translate between a platform and neutral messages. They decide nothing."""

@@ -1,0 +1,82 @@
+"""What an adapter must do, and what it may ask of the gateway."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn, Protocol
+
+from recado_bot.rendering.styled import Styled
+from recado_core.ids import MessageId
+from recado_core.messages import Attachment, Button, Chat, Incoming, Press
+
+Event = Incoming | Press
+
+
+@dataclass(frozen=True)
+class Part:
+    """One message on the platform: a file, or text that fits."""
+
+    key: str  # the same on every retry, for platforms that can drop a repeat
+    body: Styled
+    buttons: tuple[tuple[Button, ...], ...] = ()
+    reply_to: MessageId | None = None
+    file: tuple[str, bytes] | None = None  # name and content
+
+
+@dataclass(frozen=True)
+class Limits:
+    sends_per_second: int
+    group_sends_per_minute: int | None = None
+    preview_seconds: float | None = 1.0  # between edits of a preview; None for no previews
+    download_bytes: int = 20 * 2**20
+    upload_bytes: int = 50 * 2**20
+
+
+class PlatformError(Exception):
+    """The platform could not be reached, or failed. Trying again may work."""
+
+
+class SlowDown(PlatformError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"asked to wait {seconds:g} s")
+        self.seconds = seconds
+
+
+class Refused(PlatformError):
+    """Trying again will not help."""
+
+
+class MessageGone(Refused):
+    """The message to edit or delete is no longer there."""
+
+
+class TooBig(Refused):
+    """The file is over the platform's limit."""
+
+
+class Listener(Protocol):
+    async def accept(self, events: Sequence[Event]) -> list[str | None]:
+        """Commit events. Move the platform's cursor past them only once this has returned.
+
+        For each press, returns a few words to show to whoever pressed.
+        """
+
+    async def report(self, problem: str | None) -> None:
+        """Say why messages cannot be received, or None once they can."""
+
+
+class Adapter(Protocol):
+    """Its methods raise only `PlatformError`s."""
+
+    platform: str
+    limits: Limits
+
+    def fits(self, body: Styled) -> bool: ...
+    async def listen(self, listener: Listener) -> NoReturn: ...
+    async def send(self, chat: Chat, part: Part) -> MessageId: ...
+    async def edit(self, chat: Chat, message: MessageId, part: Part) -> None: ...
+    async def delete(self, chat: Chat, message: MessageId) -> None: ...
+    async def show_typing(self, chat: Chat) -> None: ...
+    async def download(self, attachment: Attachment, to: Path) -> None: ...
+    async def is_private(self, chat: Chat) -> bool: ...
+    async def close(self) -> None: ...

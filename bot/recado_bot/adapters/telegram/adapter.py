@@ -1,0 +1,205 @@
+"""The Telegram adapter. It polls by itself, so that the offset moves only after the commit."""
+
+import asyncio
+import contextlib
+import datetime
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import httpx
+import telegram
+from telegram import error as errors
+from telegram.request import HTTPXRequest
+
+from recado_bot.adapters import base
+from recado_bot.adapters.base import Limits, Listener, Part, PlatformError
+from recado_bot.adapters.telegram.updates import ALLOWED_UPDATES, translate
+from recado_bot.rendering.styled import Styled, utf16_length
+from recado_core import texts
+from recado_core.ids import MessageId
+from recado_core.messages import Attachment, Chat
+from recado_core.tasks import alongside
+
+log = logging.getLogger(__name__)
+os.environ.setdefault("PTB_TIMEDELTA", "true")  # without it, reading `retry_after` warns
+
+_LONGEST_TEXT = 4096
+_MOST_ENTITIES = 100
+_POLL_SECONDS = 25
+_ENTITY_TYPES = {
+    "strike": "strikethrough",
+    "block": "pre",
+    "quote": "blockquote",
+    "link": "text_link",
+}
+_NO_LINK_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)  # a preview is a fetch
+
+
+class TelegramAdapter:
+    platform = "telegram"
+    limits = Limits(sends_per_second=30, group_sends_per_minute=20)
+
+    def __init__(self, token: str, api_url: str) -> None:
+        tls = {"verify": httpx.create_ssl_context()}  # slow to make, so the two clients share it
+        self._requests = (
+            HTTPXRequest(
+                connection_pool_size=32, read_timeout=20, pool_timeout=20, httpx_kwargs=tls
+            ),
+            HTTPXRequest(read_timeout=10, httpx_kwargs=tls),
+        )
+        self._bot = telegram.Bot(
+            token,
+            base_url=f"{api_url}/bot",
+            base_file_url=f"{api_url}/file/bot",
+            request=self._requests[0],
+            get_updates_request=self._requests[1],
+        )
+
+    def fits(self, body: Styled) -> bool:
+        return utf16_length(body.text) <= _LONGEST_TEXT and len(body.spans) <= _MOST_ENTITIES
+
+    async def listen(self, listener: Listener) -> NoReturn:
+        me, offset, wait, failures = None, None, 0, 0
+        async with alongside(self._publish_menu()):
+            while True:
+                try:
+                    with _translated_errors():
+                        me = me or await self._bot.get_me()
+                        updates = await self._bot.get_updates(
+                            offset=offset, timeout=wait, allowed_updates=ALLOWED_UPDATES
+                        )
+                except PlatformError as error:
+                    await listener.report(f"cannot poll: {error}")
+                    # A short poll next, so that health soon knows that it works again.
+                    wait, failures = 2, failures + 1
+                    await asyncio.sleep(getattr(error, "seconds", min(failures / 2, 5)))
+                    continue
+                await listener.report(None)
+                await self._commit(updates, me, listener)
+                # Not a high-water mark: after a quiet week, ids start again from anywhere.
+                offset = updates[-1].update_id + 1 if updates else None
+                wait, failures = _POLL_SECONDS, 0
+
+    async def _commit(
+        self, updates: Sequence[telegram.Update], me: telegram.User, listener: Listener
+    ) -> None:
+        events = [(u, event) for u in updates if (event := translate(u, me))]
+        notices = await listener.accept([event for _, event in events])
+        for (update, _), notice in zip(events, notices, strict=True):
+            if update.callback_query:
+                try:
+                    await update.callback_query.answer(notice and notice[:200], read_timeout=3)
+                except errors.TelegramError as error:  # too late; the press itself is safe
+                    log.info("Could not acknowledge a button: %s", error)
+
+    async def _publish_menu(self) -> None:
+        for language in texts.LANGUAGES:
+            menu = [(name, texts.label(f"command_{name}", language)) for name in texts.commands()]
+            while True:
+                try:
+                    code = None if language == "en" else language
+                    await self._bot.set_my_commands(menu, language_code=code)
+                    break
+                except errors.TelegramError as error:
+                    log.debug("Could not publish the command menu: %s", error)
+                    await asyncio.sleep(30)
+
+    async def send(self, chat: Chat, part: Part) -> MessageId:
+        where: dict[str, Any] = {"chat_id": chat.id, "message_thread_id": _thread(chat)}
+        if part.reply_to:
+            where["reply_parameters"] = telegram.ReplyParameters(
+                int(part.reply_to), allow_sending_without_reply=True
+            )
+        with _translated_errors():
+            if part.file:
+                name, content = part.file
+                sent = await self._bot.send_document(document=content, filename=name, **where)
+            else:
+                sent = await self._bot.send_message(**where, **_content(part))
+        return MessageId(str(sent.message_id))
+
+    async def edit(self, chat: Chat, message: MessageId, part: Part) -> None:
+        with _translated_errors():
+            await self._bot.edit_message_text(
+                chat_id=chat.id, message_id=int(message), **_content(part)
+            )
+
+    async def delete(self, chat: Chat, message: MessageId) -> None:
+        with _translated_errors():
+            await self._bot.delete_message(chat.id, int(message))
+
+    async def show_typing(self, chat: Chat) -> None:
+        with _translated_errors():
+            await self._bot.send_chat_action(chat.id, "typing", _thread(chat), read_timeout=3)
+
+    async def download(self, attachment: Attachment, to: Path) -> None:
+        with _translated_errors():
+            file = await self._bot.get_file(attachment.reference)
+            await file.download_to_drive(to, read_timeout=60)
+
+    async def is_private(self, chat: Chat) -> bool:
+        return chat.private  # no one can join a private chat on Telegram
+
+    async def close(self) -> None:
+        for request in self._requests:
+            await request.shutdown()
+
+
+def _thread(chat: Chat) -> int | None:
+    return int(chat.thread) if chat.thread else None
+
+
+def _content(part: Part) -> dict[str, Any]:
+    """Styles go as entities, so there is no markup for Telegram to misread or refuse."""
+    text = part.body.text
+    entities = [
+        telegram.MessageEntity(
+            _ENTITY_TYPES.get(span.style, span.style),
+            offset=utf16_length(text[: span.start]),
+            length=utf16_length(text[span.start : span.end]),
+            url=span.value if span.style == "link" else None,
+            language=span.value or None if span.style == "block" else None,
+        )
+        for span in part.body.spans
+    ]
+    rows = [
+        [telegram.InlineKeyboardButton(button.label, callback_data=button.data) for button in row]
+        for row in part.buttons
+    ]
+    return {
+        "text": text,
+        "entities": entities or None,
+        "link_preview_options": _NO_LINK_PREVIEW,
+        "reply_markup": telegram.InlineKeyboardMarkup(rows) if rows else None,
+    }
+
+
+@contextlib.contextmanager
+def _translated_errors() -> Iterator[None]:
+    try:
+        yield
+    except errors.RetryAfter as error:
+        wait = error.retry_after
+        seconds = wait.total_seconds() if isinstance(wait, datetime.timedelta) else wait
+        raise base.SlowDown(seconds) from None
+    except errors.InvalidToken:
+        # Not a refusal: the message should still go out once the token is right.
+        raise PlatformError("Telegram refused the token. Check RECADO_TELEGRAM_TOKEN") from None
+    except errors.Conflict as error:
+        if "webhook" in error.message:
+            cause = "this bot has a webhook. Remove it with the Bot API's deleteWebhook"
+        else:
+            cause = "another program is polling with this token. Stop it, or use another bot"
+        raise PlatformError(f"409 conflict: {cause}") from None
+    except (errors.BadRequest, errors.Forbidden, errors.ChatMigrated) as error:
+        reason = error.message.lower()
+        if "not modified" in reason:
+            return
+        if "to edit not found" in reason or "to delete not found" in reason:
+            raise base.MessageGone(error.message) from None
+        raise (base.TooBig if "too big" in reason else base.Refused)(error.message) from None
+    except errors.TelegramError as error:
+        raise PlatformError(error.message) from None

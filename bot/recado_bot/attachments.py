@@ -1,0 +1,107 @@
+"""Fetching the files that people send into their workspace."""
+
+import asyncio
+import logging
+import os
+import re
+import time
+from functools import partial
+from pathlib import Path
+
+from recado_bot.adapters.base import Adapter, PlatformError, Refused, TooBig
+from recado_core import downloads, outbox
+from recado_core.downloads import Fetched, Wanted
+from recado_core.lease import Lease
+from recado_core.settings import Settings
+from recado_core.store import patiently
+from recado_core.texts import label, text
+
+log = logging.getLogger(__name__)
+
+_AT_ONCE = 4
+_TRIES = 4
+_ALBUM_SECONDS = 1.5  # an album has no end marker, so its first photo waits for the rest
+
+
+class Fetcher:
+    def __init__(self, adapter: Adapter, lease: Lease, settings: Settings) -> None:
+        self._adapter = adapter
+        self._lease = lease
+        self._settings = settings
+        self._slots = asyncio.Semaphore(_AT_ONCE)
+        self.wake = asyncio.Event()
+
+    async def run(self) -> None:
+        started: set[str] = set()
+        async with asyncio.TaskGroup() as group:
+            while True:
+                self.wake.clear()
+                waiting = await patiently(
+                    partial(downloads.wanted, self._lease.store, self._adapter.platform)
+                )
+                for wanted in waiting:
+                    if wanted.attachment.id not in started:
+                        group.create_task(self._fetch(wanted))
+                started = {wanted.attachment.id for wanted in waiting}
+                await self.wake.wait()
+
+    async def _fetch(self, wanted: Wanted) -> None:
+        attachment, batch = wanted.attachment, self._lease.batch()
+        try:
+            async with self._slots:
+                result = Fetched(path=await self._download(wanted))
+        except (PlatformError, OSError) as error:
+            key = "file_too_big" if isinstance(error, TooBig) else "file_not_fetched"
+            values = {
+                "name": attachment.name,
+                "reason": getattr(error, "strerror", error),
+                "megabytes": self._adapter.limits.download_bytes // 2**20,
+            }
+            result = Fetched(problem=label(key, "en", **values))
+            outbox.reply(batch, wanted.origin, text(key, wanted.origin.language, **values))
+        if attachment.in_album:
+            await asyncio.sleep(wanted.origin.at + _ALBUM_SECONDS - time.time())
+        downloads.finish(batch, wanted, result)
+        await patiently(batch.commit)
+
+    async def _download(self, wanted: Wanted) -> str:
+        attachment = wanted.attachment
+        if (attachment.size or 0) > self._adapter.limits.download_bytes:
+            raise TooBig
+        draft = self._settings.files_dir / "partial" / attachment.id
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            for attempt in range(1, _TRIES + 1):
+                try:
+                    await self._adapter.download(attachment, draft)
+                    break
+                except PlatformError as error:
+                    if isinstance(error, Refused) or attempt == _TRIES:
+                        raise
+                    log.warning("Will try a download again: %s", error)
+                    await asyncio.sleep(getattr(error, "seconds", 2 * attempt))
+            workspace = self._settings.workspace(wanted.origin.audience)
+            return await asyncio.to_thread(_move_in, draft, workspace, attachment.name)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _move_in(draft: Path, workspace: Path, name: str) -> str:
+    """Give the file a safe name in `received/` that no other file has."""
+    folder = workspace / "received"
+    folder.mkdir(parents=True, exist_ok=True)
+    if folder.is_symlink():
+        raise Refused("the folder received/ is a link")
+    with draft.open("rb") as file:
+        os.fsync(file.fileno())
+    safe = Path(re.sub(r"[^\w.() -]", "_", name).lstrip(". -")[-60:] or "file")
+    target, copy = folder / safe, 1
+    while True:
+        try:
+            target.touch(exist_ok=False)
+            break
+        except FileExistsError:
+            copy += 1
+            target = folder / f"{safe.stem}-{copy}{safe.suffix}"
+    draft.replace(target)
+    return str(target.relative_to(workspace))

@@ -1,0 +1,58 @@
+"""Deciding an approval, by its buttons or by /approve and /deny."""
+
+from recado_bot.commands import Request, handles
+from recado_core import approvals
+from recado_core.approvals import Approval, State
+from recado_core.markdown import Markdown, literal
+from recado_core.texts import label
+
+_CODE_LENGTH = 4  # of an approval's id; unlike a position in a list, it cannot shift
+
+
+def _may_decide(request: Request, approval: Approval) -> bool:
+    asked = approval.origin
+    if asked.audience != request.origin.audience:
+        return False
+    return request.asker.is_owner or asked.account in request.asker.person.accounts
+
+
+@handles(f"button.{approvals.BUTTON}")
+async def press(request: Request) -> str:
+    language = request.origin.language
+    approval_id, _, choice = request.text.partition(":")
+    approval = await approvals.get(request.store, approval_id)
+    offered = [State.APPROVED, State.DENIED]
+    if approval and approval.question.can_allow:
+        offered.append(State.ALLOWED)
+    if approval is None or choice not in offered:
+        return label("button_outdated", language)
+    if not _may_decide(request, approval):
+        return label("approval_not_yours", language)
+    state = approval.state
+    if state is State.PENDING:
+        state = approvals.decide(request.batch, approval, State(choice), request.origin.person)
+    return label(f"approval_{state}", language)
+
+
+@handles("command.approve")
+async def approve(request: Request) -> None:
+    await _decide(request, State.APPROVED, "approve")
+
+
+@handles("command.deny")
+async def deny(request: Request) -> None:
+    await _decide(request, State.DENIED, "deny")
+
+
+async def _decide(request: Request, state: State, command: str) -> None:
+    waiting = await approvals.pending(request.store, request.origin.audience)
+    theirs = [approval for approval in waiting if _may_decide(request, approval)]
+    if not theirs:
+        return request.say("approval_not_yours" if waiting else "approval_none")
+    named = [approval for approval in theirs if approval.id.startswith(request.text.lower())]
+    if len(named) != 1:
+        choices = (f"`/{command} {a.id[:_CODE_LENGTH]}` {literal(a.summary)}" for a in theirs)
+        return request.say("approval_which", choices=Markdown("\n".join(choices)))
+    state = approvals.decide(request.batch, named[0], state, request.origin.person)
+    if named[0].origin.chat != request.origin.chat:  # the card, and its outcome, are elsewhere
+        request.say(f"approval_{state}")

@@ -1,0 +1,56 @@
+"""/start, /help, /stop and /status"""
+
+from recado_bot.commands import Request, handles
+from recado_core import activity, approvals, health, inbox
+from recado_core.markdown import Markdown
+from recado_core.texts import commands, label, text
+
+
+@handles("command.start")
+async def start(request: Request) -> None:
+    request.say("welcome", name=request.origin.name)
+
+
+@handles("command.help")
+async def help_(request: Request) -> None:
+    lines = [
+        f"/{name} — {text(f'command_{name}', request.origin.language)}"
+        for name in commands(owner=request.asker.is_owner)
+    ]
+    request.say("help", commands=Markdown("\n".join(lines)))
+
+
+@handles("command.stop")
+async def stop(request: Request) -> None:
+    """The worker says "Stopped" once it is true."""
+    origin = request.origin
+    whose = None if request.asker.is_owner else origin.person
+    queued = any(
+        isinstance(item, inbox.Said) and whose in (None, item.origin.person)
+        for item in await inbox.peek(request.store, origin.conversation)
+    )
+    if not await activity.stop(request.batch, origin.audience, whose) and not queued:
+        request.say("nothing_to_stop")
+
+
+@handles("command.status")
+async def status(request: Request) -> None:
+    origin, store, language = request.origin, request.store, request.origin.language
+    asking = {one.turn: one.summary for one in await approvals.pending(store, origin.audience)}
+    lines = [
+        text(
+            "status_waiting" if turn.waiting_for else "status_running",
+            language,
+            request=asking.get(turn.id, turn.request),
+        )
+        for turn in await activity.open_turns(store, origin.audience)
+    ]
+    if queued := await inbox.length(store, origin.conversation):
+        lines.append(text("status_queued", language, count=queued))
+    lines = lines or [text("status_idle", language)]
+    role = label(f"role_{request.asker.role}", language)
+    lines.append(text("status_you", language, account=origin.account, role=role))
+    if request.asker.is_owner and origin.chat.private:
+        for part, problem in (await health.check(store, request.settings)).problems.items():
+            lines.append(text("status_problem", language, component=part, detail=problem))
+    request.reply("\n".join(lines))

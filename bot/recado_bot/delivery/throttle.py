@@ -1,0 +1,35 @@
+"""Keeping within a platform's rate limits."""
+
+import asyncio
+import time
+from collections import deque
+
+_MARGIN = 1.03  # the platform counts arrivals, which bunch up more than departures
+
+
+class Window:
+    """At most `count` events in any `seconds`."""
+
+    def __init__(self, count: int, seconds: float) -> None:
+        self._count = count
+        self._seconds = seconds * _MARGIN
+        self._times: deque[float] = deque()
+        self._turnstile = asyncio.Lock()  # first come, first served
+
+    def used(self) -> int:
+        while self._times and self._times[0] <= time.monotonic() - self._seconds:
+            self._times.popleft()
+        return len(self._times)
+
+    async def take(self) -> None:
+        async with self._turnstile:
+            while self.used() >= self._count:
+                await asyncio.sleep(self._times[0] + self._seconds - time.monotonic())
+            self._times.append(time.monotonic())
+
+    def has_spare(self) -> bool:
+        """Half of the window is kept for final answers."""
+        return not self._turnstile.locked() and self.used() < self._count / 2
+
+    def note(self) -> None:
+        self._times.append(time.monotonic())

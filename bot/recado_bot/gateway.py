@@ -1,0 +1,109 @@
+"""The gateway: for each platform, it holds the bot's lease, listens and delivers."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Sequence
+from functools import partial
+
+import redis
+
+from recado_bot.adapters.base import Adapter, Event
+from recado_bot.attachments import Fetcher
+from recado_bot.delivery.dispatch import Delivery
+from recado_bot.intake import Intake
+from recado_core import health, outbox
+from recado_core.lease import Lease, Leases
+from recado_core.messages import Incoming
+from recado_core.redaction import Redactor
+from recado_core.settings import Settings
+from recado_core.store import Store, patiently
+from recado_core.tasks import alongside, repeat
+
+log = logging.getLogger(__name__)
+
+FLUSH_SECONDS = 5
+
+
+class Connection:
+    """One platform, for as long as this gateway holds its lease."""
+
+    def __init__(self, settings: Settings, adapter: Adapter, lease: Lease) -> None:
+        self._adapter = adapter
+        self._store = lease.store
+        self._redact = Redactor(settings)
+        self._problem: str | None = "connecting"
+        self._delivery = Delivery(adapter, lease, settings.files_dir)
+        self._fetcher = Fetcher(adapter, lease, settings)
+        self._intake = Intake(settings, lease, self._on_queued)
+
+    async def run(self, stop: asyncio.Event) -> None:
+        platform = self._adapter.platform
+        async with alongside(
+            self._delivery.run(),
+            repeat("Fetching files", self._fetcher.run, 1),
+            health.keep_reporting(self._store, platform, lambda: self._problem),
+        ):
+            async with alongside(repeat(f"Listening to {platform}", self._listen, 1)):
+                await stop.wait()
+            with contextlib.suppress(TimeoutError):  # the rest goes out at the next start
+                async with asyncio.timeout(FLUSH_SECONDS):
+                    while await outbox.length(self._store, platform):
+                        await asyncio.sleep(0.05)
+        await health.withdraw(self._store, platform)
+
+    async def accept(self, events: Sequence[Event]) -> list[str | None]:
+        return await self._intake.accept(events)
+
+    async def report(self, problem: str | None) -> None:
+        problem = problem and self._redact(problem)
+        if problem == self._problem:
+            return
+        self._problem, platform = problem, self._adapter.platform
+        if problem:
+            log.error("%s: %s", platform, problem)
+        else:
+            log.info("Listening on %s", platform)
+        with contextlib.suppress(redis.RedisError):  # the next heartbeat carries it
+            await health.report(self._store, platform, problem)
+
+    async def _listen(self) -> None:
+        try:
+            await self._adapter.listen(self)
+        except Exception as error:
+            await self.report(f"stopped listening ({type(error).__name__})")
+            raise
+
+    def _on_queued(self, message: Incoming) -> None:
+        self._delivery.show_typing(message.chat)
+        if message.attachments:
+            self._fetcher.wake.set()
+
+
+async def run_gateway(settings: Settings, adapters: Sequence[Adapter], stop: asyncio.Event) -> None:
+    """Serve until `stop` is set. Where another gateway holds a platform, stand by."""
+    store = Store(settings.store_url)
+    leases = Leases(store)
+    connected: set[str] = set()
+
+    async def serve(adapter: Adapter) -> None:
+        if stop.is_set():
+            return
+        await patiently(store.redis.ping)
+        async with leases.hold(f"gateway:{adapter.platform}", wait=True) as lease:
+            connected.add(adapter.platform)
+            try:
+                await Connection(settings, adapter, lease).run(stop)
+            finally:
+                connected.discard(adapter.platform)
+
+    try:
+        async with alongside(*(repeat(a.platform, partial(serve, a), 0.5) for a in adapters)):
+            await stop.wait()
+            while connected:
+                await asyncio.sleep(0.02)
+    finally:
+        for adapter in adapters:
+            await adapter.close()
+        leases.close()
+        await store.close()

@@ -1,0 +1,1 @@
+"""Markdown to styled text, and styled text to parts that fit a message."""

@@ -1,0 +1,31 @@
+"""Text with styles beside it rather than in it, so that it can be cut anywhere and stay valid."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Style = Literal["bold", "italic", "strike", "code", "block", "quote", "link"]
+
+
+@dataclass(frozen=True)
+class Span:
+    style: Style
+    start: int
+    end: int
+    value: str = ""  # a link's URL, or a block's language
+
+
+@dataclass(frozen=True)
+class Styled:
+    text: str
+    spans: tuple[Span, ...] = ()
+
+    def cut(self, start: int, end: int) -> "Styled":
+        clipped = (
+            replace(span, start=max(span.start, start) - start, end=min(span.end, end) - start)
+            for span in self.spans
+        )
+        return Styled(self.text[start:end], tuple(s for s in clipped if s.start < s.end))
+
+
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2

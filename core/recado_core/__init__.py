@@ -1,0 +1,1 @@
+"""What every Recado process shares: settings, message types, identity and the mailbox."""

@@ -1,0 +1,26 @@
+"""The rights that a piece of work runs with. They are looked up as it runs, never carried."""
+
+from dataclasses import dataclass
+
+from recado_core import people
+from recado_core.messages import Origin
+from recado_core.people import Person, Role
+from recado_core.settings import Settings
+from recado_core.store import Store
+
+
+@dataclass(frozen=True)
+class Asker:
+    person: Person
+    role: Role
+
+    @property
+    def is_owner(self) -> bool:
+        return self.role is Role.OWNER
+
+
+async def asker_of(store: Store, settings: Settings, origin: Origin) -> Asker | None:
+    """None if they have lost their access since they asked."""
+    person = await people.by_account(store, origin.account)
+    role = people.role_of(person, settings) if person else None
+    return Asker(person, role) if person and role else None

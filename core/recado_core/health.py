@@ -1,0 +1,73 @@
+"""Health. Each part reports its own, and a part that has gone quiet is not healthy."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NoReturn
+
+import redis
+
+from recado_core.records import Record, Text
+from recado_core.settings import Settings
+from recado_core.store import Store
+from recado_core.tasks import repeat
+
+_KEY = "health"
+_BEAT_SECONDS = 2
+_STALE_SECONDS = 8
+_FORGOTTEN_SECONDS = 300
+
+
+class Report(Record):
+    problem: Text | None = None
+    detail: Text = ""
+    at: float = 0
+
+
+@dataclass(frozen=True)
+class Health:
+    parts: dict[str, Report]
+
+    @property
+    def problems(self) -> dict[str, str]:
+        return {name: part.problem for name, part in self.parts.items() if part.problem}
+
+
+async def report(store: Store, part: str, problem: str | None = None, detail: str = "") -> None:
+    beat = Report(problem=problem, detail=detail, at=time.time())
+    await store.redis.hset(_KEY, part, beat.dump())
+
+
+async def keep_reporting(store: Store, part: str, problem: Callable[[], str | None]) -> NoReturn:
+    await repeat(f"{part}'s health report", lambda: report(store, part, problem()), _BEAT_SECONDS)
+
+
+async def withdraw(store: Store, part: str) -> None:
+    await store.redis.hdel(_KEY, part)
+
+
+async def live_parts(store: Store) -> dict[str, Report]:
+    reports = {name: Report.load(r) for name, r in (await store.redis.hgetall(_KEY)).items()}
+    return {name: r for name, r in reports.items() if time.time() - r.at < _STALE_SECONDS}
+
+
+async def forget_the_dead(store: Store) -> None:
+    for name, stored in (await store.redis.hgetall(_KEY)).items():
+        if time.time() - Report.load(stored).at > _FORGOTTEN_SECONDS:
+            await withdraw(store, name)
+
+
+async def check(store: Store, settings: Settings) -> Health:
+    try:
+        async with asyncio.timeout(3):
+            parts = await live_parts(store)
+    except (redis.RedisError, TimeoutError) as error:
+        return Health({"redis": Report(problem=f"not answering ({type(error).__name__})")})
+    for platform in settings.platforms:
+        parts.setdefault(platform, Report(problem="no gateway is connected"))
+    if not any(name.startswith("worker:") for name in parts):
+        parts["worker"] = Report(problem="no worker is running")
+    if not settings.model:
+        parts["model"] = Report(problem="RECADO_MODEL is not set")
+    return Health({"redis": Report(), **parts})

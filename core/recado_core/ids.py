@@ -1,0 +1,36 @@
+"""Identifiers. Each has its own type, so that one cannot be passed for another."""
+
+import hashlib
+import secrets
+from typing import NewType
+
+AccountId = NewType("AccountId", str)  # telegram:1001
+PersonId = NewType("PersonId", str)
+AudienceId = NewType("AudienceId", str)  # a person's id, or a group's
+ConversationId = NewType("ConversationId", str)
+TurnId = NewType("TurnId", str)
+MessageId = NewType("MessageId", str)  # the platform's own
+
+
+def new_id(prefix: str = "") -> str:
+    """An opaque id that is safe in a key, a folder's name and a button."""
+    return prefix + secrets.token_hex(8)
+
+
+def chat_conversation(audience: AudienceId, thread: str | None = None) -> ConversationId:
+    if thread is None:
+        return ConversationId(audience)
+    return ConversationId(f"{audience}-t{hashlib.sha256(thread.encode()).hexdigest()[:12]}")
+
+
+def background_conversation(audience: AudienceId, name: str) -> ConversationId:
+    """Where long work runs, so that the chat stays free. `name` is letters, digits and dashes."""
+    return ConversationId(f"{audience}-b{name}")
+
+
+def is_background(conversation: ConversationId) -> bool:
+    return conversation.partition("-")[2].startswith("b")
+
+
+def audience_of(conversation: ConversationId) -> AudienceId:
+    return AudienceId(conversation.partition("-")[0])

@@ -1,0 +1,109 @@
+"""Each conversation's ordered inbox: the truth about what is still to be done."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue, TypeAdapter
+
+from recado_core import wakeups
+from recado_core.ids import ConversationId, TurnId
+from recado_core.lease import are_held
+from recado_core.messages import Attachment, Origin, Quote
+from recado_core.records import Record, Text
+from recado_core.store import Batch, Conflict, Store
+
+_WORK = "work"  # conversation -> a count that rises whenever there is something new to look at
+
+
+class Said(Record):
+    """A message for the model."""
+
+    kind: Literal["said"] = "said"
+    origin: Origin
+    text: Text
+    quote: Quote | None = None
+    attachments: tuple[Attachment, ...] = ()
+
+
+class Resume(Record):
+    """What a parked turn waited for has happened."""
+
+    kind: Literal["resume"] = "resume"
+    turn: TurnId
+
+
+class Job(Record):
+    """Work for the handler registered under `name`, such as a command."""
+
+    kind: Literal["job"] = "job"
+    name: str
+    origin: Origin
+    text: Text = ""
+    data: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+Item = Said | Resume | Job
+_ITEM: TypeAdapter[Item] = TypeAdapter(Annotated[Item, Field(discriminator="kind")])
+
+
+class MoreWork(Conflict):
+    """Something arrived after the worker last looked."""
+
+
+def _key(conversation: ConversationId) -> str:
+    return f"inbox:{conversation}"
+
+
+def lease_name(conversation: ConversationId) -> str:
+    return f"conversation:{conversation}"
+
+
+def post(batch: Batch, conversation: ConversationId, item: Item) -> None:
+    batch.add("RPUSH", _key(conversation), item.dump())
+    wake(batch, conversation)
+
+
+def wake(batch: Batch, conversation: ConversationId) -> None:
+    batch.add("HINCRBY", _WORK, conversation, 1)
+    wakeups.enqueue(batch, conversation)
+
+
+async def peek(store: Store, conversation: ConversationId, count: int = 50) -> list[Item]:
+    stored = await store.redis.lrange(_key(conversation), 0, count - 1)
+    return [_ITEM.validate_json(item) for item in stored]
+
+
+def consume(batch: Batch, conversation: ConversationId, count: int = 1) -> None:
+    batch.add("LPOP", _key(conversation), count)
+
+
+async def length(store: Store, conversation: ConversationId) -> int:
+    return int(await store.redis.llen(_key(conversation)))
+
+
+async def work_mark(store: Store, conversation: ConversationId) -> str | None:
+    """Read before looking for work, and hand to `rest` if there was none."""
+    mark: str | None = await store.redis.hget(_WORK, conversation)
+    return mark
+
+
+def rest(batch: Batch, conversation: ConversationId, mark: str | None) -> None:
+    batch.require("HGET", _WORK, conversation, equals=mark, otherwise=MoreWork)
+    batch.add("HDEL", _WORK, conversation)
+
+
+async def with_work(store: Store) -> list[ConversationId]:
+    return list(await store.redis.hkeys(_WORK))
+
+
+async def sweep(store: Store) -> None:
+    """Wake each conversation that has work, no worker and no job. This is all of recovery."""
+    if not (conversations := await with_work(store)):
+        return
+    queued = await wakeups.queued(store)
+    held = await are_held(store, [lease_name(c) for c in conversations])
+    forgotten = [c for c, busy in zip(conversations, held, strict=True) if not busy]
+    if forgotten := [c for c in forgotten if c not in queued]:
+        batch = store.batch()
+        for conversation in forgotten:
+            wakeups.enqueue(batch, conversation)
+        await batch.commit()

@@ -1,0 +1,101 @@
+"""Each platform's stream of messages to send, and the previews that travel beside it."""
+
+import time
+from collections.abc import AsyncIterator
+from typing import Any
+
+from recado_core.ids import MessageId
+from recado_core.messages import Origin, Outgoing, Preview
+from recado_core.records import Record, Text
+from recado_core.store import Batch, Store
+
+_PARTS_SENT = "outbox:parts"  # message id -> how many of its parts are out
+_FAILED = "outbox:failed"
+_FAILURES_KEPT = 200
+_PLACED_SECONDS = 7 * 86_400
+
+
+class Placed(Record):
+    """Where the message with some handle is on the platform."""
+
+    message: MessageId
+    at: float
+
+
+class Failure(Record):
+    message: Outgoing
+    reason: Text
+    at: float
+
+
+def _stream(platform: str) -> str:
+    return f"outbox:stream:{platform}"
+
+
+def send(batch: Batch, message: Outgoing) -> None:
+    batch.add("XADD", _stream(message.chat.platform), "*", "message", message.dump())
+
+
+def reply(batch: Batch, origin: Origin, text: str, **fields: Any) -> None:
+    """Answer where the request came from. In a group, the answer points at the request."""
+    reply_to = None if origin.chat.private else origin.message_id
+    fields |= {"chat": origin.chat, "language": origin.language, "reply_to": reply_to}
+    send(batch, Outgoing(text=text, **fields))
+
+
+async def read(store: Store, platform: str, after: str) -> list[tuple[str, Outgoing]]:
+    """Entries past position `after`, waiting a little for the first."""
+    found = await store.redis.xread({_stream(platform): after}, count=200, block=2000)
+    return [(at, Outgoing.load(entry["message"])) for _, entries in found for at, entry in entries]
+
+
+async def length(store: Store, platform: str) -> int:
+    return int(await store.redis.xlen(_stream(platform)))
+
+
+async def parts_sent(store: Store, message: Outgoing) -> int:
+    return int(await store.redis.hget(_PARTS_SENT, message.id) or 0)
+
+
+def note_parts_sent(batch: Batch, message: Outgoing, count: int) -> None:
+    batch.add("HSET", _PARTS_SENT, message.id, count)
+
+
+def settle(batch: Batch, position: str, message: Outgoing) -> None:
+    batch.add("XDEL", _stream(message.chat.platform), position)
+    batch.add("HDEL", _PARTS_SENT, message.id)
+
+
+def note_failure(batch: Batch, message: Outgoing, reason: str) -> None:
+    batch.add("LPUSH", _FAILED, Failure(message=message, reason=reason, at=time.time()).dump())
+    batch.add("LTRIM", _FAILED, 0, _FAILURES_KEPT - 1)
+
+
+async def failures(store: Store) -> list[Failure]:
+    return [Failure.load(stored) for stored in await store.redis.lrange(_FAILED, 0, -1)]
+
+
+def place(batch: Batch, handle: str, message: MessageId) -> None:
+    placed = Placed(message=message, at=time.time())
+    batch.add("SET", f"placed:{handle}", placed.dump(), "EX", _PLACED_SECONDS)
+
+
+def unplace(batch: Batch, handle: str) -> None:
+    batch.add("DEL", f"placed:{handle}")
+
+
+async def placed(store: Store, handle: str) -> Placed | None:
+    stored = await store.redis.get(f"placed:{handle}")
+    return Placed.load(stored) if stored else None
+
+
+async def show(store: Store, preview: Preview) -> None:
+    await store.redis.publish(f"previews:{preview.chat.platform}", preview.dump())
+
+
+async def previews(store: Store, platform: str) -> AsyncIterator[Preview]:
+    async with store.redis.pubsub(ignore_subscribe_messages=True) as channel:
+        await channel.subscribe(f"previews:{platform}")
+        while True:
+            if published := await channel.get_message(timeout=5):
+                yield Preview.load(published["data"])

@@ -1,0 +1,77 @@
+"""All settings, and how they are read."""
+
+import difflib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from recado_core.errors import SetupError
+from recado_core.settings.access import AccessSettings
+from recado_core.settings.agent import AgentSettings
+from recado_core.settings.apps import AppSettings
+from recado_core.settings.console import ConsoleSettings
+from recado_core.settings.envfile import read_env_file
+from recado_core.settings.models import ModelSettings
+from recado_core.settings.storage import StorageSettings, default_home
+from recado_core.settings.tools import ToolSettings
+
+PREFIX = "RECADO_"
+
+
+class Settings(
+    ModelSettings,
+    AppSettings,
+    AccessSettings,
+    ToolSettings,
+    AgentSettings,
+    StorageSettings,
+    ConsoleSettings,
+):
+    @property
+    def env_files(self) -> list[Path]:
+        """The files that settings are read from, whether or not they exist."""
+        return [Path.cwd() / ".env", self.home / ".env"]
+
+
+def load_settings() -> Settings:
+    """Read the environment, then `.env` here, then `.env` in the home.
+
+    The files' values are put in the environment, where providers' libraries look for their keys.
+    """
+    _export(Path.cwd() / ".env")
+    _export(Path(os.environ.get("RECADO_HOME") or default_home()).expanduser() / ".env")
+    try:
+        return Settings()
+    except ValidationError as error:
+        raise SetupError(explain(error)) from None
+
+
+def explain(error: ValidationError) -> str:
+    """One line for each wrong setting. Pydantic's own text would show the value, maybe a secret."""
+    lines = []
+    for problem in error.errors():
+        reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
+        if problem["type"] == "bool_parsing":
+            reason = "must be true or false"
+        name = f"{PREFIX}{str(problem['loc'][0]).upper()}: " if problem["loc"] else ""
+        lines.append(f"{name}{reason.partition(', unable to')[0]}")
+    return "\n".join(lines)
+
+
+def unknown_names(names: Iterable[str]) -> list[str]:
+    """A warning for each `RECADO_` name that is no setting."""
+    known = [PREFIX + field.upper() for field in Settings.model_fields]
+    warnings = []
+    for name in sorted(n for n in names if n.startswith(PREFIX) and n.upper() not in known):
+        near = difflib.get_close_matches(name, known, n=1, cutoff=0.75)
+        hint = f"Did you mean {near[0]}?" if near else "docs/settings.md lists them."
+        warnings.append(f"{name} is not a setting, and is ignored. {hint}")
+    return warnings
+
+
+def _export(path: Path) -> None:
+    for name, value in read_env_file(path).items():
+        if value and not os.environ.get(name):
+            os.environ[name] = value

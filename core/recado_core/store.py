@@ -1,0 +1,115 @@
+"""The connection to Redis, and the guarded batch that every durable change is made of."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+import redis
+import redis.asyncio
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+from redis.retry import Retry as SyncRetry
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+Argument = str | bytes | int | float
+
+# Longer than any blocking read of ours, and short enough to notice a connection that was cut.
+SOCKET_TIMEOUT = 8
+
+# ARGV holds the number of guards, then each guard as (expected, length, command...), then each
+# write as (length, command...). The first line makes Redis refuse up front when it cannot write.
+_COMMIT = """#!lua
+local at = 2
+local function next_command()
+    local length = tonumber(ARGV[at])
+    at = at + length + 1
+    return redis.call(unpack(ARGV, at - length, at - 1))
+end
+for guard = 1, tonumber(ARGV[1]) do
+    local expected = ARGV[at]
+    at = at + 1
+    local found = next_command()
+    if (found and '=' .. tostring(found) or '') ~= expected then return guard end
+end
+local results = {}
+while at <= #ARGV do results[#results + 1] = next_command() end
+return results
+"""
+
+
+class Conflict(Exception):
+    """A batch's guard did not hold, so nothing was written."""
+
+
+class Batch:
+    """Writes that happen together, with one fsync, and only if every guard holds.
+
+    The module that owns a key offers functions that add to a batch; whoever made it commits it.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._guards: list[Argument] = []
+        self._failures: list[type[Conflict]] = []
+        self._writes: list[Argument] = []
+        self._count = 0
+
+    def require(
+        self, *read: Argument, equals: str | int | None, otherwise: type[Conflict] = Conflict
+    ) -> None:
+        self._guards += ["" if equals is None else f"={equals}", len(read), *read]
+        self._failures.append(otherwise)
+
+    def add(self, *command: Argument) -> int:
+        """Returns the position of this command's result in what `commit` returns."""
+        self._writes += [len(command), *command]
+        self._count += 1
+        return self._count - 1
+
+    async def commit(self) -> list[Any]:
+        arguments = [len(self._failures), *self._guards, *self._writes]
+        results = await self.store.commit_script(args=arguments)
+        if isinstance(results, int):
+            raise self._failures[results - 1]
+        return list(results)
+
+
+class Store:
+    """`redis` serves the event loop. `blocking` serves threads: RQ's and the lease keeper's."""
+
+    def __init__(self, url: str) -> None:
+        options: dict[str, Any] = {"socket_timeout": SOCKET_TIMEOUT, "protocol": 2}
+        # No automatic retries: a batch whose reply was lost would be applied twice.
+        pool = redis.asyncio.BlockingConnectionPool.from_url(
+            url, decode_responses=True, max_connections=100, retry=Retry(NoBackoff(), 0), **options
+        )
+        # Typed as Any because redis-py types each reply as a union of every possible shape.
+        self.redis: Any = redis.asyncio.Redis.from_pool(pool)
+        self.blocking = redis.Redis.from_url(
+            url, max_connections=2000, retry=SyncRetry(NoBackoff(), 0), **options
+        )
+        self.commit_script = self.redis.register_script(_COMMIT)
+
+    def batch(self) -> Batch:
+        return Batch(self)
+
+    async def close(self) -> None:
+        await self.redis.aclose()
+        self.blocking.connection_pool.disconnect(inuse_connections=False)
+
+
+async def patiently(operation: Callable[[], Awaitable[T]]) -> T:
+    """Repeat an idempotent operation until Redis is there to take it."""
+    warned = False
+    while True:
+        try:
+            return await operation()
+        except redis.RedisError as error:
+            if not warned:
+                log.warning("Waiting for Redis: %s", error)
+            warned = True
+            await asyncio.sleep(0.25)

@@ -1,0 +1,3 @@
+from recado_cli.main import main
+
+main()

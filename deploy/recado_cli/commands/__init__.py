@@ -1,0 +1,38 @@
+"""One module for each command. All are loaded at start, so each imports its heavy parts late."""
+
+import asyncio
+import os
+import signal
+import sys
+
+import typer
+
+from recado_core.logs import start_logging
+from recado_core.settings import Settings, load_settings, unknown_names
+
+app = typer.Typer(
+    help="Recado, a self-hosted AI assistant.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def prepare(role: str, *, quiet: bool = False) -> Settings:
+    """Read the settings and start logging. A `quiet` command logs only warnings."""
+    settings = load_settings()
+    if quiet and "log_level" not in settings.model_fields_set:
+        os.environ["RECADO_LOG_LEVEL"] = "warning"  # children inherit it
+        settings = load_settings()
+    start_logging(settings, role)
+    for warning in unknown_names(os.environ):
+        print(warning, file=sys.stderr)
+    return settings
+
+
+def stop_on_signal() -> asyncio.Event:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop

@@ -1,0 +1,66 @@
+"""recado gateway and recado worker: one role alone."""
+
+import asyncio
+import gc
+from collections.abc import Awaitable, Callable
+from typing import Annotated
+
+import typer
+
+from recado_cli.commands import app, prepare, stop_on_signal
+from recado_cli.stores import running_stores
+from recado_cli.supervisor import stop_with_parent
+from recado_core.logs import start_logging
+from recado_core.settings import Settings, load_settings
+
+Supervised = Annotated[bool, typer.Option("--supervised", hidden=True)]
+
+
+@app.command()
+def gateway(supervised: Supervised = False) -> None:
+    """Run only the gateway, which talks to the chat apps."""
+
+    async def serve(settings: Settings, stop: asyncio.Event) -> None:
+        from recado_bot.adapters.configured import configured_adapters
+        from recado_bot.gateway import run_gateway
+
+        adapters = configured_adapters(settings)
+        _loaded()
+        await run_gateway(settings, adapters, stop)
+
+    asyncio.run(_play("gateway", serve, supervised))
+
+
+@app.command()
+def worker(supervised: Supervised = False) -> None:
+    """Run only a worker, which runs turns."""
+
+    async def serve(settings: Settings, stop: asyncio.Event) -> None:
+        from recado_workers.worker import Worker
+
+        _loaded()
+        await Worker(settings).run(stop)
+
+    asyncio.run(_play("worker", serve, supervised))
+
+
+def _loaded() -> None:
+    """Libraries' objects live for ever. Scanning them would slow the start, and stall replies."""
+    gc.freeze()
+    gc.enable()
+
+
+async def _play(
+    role: str, serve: Callable[[Settings, asyncio.Event], Awaitable[None]], supervised: bool
+) -> None:
+    gc.disable()
+    stop = stop_on_signal()
+    if supervised:  # the parent has checked the settings, and keeps the stores
+        settings = load_settings()
+        start_logging(settings, role)
+        stop_with_parent(stop)
+        await serve(settings, stop)
+    else:
+        settings = prepare(role)
+        async with running_stores(settings):
+            await serve(settings, stop)

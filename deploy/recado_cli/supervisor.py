@@ -1,0 +1,106 @@
+"""Keeping child processes running."""
+
+import asyncio
+import contextlib
+import fcntl
+import logging
+import os
+import sys
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from recado_core import children
+from recado_core.settings import Settings
+from recado_core.tasks import alongside
+
+log = logging.getLogger(__name__)
+
+_LONGEST_PAUSE = 30
+_SETTLED_SECONDS = 10  # a child that lived this long is not in a crash loop
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    command: list[str]
+    grace: float = 10  # seconds that it gets to stop
+    lock: Path | None = None  # of all the commands that need it, the one holding this runs it
+    output: Path | None = None  # by default it shares ours
+    environment: dict[str, str] | None = None
+
+
+def gateway_service() -> Service:
+    return Service("gateway", children.python_module("recado_cli", "gateway", "--supervised"))
+
+
+def worker_service(settings: Settings) -> Service:
+    command = children.python_module("recado_cli", "worker", "--supervised")
+    return Service("worker", command, grace=settings.drain_seconds + 5)
+
+
+@contextlib.asynccontextmanager
+async def supervising(*services: Service) -> AsyncIterator[None]:
+    """Run services for the length of the block, starting again any that dies."""
+    stop = asyncio.Event()
+    keepers = [asyncio.create_task(_keep(service, stop)) for service in services]
+    try:
+        yield
+    finally:
+        stop.set()
+        await asyncio.gather(*keepers)
+
+
+async def _keep(service: Service, stop: asyncio.Event) -> None:
+    pause = 0.1
+    while not stop.is_set():
+        started = time.monotonic()
+        try:
+            status = await _run_once(service, stop)
+        except OSError as error:
+            status = f"could not start: {error}"
+        if status is not None:
+            settled = time.monotonic() - started > _SETTLED_SECONDS
+            pause = 0.1 if settled else min(pause * 2, _LONGEST_PAUSE)
+            log.warning("The %s %s. Starting it again.", service.name, status)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), pause if status else 0.25)
+
+
+async def _run_once(service: Service, stop: asyncio.Event) -> str | None:
+    """How it died; None if we stopped it, or if another command is running it."""
+    with contextlib.ExitStack() as files:
+        options: dict[str, Any] = {"env": service.environment}
+        if service.lock:
+            lock = files.enter_context(service.lock.open("a"))
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return None
+            options["pass_fds"] = [lock.fileno()]  # held for as long as the child lives
+        if service.output:
+            options["stdout"] = options["stderr"] = files.enter_context(service.output.open("wb"))
+        child = await children.spawn(service.command, **options)
+
+        async def end_on_stop() -> None:
+            await stop.wait()
+            await children.end(child, service.grace)
+
+        async with alongside(end_on_stop()):
+            status = await child.wait()
+    return None if stop.is_set() else f"ended with status {status}"
+
+
+def stop_with_parent(stop: asyncio.Event) -> None:
+    """For systems whose kernel cannot be told to end a child with its parent."""
+    parent, loop = os.getppid(), asyncio.get_running_loop()
+
+    def check() -> None:
+        if os.getppid() != parent:
+            stop.set()
+        loop.call_later(1, check)
+
+    if sys.platform != "linux":
+        check()

@@ -1,0 +1,1 @@
+"""What Recado remembers. Every read and write is bound to an audience."""

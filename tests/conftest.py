@@ -1,0 +1,122 @@
+"""Fixtures. `recado` runs in this process and starts at once; `installation` is the command."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from recado_cli.stores import running_stores
+from recado_core.settings import Settings
+from tests.standins.model import API_KEY, Model
+from tests.standins.telegram import TOKEN, Telegram
+from tests.support.installation import Installation
+from tests.support.phone import Phone
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+hypothesis_settings.load_profile("seeded")
+
+OWNER, MEMBER, STRANGER = 1001, 1002, 1666
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path):
+    """No test sees the machine's settings, keys or `.env`, or leaves any behind."""
+    before = dict(os.environ)
+    for name in before:
+        if name.startswith("RECADO_") or name.endswith(("_API_KEY", "_TOKEN", "_API_BASE")):
+            del os.environ[name]
+    monkeypatch.chdir(tmp_path)
+    yield
+    os.environ.clear()
+    os.environ.update(before)
+
+
+@pytest.fixture
+async def telegram():
+    async with Telegram() as server:
+        yield server
+
+
+@pytest.fixture
+async def model():
+    async with Model() as server:
+        yield server
+
+
+@pytest.fixture
+def more_settings():
+    """Override this in a test module for settings that depend on other fixtures."""
+    return {}
+
+
+@pytest.fixture
+def values(request, tmp_path, telegram, model, more_settings):
+    values = {
+        "home": tmp_path / "home",
+        "cache_dir": tmp_path / "cache",
+        "model": "openai/standin",
+        "model_api_base": f"{model.url}/v1",
+        "model_api_key": API_KEY,
+        "model_price": "0.1,0.4",
+        "telegram_token": TOKEN,
+        "telegram_api_url": telegram.url,
+        "owners": f"telegram:{OWNER}",
+        "allow": f"telegram:{MEMBER}",
+        "timezone": "UTC",
+        "worker_threads": 8,
+        "drain_seconds": 0,
+        **more_settings,
+    }
+    for marker in reversed(list(request.node.iter_markers("settings"))):
+        values |= marker.kwargs
+    return values
+
+
+@pytest.fixture
+async def recado(values):
+    from tests.support.running import Recado  # late: it imports litellm
+
+    running = Recado(values)
+    await running.start()
+    yield running
+    await running.stop()
+
+
+@pytest.fixture
+async def installation(tmp_path, values):
+    """Not yet started."""
+    installed = Installation(tmp_path, values)
+    yield installed
+    await installed.kill()
+
+
+@pytest.fixture
+async def store(tmp_path):
+    """A Redis with nothing else running."""
+    async with running_stores(Settings(home=tmp_path / "home")) as connected:
+        yield connected
+
+
+@pytest.fixture
+def ada(telegram):
+    """The owner."""
+    return Phone(telegram, OWNER)
+
+
+@pytest.fixture
+def bea(telegram):
+    """A member."""
+    return Phone(telegram, MEMBER)
+
+
+@pytest.fixture
+def eve(telegram):
+    """A stranger."""
+    return Phone(telegram, STRANGER)

@@ -1,0 +1,62 @@
+"""A person on Telegram."""
+
+from tests.support.waiting import until
+
+
+class Phone:
+    def __init__(self, telegram, user, chat=None):
+        self.telegram = telegram
+        self.user = user
+        self.chat = chat or user
+        self.account = f"telegram:{user}"
+        self._offered = {}
+
+    def says(self, text, **more):
+        return self.telegram.say(self.user, text, chat=self.chat, **more)
+
+    @property
+    def messages(self):
+        """The bot's messages that are now on the screen."""
+        return self.telegram.replies(self.chat)
+
+    @property
+    def texts(self):
+        return [message.text for message in self.messages]
+
+    async def sees(self, text, *, after=0):
+        """Wait for a message that holds `text`, and whose id is above `after`."""
+        return await until(
+            lambda: next((m for m in self.messages if text in m.text and m.id > after), None),
+            lambda: f"{text!r} is not among {self.texts}",
+        )
+
+    async def asks(self, text, expecting="", **more):
+        """Say something, and return the next message that holds `expecting`."""
+        return await self.sees(expecting, after=self.says(text, **more).id)
+
+    async def sees_card(self, text=""):
+        """Wait for a message with buttons that holds `text`, and that was not returned before."""
+        card = await until(
+            lambda: next(
+                (
+                    m
+                    for m in self.messages
+                    if m.buttons and text in m.text and m.id not in self._offered
+                ),
+                None,
+            ),
+            lambda: f"no card with {text!r} among {self.texts}",
+        )
+        self._offered[card.id] = card.buttons
+        return card
+
+    def presses(self, card, label):
+        """Works after the buttons are gone too, as on a phone that is slow to update."""
+        buttons = card.buttons or self._offered[card.id]
+        [data] = [data for text, data in buttons.items() if label in text]
+        return self.telegram.press(self.user, card, data)
+
+    async def approves(self, text=""):
+        card = await self.sees_card(text)
+        self.presses(card, "Approve")
+        return card

@@ -1,0 +1,42 @@
+"""What a tool is given. It is bound to one audience, and has no way to name another."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from recado_core.access import Asker
+from recado_core.ids import TurnId
+from recado_core.lease import Lease, Leases
+from recado_core.messages import Origin
+from recado_core.settings import Settings
+from recado_core.store import Batch, Store
+from recado_core.texts import label
+from recado_core.transcript import Provenance
+
+
+@dataclass
+class ToolContext:
+    """One is made for each call."""
+
+    settings: Settings
+    store: Store
+    leases: Leases
+    lease: Lease  # the conversation's
+    origin: Origin
+    asker: Asker
+    turn: TurnId
+    call: str  # unique, and the same if the call is repeated after a crash
+    provenance: Provenance  # of everything that the model has in its context
+    batch: Batch  # committed together with the call's result, so it happens exactly once
+    learned: Provenance  # what this call adds to the context
+
+    @property
+    def workspace(self) -> Path:
+        return self.settings.workspace(self.origin.audience)
+
+    @property
+    def owner_in_private(self) -> bool:
+        return self.asker.is_owner and self.origin.chat.private
+
+    def label(self, key: str, /, **values: object) -> str:
+        """Text from the catalogue, in the asker's language."""
+        return label(key, self.origin.language, **values)

@@ -1,0 +1,99 @@
+"""Declaring a tool: a typed async function, whose signature is its schema and its validator."""
+
+import functools
+import inspect
+import typing
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, create_model
+
+from recado_core.approvals import Question
+from recado_core.people import Role
+from recado_core.transcript import Mark
+
+Function = Callable[..., Awaitable[str]]
+Planner = Callable[..., Awaitable[Question]]
+
+
+class Colour(StrEnum):
+    GREEN = "green"  # changes nothing that matters
+    YELLOW = "yellow"  # changes something, within bounds
+    RED = "red"  # could do anything
+
+
+class ToolError(Exception):
+    """A call cannot be carried out. The model reads the message, so it says what to do instead."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    function: Function
+    arguments: type[BaseModel]
+    colour: Colour
+    safe_to_repeat: bool
+    marks: frozenset[Mark]
+    role: Role  # the least that may call it; an owner's tools work only in private
+    changes_files: bool
+    plan: Planner | None
+
+    @functools.cached_property
+    def schema(self) -> dict[str, Any]:
+        parameters = _compact(self.arguments.model_json_schema())
+        function = {"name": self.name, "description": self.description, "parameters": parameters}
+        return {"type": "function", "function": function}
+
+
+def tool(
+    colour: Colour,
+    *,
+    safe_to_repeat: bool = False,
+    marks: Iterable[Mark] = (),
+    role: Role = Role.GUEST,
+    changes_files: bool = False,
+    plan: Planner | None = None,
+) -> Callable[[Function], Tool]:
+    """Make a tool of `async def name(ctx, ...) -> str`. Its docstring is what the model reads.
+
+    `plan` takes the same arguments. It refuses a call that cannot work, before anyone is asked,
+    and otherwise says what the approval card shows.
+    """
+
+    def declare(function: Function) -> Tool:
+        hints = typing.get_type_hints(function, include_extras=True)
+        fields: dict[str, Any] = {
+            p.name: (hints[p.name], ... if p.default is p.empty else p.default)
+            for p in list(inspect.signature(function).parameters.values())[1:]
+        }
+        config = ConfigDict(extra="forbid", defer_build=True)
+        return Tool(
+            name=function.__name__,
+            description=" ".join((function.__doc__ or "").split()),
+            function=function,
+            arguments=create_model(function.__name__, __config__=config, **fields),
+            colour=colour,
+            safe_to_repeat=safe_to_repeat,
+            marks=frozenset(marks),
+            role=role,
+            changes_files=changes_files,
+            plan=plan,
+        )
+
+    return declare
+
+
+def _compact(schema: Any) -> Any:
+    """Drop what the model does not need. Every character is paid for on every call."""
+    if isinstance(schema, list):
+        return [_compact(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: {k: _compact(v) for k, v in value.items()} if key == "properties" else _compact(value)
+        for key, value in schema.items()
+        if key != "title" and (key, value) != ("additionalProperties", False)
+    }

@@ -1,0 +1,1 @@
+"""The worker: it drains conversations, and runs turns and jobs."""

@@ -1,0 +1,1 @@
+"""Handlers of jobs, such as commands. Every module here is loaded."""

@@ -1,0 +1,23 @@
+"""/new"""
+
+from recado_core import activity, approvals
+from recado_memory import history
+from recado_workers.jobs import JobContext, handles
+from recado_workers.turns import journal
+from recado_workers.turns.ending import discard
+
+
+@handles("command.new")
+async def new(ctx: JobContext) -> None:
+    desk = ctx.desk
+    # A parked turn would bring the old conversation back when it ended.
+    for parked in await activity.open_turns(desk.store, ctx.origin.audience):
+        mine = ctx.asker.is_owner or parked.origin.person == ctx.origin.person
+        if parked.conversation != desk.conversation or not mine:
+            continue
+        if turn := await journal.load(desk.store, parked.id):
+            for approval in turn.approvals.values():
+                await approvals.close_unanswered(desk.store, approval, approvals.State.CANCELLED)
+            discard(ctx.batch, turn)
+    history.clear(ctx.batch, desk.conversation)
+    ctx.say("new_conversation")

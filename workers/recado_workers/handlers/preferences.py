@@ -1,0 +1,42 @@
+"""/timezone and /language"""
+
+from datetime import datetime
+
+from recado_core import people
+from recado_core.markdown import Markdown, shorten
+from recado_core.texts import text
+from recado_core.zones import find_zone, nearest_zone
+from recado_workers.jobs import JobContext, handles
+
+_LANGUAGE_NAMES = {
+    **dict.fromkeys(("en", "english", "inglés", "ingles"), "en"),
+    **dict.fromkeys(("es", "spanish", "español", "espanol", "castellano"), "es"),
+}
+
+
+@handles("command.timezone")
+async def timezone(ctx: JobContext) -> None:
+    person, given = ctx.asker.person, shorten(ctx.job.text, 60)
+    if given:
+        if (name := find_zone(given)) is None:
+            return ctx.say("timezone_unknown", given=given, example=Markdown(nearest_zone(given)))
+        person = person.but(timezone=name)
+        people.save(ctx.batch, person)
+    zone = person.zone(ctx.desk.settings)
+    now = f"{datetime.now(zone):%H:%M}"
+    ctx.say("timezone_set" if given else "timezone_is", zone=zone.key, time=now)
+
+
+@handles("command.language")
+async def language(ctx: JobContext) -> None:
+    given = shorten(ctx.job.text, 60).lower()
+    if not given:
+        ctx.say("language_is")
+    elif given == "auto":
+        people.save(ctx.batch, ctx.asker.person.but(language=None))
+        ctx.say("language_auto")
+    elif code := _LANGUAGE_NAMES.get(given.replace("_", "-").partition("-")[0]):
+        people.save(ctx.batch, ctx.asker.person.but(language=code))
+        ctx.reply(text("language_set", code))
+    else:
+        ctx.say("language_unknown", given=given)

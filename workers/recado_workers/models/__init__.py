@@ -1,0 +1,1 @@
+"""Calling models. Every call goes through `Models.complete`, which meters it."""

@@ -1,0 +1,1 @@
+"""A turn: from a message, through model calls and tools, to an answer."""

@@ -1,0 +1,54 @@
+"""How a turn lets go of its worker: it ends, or it parks."""
+
+from recado_core import activity, approvals, outbox
+from recado_core.store import Batch
+from recado_core.transcript import ChatMessage
+from recado_memory import history
+from recado_workers import attempts
+from recado_workers.services import Desk
+from recado_workers.turns import journal
+from recado_workers.turns.journal import Finished, Replied, Turn
+
+
+async def end(desk: Desk, turn: Turn, answer: str, batch: Batch) -> None:
+    """The answer enters the outbox in the same transaction that ends the turn."""
+    exchange = history.Exchange(
+        account=turn.origin.account,
+        messages=tuple(turn.messages(briefed=False)),
+        provenance=turn.learned,
+    )
+    await history.append(batch, desk.conversation, exchange, desk.settings.history_chars)
+    outbox.reply(batch, turn.origin, answer, supersedes=turn.preview_handle)
+    discard(batch, turn)
+    journal.deactivate(batch, desk.conversation)
+    attempts.note_progress(batch, desk.conversation)
+    await batch.commit()
+
+
+async def end_early(
+    desk: Desk, turn: Turn, notice: str, because: str, batch: Batch | None = None
+) -> None:
+    """Tell the person `notice`, and leave a history that says truly what did and did not happen."""
+    for slot in turn.open_calls():
+        if approval := turn.approvals.get(slot):
+            await approvals.close_unanswered(desk.store, approval, approvals.State.CANCELLED)
+        outcome = "Interrupted, so it may have run" if slot in turn.started else "Not run"
+        turn.apply(Finished(slot=slot, content=f"{outcome}: {because}."))
+    note = ChatMessage(role="assistant", content=f"[This turn ended unfinished: {because}.]")
+    turn.apply(Replied(message=note))
+    await end(desk, turn, notice, batch or desk.lease.batch())
+
+
+def discard(batch: Batch, turn: Turn) -> None:
+    journal.delete(batch, turn.id)
+    activity.close(batch, turn.origin.audience, turn.id)
+    for approval in turn.approvals.values():
+        approvals.retire(batch, approval)
+
+
+async def park(desk: Desk, turn: Turn, waiting_for: str, batch: Batch) -> None:
+    """Free the lease and the thread. Whatever the turn waits for must post its `Resume`."""
+    journal.deactivate(batch, desk.conversation)
+    activity.save(batch, turn.as_open(waiting_for))
+    attempts.note_progress(batch, desk.conversation)
+    await batch.commit()

@@ -1,0 +1,206 @@
+"""The journal: each step of a turn, so that another worker can carry on without repeating it."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from recado_core.activity import OpenTurn
+from recado_core.ids import ConversationId, TurnId
+from recado_core.markdown import shorten
+from recado_core.messages import Origin
+from recado_core.records import Record, Text
+from recado_core.store import Batch, Store
+from recado_core.transcript import ChatMessage, Provenance, ToolCall
+
+_ACTIVE = "turns-active"  # conversation -> the turn that runs before its inbox is looked at
+
+
+class Began(Record):
+    """The prompt as it stood, so that a resumed turn sends the same prefix."""
+
+    kind: Literal["began"] = "began"
+    id: TurnId
+    conversation: ConversationId
+    origin: Origin
+    prefix: tuple[ChatMessage, ...]
+    tools: tuple[str, ...]
+    provenance: Provenance
+
+
+class Heard(Record):
+    """`briefing` (the date, say) goes before the message in this turn, and not into the history."""
+
+    kind: Literal["heard"] = "heard"
+    message: ChatMessage
+    briefing: Text = ""
+    provenance: Provenance = Provenance()
+
+
+class Replied(Record):
+    kind: Literal["replied"] = "replied"
+    message: ChatMessage
+
+
+class Asked(Record):
+    kind: Literal["asked"] = "asked"
+    slot: str
+    approval: str
+
+
+class Started(Record):
+    kind: Literal["started"] = "started"
+    slot: str
+
+
+class Finished(Record):
+    kind: Literal["finished"] = "finished"
+    slot: str
+    content: Text
+    provenance: Provenance = Provenance()
+    refused: bool = False  # by the person, so later changes in the same reply are not made
+
+
+class Told(Record):
+    """A message went to the person before the turn's end, in place of its preview."""
+
+    kind: Literal["told"] = "told"
+
+
+Entry = Began | Heard | Replied | Asked | Started | Finished | Told
+_ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
+
+
+@dataclass
+class Turn:
+    """A journal, replayed. A call's slot is its place in the turn: models reuse their own ids."""
+
+    began: Began
+    steps: list[Heard | Replied] = field(default_factory=list)
+    approvals: dict[str, str] = field(default_factory=dict)
+    started: set[str] = field(default_factory=set)
+    finished: dict[str, Finished] = field(default_factory=dict)
+    learned: Provenance = field(default_factory=Provenance)
+    told: int = 0
+
+    def apply(self, entry: Entry) -> None:
+        match entry:
+            case Heard():
+                self.steps.append(entry)
+                self.learned |= entry.provenance
+            case Replied():
+                self.steps.append(entry)
+            case Asked():
+                self.approvals[entry.slot] = entry.approval
+            case Started():
+                self.started.add(entry.slot)
+            case Finished():
+                self.finished[entry.slot] = entry
+                self.learned |= entry.provenance
+            case Told():
+                self.told += 1
+
+    @property
+    def id(self) -> TurnId:
+        return self.began.id
+
+    @property
+    def origin(self) -> Origin:
+        return self.began.origin
+
+    @property
+    def provenance(self) -> Provenance:
+        return self.began.provenance | self.learned
+
+    @property
+    def said(self) -> str:
+        return "\n".join(s.message.content for s in self.steps if isinstance(s, Heard))
+
+    @property
+    def request(self) -> str:
+        return shorten(self.said, 80)
+
+    @property
+    def replies(self) -> list[ChatMessage]:
+        return [step.message for step in self.steps if isinstance(step, Replied)]
+
+    @property
+    def preview_handle(self) -> str:
+        return f"{self.id}.{self.told}"
+
+    def as_open(self, waiting_for: str | None = None) -> OpenTurn:
+        return OpenTurn(
+            id=self.id,
+            conversation=self.began.conversation,
+            origin=self.origin,
+            request=self.request,
+            waiting_for=waiting_for,
+        )
+
+    def calls(self, step: int) -> dict[str, ToolCall]:
+        return {f"{step}.{n}": call for n, call in enumerate(self.steps[step].message.tool_calls)}
+
+    def last_calls(self) -> dict[str, ToolCall]:
+        return self.calls(len(self.steps) - 1)
+
+    def open_calls(self) -> dict[str, ToolCall]:
+        return {slot: c for slot, c in self.last_calls().items() if slot not in self.finished}
+
+    def messages(self, *, briefed: bool) -> list[ChatMessage]:
+        """The turn's own messages. No call may be open."""
+        messages = []
+        for number, step in enumerate(self.steps):
+            message = step.message
+            if briefed and isinstance(step, Heard) and step.briefing:
+                message = message.but(content=f"{step.briefing}\n\n{message.content}")
+            messages.append(message)
+            messages += [
+                ChatMessage(role="tool", content=self.finished[slot].content, tool_call_id=call.id)
+                for slot, call in self.calls(number).items()
+            ]
+        return messages
+
+
+def _key(turn: TurnId) -> str:
+    return f"journal:{turn}"
+
+
+def start(batch: Batch, began: Began) -> Turn:
+    batch.add("RPUSH", _key(began.id), began.dump())
+    activate(batch, began.conversation, began.id)
+    return Turn(began)
+
+
+def write(batch: Batch, turn: Turn, *entries: Entry) -> None:
+    """If `batch` then fails to commit, `turn` is ahead of its journal and must be dropped."""
+    for entry in entries:
+        batch.add("RPUSH", _key(turn.id), entry.dump())
+        turn.apply(entry)
+
+
+def activate(batch: Batch, conversation: ConversationId, turn: TurnId) -> None:
+    batch.add("HSET", _ACTIVE, conversation, turn)
+
+
+def deactivate(batch: Batch, conversation: ConversationId) -> None:
+    batch.add("HDEL", _ACTIVE, conversation)
+
+
+def delete(batch: Batch, turn: TurnId) -> None:
+    batch.add("DEL", _key(turn))
+
+
+async def load(store: Store, turn: TurnId) -> Turn | None:
+    entries = [_ENTRY.validate_json(e) for e in await store.redis.lrange(_key(turn), 0, -1)]
+    if not entries:
+        return None
+    assert isinstance(entries[0], Began)
+    replayed = Turn(entries[0])
+    for entry in entries[1:]:
+        replayed.apply(entry)
+    return replayed
+
+
+async def active(store: Store, conversation: ConversationId) -> Turn | None:
+    turn = await store.redis.hget(_ACTIVE, conversation)
+    return await load(store, turn) if turn else None

@@ -1,0 +1,67 @@
+"""What the person sees while a turn works: typing, then one message that is edited in place."""
+
+import json
+import time
+
+from recado_core import outbox
+from recado_core.markdown import literal, shorten, visible
+from recado_core.messages import Preview
+from recado_core.store import Store
+from recado_core.texts import text
+from recado_core.transcript import ToolCall
+from recado_workers.turns.journal import Turn
+
+_TYPING_SECONDS = 4  # the apps show it for five or more
+_STREAM_AFTER_SECONDS = 0.6  # an answer that is done sooner just arrives whole
+_PROGRESS_AFTER_SECONDS = 2
+_STEPS_SHOWN = 5
+
+
+def describe(call: ToolCall) -> str:
+    try:
+        subject = next(iter(json.loads(call.arguments).values()))
+    except (ValueError, AttributeError, StopIteration, RecursionError):
+        subject = ""  # it has no arguments to show
+    return shorten(visible(f"{call.name} {subject}"), 70)
+
+
+class Progress:
+    def __init__(self, store: Store, turn: Turn) -> None:
+        self._store = store
+        self._turn = turn
+        self._since = self._typed_at = time.monotonic()  # intake has shown the first "typing"
+        self._streamed = ""
+        self._streaming_since = 0.0
+        self._shown = ""
+
+    def on_text(self, so_far: str) -> None:
+        if not self._streamed:
+            self._streaming_since = time.monotonic()
+        self._streamed = so_far
+
+    async def update(self) -> None:
+        turn, now = self._turn, time.monotonic()
+        chat = turn.origin.chat
+        if now - self._typed_at > _TYPING_SECONDS:
+            self._typed_at, self._shown = now, ""  # the last preview may have been dropped
+            await outbox.show(self._store, Preview(chat=chat))
+        if (current := self._current(now)) and current != self._shown:
+            self._shown = current
+            reply_to = None if chat.private else turn.origin.message_id
+            preview = Preview(
+                chat=chat, handle=turn.preview_handle, text=current, reply_to=reply_to
+            )
+            await outbox.show(self._store, preview)
+
+    def _current(self, now: float) -> str:
+        if self._streamed.strip() and now - self._streaming_since > _STREAM_AFTER_SECONDS:
+            return self._streamed
+        turn = self._turn
+        steps = [
+            f"{'✓' if slot in turn.finished else '…'} {literal(describe(call))}"
+            for step in range(len(turn.steps))
+            for slot, call in turn.calls(step).items()
+        ]
+        if not steps or now - self._since < _PROGRESS_AFTER_SECONDS:
+            return ""
+        return "\n".join([text("working", turn.origin.language), *steps[-_STEPS_SHOWN:]])
