@@ -3,10 +3,13 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 EXPORT := $(UV) export -q --frozen --no-emit-project --no-header --no-annotate
 
-.PHONY: run install test test-slow lint docs lock
+.PHONY: run demo install test test-slow lint docs lock
 
 run: install
 	@exec $(BIN)/recado run
+
+demo: install
+	@exec $(BIN)/recado demo
 
 install: .venv/installed
 

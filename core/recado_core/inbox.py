@@ -1,5 +1,7 @@
 """Each conversation's ordered inbox: the truth about what is still to be done."""
 
+import contextlib
+import time
 from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
@@ -9,9 +11,10 @@ from recado_core.ids import ConversationId, TurnId
 from recado_core.lease import are_held
 from recado_core.messages import Attachment, Origin, Quote
 from recado_core.records import Record, Text
-from recado_core.store import Batch, Conflict, Store
+from recado_core.store import ANYTHING, Batch, Conflict, Store
 
 _WORK = "work"  # conversation -> a count that rises whenever there is something new to look at
+_LATER = "work:later"  # _Delayed, scored by when it is due
 
 
 class Said(Record):
@@ -45,6 +48,11 @@ Item = Said | Resume | Job
 _ITEM: TypeAdapter[Item] = TypeAdapter(Annotated[Item, Field(discriminator="kind")])
 
 
+class _Delayed(Record):
+    conversation: ConversationId
+    item: Item | None
+
+
 class MoreWork(Conflict):
     """Something arrived after the worker last looked."""
 
@@ -65,6 +73,26 @@ def post(batch: Batch, conversation: ConversationId, item: Item) -> None:
 def wake(batch: Batch, conversation: ConversationId) -> None:
     batch.add("HINCRBY", _WORK, conversation, 1)
     wakeups.enqueue(batch, conversation)
+
+
+def post_later(
+    batch: Batch, conversation: ConversationId, item: Item | None, seconds: float
+) -> None:
+    """With no item, the conversation is only woken."""
+    delayed = _Delayed(conversation=conversation, item=item)
+    batch.add("ZADD", _LATER, time.time() + seconds, delayed.dump())
+
+
+async def post_what_is_due(store: Store) -> None:
+    for stored in await store.redis.zrangebyscore(_LATER, 0, time.time(), start=0, num=500):
+        delayed, batch = _Delayed.load(stored), store.batch()
+        batch.require("ZSCORE", _LATER, stored, equals=ANYTHING)
+        batch.add("ZREM", _LATER, stored)
+        if delayed.item:
+            batch.add("RPUSH", _key(delayed.conversation), delayed.item.dump())
+        wake(batch, delayed.conversation)
+        with contextlib.suppress(Conflict):  # another worker did it
+            await batch.commit()
 
 
 async def peek(store: Store, conversation: ConversationId, count: int = 50) -> list[Item]:

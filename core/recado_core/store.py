@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from types import EllipsisType
 from typing import Any, TypeVar
 
 import redis
@@ -16,6 +17,7 @@ from redis.retry import Retry as SyncRetry
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 Argument = str | bytes | int | float
+ANYTHING = ...  # for a guard that wants any reply but nil
 
 # Longer than any blocking read of ours, and short enough to notice a connection that was cut.
 SOCKET_TIMEOUT = 8
@@ -33,7 +35,8 @@ for guard = 1, tonumber(ARGV[1]) do
     local expected = ARGV[at]
     at = at + 1
     local found = next_command()
-    if (found and '=' .. tostring(found) or '') ~= expected then return guard end
+    found = found and (expected == '*' and '*' or '=' .. tostring(found)) or ''
+    if found ~= expected then return guard end
 end
 local results = {}
 while at <= #ARGV do results[#results + 1] = next_command() end
@@ -59,9 +62,13 @@ class Batch:
         self._count = 0
 
     def require(
-        self, *read: Argument, equals: str | int | None, otherwise: type[Conflict] = Conflict
+        self,
+        *read: Argument,
+        equals: str | int | EllipsisType | None,
+        otherwise: type[Conflict] = Conflict,
     ) -> None:
-        self._guards += ["" if equals is None else f"={equals}", len(read), *read]
+        expected = "" if equals is None else "*" if equals is ANYTHING else f"={equals}"
+        self._guards += [expected, len(read), *read]
         self._failures.append(otherwise)
 
     def add(self, *command: Argument) -> int:

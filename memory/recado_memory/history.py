@@ -62,3 +62,9 @@ async def append(
 
 def clear(batch: Batch, conversation: ConversationId) -> None:
     batch.add("DEL", _key(conversation))
+
+
+def replace(batch: Batch, conversation: ConversationId, exchanges: Sequence[Exchange]) -> None:
+    clear(batch, conversation)
+    for exchange in exchanges:
+        batch.add("RPUSH", _key(conversation), exchange.dump())

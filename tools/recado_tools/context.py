@@ -5,8 +5,9 @@ from pathlib import Path
 
 from recado_core.access import Asker
 from recado_core.ids import TurnId
-from recado_core.lease import Lease, Leases
+from recado_core.lease import Lease
 from recado_core.messages import Origin
+from recado_core.resources import Resources
 from recado_core.settings import Settings
 from recado_core.store import Batch, Store
 from recado_core.texts import label
@@ -17,9 +18,7 @@ from recado_core.transcript import Provenance
 class ToolContext:
     """One is made for each call."""
 
-    settings: Settings
-    store: Store
-    leases: Leases
+    resources: Resources
     lease: Lease  # the conversation's
     origin: Origin
     asker: Asker
@@ -28,6 +27,14 @@ class ToolContext:
     provenance: Provenance  # of everything that the model has in its context
     batch: Batch  # committed together with the call's result, so it happens exactly once
     learned: Provenance  # what this call adds to the context
+
+    @property
+    def settings(self) -> Settings:
+        return self.resources.settings
+
+    @property
+    def store(self) -> Store:
+        return self.resources.store
 
     @property
     def workspace(self) -> Path:

@@ -50,7 +50,7 @@ async def call_tool(
         arguments = _validate(tool, call.arguments)
         async with contextlib.AsyncExitStack() as stack:
             if tool.changes_files:
-                lock = ctx.leases.hold(f"workspace:{ctx.origin.audience}", wait=True)
+                lock = ctx.resources.leases.hold(f"workspace:{ctx.origin.audience}", wait=True)
                 await stack.enter_async_context(lock)
             question = await _plan(ctx, tool, arguments)
             if _must_ask(ctx, tool, consent):

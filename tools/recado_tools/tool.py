@@ -40,6 +40,10 @@ class Tool:
     role: Role  # the least that may call it; an owner's tools work only in private
     changes_files: bool
     plan: Planner | None
+    family: str | None
+    opens: Callable[..., Iterable[str]] | None
+    outward_if: Callable[..., bool] | None
+    vouches: bool
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
@@ -56,11 +60,21 @@ def tool(
     role: Role = Role.GUEST,
     changes_files: bool = False,
     plan: Planner | None = None,
+    family: str | None = None,
+    opens: Callable[..., Iterable[str]] | None = None,
+    outward_if: Callable[..., bool] | None = None,
+    vouches: bool = False,
 ) -> Callable[[Function], Tool]:
     """Make a tool of `async def name(ctx, ...) -> str`. Its docstring is what the model reads.
 
     `plan` takes the same arguments. It refuses a call that cannot work, before anyone is asked,
     and otherwise says what the approval card shows.
+
+    A tool with a `family` is offered to the model only once that family has been loaded.
+
+    A call is outward if the tool has that mark; if `outward_if(**arguments)` is true; or if
+    `opens(**arguments)` gives a URL that the model composed. The URLs in the result of a tool that
+    `vouches`, such as a search, count as found and not as composed.
     """
 
     def declare(function: Function) -> Tool:
@@ -81,6 +95,10 @@ def tool(
             role=role,
             changes_files=changes_files,
             plan=plan,
+            family=family,
+            opens=opens,
+            outward_if=outward_if,
+            vouches=vouches,
         )
 
     return declare

@@ -8,13 +8,15 @@ from recado_core.logs import start_logging
 from recado_core.settings import load_settings
 from recado_core.tasks import log_failure
 from recado_workers.drain import drain
+from recado_workers.jobs import load_handlers
 from recado_workers.services import Services
 
 
 async def _main(conversation: ConversationId) -> int:
     settings = load_settings()
     start_logging(settings, "alone")
-    services = Services.connect(settings)
+    services = Services(settings)
+    load_handlers()
     try:
         await drain(services, conversation)
     except Exception as error:  # noqa: BLE001 - logged here, so that secrets are removed

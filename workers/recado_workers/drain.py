@@ -62,7 +62,7 @@ async def _work(desk: Desk) -> bool:
     items = await inbox.peek(desk.store, desk.conversation)
     match items:
         case [Job() as job, *_]:
-            await run_job(desk, job)
+            return await run_job(desk, job)
         case [Resume() as resume, *_]:
             await beginning.resume(desk, resume.turn)
         case [Said(), *_]:

@@ -40,6 +40,14 @@ class JobContext:
         outbox.reply(self.batch, self.origin, markdown, **fields)
 
 
+class Later(Exception):
+    """Raised by a handler that cannot work yet. Its job stays first in the inbox, and so holds up
+    its conversation: this is for background ones."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
 Handler = Callable[[JobContext], Awaitable[None]]
 _HANDLERS: dict[str, Handler] = {}
 
@@ -61,15 +69,24 @@ def load_handlers() -> dict[str, Handler]:
     return _HANDLERS
 
 
-async def run_job(desk: Desk, job: Job) -> None:
+async def run_job(desk: Desk, job: Job) -> bool:
+    """False if the job must wait."""
     batch = desk.lease.batch()
     inbox.consume(batch, desk.conversation)
     attempts.note_progress(batch, desk.conversation)
     # Work for someone who has lost their access is dropped.
     if asker := await asker_of(desk.store, desk.settings, job.origin):
         ctx = JobContext(desk, job, asker, batch)
-        if handler := load_handlers().get(job.name):
-            await handler(ctx)
-        else:
-            ctx.say("button_outdated")
+        try:
+            await load_handlers().get(job.name, _unknown)(ctx)
+        except Later as later:
+            waiting = desk.lease.batch()
+            inbox.post_later(waiting, desk.conversation, None, later.seconds)
+            await waiting.commit()
+            return False
     await batch.commit()
+    return True
+
+
+async def _unknown(ctx: JobContext) -> None:
+    ctx.say("button_outdated")

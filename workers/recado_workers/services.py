@@ -3,29 +3,17 @@
 from dataclasses import dataclass
 
 from recado_core.ids import ConversationId
-from recado_core.lease import Lease, Leases
+from recado_core.lease import Lease
+from recado_core.resources import Resources
 from recado_core.settings import Settings
 from recado_core.store import Store
 from recado_workers.models.metered import Models
 
 
-@dataclass(frozen=True)
-class Services:
-    """One for each process."""
-
-    settings: Settings
-    store: Store
-    leases: Leases
-    models: Models
-
-    @classmethod
-    def connect(cls, settings: Settings) -> "Services":
-        store = Store(settings.store_url)
-        return cls(settings, store, Leases(store), Models(settings, store))
-
-    async def close(self) -> None:
-        self.leases.close()
-        await self.store.close()
+class Services(Resources):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.models = Models(self)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import contextlib
 import logging
 import socket
 import threading
+from functools import partial
 
 import redis
 
@@ -15,7 +16,7 @@ from recado_core.lease import are_held
 from recado_core.settings import Settings
 from recado_core.tasks import alongside, cancel, log_failure, repeat
 from recado_tools.registry import all_tools
-from recado_workers import attempts, rq_threads
+from recado_workers import attempts, hooks, rq_threads
 from recado_workers.drain import drain
 from recado_workers.jobs import load_handlers
 from recado_workers.services import Services
@@ -27,7 +28,7 @@ SWEEP_SECONDS = 0.5
 
 class Worker:
     def __init__(self, settings: Settings) -> None:
-        self._services = Services.connect(settings)
+        self._services = Services(settings)
         self._closing = threading.Event()
         self._running: set[asyncio.Task[None]] = set()
         self._one_alone = asyncio.Lock()
@@ -37,6 +38,7 @@ class Worker:
         """Work until `stop` is set, then give running turns time to finish."""
         settings, store = self._services.settings, self._services.store
         all_tools(), load_handlers()  # now, so that the first message does not wait for them
+        standing = hooks.standing_task.subscribers
         name = f"worker:{socket.gethostname()}:{new_id()[:6]}"
         rq_threads.start(store.blocking, settings.worker_threads, self._handle, self._closing)
         log.info("Ready for %d turns at once", settings.worker_threads)
@@ -45,6 +47,7 @@ class Worker:
                 health.keep_reporting(store, name, lambda: None),
                 repeat("The sweeper", self._sweep, SWEEP_SECONDS),
                 repeat("Housekeeping", lambda: health.forget_the_dead(store), 300),
+                *(repeat(task.__name__, partial(task, self._services), 1) for task in standing),
             ):
                 await stop.wait()
             self._closing.set()
@@ -59,6 +62,7 @@ class Worker:
 
     async def _sweep(self) -> None:
         await approvals.expire_overdue(self._services.store)
+        await inbox.post_what_is_due(self._services.store)
         await inbox.sweep(self._services.store)
 
     def _handle(self, conversation: ConversationId) -> None:

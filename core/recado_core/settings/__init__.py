@@ -13,9 +13,11 @@ from recado_core.settings.agent import AgentSettings
 from recado_core.settings.apps import AppSettings
 from recado_core.settings.console import ConsoleSettings
 from recado_core.settings.envfile import read_env_file
+from recado_core.settings.memory import MemorySettings
 from recado_core.settings.models import ModelSettings
 from recado_core.settings.storage import StorageSettings, default_home
 from recado_core.settings.tools import ToolSettings
+from recado_core.settings.web import WebSettings
 
 PREFIX = "RECADO_"
 
@@ -25,6 +27,8 @@ class Settings(
     AppSettings,
     AccessSettings,
     ToolSettings,
+    WebSettings,
+    MemorySettings,
     AgentSettings,
     StorageSettings,
     ConsoleSettings,

@@ -8,8 +8,8 @@ from typing import Any
 from recado_core import ledger
 from recado_core.messages import Origin
 from recado_core.redaction import Redactor
-from recado_core.settings import Settings
-from recado_core.store import Store, patiently
+from recado_core.resources import Resources
+from recado_core.store import patiently
 from recado_core.transcript import ChatMessage
 from recado_workers.models import wire
 from recado_workers.models.errors import ModelError, classify
@@ -28,10 +28,17 @@ class ModelCall:
 
 
 class Models:
-    def __init__(self, settings: Settings, store: Store) -> None:
-        self._settings = settings
-        self._store = store
-        self._redact = Redactor(settings)
+    def __init__(self, resources: Resources) -> None:
+        self._settings = resources.settings
+        self._store = resources.store
+        self._redact = Redactor(resources.settings)
+
+    def context_chars(self) -> int | None:
+        """A cautious size for the smallest context that a turn may meet, if it is known."""
+        model = self._settings.model or ""
+        known = litellm.model_cost.get(model) or litellm.model_cost.get(model.partition("/")[2], {})
+        tokens = known.get("max_input_tokens")
+        return tokens * 3 if tokens else None
 
     async def complete(self, call: ModelCall) -> wire.Completion:
         """Raises `ModelError`."""

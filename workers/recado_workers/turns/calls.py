@@ -101,9 +101,7 @@ class Calls:
             await batch.commit()  # fenced, so this is also the last check of the lease
 
         ctx = ToolContext(
-            settings=desk.settings,
-            store=desk.store,
-            leases=desk.services.leases,
+            resources=desk.services,
             lease=desk.lease,
             origin=turn.origin,
             asker=self._asker,

@@ -4,7 +4,7 @@ from recado_core import activity, approvals, outbox
 from recado_core.store import Batch
 from recado_core.transcript import ChatMessage
 from recado_memory import history
-from recado_workers import attempts
+from recado_workers import attempts, hooks
 from recado_workers.services import Desk
 from recado_workers.turns import journal
 from recado_workers.turns.journal import Finished, Replied, Turn
@@ -19,6 +19,7 @@ async def end(desk: Desk, turn: Turn, answer: str, batch: Batch) -> None:
     )
     await history.append(batch, desk.conversation, exchange, desk.settings.history_chars)
     outbox.reply(batch, turn.origin, answer, supersedes=turn.preview_handle)
+    await hooks.turn_ended.fire(hooks.TurnEnded(desk, batch, turn, answer))
     discard(batch, turn)
     journal.deactivate(batch, desk.conversation)
     attempts.note_progress(batch, desk.conversation)

@@ -67,7 +67,14 @@ class Told(Record):
     kind: Literal["told"] = "told"
 
 
-Entry = Began | Heard | Replied | Asked | Started | Finished | Told
+class Reprompted(Record):
+    """The prefix was too long for the model, and this one takes its place."""
+
+    kind: Literal["reprompted"] = "reprompted"
+    prefix: tuple[ChatMessage, ...]
+
+
+Entry = Began | Reprompted | Heard | Replied | Asked | Started | Finished | Told
 _ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
 
 
@@ -82,9 +89,14 @@ class Turn:
     finished: dict[str, Finished] = field(default_factory=dict)
     learned: Provenance = field(default_factory=Provenance)
     told: int = 0
+    reprompts: int = 0
 
     def apply(self, entry: Entry) -> None:
         match entry:
+            case Reprompted():
+                self.began = self.began.but(prefix=entry.prefix)
+                self.steps = [s.but(message=s.message.without_thinking()) for s in self.steps]
+                self.reprompts += 1
             case Heard():
                 self.steps.append(entry)
                 self.learned |= entry.provenance

@@ -16,14 +16,15 @@ from recado_workers.models.errors import ModelError
 from recado_workers.models.metered import ModelCall
 from recado_workers.models.wire import Completion
 from recado_workers.services import Desk
-from recado_workers.turns import journal
+from recado_workers.turns import journal, prompt
 from recado_workers.turns.calls import Calls, Unanswered
 from recado_workers.turns.ending import end, end_early, park
 from recado_workers.turns.hearing import hear
-from recado_workers.turns.journal import Replied, Told, Turn
+from recado_workers.turns.journal import Replied, Reprompted, Told, Turn
 from recado_workers.turns.progress import Progress
 
 _WATCH_SECONDS = 0.3
+_MOST_REPROMPTS = 3
 _WORTH_SENDING_CHARS = 300  # shorter text beside a tool call is only "let me look"
 
 # The last write of a run. It is made outside the part that /stop can interrupt.
@@ -75,6 +76,12 @@ async def _take_steps(desk: Desk, turn: Turn, progress: Progress) -> Ending:
         except Unanswered:
             return partial(end_early, desk, turn, "", "an approval went unanswered")
         except ModelError as error:
+            if error.kind == "model_context_full" and turn.reprompts < _MOST_REPROMPTS:
+                batch = desk.lease.batch()
+                prefix = await prompt.shorter_prefix(desk, turn, asker)
+                journal.write(batch, turn, Reprompted(prefix=tuple(prefix)))
+                await batch.commit()
+                continue
             notice = error.explain(turn.origin.language)
             return partial(end_early, desk, turn, notice, "the model call failed")
 
@@ -117,7 +124,8 @@ async def _let_messages_join(desk: Desk, turn: Turn) -> None:
 
 def _prompt(desk: Desk, turn: Turn) -> list[ChatMessage]:
     room = 2 * desk.settings.history_chars + desk.settings.max_message_chars
-    return [*turn.began.prefix, *fit(turn.messages(briefed=True), room)]
+    room = min(room, (desk.services.models.context_chars() or 2 * room) // 2)
+    return [*turn.began.prefix, *fit(turn.messages(briefed=True), room // 3**turn.reprompts)]
 
 
 def _answer(turn: Turn, completion: Completion) -> str:

@@ -9,6 +9,7 @@ from recado_core.messages import Origin
 from recado_core.transcript import ChatMessage, Provenance
 from recado_memory import history
 from recado_workers.services import Desk
+from recado_workers.turns.journal import Turn
 
 INSTRUCTIONS = """\
 You are Recado, a personal assistant that people message from their phones.
@@ -34,6 +35,14 @@ async def prefix(desk: Desk, origin: Origin, asker: Asker) -> tuple[list[ChatMes
         messages += exchange.messages
         provenance |= exchange.provenance
     return messages, provenance
+
+
+async def shorter_prefix(desk: Desk, turn: Turn, asker: Asker) -> list[ChatMessage]:
+    """For a turn that the model refused as too long."""
+    instructions, *past = turn.began.prefix
+    starts = [n for n, message in enumerate(past) if message.role == "user"]
+    later = [n for n in starts if n >= len(past) / 2]
+    return [instructions, *(past[later[0] :] if later else [])]
 
 
 async def briefing(desk: Desk, origin: Origin, asker: Asker, said: str) -> tuple[str, Provenance]:
