@@ -33,6 +33,7 @@ class Heard(Record):
 
     kind: Literal["heard"] = "heard"
     message: ChatMessage
+    own_words: Text | None = None  # without quotes or what others said; None if that is all of it
     briefing: Text = ""
     provenance: Provenance = Provenance()
 
@@ -126,7 +127,9 @@ class Turn:
 
     @property
     def said(self) -> str:
-        return "\n".join(s.message.content for s in self.steps if isinstance(s, Heard))
+        """The asker's own words."""
+        heard = (step for step in self.steps if isinstance(step, Heard))
+        return "\n".join(h.message.content if h.own_words is None else h.own_words for h in heard)
 
     @property
     def request(self) -> str:
