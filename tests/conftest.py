@@ -1,13 +1,16 @@
 """Fixtures. `recado` runs in this process and starts at once; `installation` is the command."""
 
 import os
+from pathlib import Path
 
+import platformdirs
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from recado_cli.stores import running_stores
 from recado_core.settings import Settings
+from recado_memory import embedder
 from tests.standins.model import API_KEY, Model
 from tests.standins.telegram import TOKEN, Telegram
 from tests.support.installation import Installation
@@ -23,6 +26,7 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 OWNER, MEMBER, STRANGER = 1001, 1002, 1666
+MODELS = Path(os.environ.get("RECADO_CACHE_DIR") or platformdirs.user_cache_path("recado-tests"))
 
 
 @pytest.fixture(autouse=True)
@@ -50,6 +54,13 @@ async def model():
         yield server
 
 
+@pytest.fixture(scope="session")
+async def local_embedder():
+    """The settings that turn the real embedder on. It is downloaded once for this machine."""
+    await embedder.download(MODELS)
+    return {"embedder": "local", "cache_dir": MODELS}
+
+
 @pytest.fixture
 def more_settings():
     """Override this in a test module for settings that depend on other fixtures."""
@@ -69,6 +80,7 @@ def values(request, tmp_path, telegram, model, more_settings):
         "telegram_api_url": telegram.url,
         "owners": f"telegram:{OWNER}",
         "allow": f"telegram:{MEMBER}",
+        "embedder": "none",
         "timezone": "UTC",
         "worker_threads": 8,
         "drain_seconds": 0,

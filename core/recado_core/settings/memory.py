@@ -1,3 +1,5 @@
+from pydantic import SecretStr, field_validator
+
 from recado_core.settings.fields import HttpUrl, Section
 
 
@@ -6,3 +8,22 @@ class MemorySettings(Section):
 
     chroma_url: HttpUrl | None = None
     """An outside Chroma server. Unset, Recado runs its own on loopback."""
+    embedder: str = "local"
+    """`local`, `none` for full-text recall only, or a litellm embedding model, such as
+    `openai/text-embedding-3-small`. Changing it re-indexes memory."""
+    embedder_api_base: HttpUrl | None = None
+    """A hosted embedder's endpoint, where it is not the provider's usual one."""
+    embedder_api_key: SecretStr | None = None
+    """A hosted embedder's key, where it is not in the provider's usual variable."""
+
+    @field_validator("embedder")
+    @classmethod
+    def _check_embedder(cls, name: str) -> str:
+        if (word := name.strip().lower()) in ("local", "none"):
+            return word
+        if "/" not in name:
+            raise ValueError(
+                "must be local, none, or a provider and a model, "
+                "as in openai/text-embedding-3-small"
+            )
+        return name.strip()

@@ -1,0 +1,117 @@
+"""Text to vectors. Get the process's one embedder with `resources.get(Embedder)`."""
+
+from __future__ import annotations
+
+import asyncio
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from recado_core import children
+from recado_core.ids import AudienceId
+from recado_core.resources import Resources
+from recado_memory.errors import MemoryDown
+from recado_memory.models import files
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Vectors = NDArray[np.float32]
+
+log = logging.getLogger(__name__)
+
+_NO_ONE = AudienceId("system")
+_LOCAL_AT_ONCE = 16
+_HOSTED_AT_ONCE = 96
+
+
+class Embedder:
+    """A worker calls `load` shortly after it starts. Until that ends, `ready` is false."""
+
+    def __init__(self, resources: Resources) -> None:
+        chosen = resources.settings.embedder
+        self.enabled = chosen != "none"
+        self.local = chosen == "local"
+        self.name = files.NAME if self.local else chosen
+        self.problem: str | None = None  # why it last failed to load
+        self._resources = resources
+        self._model: Any = None
+        self._loading = asyncio.Lock()
+
+    @property
+    def ready(self) -> bool:
+        return self._model is not None
+
+    async def load(self) -> None:
+        """Make it ready, downloading it if need be. Raises `MemoryDown`."""
+        async with self._loading:
+            if self.ready or not self.enabled:
+                return
+            settings = self._resources.settings
+            try:
+                if self.local:
+                    await download(settings.cache_dir, bar=settings.log_level in ("debug", "info"))
+                self._model = await asyncio.to_thread(self._open)
+            except MemoryDown as error:
+                self.problem = str(error)
+                raise
+            self.problem = None
+
+    def _open(self) -> Any:
+        if not self.local:
+            return importlib.import_module("recado_memory.models.hosted")
+        folder = files.folder(self._resources.settings.cache_dir)
+        try:
+            return importlib.import_module("recado_memory.models.local").load(folder)
+        except Exception as error:  # onnxruntime's errors share no narrower class
+            raise MemoryDown(
+                f"the embedder did not load ({error}). Delete {folder}, and run `recado prefetch`"
+            ) from error
+
+    async def embed(self, texts: Sequence[str], audience: AudienceId = _NO_ONE) -> Vectors:
+        """A unit vector for each text. A hosted embedder is charged to `audience`.
+
+        Raises `MemoryDown` if it is not ready, or fails.
+        """
+        import numpy as np
+
+        if not self.ready:
+            raise MemoryDown(self.problem or "the embedder is not loaded")
+        rows: list[Any] = []
+        step = _LOCAL_AT_ONCE if self.local else _HOSTED_AT_ONCE
+        for part in (texts[start : start + step] for start in range(0, len(texts), step)):
+            if self.local:
+                rows.extend(await asyncio.to_thread(self._model.embed, part))
+            else:
+                rows.extend(await self._model.embed(self._resources, part, audience))
+        vectors = np.array(rows, np.float32, ndmin=2)[: len(rows)]
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        return vectors
+
+    async def close(self) -> None:
+        self._model = None
+
+
+async def download(cache: Path, *, bar: bool = True) -> Path:
+    """Put the local embedder in `cache`, unless it is there. Raises `MemoryDown`."""
+    if not (folder := files.folder(cache)).exists():
+        log.info("Downloading the embedder (480 MB, once) into %s", cache)
+        quiet = {} if bar and sys.stderr.isatty() else {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+        child = await children.spawn(
+            children.python_module("recado_memory.models.build", str(cache)),
+            stdout=asyncio.subprocess.PIPE,
+            env=os.environ | quiet,
+        )
+        try:
+            said, _ = await child.communicate()
+        finally:
+            await children.end(child, grace=1)
+        if child.returncode:
+            reason = said.decode(errors="replace").strip() or f"status {child.returncode}"
+            raise MemoryDown(f"the embedder could not be downloaded into {cache} ({reason})")
+    return folder

@@ -1,0 +1,1 @@
+"""The models that turn text into vectors. Each module imports heavy libraries: import it late."""
