@@ -16,12 +16,20 @@ _CONFIGURATION = (
 )
 _SCRATCH_BYTES = str(512 * 2**20)
 _PYTHON = Path(sys.base_prefix).resolve()  # so that scripts run even if the system has no Python
+_BRIDGE = Path(__file__).with_name("web") / "bridge.py"
+_BRIDGE_PORT = 3128  # in the sandbox's own network namespace, so it is always free
+BRIDGE_URL = f"http://127.0.0.1:{_BRIDGE_PORT}"
 
 
 def environment(home: Path) -> dict[str, str]:
     """All that a command gets. Recado's own environment holds secrets."""
     path = f"/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:{_PYTHON / 'bin'}"
     return {"PATH": path, "HOME": str(home), "LANG": "C.UTF-8", "TERM": "dumb"}
+
+
+def proxy_environment(url: str) -> dict[str, str]:
+    names = ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY")
+    return {**dict.fromkeys(names, url), "NODE_USE_ENV_PROXY": "1"}
 
 
 def _base() -> list[str]:
@@ -47,8 +55,11 @@ def problem() -> str | None:
     return f"bubblewrap does not work here: {trial.stderr.strip()}" if trial.returncode else None
 
 
-def wrap(reach: Reach) -> list[str]:
-    """The start of a command line that sees only the system's programs and what is in reach."""
+def wrap(reach: Reach, proxy_socket: Path | None = None) -> list[str]:
+    """The start of a command line that sees only the system's programs and what is in reach.
+
+    It never shares the machine's network. Given the proxy's socket, it has that at `BRIDGE_URL`.
+    """
     arguments = _base()
     extra = [folder for folder in reach.extra if reach.allows(folder)]
     for folder in extra:
@@ -63,7 +74,13 @@ def wrap(reach: Reach) -> list[str]:
             arguments += _cover(path)
     workspace = str(reach.workspace)
     arguments += ["--bind", workspace, workspace, "--chdir", workspace]
-    return [*arguments, "--remount-ro", "/", "--remount-ro", "/dev"]
+    bridge = []
+    if proxy_socket:
+        script, socket = "/.recado/bridge.py", "/.recado/proxy"
+        arguments += ["--ro-bind", str(_BRIDGE), script, "--ro-bind", str(proxy_socket), socket]
+        python = _PYTHON / "bin" / f"python{sys.version_info.major}.{sys.version_info.minor}"
+        bridge = [str(python), "-I", "-S", script, str(_BRIDGE_PORT), socket]
+    return [*arguments, "--remount-ro", "/", "--remount-ro", "/dev", *bridge]
 
 
 def _cover(path: Path) -> list[str]:

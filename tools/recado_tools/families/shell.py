@@ -1,16 +1,18 @@
 """Run a command."""
 
 import asyncio
+import contextlib
 import shutil
 import sys
 
 from recado_core.approvals import Question
 from recado_core.people import Role
-from recado_core.transcript import Mark
+from recado_core.transcript import Mark, Provenance
 from recado_tools import processes, sandbox
 from recado_tools.context import ToolContext
 from recado_tools.paths import Reach
 from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.web.proxy import Proxy, proxy_url
 
 _LARGEST_FILE_BLOCKS = 4 * 2**30 // 512
 
@@ -25,16 +27,28 @@ async def _sandboxed(ctx: ToolContext) -> bool:
     return problem is None
 
 
-async def _plan(ctx: ToolContext, command: str) -> Question:
+async def _plan(ctx: ToolContext, command: str, network: bool = False) -> Question:
     if "\0" in command:
         raise ToolError("a command cannot hold a NUL character.")
-    title = ctx.label("ask_command" if await _sandboxed(ctx) else "ask_command_unsandboxed")
+    ask = "ask_command_network" if network else "ask_command"
+    title = ctx.label(ask if await _sandboxed(ctx) else "ask_command_unsandboxed")
     return Question(title=title, detail=command, syntax="bash")
 
 
-@tool(Colour.RED, marks=[Mark.PRIVATE], role=Role.OWNER, changes_files=True, plan=_plan)
-async def run_command(ctx: ToolContext, command: str) -> str:
-    """Run a shell command in the workspace, in a sandbox with no network."""
+def _has_network(command: str, network: bool = False) -> bool:
+    return network or sandbox.problem() is not None  # only the sandbox can take it away
+
+
+@tool(
+    Colour.RED,
+    marks=[Mark.PRIVATE],
+    role=Role.OWNER,
+    changes_files=True,
+    plan=_plan,
+    outward_if=_has_network,
+)
+async def run_command(ctx: ToolContext, command: str, network: bool = False) -> str:
+    """Run a shell command in the workspace, in a sandbox. `network` gives it HTTP(S)."""
     reach, settings = Reach.of(ctx), ctx.settings
     env = sandbox.environment(reach.workspace)
     limits = f"ulimit -c 0 && ulimit -f {_LARGEST_FILE_BLOCKS}"
@@ -42,11 +56,21 @@ async def run_command(ctx: ToolContext, command: str) -> str:
         limits += f" && ulimit -d {settings.command_memory_mb * 1024}"
     shell = shutil.which("bash", path=env["PATH"]) or "/bin/sh"
     arguments = ["/bin/sh", "-c", f'{limits} && exec "$0" -c "$1"', shell, command]
-    if await _sandboxed(ctx):
-        arguments = [*sandbox.wrap(reach), *arguments]
-    finished = await processes.run(
-        arguments, cwd=reach.workspace, env=env, seconds=settings.command_timeout_seconds
-    )
+    sandboxed = await _sandboxed(ctx)
+    if _has_network(command, network):
+        ctx.learned |= Provenance(marks=frozenset({Mark.UNTRUSTED}))
+    async with contextlib.AsyncExitStack() as stack:
+        socket = None
+        if network and sandboxed:
+            socket = await stack.enter_async_context(ctx.resources.get(Proxy).unix_socket())
+            env |= sandbox.proxy_environment(sandbox.BRIDGE_URL)
+        elif network:
+            env |= sandbox.proxy_environment(await proxy_url(ctx.resources))
+        if sandboxed:
+            arguments = [*sandbox.wrap(reach, socket), *arguments]
+        finished = await processes.run(
+            arguments, cwd=reach.workspace, env=env, seconds=settings.command_timeout_seconds
+        )
     if finished.status is None:
         return f"{finished.output}\n[ended because {finished.ended_because}]"
     return f"{finished.output}\n[exit status {finished.status}]".lstrip("\n")

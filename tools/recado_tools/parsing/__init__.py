@@ -1,0 +1,1 @@
+"""Parsing other people's files in a subprocess, with limits on time and memory."""

@@ -1,0 +1,133 @@
+"""Reading pages as Markdown: by TinyFish with a key, or else from this machine."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from recado_core.markdown import shorten
+from recado_core.resources import Resources
+from recado_tools.parsing.errors import Unreadable
+from recado_tools.parsing.pool import parse
+from recado_tools.web import addresses
+from recado_tools.web.client import download, web_url
+from recado_tools.web.errors import WebError
+from recado_tools.web.extract import capped, extract
+from recado_tools.web.providers import TINYFISH_ADVICE, Provider, tinyfish_headers
+from recado_tools.web.rates import Rate
+
+log = logging.getLogger(__name__)
+
+MOST_URLS = 10
+
+_TINYFISH = Provider(Rate("TinyFish fetch", {60: 150, 86_400: 1000}), TINYFISH_ADVICE)
+_ACCEPT = {"Accept": "text/html,application/xhtml+xml,text/*;q=0.9,*/*;q=0.8"}
+_EMPTY = "the page has no text"
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str  # after any redirects
+    title: str
+    text: str  # Markdown
+
+
+@dataclass(frozen=True)
+class Failure:
+    url: str
+    reason: str
+
+
+async def fetch(resources: Resources, urls: Sequence[str]) -> list[Page | Failure]:
+    """One outcome for each URL, in order. They are read side by side, ten at a time."""
+    distinct = list(dict.fromkeys(urls))
+    outcomes: dict[str, Page | Failure] = {}
+    for start in range(0, len(distinct), MOST_URLS):
+        some = distinct[start : start + MOST_URLS]
+        outcomes |= await _by_tinyfish(resources, some)
+        rest = [url for url in some if url not in outcomes]
+        read = await asyncio.gather(*(_directly(resources, url) for url in rest))
+        outcomes |= zip(rest, read, strict=True)
+    return [outcomes[url] for url in urls]
+
+
+async def _directly(resources: Resources, url: str) -> Page | Failure:
+    try:
+        got = await download(resources, url, headers=_ACCEPT)
+        kind = got.headers.get("content-type", "")
+        found = await parse(resources, extract, got.body, url=got.url, content_type=kind)
+        page = Page(got.url, found["title"], found["text"])
+        if found["needs_browser"]:
+            page = await _with_scripts(resources, page)
+    except (WebError, Unreadable) as error:
+        return Failure(url, str(error))
+    return page if page.text else Failure(url, _EMPTY)
+
+
+async def _with_scripts(resources: Resources, shell: Page) -> Page:
+    """What to make of a page that is next to empty until its scripts have run."""
+    if not shell.text:
+        raise WebError("the page has no text until its JavaScript runs")
+    note = "[The page may show more once its JavaScript runs.]"
+    return Page(shell.url, shell.title, f"{shell.text}\n\n{note}")
+
+
+class _Fetched(BaseModel):
+    url: str
+    final_url: str | None = None
+    title: str | None = None
+    text: str | None = None
+    error: object = None
+
+
+class _Answer(BaseModel):
+    results: list[_Fetched]
+    errors: list[_Fetched] = []
+
+
+async def _by_tinyfish(resources: Resources, urls: list[str]) -> dict[str, Page | Failure]:
+    """The outcomes that TinyFish gives. Any other URL is left to be read directly."""
+    if not (headers := tinyfish_headers()):
+        return {}
+    public = await asyncio.gather(*map(_is_public, urls))
+    asked = {str(web_url(url)): url for url, ok in zip(urls, public, strict=True) if ok}
+    if not asked:
+        return {}
+    seconds = resources.settings.fetch_timeout_seconds
+    request = {"format": "markdown", "ttl": 0, "per_url_timeout_ms": round(seconds * 1000)}
+    try:
+        answer = await _TINYFISH.ask(
+            resources.store,
+            _Answer,
+            "POST",
+            resources.settings.tinyfish_fetch_url,
+            count=len(asked),
+            seconds=seconds + 10,
+            headers=headers,
+            json={"urls": list(asked), **request},
+        )
+    except WebError as error:
+        log.warning("Reading pages directly instead: %s", error)
+        return {}
+    rows = (row for row in (*answer.errors, *answer.results) if row.url in asked)
+    return {asked[row.url]: _outcome(asked[row.url], row) for row in rows}
+
+
+def _outcome(url: str, row: _Fetched) -> Page | Failure:
+    if row.error:
+        return Failure(url, f"TinyFish reports: {shorten(str(row.error), 200)}")
+    if not (text := (row.text or "").strip()):
+        return Failure(url, _EMPTY)
+    return Page(row.final_url or row.url, shorten(row.title or "", 200), capped(text))
+
+
+async def _is_public(given: str) -> bool:
+    """TinyFish cannot reach a private address, and is not told of one, or of a password."""
+    try:
+        url = web_url(given)
+        resolved = await addresses.resolve(url.raw_host.decode(), url.port or 443)
+    except (WebError, OSError, UnicodeError):
+        return False  # reading it directly will say what is wrong
+    return not url.userinfo and all(map(addresses.is_public, resolved))

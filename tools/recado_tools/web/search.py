@@ -1,0 +1,110 @@
+"""Searching the web, with whichever service is configured."""
+
+import asyncio
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import AliasChoices, BaseModel, Field
+
+from recado_core.markdown import shorten
+from recado_core.resources import Resources
+from recado_tools.web.errors import WebError
+from recado_tools.web.providers import TINYFISH_ADVICE, Provider, tinyfish_headers
+from recado_tools.web.rates import Rate
+
+log = logging.getLogger(__name__)
+
+LONGEST_QUERY = 500
+
+_TINYFISH = Provider(Rate("TinyFish search", {60: 30, 3600: 500}), TINYFISH_ADVICE)
+_SEARXNG = Provider(
+    Rate("SearXNG", {}),  # the operator's own server, which answers 429 if it has a limit
+    {
+        403: "The owner should add json to search.formats in its settings.yml",
+        404: "The owner should check RECADO_SEARXNG_URL",
+        429: "Its limiter is on. The owner should turn it off, or list this machine in pass_ip",
+    },
+)
+_DDGS = Rate("Keyless search", {1: 1, 60: 20})  # none is published; engines block what is faster
+
+
+@dataclass(frozen=True)
+class Hit:
+    title: str
+    url: str
+    snippet: str
+
+
+class _Row(BaseModel):
+    """A result from any of the three."""
+
+    url: str | None = Field(None, validation_alias=AliasChoices("url", "href"))
+    title: str | None = None
+    snippet: str | None = Field(None, validation_alias=AliasChoices("snippet", "content", "body"))
+
+
+class _Answer(BaseModel):
+    results: list[_Row]
+    unresponsive_engines: list[Any] = []
+
+
+async def search(resources: Resources, query: str, *, limit: int = 8) -> list[Hit]:
+    """The best results first; none if nothing matches. Raises `WebError`."""
+    query = " ".join(query.split())
+    if not 0 < len(query) <= LONGEST_QUERY:
+        raise WebError(f"a query must have 1 to {LONGEST_QUERY} characters")
+    return _hits(await _rows(resources, query))[:limit]
+
+
+async def _rows(resources: Resources, query: str) -> list[_Row]:
+    # Never on to ddgs after a failure: the operator chose who may see the queries.
+    settings, store = resources.settings, resources.store
+    if headers := tinyfish_headers():
+        url, params = settings.tinyfish_search_url, {"query": query}
+        try:
+            answer = await _TINYFISH.ask(store, _Answer, "GET", url, params=params, headers=headers)
+            return answer.results
+        except WebError as error:
+            if not settings.searxng_url:
+                raise
+            log.warning("Searching with SearXNG instead: %s", error)
+    if settings.searxng_url:
+        url = f"{settings.searxng_url.removesuffix('/search')}/search"
+        params = {"q": query, "format": "json"}
+        answer = await _SEARXNG.ask(store, _Answer, "GET", url, params=params)
+        if not answer.results and (silent := len(answer.unresponsive_engines)):
+            raise WebError(f"SearXNG found nothing, but {silent} of its engines did not answer")
+        return answer.results
+    await _DDGS.take(store)
+    return await asyncio.to_thread(_ddgs, query)
+
+
+def _ddgs(query: str) -> list[_Row]:
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException
+
+    try:
+        return [_Row.model_validate(row) for row in DDGS().text(query, max_results=10)]
+    except DDGSException as error:
+        if str(error) == "No results found.":
+            return []
+        log.debug("ddgs failed: %s", error)
+        raise WebError(
+            "the keyless search engines did not answer. For steadier search, the owner can set "
+            "TINYFISH_API_KEY or RECADO_SEARXNG_URL"
+        ) from None
+
+
+def _hits(rows: Iterable[_Row]) -> list[Hit]:
+    hits: dict[str, Hit] = {}
+    for row in rows:
+        url = (row.url or "").strip().replace(" ", "%20")
+        if url.startswith(("http://", "https://")) and url.isprintable() and len(url) <= 2000:
+            hits.setdefault(url, Hit(_line(row.title, 200), url, _line(row.snippet, 400)))
+    return list(hits.values())
+
+
+def _line(text: str | None, chars: int) -> str:
+    return shorten(" ".join((text or "").split()), chars)
