@@ -1,11 +1,11 @@
-"""Who gets in. A stranger costs no model call, and nothing of theirs is stored."""
+"""Who gets in. A stranger costs no model call, and nothing that they write is stored."""
 
-from recado_bot.adapters.base import Event
-from recado_core import people
+from recado_core import contacts, people
 from recado_core.access import Asker
-from recado_core.messages import Origin, Sender
+from recado_core.groups import Group
+from recado_core.messages import Incoming, Origin, Press, Sender
 from recado_core.settings import Settings
-from recado_core.store import Store
+from recado_core.store import Batch
 from recado_core.texts import LANGUAGES
 
 
@@ -14,20 +14,25 @@ def app_language(sender: Sender) -> str:
     return code if code in LANGUAGES else "en"
 
 
-async def admit(store: Store, settings: Settings, event: Event) -> tuple[Origin, Asker] | None:
-    known = await people.by_account(store, event.sender.account)
+async def admit(
+    batch: Batch, settings: Settings, event: Incoming | Press, group: Group | None
+) -> tuple[Origin, Asker] | None:
+    """`group` is where the event happened, or None for a private chat."""
+    known = await people.by_account(batch.store, event.sender.account)
     person = known or people.newcomer(event.sender)
-    role = people.role_of(person, settings)
-    if role is None or not event.chat.private:
+    role = (people.role_in_groups if group else people.role_of)(person, settings)
+    if role is None:
         return None
-    person = known or await people.register(store, person)
+    person = known or await people.register(batch.store, person)
+    people.require_unchanged(batch, person)
     origin = Origin(
         account=event.sender.account,
         person=person.id,
-        audience=person.audience,
+        audience=group.id if group else person.audience,
         chat=event.chat,
         name=event.sender.name,
         language=person.language or app_language(event.sender),
         message_id=event.message_id,
     )
+    contacts.note(batch, origin)
     return origin, Asker(person, role)

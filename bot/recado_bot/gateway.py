@@ -33,7 +33,7 @@ class Connection:
         self._store = lease.store
         self._redact = Redactor(settings)
         self._problem: str | None = "connecting"
-        self._delivery = Delivery(adapter, lease, settings.files_dir)
+        self._delivery = Delivery(adapter, lease, settings)
         self._fetcher = Fetcher(adapter, lease, settings)
         self._intake = Intake(settings, lease, self._on_queued)
 

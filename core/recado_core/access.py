@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from recado_core import people
+from recado_core import groups, people
 from recado_core.messages import Origin
 from recado_core.people import Person, Role
 from recado_core.settings import Settings
@@ -22,5 +22,12 @@ class Asker:
 async def asker_of(store: Store, settings: Settings, origin: Origin) -> Asker | None:
     """None if they have lost their access since they asked."""
     person = await people.by_account(store, origin.account)
-    role = people.role_of(person, settings) if person else None
-    return Asker(person, role) if person and role else None
+    if person is None:
+        return None
+    if origin.chat.private:
+        role = people.role_of(person, settings)
+    else:
+        group = await groups.get(store, origin.audience)
+        enabled = group is not None and group.is_enabled(settings)
+        role = people.role_in_groups(person, settings) if enabled else None
+    return Asker(person, role) if role else None

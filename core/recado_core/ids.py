@@ -32,5 +32,9 @@ def is_background(conversation: ConversationId) -> bool:
     return conversation.partition("-")[2].startswith("b")
 
 
+def is_group(audience: AudienceId) -> bool:
+    return audience.startswith("g")
+
+
 def audience_of(conversation: ConversationId) -> AudienceId:
     return AudienceId(conversation.partition("-")[0])

@@ -41,6 +41,7 @@ class Job(Record):
     name: str
     origin: Origin
     text: Text = ""
+    quote: Quote | None = None  # what the command replies to
     data: dict[str, JsonValue] = Field(default_factory=dict)
 
 

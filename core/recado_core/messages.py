@@ -24,11 +24,18 @@ class Chat(Value):
     thread: str | None = None
     private: bool = True
 
+    @property
+    def address(self) -> str:
+        """As RECADO_ALLOW names it."""
+        return f"{self.platform}:{self.id}"
+
 
 class Sender(Value):
     account: AccountId
     name: Text
     language: str | None = None  # as their app reports it
+    is_bot: bool = False
+    anonymous: bool = False  # writing as the group or a channel, so `account` proves nothing
 
 
 class Quote(Value):
@@ -58,6 +65,10 @@ class Incoming(Value):
     text: Text = ""
     quote: Quote | None = None
     attachments: tuple[Attachment, ...] = ()
+    # These matter only in groups.
+    addressed: bool = False  # it mentions the bot or replies to it. The mention is not in `text`
+    album: str | None = None  # shared by messages that were sent as one
+    chat_title: Text = ""
 
 
 class Press(Value):
@@ -66,6 +77,14 @@ class Press(Value):
     sender: Sender
     message_id: MessageId | None = None
     data: Text
+
+
+class Moved(Value):
+    """A group goes on in `chat`, under a new id."""
+
+    event_id: str
+    chat: Chat
+    old_id: str
 
 
 class Origin(Value):

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
+from pydantic import Field
+
 from recado_core.ids import AccountId, AudienceId, PersonId, new_id
 from recado_core.messages import Sender
 from recado_core.records import Record, Text
@@ -11,6 +13,7 @@ from recado_core.store import Batch, Conflict, Store
 
 _PEOPLE = "people"  # person id -> Person
 _ACCOUNTS = "accounts"  # account -> person id
+_REVISIONS = "people:revisions"  # person id -> Person.revision, where a guard can read it
 
 # Whoever can run `recado chat` can read the disk, so they are an owner.
 TERMINAL_OWNER = AccountId("terminal:owner")
@@ -28,6 +31,9 @@ class Person(Record):
     name: Text
     timezone: str | None = None
     language: str | None = None  # None follows their app
+    # What an owner decided, with None for revoked. It is by account, so that an unlink divides it.
+    grants: dict[AccountId, Role | None] = Field(default_factory=dict)
+    revision: int = 0  # how often this record has been saved
 
     @property
     def audience(self) -> AudienceId:
@@ -38,14 +44,31 @@ class Person(Record):
         return ZoneInfo(self.timezone or settings.timezone)
 
 
+def is_configured_owner(person: Person, settings: Settings) -> bool:
+    """No one can change such an owner's role from a chat."""
+    return bool({*person.accounts} & {*settings.owners, TERMINAL_OWNER})
+
+
+def is_revoked(person: Person, settings: Settings) -> bool:
+    return None in person.grants.values() and not is_configured_owner(person, settings)
+
+
 def role_of(person: Person, settings: Settings) -> Role | None:
-    """Their role in private, or None for no access. Never stored, so a change applies at once."""
-    accounts = set(person.accounts)
-    if accounts & {*settings.owners, TERMINAL_OWNER}:
+    """Their role in private, or None for no access. Work never carries it, so a change applies at
+    once."""
+    if is_configured_owner(person, settings):
         return Role.OWNER
-    if "*" in settings.allow or accounts & set(settings.allow):
-        return Role.MEMBER
-    return None
+    if is_revoked(person, settings):
+        return None
+    roles = {
+        person.grants.get(account, Role.MEMBER if {"*", account} & {*settings.allow} else None)
+        for account in person.accounts
+    }
+    return next((role for role in (Role.OWNER, Role.MEMBER) if role in roles), None)
+
+
+def role_in_groups(person: Person, settings: Settings) -> Role | None:
+    return None if is_revoked(person, settings) else role_of(person, settings) or Role.GUEST
 
 
 def owner_account(settings: Settings) -> AccountId:
@@ -63,6 +86,11 @@ async def by_account(store: Store, account: AccountId) -> Person | None:
     return await get(store, person) if person else None
 
 
+async def everyone(store: Store) -> list[Person]:
+    found = [Person.load(stored) for stored in await store.redis.hvals(_PEOPLE)]
+    return sorted(found, key=lambda person: (person.name.casefold(), person.id))
+
+
 def newcomer(sender: Sender) -> Person:
     """The person that an unknown account would be. Nothing is stored until `register`."""
     return Person(id=PersonId(new_id("p")), accounts=(sender.account,), name=sender.name)
@@ -71,16 +99,39 @@ def newcomer(sender: Sender) -> Person:
 async def register(store: Store, person: Person) -> Person:
     """Store a newcomer. If another process got there first, its person is the one returned."""
     batch = store.batch()
-    batch.require("HGET", _ACCOUNTS, person.accounts[0], equals=None)
-    save(batch, person)
+    saved = save(batch, person)
     try:
         await batch.commit()
     except Conflict:
         return await by_account(store, person.accounts[0]) or await register(store, person)
+    return saved
+
+
+def require_unchanged(batch: Batch, person: Person) -> None:
+    """Refuse `batch` if they have been linked, unlinked or given a role since they were read."""
+    batch.require("HGET", _REVISIONS, person.id, equals=person.revision or None)
+
+
+def save(batch: Batch, person: Person) -> Person:
+    """`batch` is refused if the record has changed since it was read."""
+    if person.revision == 0:
+        batch.require("HGET", _ACCOUNTS, person.accounts[0], equals=None)
+    return write(batch, person)
+
+
+def write(batch: Batch, person: Person) -> Person:
+    """Like `save`, but it may take accounts from someone else."""
+    require_unchanged(batch, person)
+    person = person.but(revision=person.revision + 1)
+    batch.add("HSET", _PEOPLE, person.id, person.dump())
+    batch.add("HSET", _REVISIONS, person.id, person.revision)
+    for account in person.accounts:
+        batch.add("HSET", _ACCOUNTS, account, person.id)
     return person
 
 
-def save(batch: Batch, person: Person) -> None:
-    batch.add("HSET", _PEOPLE, person.id, person.dump())
-    for account in person.accounts:
-        batch.add("HSET", _ACCOUNTS, account, person.id)
+def remove(batch: Batch, person: Person) -> None:
+    """For someone whose accounts now belong to another person."""
+    require_unchanged(batch, person)
+    batch.add("HDEL", _PEOPLE, person.id)
+    batch.add("HDEL", _REVISIONS, person.id)

@@ -1,6 +1,9 @@
 """A person on Telegram."""
 
+from tests.standins.telegram import USERNAME
 from tests.support.waiting import until
+
+GROUP = -100500
 
 
 class Phone:
@@ -13,6 +16,13 @@ class Phone:
 
     def says(self, text, **more):
         return self.telegram.say(self.user, text, chat=self.chat, **more)
+
+    def in_group(self, chat=GROUP):
+        """The same person, looking at a group."""
+        return Phone(self.telegram, self.user, chat)
+
+    async def mentions(self, text, expecting="", **more):
+        return await self.asks(f"@{USERNAME} {text}", expecting, **more)
 
     @property
     def messages(self):

@@ -7,9 +7,9 @@ from typing import NoReturn, Protocol
 
 from recado_bot.rendering.styled import Styled
 from recado_core.ids import MessageId
-from recado_core.messages import Attachment, Button, Chat, Incoming, Press
+from recado_core.messages import Attachment, Button, Chat, Incoming, Moved, Press
 
-Event = Incoming | Press
+Event = Incoming | Press | Moved
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,18 @@ class Limits:
     upload_bytes: int = 50 * 2**20
 
 
+@dataclass(frozen=True)
+class Problem:
+    """Something wrong with an app's set-up. Both texts are whole sentences."""
+
+    what: str
+    fix: str
+    fatal: bool = True  # if not, the bot works with something missing
+
+    def __str__(self) -> str:
+        return f"{self.what} {self.fix}"
+
+
 class PlatformError(Exception):
     """The platform could not be reached, or failed. Trying again may work."""
 
@@ -48,6 +60,12 @@ class Refused(PlatformError):
 
 class MessageGone(Refused):
     """The message to edit or delete is no longer there."""
+
+
+class ChatMoved(Refused):
+    def __init__(self, new_id: str) -> None:
+        super().__init__(f"the group is now {new_id}")
+        self.new_id = new_id
 
 
 class TooBig(Refused):

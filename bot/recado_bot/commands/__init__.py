@@ -6,16 +6,29 @@ Every module here is loaded. Any other command or button goes to a worker as a j
 import functools
 import importlib
 import pkgutil
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from recado_core import outbox
 from recado_core.access import Asker
-from recado_core.messages import Origin
+from recado_core.messages import Origin, Quote
 from recado_core.settings import Settings
 from recado_core.store import Batch, Store
 from recado_core.texts import text
+
+_COMMAND = re.compile(r"/(\w{1,32})(?:\s+(.*))?", re.DOTALL | re.ASCII)
+
+
+class Command(NamedTuple):
+    name: str
+    arguments: str
+
+    @classmethod
+    def parse(cls, said: str) -> Self | None:
+        found = _COMMAND.fullmatch(said.strip())
+        return cls(found[1].lower(), found[2] or "") if found else None
 
 
 @dataclass(frozen=True)
@@ -30,10 +43,15 @@ class Request:
     asker: Asker
     text: str  # what follows the command, or the button's kind
     batch: Batch
+    quote: Quote | None = None
 
     @property
     def store(self) -> Store:
         return self.batch.store
+
+    @property
+    def in_group(self) -> bool:
+        return not self.origin.chat.private
 
     def say(self, key: str, /, **values: object) -> None:
         self.reply(text(key, self.origin.language, **values))

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from pathlib import Path
 
 from recado_bot.adapters.base import Adapter, PlatformError, SlowDown
 from recado_bot.delivery.lane import Lane, Shared
@@ -11,6 +10,7 @@ from recado_bot.delivery.throttle import Window
 from recado_core import outbox
 from recado_core.lease import Lease, LeaseLost
 from recado_core.messages import Chat, Preview
+from recado_core.settings import Settings
 from recado_core.store import patiently
 from recado_core.tasks import alongside, cancel, log_failure, repeat
 
@@ -22,11 +22,11 @@ _SUPERSEDED_KEPT = 2000
 
 
 class Delivery:
-    def __init__(self, adapter: Adapter, lease: Lease, files_dir: Path) -> None:
+    def __init__(self, adapter: Adapter, lease: Lease, settings: Settings) -> None:
         self._adapter = adapter
         self._store = lease.store
         overall = Window(adapter.limits.sends_per_second, 1)
-        self._shared = Shared(adapter, lease, files_dir, overall)
+        self._shared = Shared(adapter, lease, overall, settings)
         self._typing = Window(2 * _TYPING_PER_SECOND, 1)
         self._lanes: dict[str, Lane] = {}
         self._tasks: set[asyncio.Task[None]] = set()

@@ -8,19 +8,27 @@ from collections import OrderedDict, deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
-from recado_bot.adapters.base import Adapter, MessageGone, Part, PlatformError, Refused, SlowDown
+from recado_bot.adapters.base import (
+    Adapter,
+    ChatMoved,
+    MessageGone,
+    Part,
+    PlatformError,
+    Refused,
+    SlowDown,
+)
 from recado_bot.delivery.parts import parts_of
 from recado_bot.delivery.throttle import Window
 from recado_bot.rendering.markdown import render
 from recado_bot.rendering.splitting import split
 from recado_bot.rendering.styled import Styled
-from recado_core import outbox
+from recado_core import groups, outbox
 from recado_core.ids import MessageId
 from recado_core.lease import Lease
 from recado_core.messages import Chat, Outgoing, Preview
+from recado_core.settings import Settings
 from recado_core.store import Batch, patiently
 from recado_core.texts import text
 
@@ -39,8 +47,8 @@ class Shared:
 
     adapter: Adapter
     lease: Lease
-    files_dir: Path
     overall: Window
+    settings: Settings
     superseded: OrderedDict[str, None] = field(default_factory=OrderedDict)
 
 
@@ -78,7 +86,7 @@ class Lane:
     async def _settle(self, position: str, message: Outgoing) -> None:
         batch = self._shared.lease.batch()
         try:
-            await self._deliver(message, batch)
+            await self._follow_and_deliver(message, batch)
         except Refused as error:
             log.warning(
                 "Could not deliver to %s:%s: %s", message.chat.platform, message.chat.id, error
@@ -93,9 +101,21 @@ class Lane:
         outbox.settle(batch, position, message)
         await patiently(batch.commit)
 
+    async def _follow_and_deliver(self, message: Outgoing, batch: Batch) -> None:
+        """Work that was stored before a group moved still names its old chat."""
+        if message.chat.private:
+            return await self._deliver(message, batch)
+        chat = await patiently(partial(groups.current_chat, self._store, message.chat))
+        try:
+            await self._deliver(_moved(message, chat), batch)
+        except ChatMoved as moved:
+            new = chat.but(id=moved.new_id)
+            await patiently(partial(groups.move, self._store, self._shared.settings, chat.id, new))
+            await self._deliver(_moved(message, new), batch)
+
     async def _deliver(self, message: Outgoing, batch: Batch) -> None:
         chat = message.chat
-        parts = await parts_of(message, self._adapter, self._shared.files_dir)
+        parts = await parts_of(message, self._adapter, self._shared.settings.files_dir)
         done = await patiently(partial(outbox.parts_sent, self._store, message))
         rewrites = await self._message_to_rewrite(message, parts) if done == 0 else None
         for number, part in list(enumerate(parts))[done:]:
@@ -140,7 +160,7 @@ class Lane:
                     return rewrites
             return await self._persist(partial(self._adapter.send, chat, part), self._windows)
         except Refused as error:
-            if not (part.body.spans or rewrites):
+            if isinstance(error, ChatMoved) or not (part.body.spans or rewrites):
                 raise
             log.info("Sending a message again, plain: %s", error)
         links = "".join(f"\n{span.value}" for span in part.body.spans if span.style == "link")
@@ -196,3 +216,10 @@ class Lane:
         except PlatformError as error:
             log.info("Dropped a preview: %s", error)
         self._next_preview = time.monotonic() + (pause if chat.private else _GROUP_PREVIEW_SECONDS)
+
+
+def _moved(message: Outgoing, chat: Chat) -> Outgoing:
+    """The old chat's message ids name other messages in the new one."""
+    if chat == message.chat:
+        return message
+    return message.but(chat=chat, reply_to=None, rewrites=None, handle=None, supersedes=None)

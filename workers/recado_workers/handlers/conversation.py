@@ -1,6 +1,7 @@
 """/new"""
 
-from recado_core import activity, approvals
+from recado_core import activity, approvals, discussion
+from recado_core.people import Role
 from recado_memory import history
 from recado_workers.jobs import JobContext, handles
 from recado_workers.turns import journal
@@ -10,6 +11,8 @@ from recado_workers.turns.ending import discard
 @handles("command.new")
 async def new(ctx: JobContext) -> None:
     desk = ctx.desk
+    if ctx.asker.role is Role.GUEST:  # the conversation is the whole group's
+        return ctx.say("members_only")
     # A parked turn would bring the old conversation back when it ended.
     for parked in await activity.open_turns(desk.store, ctx.origin.audience):
         mine = ctx.asker.is_owner or parked.origin.person == ctx.origin.person
@@ -20,4 +23,6 @@ async def new(ctx: JobContext) -> None:
                 await approvals.close_unanswered(desk.store, approval, approvals.State.CANCELLED)
             discard(ctx.batch, turn)
     history.clear(ctx.batch, desk.conversation)
+    if not ctx.origin.chat.private:
+        await discussion.clear(ctx.batch, ctx.origin)
     ctx.say("new_conversation")

@@ -15,7 +15,7 @@ from telegram import error as errors
 from telegram.request import HTTPXRequest
 
 from recado_bot.adapters import base
-from recado_bot.adapters.base import Limits, Listener, Part, PlatformError
+from recado_bot.adapters.base import Limits, Listener, Part, PlatformError, Problem
 from recado_bot.adapters.telegram.updates import ALLOWED_UPDATES, translate
 from recado_bot.rendering.styled import Styled, utf16_length
 from recado_core import texts
@@ -36,6 +36,24 @@ _ENTITY_TYPES = {
     "link": "text_link",
 }
 _NO_LINK_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)  # a preview is a fetch
+_PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
+_LARGEST_PHOTO = 10 * 2**20
+
+_PRIVACY_MODE = Problem(
+    "Privacy mode is on, so in groups the bot sees commands and replies to it, but not the "
+    "discussion, and maybe not @mentions.",
+    "Send /setprivacy to @BotFather and choose Disable. Then remove the bot from each group and "
+    "add it again.",
+    fatal=False,
+)
+_NO_GROUPS = Problem(
+    "The bot cannot be added to groups.",
+    "Send /setjoingroups to @BotFather and choose Enable.",
+    fatal=False,
+)
+_WEBHOOK = Problem(
+    "This bot has a webhook, so it cannot poll.", "Remove it with the Bot API's deleteWebhook."
+)
 
 
 class TelegramAdapter:
@@ -67,7 +85,7 @@ class TelegramAdapter:
             while True:
                 try:
                     with _translated_errors():
-                        me = me or await self._bot.get_me()
+                        me = me or await self._introduce()
                         updates = await self._bot.get_updates(
                             offset=offset, timeout=wait, allowed_updates=ALLOWED_UPDATES
                         )
@@ -82,6 +100,27 @@ class TelegramAdapter:
                 # Not a high-water mark: after a quiet week, ids start again from anywhere.
                 offset = updates[-1].update_id + 1 if updates else None
                 wait, failures = _POLL_SECONDS, 0
+
+    async def _introduce(self) -> telegram.User:
+        me = await self._bot.get_me()
+        if not me.can_read_all_group_messages:
+            log.warning("telegram: %s", _PRIVACY_MODE)
+        return me
+
+    async def check(self) -> list[Problem]:
+        try:
+            with _translated_errors():
+                me = await self._bot.get_me()
+                webhook = await self._bot.get_webhook_info()
+        except PlatformError as error:
+            fix = "Check RECADO_TELEGRAM_TOKEN against @BotFather, and the network."
+            return [Problem(f"Cannot sign in: {error}.", fix)]
+        found = (
+            (webhook.url, _WEBHOOK),
+            (not me.can_join_groups, _NO_GROUPS),
+            (not me.can_read_all_group_messages, _PRIVACY_MODE),
+        )
+        return [problem for applies, problem in found if applies]
 
     async def _commit(
         self, updates: Sequence[telegram.Update], me: telegram.User, listener: Listener
@@ -115,11 +154,20 @@ class TelegramAdapter:
             )
         with _translated_errors():
             if part.file:
-                name, content = part.file
-                sent = await self._bot.send_document(document=content, filename=name, **where)
+                sent = await self._send_file(*part.file, where)
             else:
                 sent = await self._bot.send_message(**where, **_content(part))
         return MessageId(str(sent.message_id))
+
+    async def _send_file(
+        self, name: str, content: bytes, where: dict[str, Any]
+    ) -> telegram.Message:
+        if name.lower().endswith(_PHOTO_SUFFIXES) and len(content) <= _LARGEST_PHOTO:
+            try:
+                return await self._bot.send_photo(photo=content, filename=name, **where)
+            except errors.BadRequest as error:  # too tall, say, or not really an image
+                log.info("Sending an image as a document: %s", error)
+        return await self._bot.send_document(document=content, filename=name, **where)
 
     async def edit(self, chat: Chat, message: MessageId, part: Part) -> None:
         with _translated_errors():
@@ -194,7 +242,9 @@ def _translated_errors() -> Iterator[None]:
         else:
             cause = "another program is polling with this token. Stop it, or use another bot"
         raise PlatformError(f"409 conflict: {cause}") from None
-    except (errors.BadRequest, errors.Forbidden, errors.ChatMigrated) as error:
+    except errors.ChatMigrated as error:
+        raise base.ChatMoved(str(error.new_chat_id)) from None
+    except (errors.BadRequest, errors.Forbidden) as error:
         reason = error.message.lower()
         if "not modified" in reason:
             return

@@ -1,12 +1,15 @@
 """Telegram's updates, as neutral events."""
 
+import re
+
 import telegram
 
 from recado_bot.adapters.base import Event
 from recado_core.ids import AccountId, MessageId
-from recado_core.messages import Attachment, Chat, Incoming, Press, Quote, Sender
+from recado_core.messages import Attachment, Chat, Incoming, Moved, Press, Quote, Sender
 
-ALLOWED_UPDATES = ("message", "callback_query")
+ALLOWED_UPDATES = ("message", "callback_query")  # no edits, so none runs a command again
+_COMMAND_FOR = re.compile(r"(/\w+)@(\w+)")
 
 
 def translate(update: telegram.Update, me: telegram.User) -> Event | None:
@@ -20,25 +23,50 @@ def translate(update: telegram.Update, me: telegram.User) -> Event | None:
             data=query.data,
         )
     message = update.message
-    if message is None or message.from_user is None or message.sender_chat:
+    if message is None or message.from_user is None:
         return None
+    chat = _chat(message)
+    if old_id := message.migrate_from_chat_id:
+        return Moved(event_id=event_id, chat=chat, old_id=str(old_id))
+    if new_id := message.migrate_to_chat_id:
+        return Moved(event_id=event_id, chat=chat.but(id=str(new_id)), old_id=chat.id)
     text, attachments = _text(message), _attachments(message)
     if not (text or attachments or message.effective_attachment):
         return None  # a service message, such as a pin
-    command, at, rest = text.partition("@")
-    if text.startswith("/") and " " not in command and at:
-        addressee, space, arguments = rest.partition(" ")
-        if addressee.lower() == (me.username or "").lower():
-            text = command + space + arguments
+    if (command := _COMMAND_FOR.match(text)) and command[2].lower() != (me.username or "").lower():
+        return None  # for another bot
+    text, mentioned = _without_mention(text, me)
+    mentioned |= any(entity.user == me for entity in (*message.entities, *message.caption_entities))
+    replied = message.reply_to_message
+    if replied and replied.forum_topic_created:  # every message in a topic "replies" to it
+        replied = None
+    to_us = replied is not None and replied.from_user == me
+    if replied and not (to_us or chat.private):  # "@bot what is this?" under someone's photo
+        attachments += _attachments(replied)
+    sender = _sender(message.from_user)
+    if posing := message.sender_chat:  # `from` is then a fake that many share
+        sender = sender.but(name=posing.title or "Anonymous", is_bot=False, anonymous=True)
     return Incoming(
         event_id=event_id,
-        chat=_chat(message),
-        sender=_sender(message.from_user),
+        chat=chat,
+        sender=sender,
         message_id=MessageId(str(message.message_id)),
         text=text,
-        quote=_quote(message, me),
+        quote=_quote(message, replied, me),
         attachments=attachments,
+        addressed=mentioned or to_us,
+        album=message.media_group_id,
+        chat_title=message.chat.title or "",
     )
+
+
+def _without_mention(text: str, me: telegram.User) -> tuple[str, bool]:
+    """A mention inside a sentence is part of it, and stays."""
+    mention = rf"@{me.username}\b"
+    if command := re.match(rf"(/\w+){mention}", text, re.IGNORECASE):
+        return command[1] + text[command.end() :], True
+    found = re.search(rf"(?<!\w){mention}", text, re.IGNORECASE)
+    return re.sub(rf"^{mention}[\s,:]*", "", text, flags=re.IGNORECASE), found is not None
 
 
 def _chat(message: telegram.MaybeInaccessibleMessage) -> Chat:
@@ -51,7 +79,9 @@ def _chat(message: telegram.MaybeInaccessibleMessage) -> Chat:
 
 def _sender(user: telegram.User) -> Sender:
     account = AccountId(f"telegram:{user.id}")
-    return Sender(account=account, name=user.full_name, language=user.language_code)
+    return Sender(
+        account=account, name=user.full_name, language=user.language_code, is_bot=user.is_bot
+    )
 
 
 def _text(message: telegram.Message) -> str:
@@ -65,11 +95,14 @@ def _text(message: telegram.Message) -> str:
     return "\n".join([message.text or message.caption or "", *hidden]).strip()
 
 
-def _quote(message: telegram.Message, me: telegram.User) -> Quote | None:
-    replied = message.reply_to_message
-    if replied is None or replied.forum_topic_created:  # every message in a topic "replies" to it
+def _quote(
+    message: telegram.Message, replied: telegram.Message | None, me: telegram.User
+) -> Quote | None:
+    if replied is None:
         return Quote(author="another chat", text=message.quote.text) if message.quote else None
     text = message.quote.text if message.quote else _text(replied)
+    if replied.sender_chat:
+        return Quote(author=replied.sender_chat.title or "someone", text=text)
     author = replied.from_user
     ours = author and author.id in (me.id, message.chat.id) and not replied.forward_origin
     return Quote(author=None if ours else author.full_name if author else "someone", text=text)
