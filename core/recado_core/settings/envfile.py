@@ -1,7 +1,11 @@
-"""Reading `.env` files as people really save them."""
+"""Reading `.env` files as people really save them, and changing them with nothing else lost."""
 
 import codecs
 import io
+import os
+import re
+import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from dotenv.parser import parse_stream
@@ -37,3 +41,43 @@ def read_env_file(path: Path) -> dict[str, str]:
             value = line.value.strip()
             values[line.key] = value[1:-1] if value[:1] + value[-1:] in _CURLY_QUOTES else value
     return values
+
+
+def update_env_file(path: Path, changes: Mapping[str, str | None]) -> None:
+    """Set names, or remove those given None. The file is replaced whole, and ends up private."""
+    left, text = dict(changes), ""
+    for line in parse_stream(io.StringIO(read_env_text(path), newline=None)):
+        source = line.original.string
+        if line.key is None or line.key not in changes:
+            text += source
+            continue
+        text += source[: len(source) - len(source.lstrip())]  # the blank lines before it
+        if (value := left.pop(line.key, None)) is not None:
+            exported = "export " if source.lstrip().startswith("export ") else ""
+            text += exported + _assignment(line.key, value)
+    if text and not text.endswith("\n"):
+        text += "\n"
+    text += "".join(_assignment(name, value) for name, value in left.items() if value is not None)
+    try:
+        _replace(path.resolve(), text)
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _assignment(name: str, value: str) -> str:
+    if not re.fullmatch(r"[\w@%+=:,./-]*", value, re.ASCII):
+        value = "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+    return f"{name}={value}\n"
+
+
+def _replace(path: Path, text: str) -> None:
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(prefix=".env-", dir=path.parent)  # mode 600
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

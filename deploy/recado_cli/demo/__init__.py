@@ -1,0 +1,1 @@
+"""`recado demo`: the real queue, worker and tools, on a scripted model and made-up pages."""

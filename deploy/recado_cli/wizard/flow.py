@@ -1,0 +1,70 @@
+"""The first set-up, which takes every step in turn, and the menu that changes one thing."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+
+from recado_cli.stores import make_folders
+from recado_cli.wizard import prompts
+from recado_cli.wizard.setup import Setup
+from recado_cli.wizard.steps import Step, all_steps
+
+_INTERRUPTED = 130
+
+
+def init() -> None:
+    with _session() as setup:
+        if setup.problems:
+            prompts.bad(setup.problems)
+        if setup.is_due:
+            _first_time(setup)
+            prompts.say("Start it with `make run` or `recado run`.")
+        else:
+            _change(setup)
+
+
+def init_if_due() -> None:
+    with _session() as setup:
+        if setup.is_due and not setup.problems:  # the caller reports a wrong setting
+            _first_time(setup)
+
+
+@contextlib.contextmanager
+def _session() -> Iterator[Setup]:
+    with contextlib.closing(Setup()) as setup:
+        try:
+            yield setup
+        except (KeyboardInterrupt, EOFError):
+            prompts.say("\nStopped. Each finished step is saved, and `recado init` goes on.")
+            sys.exit(_INTERRUPTED)
+
+
+def _first_time(setup: Setup) -> None:
+    make_folders(setup.settings)
+    setup.unfinished.touch()
+    prompts.say(f"Welcome to Recado. Your answers go to {setup.file}, which only you can read.")
+    for step in all_steps():
+        if current := step.current(setup):
+            prompts.good(f"{step.title}: {current}")
+        elif step.at_first(setup):
+            _take(step, setup)
+    setup.unfinished.unlink()
+    prompts.heading("Recado is set up.")
+    if not setup.settings.platforms:
+        prompts.say("With no chat app, `recado chat` talks to it from a terminal.")
+
+
+def _change(setup: Setup) -> None:
+    prompts.say(f"Recado is set up in {setup.file}.")
+    options: list[tuple[str, Step | None]] = [
+        (f"{step.title}: {step.current(setup) or step.otherwise}", step) for step in all_steps()
+    ]
+    options.append(("Nothing", None))
+    if step := prompts.choose("What do you want to change?", options, default=len(options)):
+        _take(step, setup)
+        prompts.say("\nIf Recado is running, restart it to use the change.")
+
+
+def _take(step: Step, setup: Setup) -> None:
+    prompts.heading(step.title)
+    step.run(setup)

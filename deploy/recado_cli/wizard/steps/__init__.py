@@ -1,0 +1,24 @@
+"""The steps of the set-up. Each module here has a `STEP`."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from recado_cli.wizard.setup import Setup
+
+
+@dataclass(frozen=True)
+class Step:
+    order: int  # the essentials are below 100
+    title: str
+    run: Callable[[Setup], None]  # asks, checks and saves
+    current: Callable[[Setup], str | None]  # what is set, in a few words; None until something is
+    otherwise: str = "not set"
+    at_first: Callable[[Setup], bool] = lambda _: True  # if false, it is only in the menu
+
+
+def all_steps() -> list[Step]:
+    modules = pkgutil.iter_modules(__path__, f"{__name__}.")
+    steps: list[Step] = [importlib.import_module(module.name).STEP for module in modules]
+    return sorted(steps, key=lambda step: step.order)
