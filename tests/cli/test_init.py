@@ -172,6 +172,15 @@ async def test_running_it_again_changes_one_thing(start, model, tmp_path):
     )
 
 
+async def test_no_code_is_shown_while_a_gateway_holds_the_bot(start, installation, store):
+    installation.values |= {"model": "openai/standin", "telegram_token": TOKEN}
+    await store.redis.set("lease:gateway:telegram", "a running gateway")
+    terminal = start("init")
+    await terminal.answers(("change", (await terminal.sees(r"(\d+)\. Owners"))[1]))
+    await terminal.sees("Stop it, and try again")
+    assert await terminal.status() == 1
+
+
 async def test_with_no_terminal_init_says_what_to_do_and_run_still_starts(installation, ada):
     ran = await installation.command("init")
     assert (ran.status, ".env.example" in ran.err) == (1, True)

@@ -4,6 +4,9 @@ import re
 
 from aiohttp import web
 
+from recado_core.ids import chat_conversation
+from recado_core.transcript import Mark
+from recado_memory import history
 from tests.standins.model import call, say
 from tests.standins.web import article
 from tests.support.waiting import needs
@@ -24,7 +27,8 @@ async def test_a_cited_answer(recado, model, bea, site, searxng):
     await bea.asks("When is the last ferry?", f"At 21:40, says {url}")
     found, read = model.last.results
     assert "tonight" not in found
-    assert "404" in read
+    assert "URL 2 was not read: the site answered 404" in read
+    assert "/gone" not in read
 
 
 async def test_long_text_is_paged_through_with_one_download(recado, model, ada, site):
@@ -75,3 +79,7 @@ except OSError as error: print(error)
     assert "Connection refused" in output
     assert output.endswith("[exit status 1]")
     assert private_site.visits == []
+    [exchange] = await history.load(
+        recado.store, chat_conversation((await recado.person(ada)).audience)
+    )
+    assert Mark.UNTRUSTED in exchange.provenance.marks

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from recado_core.markdown import shorten
 from recado_core.transcript import Mark
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, ToolError, tool
@@ -54,7 +53,8 @@ async def web_fetch(ctx: ToolContext, urls: _Urls, start: Annotated[int, Field(g
     sections = []
     for url in dict.fromkeys(urls):
         if isinstance(outcome := outcomes[url], Failure):
-            sections.append(f"Could not read {shorten(url, 200)} because {outcome.reason}.")
+            # By its place in the list: a URL in this result would count as found.
+            sections.append(f"URL {urls.index(url) + 1} was not read: {outcome.reason}.")
             continue
         if start + shares[url] < len(outcome.text):
             recent.keep(audience, url, outcome)
