@@ -3,7 +3,7 @@
 import difflib
 from dataclasses import dataclass, replace
 
-from recado_bot import manners, strangers
+from recado_bot import link_codes, manners, strangers
 from recado_bot.adapters.base import Event
 from recado_bot.admission import admit, app_language
 from recado_bot.commands import Command, Request, load_handlers
@@ -47,7 +47,12 @@ async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
     if not (private or group):
         return False
     if (admitted := await admit(batch, settings, message, group)) is None:
-        if private:
+        if private and command and command.name == "link" and command.arguments:
+            language = app_language(message.sender)
+            await link_codes.redeem(
+                batch, settings, message.chat, message.sender, language, command.arguments
+            )
+        elif private:
             await strangers.turn_away(batch, settings, message.chat, message.sender)
         return False
     request = Request(settings, *admitted, message.text, batch, message.quote)

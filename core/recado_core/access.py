@@ -25,7 +25,8 @@ async def asker_of(store: Store, settings: Settings, origin: Origin) -> Asker | 
     if person is None:
         return None
     if origin.chat.private:
-        role = people.role_of(person, settings)
+        # After an unlink, work that was left behind must not run in what is now another's audience.
+        role = people.role_of(person, settings) if origin.audience == person.audience else None
     else:
         group = await groups.get(store, origin.audience)
         enabled = group is not None and group.is_enabled(settings)

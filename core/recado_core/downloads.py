@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from recado_core import inbox
+from recado_core import belongings, inbox
 from recado_core.messages import Attachment, Origin
 from recado_core.records import Record, Text
 from recado_core.store import Batch, Store
@@ -38,6 +38,8 @@ async def wanted(store: Store, platform: str) -> list[Wanted]:
 def finish(batch: Batch, wanted: Wanted, result: Fetched) -> None:
     batch.add("HDEL", _key(wanted.origin.chat.platform), wanted.attachment.id)
     batch.add("HSET", _FETCHED, wanted.attachment.id, result.dump())
+    if result.path and wanted.origin.chat.private:
+        belongings.note(batch, wanted.origin.audience, result.path, wanted.origin.account)
     inbox.wake(batch, wanted.origin.conversation)
 
 

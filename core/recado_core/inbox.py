@@ -2,12 +2,13 @@
 
 import contextlib
 import time
+from collections.abc import Collection
 from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
 
 from recado_core import wakeups
-from recado_core.ids import ConversationId, TurnId
+from recado_core.ids import AccountId, AudienceId, ConversationId, TurnId, audience_of
 from recado_core.lease import are_held
 from recado_core.messages import Attachment, Origin, Quote
 from recado_core.records import Record, Text
@@ -96,6 +97,24 @@ async def post_what_is_due(store: Store) -> None:
             await batch.commit()
 
 
+async def readdress_later(
+    batch: Batch, accounts: Collection[AccountId], source: AudienceId, target: AudienceId
+) -> None:
+    """Work that is not yet due follows its account through a link or an unlink."""
+    for stored, due in await batch.store.redis.zrange(_LATER, 0, -1, withscores=True):
+        delayed = _Delayed.load(stored)
+        if not isinstance(item := delayed.item, Said | Job):
+            continue
+        if audience_of(delayed.conversation) == source and item.origin.account in accounts:
+            moved = _Delayed(
+                conversation=ConversationId(target + delayed.conversation.removeprefix(source)),
+                item=item.but(origin=item.origin.moved_to(target)),
+            )
+            batch.require("ZSCORE", _LATER, stored, equals=ANYTHING)
+            batch.add("ZREM", _LATER, stored)
+            batch.add("ZADD", _LATER, due, moved.dump())
+
+
 async def peek(store: Store, conversation: ConversationId, count: int = 50) -> list[Item]:
     stored = await store.redis.lrange(_key(conversation), 0, count - 1)
     return [_ITEM.validate_json(item) for item in stored]
@@ -115,8 +134,12 @@ async def work_mark(store: Store, conversation: ConversationId) -> str | None:
     return mark
 
 
-def rest(batch: Batch, conversation: ConversationId, mark: str | None) -> None:
+def require_no_more(batch: Batch, conversation: ConversationId, mark: str | None) -> None:
     batch.require("HGET", _WORK, conversation, equals=mark, otherwise=MoreWork)
+
+
+def rest(batch: Batch, conversation: ConversationId, mark: str | None) -> None:
+    require_no_more(batch, conversation, mark)
     batch.add("HDEL", _WORK, conversation)
 
 

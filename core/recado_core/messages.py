@@ -1,6 +1,7 @@
 """Messages in their neutral form: what adapters produce and what delivery sends."""
 
 import time
+from typing import Self
 
 from pydantic import Field
 
@@ -103,6 +104,10 @@ class Origin(Value):
     def conversation(self) -> ConversationId:
         thread = self.chat.thread and f"{self.chat.platform}:{self.chat.thread}"
         return chat_conversation(self.audience, thread)
+
+    def moved_to(self, audience: AudienceId) -> Self:
+        """A private origin, once its account belongs to another person."""
+        return self.but(person=PersonId(audience), audience=audience)
 
 
 class Button(Value):

@@ -1,0 +1,1 @@
+"""Moving accounts, with all that is theirs, from one person to another."""
