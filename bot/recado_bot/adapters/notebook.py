@@ -1,0 +1,33 @@
+"""What an adapter must remember across restarts, such as how far it has read."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from recado_core.lease import Lease
+from recado_core.store import patiently
+
+
+class Notebook:
+    """Pages of named strings. Only the gateway that holds the platform can write."""
+
+    def __init__(self, lease: Lease, platform: str) -> None:
+        self._lease = lease
+        self._prefix = f"adapter:{platform}:"
+
+    async def read(self, page: str) -> dict[str, str]:
+        return dict(await patiently(partial(self._lease.store.redis.hgetall, self._prefix + page)))
+
+    async def write(
+        self, page: str, entries: Mapping[str, str | None], keep_seconds: int | None = None
+    ) -> None:
+        """None erases an entry."""
+        batch, key = self._lease.batch(), self._prefix + page
+        for name, value in entries.items():
+            if value is None:
+                batch.add("HDEL", key, name)
+            else:
+                batch.add("HSET", key, name, value)
+        if keep_seconds:
+            batch.add("EXPIRE", key, keep_seconds)
+        if entries:
+            await patiently(batch.commit)
