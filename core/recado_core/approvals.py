@@ -3,7 +3,7 @@
 import time
 from enum import StrEnum
 
-from recado_core import inbox, outbox
+from recado_core import audit, inbox, outbox
 from recado_core.ids import AudienceId, ConversationId, PersonId, TurnId
 from recado_core.markdown import code_block, literal, shorten, visible
 from recado_core.messages import Button, File, Origin
@@ -14,7 +14,7 @@ from recado_core.texts import label, text
 BUTTON = "approval"
 _PENDING = "approvals:pending"  # approval id, scored by expiry
 _DECIDED_SECONDS = 7 * 86_400  # a late press still learns the outcome
-_LONGEST_INLINE = 1400  # leaves the card one message on every app
+_LONGEST_INLINE = 1100  # leaves the card one message on every app
 
 
 class State(StrEnum):
@@ -89,17 +89,20 @@ def ask(batch: Batch, approval: Approval, supersedes: str | None = None) -> None
     )
 
 
-def decide(batch: Batch, approval: Approval, state: State, by: PersonId | None = None) -> State:
+def decide(batch: Batch, approval: Approval, state: State, decider: Origin | None = None) -> State:
     """Settle a pending approval and resume its turn. Returns the outcome, which may be expiry."""
     if time.time() >= approval.expires_at:
         state = State.EXPIRED
-    decided = approval.but(state=state, decided_by=by)
+    decided = approval.but(state=state, decided_by=decider and decider.person)
     pending = _audience_key(approval.origin.audience)
     batch.require("SISMEMBER", pending, approval.id, equals=1, otherwise=AlreadyDecided)
     batch.add("SET", _key(approval.id), decided.dump())
     batch.add("ZREM", _PENDING, approval.id)
     batch.add("SREM", pending, approval.id)
     outbox.reply(batch, approval.origin, _card(decided), handle=approval.id)
+    audit.note(
+        batch, decider or approval.origin, "approval", f"{approval.tool} {state}", approval.summary
+    )
     inbox.post(batch, approval.conversation, inbox.Resume(turn=approval.turn))
     return state
 

@@ -9,11 +9,11 @@ from recado_core.messages import Origin
 from recado_core.records import Record, Text
 from recado_core.store import Batch
 
-_UNCHAINED = "audit:unchained"
+UNCHAINED = "audit:unchained"
 
 
 class Event(Record):
-    kind: str  # tool, gate, approval, link, people or settings
+    kind: str  # tool, gate, approval, link, people, settings or undo
     action: str  # a word or two of ours. It can never be erased, so it holds no one's content
     account: AccountId | None = None
     audience: AudienceId | None = None
@@ -26,4 +26,4 @@ def note(batch: Batch, origin: Origin | None, kind: str, action: str, content: s
     event = Event(kind=kind, action=action, content=content)
     if origin:
         event = event.but(account=origin.account, audience=origin.audience)
-    batch.add("RPUSH", _UNCHAINED, event.dump())
+    batch.add("RPUSH", UNCHAINED, event.dump())

@@ -1,16 +1,98 @@
-"""What has been spent on models, by day, audience, model and purpose."""
+"""What has been spent on models. Amounts are stored in billionths of a dollar, so they add up."""
 
-from datetime import UTC, datetime
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from enum import StrEnum
+from zoneinfo import ZoneInfo
 
 from recado_core.ids import AudienceId
-from recado_core.store import Store
+from recado_core.settings import Settings
+from recado_core.store import Batch, Store
 
+EVERYONE = AudienceId("*")  # the whole installation
+NANO = 10**9
 _KEPT_SECONDS = 400 * 86_400
 
 
-async def record(store: Store, audience: AudienceId, model: str, purpose: str, usd: float) -> None:
-    key = f"spent:{datetime.now(UTC):%Y-%m-%d}"
-    batch = store.batch()
-    batch.add("HINCRBYFLOAT", key, f"{audience}|{purpose}|{model}", f"{usd:.9f}")
-    batch.add("EXPIRE", key, _KEPT_SECONDS)
-    await batch.commit()
+class Period(StrEnum):
+    DAY = "day"
+    MONTH = "month"
+
+    def name_of(self, day: date) -> str:
+        return f"{day:%Y-%m-%d}" if self is Period.DAY else f"{day:%Y-%m}"
+
+    def next_start(self, day: date) -> date:
+        if self is Period.DAY:
+            return day + timedelta(days=1)
+        return (day.replace(day=28) + timedelta(days=4)).replace(day=1)
+
+
+@dataclass(frozen=True)
+class Spending:
+    audience: AudienceId
+    purpose: str
+    model: str
+    usd: float
+
+
+def today(settings: Settings) -> date:
+    return datetime.now(ZoneInfo(settings.timezone)).date()
+
+
+def totals_key(period: Period, day: date) -> str:
+    return f"spent:{period.name_of(day)}"
+
+
+def add(batch: Batch, day: date, spending: Spending) -> dict[tuple[Period, AudienceId], int]:
+    """Returns where each new total will be in the batch's results."""
+    amount, positions = round(spending.usd * NANO), {}
+    for period in Period:
+        totals, details = totals_key(period, day), f"spent-on:{period.name_of(day)}"
+        for audience in (EVERYONE, spending.audience):
+            positions[period, audience] = batch.add("HINCRBY", totals, audience, amount)
+        detail = f"{spending.audience}|{spending.purpose}|{spending.model}"
+        batch.add("HINCRBY", details, detail, amount)
+        for key in (totals, details):
+            batch.add("EXPIRE", key, _KEPT_SECONDS, "NX")
+    return positions
+
+
+async def spent(store: Store, period: Period, day: date, audience: AudienceId = EVERYONE) -> float:
+    return int(await store.redis.hget(totals_key(period, day), audience) or 0) / NANO
+
+
+async def details(store: Store, period: Period, day: date) -> list[Spending]:
+    found = []
+    for field, amount in (await store.redis.hgetall(f"spent-on:{period.name_of(day)}")).items():
+        audience, purpose, model = field.split("|", 2)
+        found.append(Spending(audience, purpose, model, int(amount) / NANO))
+    return found
+
+
+def summed(rows: Iterable[Spending], by: Callable[[Spending], str]) -> dict[str, float]:
+    """Totals, the largest first."""
+    totals: dict[str, float] = defaultdict(float)
+    for row in rows:
+        totals[by(row)] += row.usd
+    return dict(sorted(totals.items(), key=lambda item: -item[1]))
+
+
+async def move(batch: Batch, day: date, source: AudienceId, target: AudienceId) -> None:
+    """Two people have become one, whose budget covers what both have spent."""
+    for period in Period:
+        totals, name = totals_key(period, day), f"spent-on:{period.name_of(day)}"
+        if amount := int(await batch.store.redis.hget(totals, source) or 0):
+            batch.add("HINCRBY", totals, target, amount)
+            batch.add("HDEL", totals, source)
+        for row in await details(batch.store, period, day):
+            if row.audience == source:
+                batch.add(
+                    "HINCRBY", name, f"{target}|{row.purpose}|{row.model}", round(row.usd * NANO)
+                )
+                batch.add("HDEL", name, f"{source}|{row.purpose}|{row.model}")
+
+
+def dollars(usd: float) -> str:
+    return f"${usd:,.2f}" if usd >= 0.1 or usd == 0 else f"${usd:.4f}"

@@ -1,9 +1,10 @@
 """What a process has one of: its settings, its connections, and whatever is costly to make."""
 
 from collections.abc import Callable
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 from recado_core.lease import Leases
+from recado_core.redaction import Redactor
 from recado_core.settings import Settings
 from recado_core.store import Store
 
@@ -20,7 +21,14 @@ class Resources:
         self.settings = settings
         self.store = Store(settings.store_url)
         self.leases = Leases(self.store)
+        self.redact = Redactor(settings)
         self._made: dict[object, Any] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
 
     def get(self, kind: Callable[["Resources"], R]) -> R:
         """The one `kind(self)`, made on first use and closed with the process."""

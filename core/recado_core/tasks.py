@@ -23,8 +23,12 @@ def log_failure(what: str, error: BaseException) -> None:
         log.error("%s failed", what, exc_info=error)
 
 
-async def repeat(what: str, step: Callable[[], Awaitable[object]], pause: float) -> NoReturn:
+async def repeat(
+    what: str, step: Callable[[], Awaitable[object]], pause: float, *, pause_first: bool = False
+) -> NoReturn:
     """Run `step` for ever, `pause` seconds after it last ended or failed."""
+    if pause_first:
+        await asyncio.sleep(pause)
     while True:
         try:
             await step()

@@ -9,6 +9,7 @@ from recado_core.records import Text, Value
 
 # Providers sign these against the prompt before them, so they cannot outlive that prompt.
 _BOUND_TO_PREFIX = ("thinking_blocks", "reasoning_details")
+_MOST_URLS = 5000
 
 
 class ToolCall(Value):
@@ -23,6 +24,8 @@ class ChatMessage(Value):
     content: Text = ""
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
+    images: tuple[str, ...] = ()  # JPEG files, by their path under the files folder
+    model: str | None = None  # which one wrote it
     reasoning: dict[str, Any] = Field(default_factory=dict)  # sent back as it came
 
     @property
@@ -46,7 +49,21 @@ class Provenance(Value):
     marks: frozenset[Mark] = frozenset()
     files_read: dict[Text, str] = Field(default_factory=dict)  # path -> digest of its content
 
+    families: frozenset[str] = frozenset()  # of tools, loaded on demand
+    # Digests from `recado_core.urls`, oldest first.
+    urls_found: tuple[str, ...] = ()  # exact: given by a person, a search or a page
+    urls_composed: tuple[str, ...] = ()  # loose: written by the model before it was found
+    urls_retrieved: tuple[str, ...] = ()  # loose: opened, and there
+
     def __or__(self, later: "Provenance") -> "Provenance":
-        return Provenance(
-            marks=self.marks | later.marks, files_read=self.files_read | later.files_read
+        def newest(earlier: tuple[str, ...], added: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys(earlier + added))[-_MOST_URLS:] if added else earlier
+
+        return Provenance.model_construct(
+            marks=self.marks | later.marks,
+            files_read=self.files_read | later.files_read,
+            families=self.families | later.families,
+            urls_found=newest(self.urls_found, later.urls_found),
+            urls_composed=newest(self.urls_composed, later.urls_composed),
+            urls_retrieved=newest(self.urls_retrieved, later.urls_retrieved),
         )

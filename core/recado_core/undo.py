@@ -35,5 +35,10 @@ def record(batch: Batch, change: Change) -> None:
     batch.add("EXPIRE", key, KEPT_SECONDS)
 
 
+def remove(batch: Batch, change: Change) -> None:
+    batch.add("LREM", _key(change.origin.audience), 1, change.dump())
+
+
 async def changes(store: Store, audience: AudienceId) -> list[Change]:
-    return [Change.load(stored) for stored in await store.redis.lrange(_key(audience), 0, -1)]
+    found = map(Change.load, await store.redis.lrange(_key(audience), 0, -1))
+    return [change for change in found if change.at > time.time() - KEPT_SECONDS]

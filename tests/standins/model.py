@@ -93,6 +93,8 @@ class Model(LoopbackServer):
         super().__init__()
         self.script = echo
         self.asides = []
+        self.judge = say("PASS: It is what was asked for.")  # or a function, as for `script`
+        self.judged = []
         self.requests = []
         self.aside_requests = []
         self._planned = deque()
@@ -126,6 +128,9 @@ class Model(LoopbackServer):
         return await _respond(http, request, reply)
 
     def _choose(self, request):
+        if request.text("system").startswith("You review one action"):
+            self.judged.append(request)
+            return self.judge(request) if callable(self.judge) else self.judge
         for aside in self.asides:
             if reply := aside(request):
                 self.aside_requests.append(request)

@@ -1,5 +1,6 @@
 """What a tool is given. It is bound to one audience, and has no way to name another."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from recado_core.settings import Settings
 from recado_core.store import Batch, Store
 from recado_core.texts import label
 from recado_core.transcript import Provenance
+from recado_tools.tool import Tool
 
 
 @dataclass
@@ -24,6 +26,8 @@ class ToolContext:
     asker: Asker
     turn: TurnId
     call: str  # unique, and the same if the call is repeated after a crash
+    request: str  # the asker's own words
+    tools: Mapping[str, Tool]  # that this turn has
     provenance: Provenance  # of everything that the model has in its context
     batch: Batch  # committed together with the call's result, so it happens exactly once
     learned: Provenance  # what this call adds to the context

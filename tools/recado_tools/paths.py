@@ -1,30 +1,80 @@
 """Confinement: which paths a call may touch."""
 
 import functools
+import importlib.util
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from recado_core.access import Asker
+from recado_core.messages import Origin
+from recado_core.settings import Settings
 from recado_tools.context import ToolContext
 from recado_tools.tool import ToolError
+
+# Other assistants' memory, and credentials. No tool writes to a folder with one of these names,
+# and those in the user's home cannot be read either.
+PROTECTED_NAMES = frozenset(
+    {
+        *(".claude", ".claude.json", ".codex", ".gemini", ".openclaw", ".hermes", ".nanobot"),
+        *(".cursor", ".agents", ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc"),
+        *(".git-credentials", ".password-store"),
+    }
+)
+_PROTECTED_IN_HOME = (".config/gh", ".config/gcloud", ".config/opencode", ".local/share/opencode")
+
+
+@functools.cache
+def own_code() -> tuple[Path, ...]:
+    """Whoever can write here decides what Recado does at its next start."""
+    layers = ("core", "memory", "tools", "workers", "bot", "console", "cli")
+    specs = (importlib.util.find_spec(f"recado_{layer}") for layer in layers)
+    packages = [Path(spec.origin).parent for spec in specs if spec and spec.origin]
+    return tuple(path.resolve() for path in (Path(sys.prefix), *packages))
 
 
 @dataclass(frozen=True)
 class Reach:
     workspace: Path
     extra: tuple[Path, ...]
-    hidden: tuple[Path, ...]  # Recado's own, even inside an extra folder
+    hidden: tuple[Path, ...]  # even inside an extra folder
 
     @classmethod
     def of(cls, ctx: ToolContext) -> "Reach":
-        settings = ctx.settings
-        ctx.workspace.mkdir(parents=True, exist_ok=True)
-        own = (settings.home, settings.files_dir, settings.run_dir, *settings.env_files)
+        return cls.of_audience(ctx.settings, ctx.origin, ctx.asker)
+
+    @classmethod
+    def of_audience(cls, settings: Settings, origin: Origin, asker: Asker) -> "Reach":
+        workspace = settings.workspace(origin.audience)
+        workspace.mkdir(parents=True, exist_ok=True)
+        extra = settings.allowed_directories if asker.is_owner and origin.chat.private else []
+        hidden = [settings.home, settings.files_dir, settings.run_dir, *settings.env_files]
+        if extra:
+            others = (
+                Path.home() / name for name in (*sorted(PROTECTED_NAMES), *_PROTECTED_IN_HOME)
+            )
+            hidden += filter(
+                Path.exists, (settings.cache_dir, *settings.skills_directories, *others)
+            )
         return cls(
-            workspace=ctx.workspace.resolve(),
-            extra=tuple(settings.allowed_directories) if ctx.owner_in_private else (),
-            hidden=tuple(dict.fromkeys(path.resolve() for path in own)),
+            workspace.resolve(), tuple(extra), tuple(dict.fromkeys(p.resolve() for p in hidden))
         )
+
+    def may_write(self, real: Path, *, follow: bool = True) -> bool:
+        """Without `follow`, a link is judged by where it is, not by where it points."""
+        if real.is_relative_to(self.workspace):
+            return True
+        named = PROTECTED_NAMES.intersection(part.lower() for part in real.parts)
+        reachable = self.allows(real if follow or not real.is_symlink() else real.parent)
+        return reachable and not named and not any(real.is_relative_to(c) for c in own_code())
+
+    def resolve_for_writing(self, given: str) -> Path:
+        if not self.may_write(real := self.resolve(given)):
+            raise ToolError(
+                f"{given} is protected: it holds credentials, or an assistant's own files."
+            )
+        return real
 
     def allows(self, real: Path) -> bool:
         """`real` has no symlinks left in it."""

@@ -28,6 +28,16 @@ class ToolError(Exception):
     """A call cannot be carried out. The model reads the message, so it says what to do instead."""
 
 
+class Pending(Exception):
+    """Raised by a tool that waits for other work. Its batch is committed and the turn parks.
+
+    Whatever it waits for posts the turn's `Resume`, and the tool is then called again.
+    """
+
+    def __init__(self, what: str) -> None:
+        self.what = what
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
@@ -44,6 +54,8 @@ class Tool:
     opens: Callable[..., Iterable[str]] | None
     outward_if: Callable[..., bool] | None
     vouches: bool
+    internal: bool = False  # only for tasks that ask for it by name
+    about: str = ""  # its family's line in the prompt
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
@@ -64,6 +76,7 @@ def tool(
     opens: Callable[..., Iterable[str]] | None = None,
     outward_if: Callable[..., bool] | None = None,
     vouches: bool = False,
+    internal: bool = False,
 ) -> Callable[[Function], Tool]:
     """Make a tool of `async def name(ctx, ...) -> str`. Its docstring is what the model reads.
 
@@ -99,6 +112,7 @@ def tool(
             opens=opens,
             outward_if=outward_if,
             vouches=vouches,
+            internal=internal,
         )
 
     return declare

@@ -4,10 +4,12 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Callable
+from typing import cast
 
 from recado_core import inbox, outbox
 from recado_core.ids import ConversationId
 from recado_core.inbox import Job, MoreWork, Resume, Said
+from recado_core.later import Later
 from recado_core.lease import LeaseTaken
 from recado_core.markdown import shorten
 from recado_core.texts import text
@@ -45,9 +47,12 @@ async def drain(
 
 async def _work_or_rest(desk: Desk) -> None:
     mark = await inbox.work_mark(desk.store, desk.conversation)
-    if await _work(desk):
-        return
     batch = desk.lease.batch()
+    try:
+        if await _work(desk):
+            return
+    except* Later as waits:
+        inbox.post_later(batch, desk.conversation, None, cast(Later, waits.exceptions[0]).seconds)
     inbox.rest(batch, desk.conversation, mark)
     attempts.clear(batch, desk.conversation)
     with contextlib.suppress(MoreWork):  # the caller looks again
@@ -62,7 +67,7 @@ async def _work(desk: Desk) -> bool:
     items = await inbox.peek(desk.store, desk.conversation)
     match items:
         case [Job() as job, *_]:
-            return await run_job(desk, job)
+            await run_job(desk, job)
         case [Resume() as resume, *_]:
             await beginning.resume(desk, resume.turn)
         case [Said(), *_]:

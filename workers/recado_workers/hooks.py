@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from recado_core.ids import AccountId, AudienceId
 from recado_core.store import Batch
 from recado_workers.services import Desk, Services
-from recado_workers.turns.journal import Turn
+from recado_workers.turns.journal import Task, Turn
 
 E = TypeVar("E")
 
@@ -40,6 +40,18 @@ class TurnEnded:
 
 
 @dataclass(frozen=True)
+class TaskEnded:
+    """After a `failure`, `answer` is what a person would be told about it."""
+
+    desk: Desk
+    batch: Batch
+    turn: Turn
+    task: Task
+    answer: str
+    failure: str | None
+
+
+@dataclass(frozen=True)
 class AccountsMoved:
     """A link or an unlink: these accounts' records go from one person's audience to another's.
 
@@ -65,6 +77,7 @@ class Forgetting:
 
 
 turn_ended = Hook[TurnEnded]()
+task_ended = Hook[TaskEnded]()
 accounts_moved = Hook[AccountsMoved]()
 forgetting = Hook[Forgetting]()
 # Each subscriber runs in every worker for as long as it lives, and is started again if it ends.

@@ -10,11 +10,14 @@ from typing import Any
 from recado_core import inbox, outbox
 from recado_core.access import Asker, asker_of
 from recado_core.inbox import Job
+from recado_core.later import Later
 from recado_core.messages import Origin
 from recado_core.store import Batch
 from recado_core.texts import text
 from recado_workers import attempts, handlers
 from recado_workers.services import Desk
+
+__all__ = ["JobContext", "Later", "handles", "load_handlers", "run_job"]
 
 
 @dataclass(frozen=True)
@@ -40,14 +43,6 @@ class JobContext:
         outbox.reply(self.batch, self.origin, markdown, **fields)
 
 
-class Later(Exception):
-    """Raised by a handler that cannot work yet. Its job stays first in the inbox, and so holds up
-    its conversation: this is for background ones."""
-
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
-
-
 Handler = Callable[[JobContext], Awaitable[None]]
 _HANDLERS: dict[str, Handler] = {}
 
@@ -69,23 +64,14 @@ def load_handlers() -> dict[str, Handler]:
     return _HANDLERS
 
 
-async def run_job(desk: Desk, job: Job) -> bool:
-    """False if the job must wait."""
+async def run_job(desk: Desk, job: Job) -> None:
     batch = desk.lease.batch()
     inbox.consume(batch, desk.conversation)
     attempts.note_progress(batch, desk.conversation)
     # Work for someone who has lost their access is dropped.
     if asker := await asker_of(desk.store, desk.settings, job.origin):
-        ctx = JobContext(desk, job, asker, batch)
-        try:
-            await load_handlers().get(job.name, _unknown)(ctx)
-        except Later as later:
-            waiting = desk.lease.batch()
-            inbox.post_later(waiting, desk.conversation, None, later.seconds)
-            await waiting.commit()
-            return False
+        await load_handlers().get(job.name, _unknown)(JobContext(desk, job, asker, batch))
     await batch.commit()
-    return True
 
 
 async def _unknown(ctx: JobContext) -> None:

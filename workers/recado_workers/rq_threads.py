@@ -81,6 +81,7 @@ class _Outages(logging.Filter):
 
 
 logging.getLogger("rq.worker").addFilter(_Outages())
+logging.getLogger("rq.worker").setLevel(logging.WARNING)  # RQ sets INFO when it is imported
 
 
 def start(connection: redis.Redis, count: int, handle: Handle, closing: threading.Event) -> None:

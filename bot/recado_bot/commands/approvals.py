@@ -30,7 +30,7 @@ async def press(request: Request) -> str:
         return label("approval_not_yours", language)
     state = approval.state
     if state is State.PENDING:
-        state = approvals.decide(request.batch, approval, State(choice), request.origin.person)
+        state = approvals.decide(request.batch, approval, State(choice), request.origin)
     return label(f"approval_{state}", language)
 
 
@@ -53,6 +53,6 @@ async def _decide(request: Request, state: State, command: str) -> None:
     if len(named) != 1:
         choices = (f"`/{command} {a.id[:_CODE_LENGTH]}` {literal(a.summary)}" for a in theirs)
         return request.say("approval_which", choices=Markdown("\n".join(choices)))
-    state = approvals.decide(request.batch, named[0], state, request.origin.person)
+    state = approvals.decide(request.batch, named[0], state, request.origin)
     if named[0].origin.chat != request.origin.chat:  # the card, and its outcome, are elsewhere
         request.say(f"approval_{state}")

@@ -11,10 +11,13 @@ from recado_core.errors import SetupError
 from recado_core.settings.access import AccessSettings
 from recado_core.settings.agent import AgentSettings
 from recado_core.settings.apps import AppSettings
+from recado_core.settings.budget import BudgetSettings
 from recado_core.settings.console import ConsoleSettings
 from recado_core.settings.envfile import read_env_file
+from recado_core.settings.gates import GateSettings
 from recado_core.settings.memory import MemorySettings
 from recado_core.settings.models import ModelSettings
+from recado_core.settings.research import ResearchSettings
 from recado_core.settings.storage import StorageSettings, default_home
 from recado_core.settings.tools import ToolSettings
 from recado_core.settings.web import WebSettings
@@ -24,10 +27,13 @@ PREFIX = "RECADO_"
 
 class Settings(
     ModelSettings,
+    BudgetSettings,
     AppSettings,
     AccessSettings,
     ToolSettings,
+    GateSettings,
     WebSettings,
+    ResearchSettings,
     MemorySettings,
     AgentSettings,
     StorageSettings,

@@ -22,6 +22,10 @@ class AgentSettings(Section):
     """Turns that one worker process runs at once. Background work may take half."""
     drain_seconds: float = Field(20, ge=0)
     """How long running turns get to finish at shutdown. The rest resume at the next start."""
+    trace_days: float = Field(14, gt=0)
+    """How long a turn's trace is kept."""
+    max_traces: int = Field(5000, ge=0)
+    """How many are kept. They are held in Redis's memory."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     """`debug`, `info`, `warning` or `error`."""
 

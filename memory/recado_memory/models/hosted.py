@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from typing import Any
 
 os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
 os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
@@ -10,16 +11,20 @@ os.environ["LITELLM_MODE"] = "PRODUCTION"
 import litellm
 import openai
 
-from recado_core import ledger
-from recado_core.ids import AudienceId
+from recado_core import people
+from recado_core.budget import Budget, OverBudget
+from recado_core.ids import AudienceId, PersonId
+from recado_core.later import Later
+from recado_core.ledger import Spending
+from recado_core.limits import limits_on
 from recado_core.redaction import Redactor
 from recado_core.resources import Resources
-from recado_core.store import patiently
 from recado_memory.errors import MemoryDown
 
 litellm.disable_hf_tokenizer_download = True
 litellm.suppress_debug_info = True
 
+_CAUTIOUS_PRICE = 0.2e-6  # USD a token, for an embedder that litellm cannot price
 _MOST_CHARS = 4000
 _TIMEOUT_SECONDS = 30
 
@@ -29,8 +34,26 @@ async def embed(
 ) -> list[list[float]]:
     """The one place where embeddings are paid for."""
     settings, model = resources.settings, resources.settings.embedder
+    known = litellm.model_cost.get(model) or litellm.model_cost.get(model.partition("/")[2], {})
+    price = known.get("input_cost_per_token", 0 if model.startswith("ollama") else _CAUTIOUS_PRICE)
+    most_tokens = sum(len(text[:_MOST_CHARS].encode()) + 4 for text in texts)
+    person = await people.get(resources.store, PersonId(audience))
+    owner = person is not None and people.role_of(person, settings) is people.Role.OWNER
+    limits = await limits_on(resources.store, settings, audience, owner=owner)
+    worst = Spending(audience, "embedding", model, most_tokens * price)
     try:
-        response = await litellm.aembedding(
+        async with resources.get(Budget).spending(None, worst, limits) as tab:
+            response = await _request(resources, texts)
+            tab.usd = response.usage.prompt_tokens * price
+    except (OverBudget, Later):
+        raise MemoryDown("the budget has no room for the embedder") from None
+    return [item["embedding"] for item in sorted(response.data, key=lambda item: item["index"])]
+
+
+async def _request(resources: Resources, texts: Sequence[str]) -> Any:
+    settings, model = resources.settings, resources.settings.embedder
+    try:
+        return await litellm.aembedding(
             model=model,
             input=[text[:_MOST_CHARS] or " " for text in texts],  # providers refuse an empty one
             api_base=settings.embedder_api_base,
@@ -40,7 +63,3 @@ async def embed(
     except openai.OpenAIError as error:
         reason = Redactor(settings)(str(error)).partition("\n")[0]
         raise MemoryDown(f"the embedder {model} failed: {reason}") from error
-    known = litellm.model_cost.get(model) or litellm.model_cost.get(model.partition("/")[2], {})
-    usd = response.usage.prompt_tokens * known.get("input_cost_per_token", 0)
-    await patiently(lambda: ledger.record(resources.store, audience, model, "embedding", usd))
-    return [item["embedding"] for item in sorted(response.data, key=lambda item: item["index"])]

@@ -26,7 +26,7 @@ class _Change:
 async def _current(ctx: ToolContext, path: str, becomes: str | None = None) -> _Change:
     """The file as it is, provided that the model has seen it so."""
     reach = Reach.of(ctx)
-    real = reach.resolve(path)
+    real = reach.resolve_for_writing(path)
     before = None
     if real.exists():
         content = await asyncio.to_thread(textfiles.read_bytes, real)

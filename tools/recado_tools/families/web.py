@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from recado_core.transcript import Mark
+from recado_core.transcript import Mark, Provenance
+from recado_core.urls import loose
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, ToolError, tool
 from recado_tools.web.fetch import MOST_URLS, Failure, Page, fetch
@@ -59,6 +60,8 @@ async def web_fetch(ctx: ToolContext, urls: _Urls, start: Annotated[int, Field(g
         if start + shares[url] < len(outcome.text):
             recent.keep(audience, url, outcome)
         sections.append(_excerpt(outcome, start, shares[url]))
+    read = (address for url, page in pages.items() for address in (url, page.url))
+    ctx.learned |= Provenance(urls_retrieved=tuple(map(loose, read)))
     if not pages:
         raise ToolError("\n".join(sections))
     return "\n\n---\n\n".join(sections)

@@ -1,28 +1,31 @@
 """One streamed call through litellm, from our messages to its reply."""
 
+import base64
+import copy
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from recado_core.ids import new_id
+from recado_core.markdown import shorten
 from recado_core.transcript import ChatMessage, ToolCall
+from recado_workers.models.catalogue import ModelInfo
+from recado_workers.models.completion import Completion
 from recado_workers.models.errors import ModelError
 from recado_workers.models.library import litellm
 
 
-@dataclass(frozen=True)
-class Completion:
-    message: ChatMessage
-    cut_short: bool
-    usage: Any  # litellm's
-
-
 async def stream(
-    messages: Sequence[ChatMessage], on_text: Callable[[str], None], **options: Any
-) -> Completion:
-    """`on_text` gets all the text so far, each time that it grows."""
-    sent = [_outgoing(message) for message in messages]
+    messages: Sequence[ChatMessage],
+    on_text: Callable[[str], None],
+    model: ModelInfo,
+    files_dir: Path,
+    **options: Any,
+) -> tuple[Completion, Any]:
+    """The reply, and litellm's usage. `on_text` gets all the text so far each time it grows."""
+    sent = [_outgoing(message, model, files_dir) for message in messages]
+    options |= {"model": model.name, **copy.deepcopy(model.options)}
     response = await litellm.acompletion(
         messages=sent, stream=True, stream_options={"include_usage": True}, **options
     )
@@ -44,9 +47,9 @@ async def stream(
         raise ModelError("model_unreachable")
     whole = litellm.stream_chunk_builder(chunks, messages=sent)
     choice = whole.choices[0]
-    return Completion(
-        _incoming(choice.message, details), choice.finish_reason == "length", whole.usage
-    )
+    message = _incoming(choice.message, details).but(model=model.name)
+    tokens = whole.usage.prompt_tokens, whole.usage.completion_tokens
+    return Completion(message, choice.finish_reason == "length", *tokens), whole.usage
 
 
 def _check_finish(choice: Any) -> None:
@@ -58,14 +61,29 @@ def _check_finish(choice: Any) -> None:
         raise ModelError("model_unreachable")
 
 
-def _outgoing(message: ChatMessage) -> dict[str, Any]:
+def _outgoing(message: ChatMessage, model: ModelInfo, files_dir: Path) -> dict[str, Any]:
+    if message.model != model.name:  # one model cannot take over another's signed thinking
+        message = message.without_thinking()
     sent: dict[str, Any] = {"role": message.role, "content": message.content, **message.reasoning}
+    if message.images:
+        pictures = (_picture(files_dir / path, model) for path in message.images)
+        sent["content"] = [{"type": "text", "text": message.content}, *pictures]
     if message.tool_call_id:
         sent["tool_call_id"] = message.tool_call_id
     if message.tool_calls:
         sent["content"] = message.content or None
         sent["tool_calls"] = [_outgoing_call(call) for call in message.tool_calls]
     return sent
+
+
+def _picture(path: Path, model: ModelInfo) -> dict[str, Any]:
+    if model.sees is False:
+        return {"type": "text", "text": "[An image that you cannot see. Say so.]"}
+    try:
+        encoded = base64.b64encode(path.read_bytes()).decode()
+    except FileNotFoundError:
+        return {"type": "text", "text": "[An image that is no longer kept.]"}
+    return {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{encoded}"}}
 
 
 def _outgoing_call(call: ToolCall) -> dict[str, Any]:
@@ -100,3 +118,25 @@ def _incoming(message: Any, details: list[Any]) -> ChatMessage:
         tool_calls=tuple(calls.values()),
         reasoning={name: value for name, value in reasoning.items() if value},
     )
+
+
+def classify(error: Exception, model: str, detail: str) -> ModelError:
+    """`detail` is the error's text with secrets removed."""
+    status = getattr(error, "status_code", None)
+    if isinstance(error, litellm.ContextWindowExceededError):
+        return ModelError("model_context_full")
+    if isinstance(error, litellm.ContentPolicyViolationError):
+        return ModelError("model_declined")
+    if status == 402 or "insufficient_quota" in detail:
+        return ModelError("model_no_credit")
+    if status in (401, 403) or "Missing credentials" in detail:
+        return ModelError("model_key_refused")
+    if status == 404 or "LLM Provider NOT provided" in detail:
+        return ModelError("model_not_found", model=model)
+    if status == 429:
+        return ModelError("model_rate_limited")
+    if status in (400, 413, 422):
+        return ModelError(
+            "model_rejected", detail=shorten(detail.rpartition("Exception - ")[2], 300)
+        )
+    return ModelError("model_unreachable")

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from recado_core import activity, inbox
-from recado_core.access import asker_of
+from recado_core.access import Asker, asker_of
 from recado_core.ids import TurnId, new_id
 from recado_core.inbox import Item, Said
-from recado_core.transcript import Provenance
-from recado_tools.registry import tools_for
+from recado_core.traces import Step
+from recado_core.transcript import Mark, Provenance
+from recado_tools.gates.rule_of_two import found_in
 from recado_workers.services import Desk
 from recado_workers.turns import journal, prompt
 from recado_workers.turns.hearing import hear
-from recado_workers.turns.journal import Began, Turn
+from recado_workers.turns.journal import Began, Heard, Traced, Turn
 
 
 async def begin(desk: Desk, items: Sequence[Item]) -> Turn | None:
@@ -20,26 +21,32 @@ async def begin(desk: Desk, items: Sequence[Item]) -> Turn | None:
     origin, batch = items[0].origin, desk.lease.batch()
     if (heard := await hear(desk, batch, origin, items)) is None:
         return None
-    began = Began(
-        id=TurnId(new_id("t")),
-        conversation=desk.conversation,
-        origin=origin,
-        prefix=(),
-        tools=(),
-        provenance=Provenance(),
-    )
+    began = Began(id=TurnId(new_id("t")), conversation=desk.conversation, origin=origin)
     # Without access there is no prompt to build: the loop ends the turn before any model call.
     if asker := await asker_of(desk.store, desk.settings, origin):
-        prefix, provenance = await prompt.prefix(desk, origin, asker)
-        tools = tuple(tool.name for tool in tools_for(asker.role, private=origin.chat.private))
-        began = began.but(prefix=tuple(prefix), tools=tools, provenance=provenance)
-        briefing, briefed = await prompt.briefing(desk, origin, asker, heard.message.content)
-        heard = heard.but(briefing=briefing, provenance=heard.provenance | briefed)
+        began, heard = await _prompted(desk, began, heard, asker)
     turn = journal.start(batch, began)
-    journal.write(batch, turn, heard)
+    journal.write(batch, turn, *entries_for(heard, turn))
     activity.save(batch, turn.as_open())
     await batch.commit()
     return turn
+
+
+async def _prompted(desk: Desk, began: Began, heard: Heard, asker: Asker) -> tuple[Began, Heard]:
+    prefix, provenance = await prompt.prefix(desk, began.origin, asker)
+    briefing, briefed = await prompt.briefing(desk, began.origin, asker, heard.words)
+    if len(prefix) > 1 or not began.origin.chat.private:  # what was said here is private data too
+        provenance |= Provenance(marks=frozenset([Mark.PRIVATE]))
+    heard = heard.but(briefing=briefing, provenance=heard.provenance | briefed)
+    return began.but(prefix=tuple(prefix), provenance=provenance), heard
+
+
+def entries_for(heard: Heard, turn: Turn) -> list[journal.Entry]:
+    links = found_in(heard.message.content, turn.provenance | heard.provenance)
+    steps = [Step(kind="message", title=turn.origin.chat.platform, content=heard.message.content)]
+    if heard.briefing:
+        steps.append(Step(kind="recall", title="context", content=heard.briefing))
+    return [heard.but(provenance=heard.provenance | links), *(Traced(step=step) for step in steps)]
 
 
 async def resume(desk: Desk, parked: TurnId) -> None:

@@ -2,33 +2,43 @@
 
 import asyncio
 import itertools
+import logging
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from recado_core import approvals, outbox
+from recado_core import approvals, audit, outbox
 from recado_core.access import Asker
 from recado_core.approvals import Approval, Question, State
 from recado_core.ids import new_id
 from recado_core.markdown import code_block
 from recado_core.store import Batch
 from recado_core.texts import text
-from recado_core.transcript import Provenance, ToolCall
-from recado_tools import gate
+from recado_core.traces import Step
+from recado_core.transcript import ChatMessage, Provenance, ToolCall
+from recado_memory.trimming import clip
 from recado_tools.context import ToolContext
-from recado_tools.registry import all_tools
-from recado_tools.tool import Colour
+from recado_tools.gates import passage, rules
+from recado_tools.gates.monitor import PastCall
+from recado_tools.tool import Colour, Pending, Tool
 from recado_workers import attempts
+from recado_workers.models.errors import ModelError
+from recado_workers.models.metered import ModelCall
 from recado_workers.services import Desk
 from recado_workers.turns import journal
-from recado_workers.turns.journal import Asked, Finished, Started, Told, Turn
+from recado_workers.turns.journal import Asked, Finished, Started, Told, Traced, Turn
 from recado_workers.turns.progress import describe
 
+log = logging.getLogger(__name__)
+
 _MOST_AT_ONCE = 8
+_RECORDED_CHARS = 2000  # of a call or a result, in a trace or the audit log
 _REFUSALS = {
     State.DENIED: "Not run: the person denied it. Do not try it another way.",
     State.CANCELLED: "Not run: it was cancelled.",
     State.EXPIRED: "Not run: the request for approval went unanswered, and expired.",
 }
+_CANNOT_ASK = "Not run: it needs approval, which you cannot ask for. Open only URLs that you found."
 
 
 @dataclass(frozen=True)
@@ -43,60 +53,75 @@ class Unanswered(Exception):
     """An approval expired. No one is there, so the turn ends without another model call."""
 
 
+Need = Question | Waiting | State
+
+
 class Calls:
-    def __init__(self, desk: Desk, turn: Turn, asker: Asker) -> None:
+    def __init__(self, desk: Desk, turn: Turn, asker: Asker, tools: dict[str, Tool]) -> None:
         self._desk = desk
         self._turn = turn
         self._asker = asker
+        self._tools = tools
 
     async def settle(self) -> Waiting | None:
         """Green calls run side by side. Any other runs alone and in order: it may need the last."""
         while pending := list(self._turn.open_calls().items()):
-            together = list(itertools.takewhile(lambda c: _is_green(c[1]), pending)) or pending[:1]
-            together = together[:_MOST_AT_ONCE]
-            if len(together) == 1:
-                needs = [await self._settle(*together[0])]
-            else:
-                async with asyncio.TaskGroup() as group:
-                    tasks = [group.create_task(self._settle(*pair)) for pair in together]
-                needs = [task.result() for task in tasks]
-            for (slot, call), need in zip(together, needs, strict=True):
-                if need is not None:
-                    return self._wait(slot, call, need)
+            green = itertools.takewhile(lambda pair: self._is(Colour.GREEN, pair[1]), pending)
+            together = list(green)[:_MOST_AT_ONCE] or pending[:1]
+            async with asyncio.TaskGroup() as group:
+                tasks = [group.create_task(self._settle(*pair)) for pair in together]
+            for (slot, call), task in zip(together, tasks, strict=True):
+                match task.result():
+                    case State.EXPIRED:
+                        raise Unanswered
+                    case Question() as question:
+                        return self._ask(slot, call, question)
+                    case Waiting() as waiting:
+                        return waiting
         return None
 
-    async def _settle(self, slot: str, call: ToolCall) -> Question | Approval | None:
+    def _is(self, colour: Colour, call: ToolCall) -> bool:
+        tool = self._tools.get(call.name)
+        return (tool.colour if tool else Colour.GREEN) is colour
+
+    async def _settle(self, slot: str, call: ToolCall) -> Need | None:
         """Finish one call, or return what it needs first."""
-        desk, turn = self._desk, self._turn
-        tool = all_tools().get(call.name)
+        desk, turn, tool = self._desk, self._turn, self._tools.get(call.name)
         if slot in turn.started and not (tool and tool.safe_to_repeat):
             await self._admit_unknown(slot, call)
             return None
-        asked = {s: await approvals.get(desk.store, one) for s, one in turn.approvals.items()}
-        if approval := asked.get(slot):
-            if approval.state is State.PENDING:
-                return approval
-            if approval.state in _REFUSALS:
-                await self._finish(
-                    Finished(slot=slot, content=_REFUSALS[approval.state], refused=True)
-                )
-                if approval.state is State.EXPIRED:
-                    raise Unanswered
-                return None
-        elif not _is_green(call) and self._follows_a_refusal():
-            await self._finish(Finished(slot=slot, content="Not run: an earlier step was not."))
-            return None
-        consent = gate.Consent(
-            this_call=approval is not None,
-            file_edits=any(a and a.state is State.ALLOWED for a in asked.values()),
-        )
-        return await self._run(slot, call, consent)
-
-    async def _run(self, slot: str, call: ToolCall, consent: gate.Consent) -> Question | None:
-        desk, turn = self._desk, self._turn
-
-        async def starting() -> None:
+        asked = {
+            s: a.state
+            for s, one in turn.approvals.items()
+            if (a := await approvals.get(desk.store, one))
+        }
+        state = asked.get(slot)
+        if state is State.PENDING:
+            return Waiting(f"the person to approve {call.name}", desk.lease.batch())
+        if state in _REFUSALS:
             batch = desk.lease.batch()
+            if state is State.DENIED:
+                rules.note_denial(batch, turn.origin.person)
+            await self._finish(
+                call, Finished(slot=slot, content=_REFUSALS[state], refused=True), batch
+            )
+            return state
+        if state is None and not self._is(Colour.GREEN, call) and self._follows_a_refusal():
+            await self._finish(
+                call, Finished(slot=slot, content="Not run: an earlier step was not.")
+            )
+            return None
+        return await self._run(slot, call, asked)
+
+    async def _run(self, slot: str, call: ToolCall, asked: dict[str, State]) -> Need | None:
+        desk, turn, began = self._desk, self._turn, time.monotonic()
+
+        async def starting(how: str) -> None:
+            batch = desk.lease.batch()
+            if slot not in turn.started:
+                self._record(batch, "gate", f"{call.name} {how}", call.arguments)
+            if slot in asked:
+                rules.note_approval(batch, turn.origin.person)
             journal.write(batch, turn, Started(slot=slot))
             await batch.commit()  # fenced, so this is also the last check of the lease
 
@@ -107,16 +132,65 @@ class Calls:
             asker=self._asker,
             turn=turn.id,
             call=f"{turn.id}-{slot.replace('.', '-')}",
+            request=turn.said,
+            tools=self._tools,
             provenance=turn.provenance,
             batch=desk.lease.batch(),
             learned=Provenance(),
         )
-        result = await gate.call_tool(ctx, call, consent, starting)
+        situation = passage.Situation(
+            request=turn.said,
+            run=self._run_so_far(asked),
+            approved=slot in asked,
+            edits_allowed=State.ALLOWED in asked.values(),
+            consult=self._consult_judge,
+            starting=starting,
+        )
+        result = await passage.call_tool(ctx, call, situation)
+        if isinstance(result, Pending):
+            return Waiting(result.what, ctx.batch)
         if isinstance(result, Question):
-            return result
-        finished = Finished(slot=slot, content=result.content, provenance=ctx.learned)
-        await self._finish(finished, None if result.failed else ctx.batch)
+            if turn.began.task is None or turn.began.task.can_ask:
+                return result
+            result = passage.Result(_CANNOT_ASK, failed=True)
+        if (tool := self._tools.get(call.name)) and tool.family and not result.failed:
+            ctx.learned |= Provenance(families=frozenset([tool.family]))  # called without loading
+        finished = Finished(
+            slot=slot, content=desk.services.redact(result.content), provenance=ctx.learned
+        )
+        await self._finish(
+            call, finished, None if result.failed else ctx.batch, time.monotonic() - began
+        )
         return None
+
+    def _run_so_far(self, asked: dict[str, State]) -> list[PastCall]:
+        turn = self._turn
+        return [
+            PastCall(
+                call,
+                turn.finished[slot].content,
+                red=self._is(Colour.RED, call) and slot in turn.started,
+                approved=asked.get(slot) in (State.APPROVED, State.ALLOWED),
+                denied=asked.get(slot) is State.DENIED,
+            )
+            for slot, call in turn.every_call().items()
+            if slot in turn.finished
+        ]
+
+    async def _consult_judge(self, messages: Sequence[ChatMessage]) -> str | None:
+        try:
+            reply = await self._desk.services.models.complete(
+                ModelCall(self._turn.origin, "judge", messages, max_tokens=1024)
+            )
+        except ModelError as error:
+            log.info("The judge failed (%s), so the person is asked", error)
+            return None
+        batch = self._desk.lease.batch()
+        journal.write(
+            batch, self._turn, Traced(step=reply.as_step("gate", f"judge, {reply.model}"))
+        )
+        await batch.commit()
+        return reply.message.content
 
     def _follows_a_refusal(self) -> bool:
         finished = self._turn.finished
@@ -128,32 +202,47 @@ class Calls:
         outbox.reply(batch, turn.origin, notice, supersedes=turn.preview_handle)
         journal.write(batch, turn, Told())
         content = "Interrupted by a restart: it may have run. Check before you repeat it."
-        await self._finish(Finished(slot=slot, content=content, refused=True), batch)
+        await self._finish(call, Finished(slot=slot, content=content, refused=True), batch)
 
-    async def _finish(self, finished: Finished, batch: Batch | None = None) -> None:
+    async def _finish(
+        self, call: ToolCall, finished: Finished, batch: Batch | None = None, seconds: float = 0
+    ) -> None:
         batch = batch or self._desk.lease.batch()
+        name = call.name if call.name in self._tools else "an unknown tool"
+        if finished.slot in self._turn.started:
+            self._record(batch, "tool", name, finished.content, seconds)
+        else:
+            self._record(batch, "gate", f"{name} refused", f"{call.arguments}\n{finished.content}")
         journal.write(batch, self._turn, finished)
         attempts.note_progress(batch, self._desk.conversation)
         await batch.commit()
 
-    def _wait(self, slot: str, call: ToolCall, need: Question | Approval) -> Waiting:
+    def _record(
+        self, batch: Batch, kind: str, title: str, content: str, seconds: float = 0
+    ) -> None:
+        content = clip(self._desk.services.redact(content), _RECORDED_CHARS)
+        audit.note(batch, self._turn.origin, kind, title, content)
+        step = Step(kind=kind, title=title, content=content, seconds=seconds)
+        journal.write(batch, self._turn, Traced(step=step))
+
+    def _ask(self, slot: str, call: ToolCall, question: Question) -> Waiting:
         desk, turn, batch = self._desk, self._turn, self._desk.lease.batch()
-        if isinstance(need, Question):
-            need = Approval(
-                id=new_id(),
-                turn=turn.id,
-                conversation=desk.conversation,
-                origin=turn.origin,
-                tool=call.name,
-                arguments=call.arguments,
-                question=need,
-                expires_at=time.time() + desk.settings.approval_timeout_seconds,
-            )
-            approvals.ask(batch, need, supersedes=turn.preview_handle)
-            journal.write(batch, turn, Asked(slot=slot, approval=need.id), Told())
+        approval = Approval(
+            id=new_id(),
+            turn=turn.id,
+            conversation=desk.conversation,
+            origin=turn.origin,
+            tool=call.name,
+            arguments=call.arguments,
+            question=question.but(detail=desk.services.redact(question.detail)),
+            expires_at=time.time() + desk.settings.approval_timeout_seconds,
+        )
+        approvals.ask(batch, approval, supersedes=turn.preview_handle)
+        self._record(
+            batch,
+            "gate",
+            f"{call.name} sent to the person",
+            "\n".join([call.arguments, *question.notes]),
+        )
+        journal.write(batch, turn, Asked(slot=slot, approval=approval.id), Told())
         return Waiting(f"the person to approve {call.name}", batch)
-
-
-def _is_green(call: ToolCall) -> bool:
-    tool = all_tools().get(call.name)
-    return tool is None or tool.colour is Colour.GREEN

@@ -1,29 +1,51 @@
 """How a turn lets go of its worker: it ends, or it parks."""
 
-from recado_core import activity, approvals, outbox
+from recado_core import activity, approvals, outbox, traces
 from recado_core.store import Batch
+from recado_core.traces import Step
 from recado_core.transcript import ChatMessage
 from recado_memory import history
+from recado_memory.trimming import clip
 from recado_workers import attempts, hooks
 from recado_workers.services import Desk
 from recado_workers.turns import journal
 from recado_workers.turns.journal import Finished, Replied, Turn
 
+_TRACED_CHARS = 3000
 
-async def end(desk: Desk, turn: Turn, answer: str, batch: Batch) -> None:
+
+async def end(
+    desk: Desk, turn: Turn, answer: str, batch: Batch, failure: str | None = None
+) -> None:
     """The answer enters the outbox in the same transaction that ends the turn."""
-    exchange = history.Exchange(
-        account=turn.origin.account,
-        messages=tuple(turn.messages(briefed=False)),
-        provenance=turn.learned,
-    )
-    await history.append(batch, desk.conversation, exchange, desk.settings.history_chars)
-    outbox.reply(batch, turn.origin, answer, supersedes=turn.preview_handle)
-    await hooks.turn_ended.fire(hooks.TurnEnded(desk, batch, turn, answer))
+    if task := turn.began.task:
+        await hooks.task_ended.fire(hooks.TaskEnded(desk, batch, turn, task, answer, failure))
+    else:
+        exchange = history.Exchange(
+            account=turn.origin.account,
+            messages=tuple(turn.messages(briefed=False)),
+            provenance=turn.learned,
+        )
+        await history.append(batch, desk.conversation, exchange, desk.settings.history_chars)
+        outbox.reply(batch, turn.origin, answer, supersedes=turn.preview_handle)
+        await hooks.turn_ended.fire(hooks.TurnEnded(desk, batch, turn, answer))
+    if failure:
+        turn.trace.append(Step(kind="answer", title=failure, content=answer))
+    _save_trace(desk, batch, turn, failure or "answered")
     discard(batch, turn)
     journal.deactivate(batch, desk.conversation)
     attempts.note_progress(batch, desk.conversation)
     await batch.commit()
+
+
+def _save_trace(desk: Desk, batch: Batch, turn: Turn, state: str) -> None:
+    steps = (
+        s.but(content=clip(desk.services.redact(s.content), _TRACED_CHARS)) for s in turn.trace
+    )
+    trace = traces.Trace(
+        id=turn.id, kind=turn.kind, origin=turn.origin, state=state, steps=tuple(steps)
+    )
+    traces.save(batch, trace)
 
 
 async def end_early(
@@ -37,7 +59,7 @@ async def end_early(
         turn.apply(Finished(slot=slot, content=f"{outcome}: {because}."))
     note = ChatMessage(role="assistant", content=f"[This turn ended unfinished: {because}.]")
     turn.apply(Replied(message=note))
-    await end(desk, turn, notice, batch or desk.lease.batch())
+    await end(desk, turn, notice, batch or desk.lease.batch(), because)
 
 
 def discard(batch: Batch, turn: Turn) -> None:
@@ -51,5 +73,6 @@ async def park(desk: Desk, turn: Turn, waiting_for: str, batch: Batch) -> None:
     """Free the lease and the thread. Whatever the turn waits for must post its `Resume`."""
     journal.deactivate(batch, desk.conversation)
     activity.save(batch, turn.as_open(waiting_for))
+    _save_trace(desk, batch, turn, "waiting")
     attempts.note_progress(batch, desk.conversation)
     await batch.commit()

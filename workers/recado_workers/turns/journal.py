@@ -3,17 +3,35 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field, JsonValue, TypeAdapter
 
 from recado_core.activity import OpenTurn
 from recado_core.ids import ConversationId, TurnId
 from recado_core.markdown import shorten
 from recado_core.messages import Origin
-from recado_core.records import Record, Text
+from recado_core.records import Record, Text, Value
+from recado_core.settings.models import Tier
 from recado_core.store import Batch, Store
+from recado_core.traces import Step
 from recado_core.transcript import ChatMessage, Provenance, ToolCall
 
 _ACTIVE = "turns-active"  # conversation -> the turn that runs before its inbox is looked at
+
+
+class Task(Value):
+    """What sets a background turn apart from a chat's."""
+
+    kind: str  # also the purpose that its spending is counted under
+    tier: Tier | None = None  # None has it routed
+    only_tools: tuple[str, ...] | None = None
+    without_tools: tuple[str, ...] = ()  # tools or families
+    # At any of these three, the model is told to answer with what it has.
+    max_steps: int | None = None
+    max_usd: float | None = None
+    conclude_at: float | None = None
+    quiet: bool = False  # no typing, previews or remarks along the way
+    can_ask: bool = True  # for approval
+    data: dict[str, JsonValue] = Field(default_factory=dict)  # for whoever started it
 
 
 class Began(Record):
@@ -23,9 +41,20 @@ class Began(Record):
     id: TurnId
     conversation: ConversationId
     origin: Origin
-    prefix: tuple[ChatMessage, ...]
-    tools: tuple[str, ...]
-    provenance: Provenance
+    prefix: tuple[ChatMessage, ...] = ()
+    provenance: Provenance = Provenance()
+    task: Task | None = None
+    tier: Tier | None = None
+
+
+class Routed(Record):
+    kind: Literal["routed"] = "routed"
+    tier: Tier
+
+
+class Traced(Record):
+    kind: Literal["traced"] = "traced"
+    step: Step
 
 
 class Heard(Record):
@@ -36,11 +65,17 @@ class Heard(Record):
     own_words: Text | None = None  # without quotes or what others said; None if that is all of it
     briefing: Text = ""
     provenance: Provenance = Provenance()
+    concludes: bool = False  # it is Recado telling a task to finish
+
+    @property
+    def words(self) -> str:
+        return self.message.content if self.own_words is None else self.own_words
 
 
 class Replied(Record):
     kind: Literal["replied"] = "replied"
     message: ChatMessage
+    provenance: Provenance = Provenance()
 
 
 class Asked(Record):
@@ -75,7 +110,7 @@ class Reprompted(Record):
     prefix: tuple[ChatMessage, ...]
 
 
-Entry = Began | Reprompted | Heard | Replied | Asked | Started | Finished | Told
+Entry = Began | Routed | Traced | Reprompted | Heard | Replied | Asked | Started | Finished | Told
 _ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
 
 
@@ -91,27 +126,48 @@ class Turn:
     learned: Provenance = field(default_factory=Provenance)
     told: int = 0
     reprompts: int = 0
+    trace: list[Step] = field(default_factory=list)
 
     def apply(self, entry: Entry) -> None:
         match entry:
+            case Routed():
+                self.began = self.began.but(tier=entry.tier)
+            case Traced():
+                self.trace.append(entry.step)
             case Reprompted():
                 self.began = self.began.but(prefix=entry.prefix)
-                self.steps = [s.but(message=s.message.without_thinking()) for s in self.steps]
                 self.reprompts += 1
-            case Heard():
+                self._strip_thinking()
+            case Heard() | Replied():
                 self.steps.append(entry)
                 self.learned |= entry.provenance
-            case Replied():
-                self.steps.append(entry)
             case Asked():
                 self.approvals[entry.slot] = entry.approval
             case Started():
                 self.started.add(entry.slot)
             case Finished():
                 self.finished[entry.slot] = entry
+                if entry.provenance.families - self.provenance.families:
+                    self._strip_thinking()
                 self.learned |= entry.provenance
             case Told():
                 self.told += 1
+
+    def _strip_thinking(self) -> None:
+        """It is signed against the prompt and the tools before it, which have changed."""
+        self.steps = [step.but(message=step.message.without_thinking()) for step in self.steps]
+
+    @property
+    def kind(self) -> str:
+        return self.began.task.kind if self.began.task else "chat"
+
+    @property
+    def quiet(self) -> bool:
+        return bool(self.began.task and self.began.task.quiet)
+
+    @property
+    def concluding(self) -> bool:
+        return any(isinstance(step, Heard) and step.concludes for step in self.steps)
 
     @property
     def id(self) -> TurnId:
@@ -128,8 +184,7 @@ class Turn:
     @property
     def said(self) -> str:
         """The asker's own words."""
-        heard = (step for step in self.steps if isinstance(step, Heard))
-        return "\n".join(h.message.content if h.own_words is None else h.own_words for h in heard)
+        return "\n".join(step.words for step in self.steps if isinstance(step, Heard)).strip()
 
     @property
     def request(self) -> str:
@@ -154,6 +209,9 @@ class Turn:
 
     def calls(self, step: int) -> dict[str, ToolCall]:
         return {f"{step}.{n}": call for n, call in enumerate(self.steps[step].message.tool_calls)}
+
+    def every_call(self) -> dict[str, ToolCall]:
+        return {s: c for step in range(len(self.steps)) for s, c in self.calls(step).items()}
 
     def last_calls(self) -> dict[str, ToolCall]:
         return self.calls(len(self.steps) - 1)

@@ -59,8 +59,7 @@ class Progress:
         turn = self._turn
         steps = [
             f"{'✓' if slot in turn.finished else '…'} {literal(describe(call))}"
-            for step in range(len(turn.steps))
-            for slot, call in turn.calls(step).items()
+            for slot, call in turn.every_call().items()
         ]
         if not steps or now - self._since < _PROGRESS_AFTER_SECONDS:
             return ""

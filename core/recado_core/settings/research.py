@@ -1,0 +1,21 @@
+from typing import Annotated
+
+from pydantic import Field
+from pydantic_settings import NoDecode
+
+from recado_core.settings.fields import CommaSeparated, Folder, Section
+
+
+class ResearchSettings(Section):
+    """Research and skills"""
+
+    research_steps: int = Field(8, ge=2)
+    """Model calls for each specialist."""
+    research_seconds: float = Field(300, gt=0)
+    """After this long, the specialists must report what they have."""
+    research_usd: float = Field(1, gt=0)
+    """Once the specialists have spent this between them, they must too."""
+    skills_directories: Annotated[list[Folder], NoDecode, CommaSeparated] = Field(
+        default_factory=list
+    )
+    """Folders of skills, besides `RECADO_HOME/skills`."""

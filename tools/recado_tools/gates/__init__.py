@@ -1,0 +1,1 @@
+"""The one path from a model's call to a tool's effect, and the three gates on it."""

@@ -1,0 +1,195 @@
+"""Research, from the request to the report."""
+
+import asyncio
+import logging
+import re
+import time
+from datetime import UTC, datetime
+
+from recado_core import activity, discussion, inbox, outbox
+from recado_core.ids import TurnId, background_conversation, new_id
+from recado_core.markdown import Markdown, literal, shorten
+from recado_core.messages import File, Origin
+from recado_core.settings.models import Tier
+from recado_core.store import Batch
+from recado_core.texts import text
+from recado_core.traces import Step
+from recado_core.transcript import ChatMessage, Mark, Provenance
+from recado_tools import findings, textfiles
+from recado_tools.families.research import MOST_SPECIALISTS
+from recado_tools.gates.rule_of_two import found_in
+from recado_tools.registry import toolbox
+from recado_tools.tool import Colour
+from recado_workers import hooks
+from recado_workers.jobs import JobContext, handles
+from recado_workers.research import report, roles
+from recado_workers.services import Desk
+from recado_workers.turns import journal, prompt, tasks
+from recado_workers.turns.journal import Task
+
+log = logging.getLogger(__name__)
+
+COORDINATOR, SPECIALIST = "research", "specialist"
+_MOST_AT_ONCE = 10  # for one audience
+
+
+def _show_progress(
+    batch: Batch, origin: Origin, turn: TurnId, question: str, board: findings.Board | None = None
+) -> None:
+    lines: list[str] = [text("research_progress", origin.language, question=shorten(question, 120))]
+    for number, asked in enumerate(board.questions if board else []):
+        found = board.findings.get(number) if board else None
+        lines.append(
+            f"{'…' if found is None else '✗' if found.failed else '✓'} {literal(shorten(asked, 80))}"
+        )
+    outbox.reply(batch, origin, "\n".join(lines), handle=f"{turn}.progress")
+
+
+@handles("command.research")
+@handles("research.start")
+async def start(ctx: JobContext) -> None:
+    """Runs in the chat's conversation, to gather what led to the request."""
+    desk, origin, quote = ctx.desk, ctx.origin, ctx.job.quote
+    question = ctx.job.text.strip() or (quote.text if quote else "")
+    if not question:
+        return ctx.say("research_what")
+    open_turns = await activity.open_turns(desk.store, origin.audience)
+    running = sum(f"-b{COORDINATOR}" in turn.conversation for turn in open_turns)
+    if running >= _MOST_AT_ONCE:
+        return ctx.say("research_too_many", count=running)
+    prefix, provenance = await prompt.prefix(desk, origin, ctx.asker)
+    briefing, briefed = await prompt.briefing(desk, origin, ctx.asker, question)
+    provenance |= briefed | Provenance.model_validate(ctx.job.data.get("provenance", {}))
+    if len(prefix) > 1:
+        provenance |= Provenance(marks=frozenset([Mark.PRIVATE]))
+    own_words = str(ctx.job.data.get("request", ctx.job.text))
+    provenance |= found_in(own_words, provenance)
+    others = [remark.line for remark in await discussion.recent(desk.store, origin)]
+    others += (
+        [f"> Replied to, {quote.author or 'you'}: {shorten(quote.text, 2000)}"] if quote else []
+    )
+    if others:
+        briefing += "\n[The discussion that led to this:]\n" + "\n".join(others)
+        provenance |= Provenance(marks=frozenset([Mark.UNTRUSTED, Mark.PRIVATE]))
+        provenance |= found_in("\n".join(others), provenance)
+    task = Task(
+        kind=COORDINATOR, tier=Tier.COMPLEX, only_tools=("delegate",), max_steps=4, quiet=True
+    )
+    turn = tasks.start(
+        ctx.batch,
+        background_conversation(origin.audience, new_id(COORDINATOR)),
+        origin,
+        task,
+        prefix=[ChatMessage(role="system", content=roles.COORDINATOR), *prefix[1:]],
+        request=question,
+        briefing=briefing,
+        provenance=provenance,
+    )
+    _show_progress(ctx.batch, origin, turn.id, question)
+
+
+@handles("research.specialist")
+async def begin_specialist(ctx: JobContext) -> None:
+    settings, data = ctx.desk.settings, ctx.job.data
+    readers = [
+        tool.name
+        for tool in (await toolbox(ctx.desk.services)).values()
+        if tool.colour is Colour.GREEN and tool.safe_to_repeat and tool.marks
+    ]
+    task = Task(
+        kind=SPECIALIST,
+        tier=Tier.STANDARD,
+        only_tools=(*readers, "load"),
+        max_steps=settings.research_steps,
+        max_usd=settings.research_usd / MOST_SPECIALISTS,
+        conclude_at=time.time() + settings.research_seconds,
+        quiet=True,
+        can_ask=False,
+        data={"parent": data["parent"], "number": data["number"]},
+    )
+    inherited = Provenance.model_validate(data["provenance"])
+    tasks.start(
+        ctx.batch,
+        ctx.desk.conversation,
+        ctx.origin,
+        task,
+        prefix=[ChatMessage(role="system", content=roles.specialist(settings))],
+        request=ctx.job.text,
+        briefing=f"Today is {datetime.now(UTC):%Y-%m-%d}.",
+        provenance=inherited.but(families=frozenset(), files_read={}),
+    )
+
+
+@hooks.task_ended
+async def report_to_coordinator(event: hooks.TaskEnded) -> None:
+    desk, turn, batch = event.desk, event.turn, event.batch
+    if event.task.kind != SPECIALIST:
+        return
+    parent, number = TurnId(str(event.task.data["parent"])), int(str(event.task.data["number"]))
+    board, coordinator = (
+        await findings.load(desk.store, parent),
+        await journal.load(desk.store, parent),
+    )
+    if board is None or coordinator is None:
+        return  # the research was stopped
+    learned = turn.learned.but(families=frozenset(), files_read={})
+    board.findings[number] = finding = findings.Finding(
+        turn=turn.id, text=event.answer, failed=event.failure is not None, provenance=learned
+    )
+    findings.add(batch, parent, number, finding)
+    if not await activity.is_stopped(desk.store, turn.origin):
+        _show_progress(batch, turn.origin, parent, coordinator.said, board)
+    inbox.post(batch, coordinator.began.conversation, inbox.Resume(turn=parent))
+
+
+@hooks.task_ended
+async def deliver_report(event: hooks.TaskEnded) -> None:
+    desk, turn, batch, origin = event.desk, event.turn, event.batch, event.turn.origin
+    if event.task.kind != COORDINATOR:
+        return
+    board = await findings.load(desk.store, turn.id) or findings.Board("", [], {})
+    findings.close(batch, turn.id)
+    turn.trace += [
+        Step(kind="agent", title=SPECIALIST, content=board.questions[n], turn=f.turn)
+        for n, f in sorted(board.findings.items())
+    ]
+    progress, written, reason = f"{turn.id}.progress", event.answer, Markdown(event.answer)
+    if event.failure:
+        if all(f.failed for f in board.findings.values()) or await activity.is_stopped(
+            desk.store, origin
+        ):
+            notice = text("research_failed", origin.language, question=turn.request, reason=reason)
+            outbox.reply(batch, origin, notice, supersedes=progress)
+            return tasks.add_to_history(
+                batch, origin, f"[Research: {turn.request}]", notice, Provenance()
+            )
+        notice = text("research_findings_only", origin.language, reason=reason)
+        written = f"{notice}\n{report.DIVIDER}\n{board.notes()}"
+    provenance = turn.provenance
+    for finding in board.findings.values():
+        provenance |= finding.provenance
+    answer, whole = (
+        report.mark_unverified(part, provenance, origin.language) for part in report.split(written)
+    )
+    if failed := [shorten(board.questions[n], 80) for n, f in board.findings.items() if f.failed]:
+        answer += "\n\n" + text("research_partial", origin.language, questions="; ".join(failed))
+    name = await _save(desk, origin, turn.id, turn.said, whole)
+    outbox.reply(batch, origin, answer, file=File(name=name, text=whole), supersedes=progress)
+    tasks.add_to_history(
+        batch, origin, f"[Research, saved as research/{name}: {turn.said}]", whole, provenance
+    )
+
+
+async def _save(desk: Desk, origin: Origin, turn: TurnId, question: str, whole: str) -> str:
+    """The name is the same if this is repeated, and no other file's."""
+    words = "-".join(re.findall(r"\w+", question.lower())[:6])[:50] or "report"
+    name = f"{words}-{turn[-6:]}.md"
+    file = desk.settings.workspace(origin.audience).resolve() / "research" / name
+    await desk.lease.check()
+    try:
+        if file.resolve() != file:
+            raise OSError("research/ is a link")
+        await asyncio.to_thread(textfiles.write_bytes, file, whole.encode())
+    except OSError as error:
+        log.warning("A report is sent, but could not be saved: %s", error)
+    return name

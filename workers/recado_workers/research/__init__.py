@@ -1,0 +1,1 @@
+"""Research: a coordinator, its specialists, and a report whose links are checked."""

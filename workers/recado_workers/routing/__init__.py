@@ -1,0 +1,1 @@
+"""Choosing a tier for a turn, from free signals wherever they are enough."""

@@ -1,0 +1,35 @@
+"""Which tools a turn has, and which of them the model is shown."""
+
+from collections.abc import Iterable
+
+from recado_core.access import Asker
+from recado_core.messages import Origin
+from recado_core.settings import Settings
+from recado_tools.registry import may_use, toolbox
+from recado_tools.tool import Tool
+from recado_workers.services import Desk
+from recado_workers.turns.journal import Task, Turn
+
+
+async def tools_of(desk: Desk, task: Task | None) -> dict[str, Tool]:
+    tools = await toolbox(desk.services)
+    if task and task.only_tools is not None:
+        return {name: tool for name, tool in tools.items() if name in task.only_tools}
+    without = task.without_tools if task else ()
+    return {
+        name: tool
+        for name, tool in tools.items()
+        if not (tool.internal or name in without or tool.family in without)
+    }
+
+
+def usable(settings: Settings, tools: Iterable[Tool], origin: Origin, asker: Asker) -> list[Tool]:
+    return [t for t in tools if may_use(settings, t, asker.role, private=origin.chat.private)]
+
+
+async def offered(desk: Desk, turn: Turn, asker: Asker) -> list[Tool]:
+    tools = await tools_of(desk, turn.began.task)
+    loaded = {None, *turn.provenance.families}
+    return [
+        t for t in usable(desk.settings, tools.values(), turn.origin, asker) if t.family in loaded
+    ]
