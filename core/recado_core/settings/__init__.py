@@ -11,13 +11,16 @@ from recado_core.errors import SetupError
 from recado_core.settings.access import AccessSettings
 from recado_core.settings.agent import AgentSettings
 from recado_core.settings.apps import AppSettings
+from recado_core.settings.browser import BrowserSettings
 from recado_core.settings.budget import BudgetSettings
 from recado_core.settings.console import ConsoleSettings
 from recado_core.settings.envfile import read_env_file
 from recado_core.settings.gates import GateSettings
+from recado_core.settings.mcp import McpSettings
 from recado_core.settings.memory import MemorySettings
 from recado_core.settings.models import ModelSettings
 from recado_core.settings.research import ResearchSettings
+from recado_core.settings.speech import SpeechSettings
 from recado_core.settings.storage import StorageSettings, default_home
 from recado_core.settings.tools import ToolSettings
 from recado_core.settings.web import WebSettings
@@ -35,6 +38,9 @@ class Settings(
     WebSettings,
     ResearchSettings,
     MemorySettings,
+    BrowserSettings,
+    SpeechSettings,
+    McpSettings,
     AgentSettings,
     StorageSettings,
     ConsoleSettings,
@@ -43,6 +49,10 @@ class Settings(
     def env_files(self) -> list[Path]:
         """The files that settings are read from, whether or not they exist."""
         return [Path.cwd() / ".env", self.home / ".env"]
+
+    @property
+    def mcp_file(self) -> Path:
+        return self.mcp_config or self.home / "mcp.json"
 
 
 def load_settings() -> Settings:
