@@ -14,6 +14,7 @@ from recado_memory import embedder
 from tests.standins.model import API_KEY, Model
 from tests.standins.telegram import TOKEN, Telegram
 from tests.support.installation import Installation
+from tests.support.memory import answer_memory_calls
 from tests.support.phone import Phone
 
 hypothesis_settings.register_profile(
@@ -51,6 +52,7 @@ async def telegram():
 @pytest.fixture
 async def model():
     async with Model() as server:
+        server.asides.append(answer_memory_calls)
         yield server
 
 
@@ -81,6 +83,7 @@ def values(request, tmp_path, telegram, model, more_settings):
         "owners": f"telegram:{OWNER}",
         "allow": f"telegram:{MEMBER}",
         "embedder": "none",
+        "capture_delay_seconds": 3600,
         "timezone": "UTC",
         "worker_threads": 8,
         "drain_seconds": 0,
@@ -112,7 +115,7 @@ async def installation(tmp_path, values):
 @pytest.fixture
 async def store(tmp_path):
     """A Redis with nothing else running."""
-    async with running_stores(Settings(home=tmp_path / "home")) as connected:
+    async with running_stores(Settings(home=tmp_path / "home"), chroma=False) as connected:
         yield connected
 
 

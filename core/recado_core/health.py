@@ -10,10 +10,12 @@ import redis
 
 from recado_core.records import Record, Text
 from recado_core.settings import Settings
-from recado_core.store import Store
+from recado_core.store import Batch, Store
 from recado_core.tasks import repeat
 
 _KEY = "health"
+_FAILURES = "health:failures"  # what -> how often it has failed
+_FAILURES_SECONDS = 86_400
 _BEAT_SECONDS = 2
 _STALE_SECONDS = 8
 _FORGOTTEN_SECONDS = 300
@@ -21,6 +23,7 @@ _FORGOTTEN_SECONDS = 300
 
 class Report(Record):
     problem: Text | None = None
+    warning: Text | None = None  # it works less well, and a restart would not help
     detail: Text = ""
     at: float = 0
 
@@ -33,10 +36,27 @@ class Health:
     def problems(self) -> dict[str, str]:
         return {name: part.problem for name, part in self.parts.items() if part.problem}
 
+    @property
+    def warnings(self) -> dict[str, str]:
+        return {name: part.warning for name, part in self.parts.items() if part.warning}
 
-async def report(store: Store, part: str, problem: str | None = None, detail: str = "") -> None:
-    beat = Report(problem=problem, detail=detail, at=time.time())
+
+async def report(
+    store: Store,
+    part: str,
+    problem: str | None = None,
+    detail: str = "",
+    *,
+    warning: str | None = None,
+) -> None:
+    beat = Report(problem=problem, warning=warning, detail=detail, at=time.time())
     await store.redis.hset(_KEY, part, beat.dump())
+
+
+def count_failure(batch: Batch, what: str) -> None:
+    """For background work that no one would see fail. It is a warning until a day has no more."""
+    batch.add("HINCRBY", _FAILURES, what, 1)
+    batch.add("EXPIRE", _FAILURES, _FAILURES_SECONDS)
 
 
 async def keep_reporting(store: Store, part: str, problem: Callable[[], str | None]) -> NoReturn:
@@ -62,8 +82,11 @@ async def check(store: Store, settings: Settings) -> Health:
     try:
         async with asyncio.timeout(3):
             parts = await live_parts(store)
+            failures = await store.redis.hgetall(_FAILURES)
     except (redis.RedisError, TimeoutError) as error:
         return Health({"redis": Report(problem=f"not answering ({type(error).__name__})")})
+    for what, count in failures.items():
+        parts[what] = Report(warning=f"recent failures: {count}. The log has the causes")
     for platform in settings.platforms:
         parts.setdefault(platform, Report(problem="no gateway is connected"))
     if not any(name.startswith("worker:") for name in parts):

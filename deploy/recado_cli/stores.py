@@ -10,22 +10,28 @@ from collections.abc import AsyncIterator
 import redis
 
 from recado_cli.supervisor import Service, supervising
+from recado_core import children
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
 from recado_core.store import Store
+from recado_memory import server
 
 _EMBEDDED_START_SECONDS = 30
 _OUTSIDE_START_SECONDS = 3
 
 
 @contextlib.asynccontextmanager
-async def running_stores(settings: Settings) -> AsyncIterator[Store]:
+async def running_stores(settings: Settings, *, chroma: bool = True) -> AsyncIterator[Store]:
+    """Redis is ready when the block starts. Chroma is started too, but is not waited for."""
     make_folders(settings)
     try:
         store = Store(settings.store_url)
     except ValueError:
         raise SetupError("RECADO_REDIS_URL: must look like redis://host:6379/0") from None
-    async with supervising(*([] if settings.redis_url else [redis_service(settings)])):
+    services = [] if settings.redis_url else [redis_service(settings)]
+    if chroma and not settings.chroma_url:
+        services.append(chroma_service(settings))
+    async with supervising(*services):
         try:
             await _wait_for_redis(store, settings)
             yield store
@@ -62,6 +68,20 @@ def redis_service(settings: Settings) -> Service:
     arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
     command = [_redis_program(), *arguments]
     return Service("redis", command, grace=30, lock=data / "lock", output=data / "redis.log")
+
+
+def chroma_service(settings: Settings) -> Service:
+    data = server.folder(settings.home)
+    data.mkdir(0o700, exist_ok=True)
+    # Its own variables could make it listen elsewhere, or report to someone.
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("CHROMA_", "OTEL_"))}
+    return Service(
+        "chroma",
+        children.python_module(server.__name__, str(settings.home)),
+        lock=data / "lock",
+        output=data / "chroma.log",
+        environment=environment | {"ANONYMIZED_TELEMETRY": "False"},
+    )
 
 
 def _redis_program() -> str:

@@ -1,17 +1,18 @@
-"""A conversation's recent history, kept and trimmed in whole exchanges."""
+"""Working memory: a conversation's recent exchanges, and a summary of those before them."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from pydantic import Field
 
-from recado_core.ids import AccountId, ConversationId
-from recado_core.records import Record
+from recado_core.ids import AccountId, AudienceId, ConversationId, audience_of
+from recado_core.records import Record, Text
 from recado_core.store import Batch, Store
 from recado_core.transcript import ChatMessage, Provenance
 from recado_memory.trimming import fit
 
-_MOST_EXCHANGES = 200
+MOST_EXCHANGES = 200
 
 
 class Exchange(Record):
@@ -26,9 +27,62 @@ class Exchange(Record):
     def size(self) -> int:
         return sum(message.size for message in self.messages)
 
+    @property
+    def wording(self) -> str:
+        return wording(self.messages)
+
+
+class Summary(Record):
+    text: Text
+    accounts: frozenset[AccountId]  # whose exchanges it covers
+    provenance: Provenance
+
+
+@dataclass(frozen=True)
+class Past:
+    """All that is kept of a conversation, as it is stored."""
+
+    summary: str | None
+    cut: list[str]  # exchanges that had to leave the history before they could be summarised
+    recent: list[str]
+
+
+def wording(messages: Sequence[ChatMessage]) -> str:
+    parts = ([m.content, *(call.arguments for call in m.tool_calls)] for m in messages)
+    return "\n".join(part for message in parts for part in message)
+
 
 def _key(conversation: ConversationId) -> str:
     return f"history:{conversation}"
+
+
+def _cut(conversation: ConversationId) -> str:
+    return f"history-cut:{conversation}"
+
+
+def _summary(conversation: ConversationId) -> str:
+    return f"history-summary:{conversation}"
+
+
+async def past(store: Store, conversation: ConversationId, *, cut: bool = True) -> Past:
+    together = store.redis.pipeline(transaction=True).get(_summary(conversation))
+    together.lrange(_key(conversation), 0, -1)
+    if cut:
+        together.lrange(_cut(conversation), 0, -1)
+    summary, recent, *rest = await together.execute()
+    return Past(summary, rest[0] if cut else [], recent)
+
+
+async def began_at(store: Store, conversation: ConversationId) -> float | None:
+    """The time of the oldest exchange in the history."""
+    stored = await store.redis.lindex(_key(conversation), 0)
+    return Exchange.load(stored).at if stored else None
+
+
+async def conversations(store: Store, audience: AudienceId) -> set[ConversationId]:
+    keys = store.redis.scan_iter(f"history*:{audience}*", count=2000)
+    found = {ConversationId(key.partition(":")[2]) async for key in keys}
+    return {conversation for conversation in found if audience_of(conversation) == audience}
 
 
 async def load(store: Store, conversation: ConversationId) -> list[Exchange]:
@@ -39,10 +93,10 @@ def newest_within(exchanges: Sequence[Exchange], chars: int) -> Sequence[Exchang
     """The newest exchanges that fit. Over the limit, it cuts to three quarters of it, so that the
     prompt's prefix, and with it the provider's cache, holds for the next several turns."""
     size, start = sum(exchange.size for exchange in exchanges), 0
-    if size <= chars and len(exchanges) <= _MOST_EXCHANGES:
+    if size <= chars and len(exchanges) <= MOST_EXCHANGES:
         return exchanges
     while start < len(exchanges) - 1 and (
-        size > chars * 0.75 or len(exchanges) - start > _MOST_EXCHANGES * 0.75
+        size > chars * 0.75 or len(exchanges) - start > MOST_EXCHANGES * 0.75
     ):
         size -= exchanges[start].size
         start += 1
@@ -55,16 +109,61 @@ async def append(
     """`batch` must be fenced by the conversation's lease."""
     messages = fit([message.without_thinking() for message in exchange.messages], chars // 2)
     exchange = exchange.but(messages=tuple(messages))
-    kept = newest_within([*await load(batch.store, conversation), exchange], chars)
-    batch.add("RPUSH", _key(conversation), exchange.dump())
-    batch.add("LTRIM", _key(conversation), -len(kept), -1)
+    stored = [*await batch.store.redis.lrange(_key(conversation), 0, -1), exchange.dump()]
+    kept = newest_within([*map(Exchange.load, stored[:-1]), exchange], chars)
+    batch.add("RPUSH", _key(conversation), stored[-1])
+    if cut := stored[: -len(kept)]:
+        batch.add("LTRIM", _key(conversation), -len(kept), -1)
+        batch.add("RPUSH", _cut(conversation), *cut)
+        batch.add("LTRIM", _cut(conversation), -MOST_EXCHANGES, -1)
+
+
+def compact(
+    batch: Batch, conversation: ConversationId, before: Past, count: int, made: Summary
+) -> None:
+    """Put a summary in place of the `count` oldest exchanges. Refused if they have changed."""
+    batch.require("GET", _summary(conversation), equals=before.summary)
+    batch.require("LLEN", _cut(conversation), equals=len(before.cut))
+    of_cut = min(count, len(before.cut))
+    for key, taken in (
+        (_cut(conversation), before.cut[:of_cut]),
+        (_key(conversation), before.recent[: count - of_cut]),
+    ):
+        for position, stored in enumerate(taken):
+            batch.require("LINDEX", key, position, equals=stored)
+        batch.add("LTRIM", key, len(taken), -1)
+    set_summary(batch, conversation, made)
+
+
+def set_summary(batch: Batch, conversation: ConversationId, made: Summary | None) -> None:
+    if made:
+        batch.add("SET", _summary(conversation), made.dump())
+    else:
+        batch.add("DEL", _summary(conversation))
+
+
+async def forget(batch: Batch, audience: AudienceId, matches: Callable[[str], bool]) -> int:
+    """Erase each exchange and summary that matches. Returns how many there were."""
+    count = 0
+    for conversation in await conversations(batch.store, audience):
+        kept = await past(batch.store, conversation)
+        for stored in kept.cut + kept.recent:
+            if matches(Exchange.load(stored).wording):
+                batch.add("LREM", _key(conversation), 0, stored)
+                batch.add("LREM", _cut(conversation), 0, stored)
+                count += 1
+        if kept.summary and matches(Summary.load(kept.summary).text):
+            set_summary(batch, conversation, None)
+            count += 1
+    return count
 
 
 def clear(batch: Batch, conversation: ConversationId) -> None:
-    batch.add("DEL", _key(conversation))
+    batch.add("DEL", _key(conversation), _cut(conversation), _summary(conversation))
 
 
 def replace(batch: Batch, conversation: ConversationId, exchanges: Sequence[Exchange]) -> None:
-    clear(batch, conversation)
+    """The summary stays."""
+    batch.add("DEL", _key(conversation), _cut(conversation))
     for exchange in exchanges:
         batch.add("RPUSH", _key(conversation), exchange.dump())

@@ -119,7 +119,7 @@ class Installation:
         return found
 
     def child(self, role):
-        """`role` is redis, gateway or worker."""
+        """`role` is redis, gateway, worker or recado_memory.server (Chroma)."""
         return self.children(role)[0]
 
     async def kill(self):

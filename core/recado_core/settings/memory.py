@@ -1,4 +1,4 @@
-from pydantic import SecretStr, field_validator
+from pydantic import Field, SecretStr, field_validator
 
 from recado_core.settings.fields import HttpUrl, Section
 
@@ -15,6 +15,8 @@ class MemorySettings(Section):
     """A hosted embedder's endpoint, where it is not the provider's usual one."""
     embedder_api_key: SecretStr | None = None
     """A hosted embedder's key, where it is not in the provider's usual variable."""
+    capture_delay_seconds: float = Field(15, ge=0)
+    """How long after a reply notes are taken. What is said meanwhile shares the model call."""
 
     @field_validator("embedder")
     @classmethod

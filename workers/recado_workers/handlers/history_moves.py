@@ -1,15 +1,48 @@
-"""History follows its account through a link or an unlink."""
+"""History follows its account through a link or an unlink. Other memories are kept by account."""
 
-from recado_core.ids import chat_conversation
+from recado_core.ids import ConversationId, is_background
 from recado_memory import history
+from recado_memory.history import Exchange, Summary
 from recado_workers import hooks
 
 
 @hooks.accounts_moved
 async def move_history(move: hooks.AccountsMoved) -> None:
-    source, target = chat_conversation(move.source), chat_conversation(move.target)
-    theirs = await history.load(move.services.store, source)
-    joined = await history.load(move.services.store, target)
+    for source in await history.conversations(move.services.store, move.source):
+        if move.source_is_gone and is_background(source):
+            history.clear(move.batch, source)
+        elif not is_background(source):
+            await _move(
+                move, source, ConversationId(move.target + source.removeprefix(move.source))
+            )
+
+
+async def _move(move: hooks.AccountsMoved, source: ConversationId, target: ConversationId) -> None:
+    theirs, their_summary = await _everything(move, source)
+    joined, summary = await _everything(move, target)
     joined += [exchange for exchange in theirs if exchange.account in move.accounts]
     history.replace(move.batch, source, [e for e in theirs if e.account not in move.accounts])
     history.replace(move.batch, target, sorted(joined, key=lambda exchange: exchange.at))
+    if their_summary and their_summary.accounts & set(move.accounts):
+        history.set_summary(move.batch, source, None)
+        # One that covers both sides of an unlink cannot be divided, so neither side keeps it.
+        if their_summary.accounts <= set(move.accounts):
+            history.set_summary(move.batch, target, _joined(summary, their_summary))
+
+
+async def _everything(
+    move: hooks.AccountsMoved, conversation: ConversationId
+) -> tuple[list[Exchange], Summary | None]:
+    past = await history.past(move.services.store, conversation)
+    summary = Summary.load(past.summary) if past.summary else None
+    return [Exchange.load(stored) for stored in past.cut + past.recent], summary
+
+
+def _joined(one: Summary | None, other: Summary) -> Summary:
+    if one is None:
+        return other
+    return Summary(
+        text=f"{one.text}\n\n{other.text}",
+        accounts=one.accounts | other.accounts,
+        provenance=one.provenance | other.provenance,
+    )

@@ -1,0 +1,78 @@
+"""One person's memory as an MCP server. No tool takes a person, so none can reach another."""
+
+import contextlib
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from recado_cli.opened_memory import Opened, look_up, opened
+from recado_core.ids import AccountId
+from recado_core.settings import Settings
+from recado_core.tasks import alongside
+from recado_memory import flushing, shelves
+from recado_memory.errors import MemoryDown
+from recado_memory.extraction import is_same
+from recado_memory.memory import LONGEST_NOTE, Kind, Memory, Shelf
+from recado_memory.recall import line_of
+
+_INSTRUCTIONS = "What this person's assistant remembers about them. Look here before you ask them."
+
+
+async def serve(settings: Settings, account: AccountId) -> None:
+    async with opened(settings, account) as own, alongside(own.load_embedder()):
+        await _server(own).run_stdio_async()
+
+
+def _server(first: Opened) -> MCPServer:
+    resources = first.memories.resources
+    server = MCPServer("recado", instructions=_INSTRUCTIONS, log_level="WARNING")
+    reads = ToolAnnotations(read_only_hint=True)
+
+    @contextlib.asynccontextmanager
+    async def own_memory() -> AsyncIterator[Opened]:
+        try:
+            yield await look_up(resources, first.account)  # they may have unlinked since
+        except MemoryDown as error:
+            raise ToolError(f"Memory cannot be used now: {error}.") from None
+
+    def listed(own: Opened, memories: list[Memory], query: str = "") -> str:
+        zone = own.person.zone(resources.settings)
+        return "\n".join(line_of(m, query, zone) for m in memories) or "Nothing was found."
+
+    @server.tool(annotations=reads)
+    async def recall(query: str, limit: Annotated[int, Field(ge=1, le=50)] = 10) -> str:
+        """Search the notes about this person, and their past conversations."""
+        async with own_memory() as own:
+            hits = await own.memories.search(query, limit)
+            return listed(own, [hit.memory for hit in hits], query)
+
+    @server.tool(annotations=reads)
+    async def list_notes() -> str:
+        """This person's profile, and all the notes about them."""
+        async with own_memory() as own:
+            return listed(own, await own.memories.notes())
+
+    @server.tool(annotations=ToolAnnotations(destructive_hint=False, idempotent_hint=True))
+    async def remember(text: Annotated[str, Field(max_length=LONGEST_NOTE)]) -> str:
+        """Save a lasting fact about this person, as one sentence."""
+        if not (text := text.strip()):
+            raise ToolError("The note is empty.")
+        async with own_memory() as own:
+            if any(is_same(text, note) for note in await own.memories.notes()):
+                return "That is already saved."
+            shelf, batch = Shelf(own.account), resources.store.batch()
+            # What the other tool had been reading is not known.
+            note = Memory(
+                shelf=shelf, account=own.account, kind=Kind.NOTE, text=text, untrusted=True
+            )
+            shelves.put(batch, [note])
+            await batch.commit()
+            with contextlib.suppress(MemoryDown):  # it is safe in Redis, and a worker flushes it
+                await flushing.flush(resources, shelf)
+            return "Saved."
+
+    return server

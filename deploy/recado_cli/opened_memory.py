@@ -1,0 +1,96 @@
+"""One person's memory, opened from the command line."""
+
+import contextlib
+import re
+import sys
+from collections.abc import AsyncIterator, Callable, Iterator
+from dataclasses import dataclass
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from recado_cli.stores import running_stores
+from recado_core import people
+from recado_core.errors import SetupError
+from recado_core.ids import AccountId
+from recado_core.messages import Sender
+from recado_core.people import Person
+from recado_core.resources import Resources
+from recado_core.settings import Settings
+from recado_core.settings.fields import parse_account
+from recado_memory import flushing, shelves
+from recado_memory.chroma import Chroma
+from recado_memory.embedder import Embedder
+from recado_memory.errors import MemoryDown
+from recado_memory.memories import Memories
+
+_GROUP = re.compile("telegram:-|matrix:!")
+_LINES_EVERY = 2000  # where there is no terminal to draw a bar on
+
+
+@dataclass(frozen=True)
+class Opened:
+    account: AccountId
+    person: Person
+    is_known: bool  # if not, what is stored waits for the account's first message
+    memories: Memories
+
+    async def load_embedder(self) -> None:
+        """Also gives a vector to whatever lacks one, so that a search sees everything."""
+        resources = self.memories.resources
+        embedder = resources.get(Embedder)
+        try:
+            await embedder.load()
+            for shelf in self.memories.shelves if embedder.ready else ():
+                await flushing.flush(resources, shelf)
+                made_by = (await shelves.embedders(resources.store)).get(shelf, embedder.name)
+                if made_by != embedder.name:
+                    with progress_bar("Indexing") as progress:
+                        await flushing.reindex(resources, shelf, progress)
+        except MemoryDown as error:
+            print(f"Going on by full text alone: {error}.", file=sys.stderr)
+
+
+def account_named(settings: Settings, given: str | None) -> AccountId:
+    try:
+        account = AccountId(parse_account(given)) if given else people.owner_account(settings)
+    except ValueError as error:
+        raise SetupError(f"--person: {error}.") from None
+    if _GROUP.match(account):
+        raise SetupError(f"--person: {account} is a group. Name a person's account.")
+    return account
+
+
+@contextlib.asynccontextmanager
+async def opened(settings: Settings, account: AccountId) -> AsyncIterator[Opened]:
+    async with running_stores(settings), contextlib.AsyncExitStack() as stack:
+        resources = Resources(settings)
+        stack.push_async_callback(resources.close)
+        try:
+            await resources.get(Chroma).wait()
+            yield await look_up(resources, account)
+        except MemoryDown as error:
+            raise SetupError(f"Memory cannot be used: {error}.") from None
+
+
+async def look_up(resources: Resources, account: AccountId) -> Opened:
+    known = await people.by_account(resources.store, account)
+    person = known or people.newcomer(Sender(account=account, name="Me"))
+    return Opened(account, person, known is not None, Memories.of_person(resources, person))
+
+
+@contextlib.contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(title, total=None)
+
+        def update(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+            if not console.is_terminal and done % _LINES_EVERY == 0:
+                print(f"{title}: {done:,} of {total:,}", file=sys.stderr)
+
+        yield update

@@ -1,0 +1,76 @@
+"""What every format is read into."""
+
+import codecs
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from pathlib import Path
+
+from recado_memory.memory import Kind
+
+LONGEST_TEXT = 200_000
+_LATEST = 32_503_680_000  # the year 3000
+_MILLISECONDS_FROM = 1e11
+
+
+class Unreadable(Exception):
+    """A whole file cannot be read. The message says why."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    text: str
+    thread: str
+    speaker: str = ""
+    at: float | None = None
+    topic: str = ""
+    answer: str = ""
+    kind: Kind = Kind.EPISODE
+    untrusted: bool = True  # unless the format shows that the person wrote it
+    dated_by_file: bool = False  # then the time is no part of what makes it the same entry
+
+
+@dataclass(frozen=True)
+class Bad:
+    """One line or message that cannot be read. The rest can."""
+
+    where: str
+    why: str
+
+
+def encoding_of(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(4)
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if 0 in start[:2]:
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+def _as_windows(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
+
+
+# What is not UTF-8 was most likely saved by Windows.
+OR_WINDOWS = "recado-cp1252"
+codecs.register_error(OR_WINDOWS, _as_windows)
+
+
+def time_of(given: object, zone: tzinfo) -> float | None:
+    """From ISO 8601, in `zone` if it names none, or from Unix time. Raises `ValueError`."""
+    if given is None or given == "":
+        return None
+    try:
+        if isinstance(given, str) and not (len(given) > 8 and given.replace(".", "").isdecimal()):
+            moment = datetime.fromisoformat(given.strip().upper())
+            at = moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
+        else:
+            at = float(str(given))
+            at = at / 1000 if at > _MILLISECONDS_FROM else at
+    except (ValueError, OverflowError):
+        at = -1
+    if not 0 <= at < _LATEST:
+        raise ValueError(f"“{str(given)[:40]}” is not a time such as 2025-03-01T09:30:00")
+    return at

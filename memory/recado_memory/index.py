@@ -1,0 +1,143 @@
+"""One audience's memories, arranged for search. It is derived, and lives only in this process."""
+
+import base64
+import math
+from array import array
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recado_memory import words
+from recado_memory.memory import Memory
+
+Scores = NDArray[Any]  # one for each row
+
+_K1, _B = 1.2, 0.4
+_SAME_CHAT_SECONDS = 3600
+_MOST_QUERY_WORDS = 64
+_COLUMNS = np.dtype(
+    [
+        *((name, "?") for name in ("alive", "episode", "asks")),
+        *((name, "i4") for name in ("speaker", "thread", "position")),
+        *((name, "f4") for name in ("length", "scale")),  # a scale of 0 means no vector
+        *((name, "f8") for name in ("at", "touched")),
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The episodes in the order in which they were said."""
+
+    rows: NDArray[Any]
+    chat: NDArray[Any]  # numbers each unbroken stretch of talk
+    starts: NDArray[Any]  # where each of those begins
+
+
+class Index:
+    """A changed or removed memory leaves a dead row behind, which holds no text."""
+
+    def __init__(self, embedder: str) -> None:
+        self.memories: list[Memory | None] = []
+        self.rows: dict[str, int] = {}  # by key
+        self.names: dict[int, frozenset[str]] = {}  # what each note names, by row
+        self.speakers: dict[str, int] = {}
+        self.threads: dict[str, int] = {}
+        self._embedder = embedder
+        self._columns = np.zeros(4, _COLUMNS)
+        self._vectors = np.zeros((0, 0), np.int8)
+        self._postings: dict[str, array[int]] = defaultdict(lambda: array("i"))  # row, count, …
+        self._timeline: Timeline | None = None
+
+    @property
+    def columns(self) -> NDArray[Any]:
+        return self._columns[: len(self.memories)]
+
+    def put(self, memory: Memory) -> None:
+        self.remove(memory.key)
+        row = self.rows[memory.key] = len(self.memories)
+        if row == len(self._columns):
+            self._columns = np.concatenate([self._columns, np.zeros(row, _COLUMNS)])
+        terms, length = words.terms(memory.wording)
+        for term, count in Counter(terms + words.date_terms(memory.at)).items():
+            self._postings[term].extend((row, count))
+        self._columns[row] = (
+            True,
+            memory.is_episode,
+            not memory.answer and "?" in memory.text[-80:],
+            self.speakers.setdefault(memory.speaker, len(self.speakers)),
+            self.threads.setdefault(memory.thread, len(self.threads)),
+            memory.position,
+            length,
+            self._put_vector(row, memory.vector) if memory.embedder == self._embedder else 0,
+            memory.at,
+            memory.touched,
+        )
+        if not memory.is_episode:
+            self.names[row] = words.names(memory.text)
+        self.memories.append(memory.but(vector="", embedder=""))
+        self._timeline = None
+
+    def _put_vector(self, row: int, packed: str) -> float:
+        vector = np.frombuffer(base64.b64decode(packed), np.int8)
+        held, width = self._vectors.shape
+        if width and width != len(vector):
+            return 0
+        if row >= held:
+            grown = np.zeros((len(self._columns), len(vector)), np.int8)
+            grown[:held, :width] = self._vectors
+            self._vectors = grown
+        self._vectors[row] = vector
+        return 1 / max(float(np.linalg.norm(vector)), 1)
+
+    def remove(self, key: str) -> None:
+        if (row := self.rows.pop(key, None)) is not None:
+            self.memories[row] = None
+            self.names.pop(row, None)
+            self._columns[row] = 0
+            self._timeline = None
+
+    def timeline(self) -> Timeline:
+        if self._timeline is None:
+            rows = np.flatnonzero(self.columns["episode"])
+            position, at, thread = (self.columns[c][rows] for c in ("position", "at", "thread"))
+            order = np.lexsort((position, at, thread))
+            breaks = np.diff(thread[order], prepend=-1) != 0
+            breaks |= np.diff(at[order], prepend=0) > _SAME_CHAT_SECONDS
+            self._timeline = Timeline(rows[order], np.cumsum(breaks) - 1, np.flatnonzero(breaks))
+        return self._timeline
+
+    def by_words(self, query: str) -> Scores:
+        """BM25 as a share of the query's weight: about 1 where every word of it is found."""
+        alive, length = self.columns["alive"], self.columns["length"]
+        usual = max(float(length.sum()) / max(len(self.rows), 1), 1)
+        damping = _K1 * (1 - _B + _B * length / usual)
+        scores, total = np.zeros(len(alive), np.float32), 0.0
+        for word in list(dict.fromkeys(words.content_words(query)))[:_MOST_QUERY_WORDS]:
+            counts = np.zeros(len(alive), np.float32)
+            for term in words.stems(word):
+                if found := self._postings.get(term):
+                    rows, times = np.array(found).reshape(-1, 2).T
+                    counts[rows] = times
+            rows = np.flatnonzero((counts > 0) & alive)
+            # A word that is nowhere weighs as one that is in a single memory, and the one added
+            # keeps a word meaningful among the first few memories.
+            spread = max(len(rows), 1)
+            weight = math.log(1 + (len(self.rows) + 1 - spread + 0.5) / (spread + 0.5))
+            scores[rows] += weight * counts[rows] * (_K1 + 1) / (counts[rows] + damping[rows])
+            total += weight
+        return scores / (total or 1)
+
+    def by_meaning(self, vector: NDArray[Any] | None) -> Scores:
+        """Cosines, and 0 for a memory that has no vector yet."""
+        scores = np.zeros(len(self.memories), np.float32)
+        if vector is not None and self._vectors.shape[1] == len(vector):
+            held = min(len(scores), len(self._vectors))
+            for start in range(0, held, 512):  # pieces that fit the processor's cache
+                end = min(start + 512, held)
+                scores[start:end] = self._vectors[start:end].astype(np.float32) @ vector
+        return np.asarray(scores * self.columns["scale"])

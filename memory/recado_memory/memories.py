@@ -1,0 +1,187 @@
+"""One audience's memories. This is the only way to read them, and it cannot name another's."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from recado_core import people
+from recado_core.ids import AudienceId, PersonId, is_group
+from recado_core.messages import Origin
+from recado_core.people import Person
+from recado_core.resources import Resources
+from recado_core.store import Batch
+from recado_memory import shelves
+from recado_memory.embedder import Embedder
+from recado_memory.errors import MemoryDown
+from recado_memory.library import Held, Library
+from recado_memory.memory import (
+    ARCHIVED_AFTER_SECONDS,
+    LONGEST_NOTE,
+    Hit,
+    Kind,
+    Memory,
+    Shelf,
+    key_of,
+)
+from recado_memory.trimming import clip
+
+log = logging.getLogger(__name__)
+
+_LONGEST_QUERY = 1000
+_QUERY_SECONDS = 1.0  # for a hosted embedder; without its answer, the search is by words
+_RANKED_IN_A_THREAD_FROM = 3000
+_TOUCHED_EVERY_SECONDS = 7 * 86_400
+
+
+def shelf_of(origin: Origin) -> Shelf:
+    """Where what is said at `origin` is kept."""
+    private = origin.chat.private and not is_group(origin.audience)
+    return Shelf(origin.account if private else origin.audience)
+
+
+def new_memory(origin: Origin, kind: Kind, text: str, **fields: Any) -> Memory:
+    """Nothing is stored until `shelves.put`."""
+    return Memory(shelf=shelf_of(origin), account=origin.account, kind=kind, text=text, **fields)
+
+
+@dataclass(frozen=True)
+class Memories:
+    """Its methods raise `MemoryDown` if they need Chroma, and it is not there."""
+
+    resources: Resources
+    audience: AudienceId
+    shelves: tuple[Shelf, ...]
+
+    @classmethod
+    def of_person(cls, resources: Resources, person: Person) -> Self:
+        return cls(resources, person.audience, tuple(map(Shelf, sorted(person.accounts))))
+
+    @classmethod
+    def at(cls, resources: Resources, origin: Origin, asker: Person) -> Self:
+        """Those that may be used where a request came from."""
+        if shelf_of(origin) == str(origin.account):
+            return cls.of_person(resources, asker)
+        return cls(resources, origin.audience, (shelf_of(origin),))
+
+    @classmethod
+    async def of_audience(cls, resources: Resources, audience: AudienceId) -> Self:
+        if person := await people.get(resources.store, PersonId(audience)):
+            return cls.of_person(resources, person)
+        return cls(resources, audience, (Shelf(audience),))
+
+    def _open(self) -> contextlib.AbstractAsyncContextManager[Held]:
+        return self.resources.get(Library).open(self.shelves)
+
+    async def is_empty(self) -> bool:
+        """Cheap: it builds no index."""
+        states = await shelves.states(self.resources.store, self.shelves)
+        return not any(state.version or state.pending for state in states.values())
+
+    async def all(self) -> list[Memory]:
+        """Oldest first."""
+        async with self._open() as held:
+            return sorted(filter(None, held.index.memories), key=lambda m: (m.at, m.position))
+
+    async def notes(self) -> list[Memory]:
+        """All but the episodes, newest first."""
+        async with self._open() as held:
+            return _notes(held)
+
+    async def get(self, *ids: str) -> list[Memory]:
+        async with self._open() as held:
+            rows = (held.index.rows.get(key_of(s, one)) for one in ids for s in self.shelves)
+            return [m for row in rows if row is not None and (m := held.index.memories[row])]
+
+    async def search(self, query: str, limit: int, *, only_notes: bool = False) -> list[Hit]:
+        """An explicit search, which reaches the archive too."""
+        async with self._open() as held:
+            columns = held.index.columns
+            among = columns["alive"] & ~(columns["episode"] & only_notes)
+            return await self._rank(held, query, among, limit)
+
+    async def recall(
+        self, query: str, limit: int, thread: str, since: float
+    ) -> tuple[list[Memory], list[Memory]]:
+        """For a turn: all the notes, and what is related to `query`, best first.
+
+        What was said in `thread` from `since` on is left out: the turn has it in its history.
+        """
+        async with self._open() as held:
+            columns, notes = held.index.columns, _notes(held)
+            faded = columns["touched"] < time.time() - ARCHIVED_AFTER_SECONDS
+            known = (columns["thread"] == held.index.threads.get(thread, -1)) & (
+                columns["at"] >= since
+            )
+            among = columns["alive"] & ~(columns["episode"] & (faded | known))
+            hits = await self._rank(held, query, among, 2 * limit)
+            related = [hit.memory for hit in hits if hit.related][:limit]
+            await self._touch(held, related)
+            return notes, related
+
+    async def _rank(self, held: Held, query: str, among: Any, limit: int) -> list[Hit]:
+        from recado_memory.ranking import rank
+
+        if not (query := clip(query.strip(), _LONGEST_QUERY)) or not among.any():
+            return []
+        arguments = held.index, query, await self._vector(query), among, limit
+        if len(among) < _RANKED_IN_A_THREAD_FROM:
+            return rank(*arguments)
+        return await asyncio.to_thread(rank, *arguments)
+
+    async def _vector(self, query: str) -> Any:
+        if not (embedder := self.resources.get(Embedder)).ready:
+            return None
+        try:
+            async with asyncio.timeout(None if embedder.local else _QUERY_SECONDS):
+                return (await embedder.embed([query], self.audience))[0]
+        except (MemoryDown, TimeoutError) as error:
+            log.warning("Searching by words alone: %s", str(error) or "the embedder is slow")
+            return None
+
+    async def _touch(self, held: Held, recalled: Sequence[Memory]) -> None:
+        """Being recalled keeps an episode from fading."""
+        now, batch = time.time(), self.resources.store.batch()
+        stale = [m for m in recalled if m.is_episode and now - m.touched > _TOUCHED_EVERY_SECONDS]
+        if stale:
+            for shelf, state in held.states.items():
+                shelves.require_no_erasure(batch, shelf, state)
+            shelves.put(batch, [memory.but(touched=now) for memory in stale])
+            with contextlib.suppress(shelves.Erased):  # the next recall will do it
+                await batch.commit()
+
+    async def guard(self, batch: Batch) -> None:
+        """Make `batch` fail with `shelves.Erased` if anything is deleted from now on."""
+        for shelf, state in (await shelves.states(self.resources.store, self.shelves)).items():
+            shelves.require_no_erasure(batch, shelf, state)
+
+    async def edit(self, batch: Batch, memory_id: str, text: str) -> list[Memory]:
+        """Reword a note. Returns it as it was, or nothing if there is no such note."""
+        if not 0 < len(text := text.strip()) <= LONGEST_NOTE:
+            raise ValueError(f"A note has between 1 and {LONGEST_NOTE} characters.")
+        await self.guard(batch)
+        found = [memory for memory in await self.get(memory_id) if not memory.is_episode]
+        changes = {"text": text, "untrusted": False, "at": time.time()}
+        shelves.put(batch, [Memory(**note.model_dump() | changes) for note in found])
+        return found
+
+    async def delete(self, batch: Batch, memory_id: str) -> list[Memory]:
+        """Returns what was deleted."""
+        shelves.delete(batch, found := await self.get(memory_id))
+        shelves.want_scrub(batch)
+        return found
+
+    async def matching(self, matches: Callable[[str], bool]) -> list[Memory]:
+        """Those whose text matches, and the episodes that such notes were taken from."""
+        everything = await self.all()
+        found = await asyncio.to_thread(lambda: {m.key for m in everything if matches(m.wording)})
+        sources = {memory.source for memory in everything if memory.key in found}
+        return [memory for memory in everything if memory.key in found or memory.id in sources]
+
+
+def _notes(held: Held) -> list[Memory]:
+    notes = filter(None, (held.index.memories[row] for row in held.index.names))
+    return sorted(notes, key=lambda note: -note.at)

@@ -1,0 +1,82 @@
+"""One thing that is remembered."""
+
+import time
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NewType
+
+from pydantic import Field
+
+from recado_core.ids import AccountId, new_id
+from recado_core.records import Record, Text
+from recado_core.transcript import Mark, Provenance
+
+# Where a memory is kept: under its account if it is private, and otherwise under its group. A
+# person's memory is their accounts' shelves, so linking and unlinking move nothing.
+Shelf = NewType("Shelf", str)
+
+LONGEST_NOTE = 1000
+ARCHIVED_AFTER_SECONDS = 365 * 86_400  # an episode untouched for this long needs an explicit search
+
+
+class Kind(StrEnum):
+    EPISODE = "episode"  # what was said, and when
+    NOTE = "note"  # what is true
+    PROCEDURE = "procedure"  # how they want things done
+    PROFILE = "profile"  # its `topic` is one of PROFILE_FIELDS
+
+
+PROFILE_FIELDS = ("name", "timezone", "language", "style", "task")
+
+
+class Memory(Record):
+    id: str = Field(default_factory=new_id)
+    shelf: Shelf
+    account: AccountId
+    kind: Kind
+    text: Text
+    speaker: Text = ""
+    answer: Text = ""  # Recado's, in an exchange
+    topic: Text = ""
+    thread: Text = ""  # the conversation, or what it was imported from
+    position: int = 0  # orders messages of a thread that share a time
+    imported_id: Text = ""
+    source: str = ""  # the id of the episode that a note was taken from
+    untrusted: bool = False  # a third party's text may have shaped it
+    at: float = Field(default_factory=time.time)
+    touched: float = Field(default_factory=time.time)  # when it was stored, or last recalled
+    embedder: str = ""
+    vector: str = ""  # int8, in base64
+
+    @property
+    def key(self) -> str:
+        return key_of(self.shelf, self.id)
+
+    @property
+    def is_episode(self) -> bool:
+        return self.kind is Kind.EPISODE
+
+    @property
+    def wording(self) -> str:
+        """All of it, as it is searched and shown."""
+        label = self.speaker or self.topic
+        said = f"{label}: {self.text}" if label else self.text
+        return f"{said}\nRecado: {self.answer}" if self.answer else said
+
+
+@dataclass(frozen=True)
+class Hit:
+    memory: Memory
+    score: float
+    related: bool  # near enough to be offered without being asked for
+
+
+def key_of(shelf: Shelf, memory_id: str) -> str:
+    return f"{shelf}/{memory_id}"
+
+
+def provenance_of(memories: list[Memory]) -> Provenance:
+    """What putting these in a prompt adds to it."""
+    marks = {Mark.PRIVATE} if memories else set()
+    marks |= {Mark.UNTRUSTED for memory in memories if memory.untrusted}
+    return Provenance(marks=frozenset(marks))

@@ -1,0 +1,132 @@
+"""/memory and /forget"""
+
+import json
+
+import pytest
+
+from recado_core import activity, inbox, undo
+from recado_memory.topics import Topic
+from tests.standins.model import call, say
+from tests.support.memory import flushed, memories_of, notes, plan_captures, remembered
+from tests.support.waiting import until
+
+
+async def keeps(model, phone, *texts):
+    model.will(*(call("remember", text=text) for text in texts), say("Kept."))
+    await phone.asks("keep", "Kept.")
+
+
+async def test_memory_lists_pages_searches_deletes_and_undoes(recado, model, ada, bea):
+    await ada.asks("/memory", "no notes")
+    await keeps(model, ada, *(f"Shelf {n} holds *item{n}*" for n in range(10)))
+    ada.says("/memory")
+    ada.presses(await ada.sees_card("*item9*"), "More")
+    card = await ada.sees_card("*item0*")
+    bea.says("/memory item0")
+    await bea.sees("nothing about that")
+
+    ada.presses(card, "Delete 10")
+    await ada.sees("Deleted “Shelf 0")
+    await ada.asks("/memory item0", "nothing about that")
+    change = (await undo.changes(recado.store, (await recado.person(ada)).audience))[0]
+    batch = recado.store.batch()
+    job = inbox.Job(name="undo.note", origin=change.origin, data=change.before)
+    inbox.post(batch, change.origin.conversation, job)
+    await batch.commit()
+    await recado.settles()
+    await ada.asks("/memory item0", "Shelf 0")
+
+    await ada.asks("/memory export", "Memories: 11")
+    as_markdown, as_json = (m.file.content.decode() for m in ada.messages if m.file)
+    assert r"Shelf 3 holds \*item3\*" in as_markdown
+    assert len(json.loads(as_json)["recado_memories"]) == 11
+
+
+@pytest.mark.settings(capture_delay_seconds=0)
+async def test_forget_leaves_the_word_in_no_prompt_and_in_no_file(recado, model, ada):
+    plan_captures(model, notes("The safe's password hint is Zorblat."))
+    await ada.asks("My cat is called Miso", "You said")
+    await keeps(model, ada, "Zorblats are kept in the attic")
+    await ada.asks("the hint for the safe is Z-o-r-b-l-a-t, quuxly spelt out", "You said")
+    await until(lambda: has_two(recado, ada))
+    model.will(call("write_file", path="a.txt", content="line\nzorblat"))
+    ada.says("write")
+    await ada.sees_card()
+    await flushed(recado)
+
+    def files_with(word):
+        files = (f for f in recado.settings.home.rglob("*") if f.is_file())
+        return [f.name for f in files if word in f.read_bytes().lower()]
+
+    assert "chroma.sqlite3" in files_with(b"zorblat")
+    await ada.asks("/forget ZORBLAT", "Forgotten")
+    await flushed(recado)
+    audience = (await recado.person(ada)).audience
+    assert not await activity.open_turns(recado.store, audience)
+    assert not await undo.changes(recado.store, audience)
+    assert "chroma.sqlite3" not in files_with(b"zorblat") + files_with(b"quuxly")
+
+    await recado.restart()
+    model.will(call("recall", query="zorblat quuxly safe attic cat"), say("Well."))
+    await ada.asks("What is in the attic, and in the safe?", "Well.")
+    told = model.last.text().lower()
+    assert "zorblat" not in told
+    assert "quuxly" not in told
+    assert "Miso" in model.last.results[-1]
+
+
+async def has_two(recado, phone):
+    return len(await remembered(recado, phone)) == 2
+
+
+async def test_forgetting_everything_asks_first(recado, model, ada, bea):
+    for phone in (ada, bea):
+        await keeps(model, phone, "Likes tea")
+    await ada.asks("/forget", "Say what")
+    await ada.asks("/forget the", "Say what")
+    await ada.asks("/forget coffee", "Nothing that I remember")
+    for choice, outcome, left in (("Keep", "erased nothing", 1), ("Forget", "Forgotten", 0)):
+        ada.says("/forget all")
+        ada.presses(await ada.sees_card("cannot be undone"), choice)
+        await ada.sees(outcome)
+        assert len(await remembered(recado, ada)) == left
+    await ada.asks("hi", "You said")
+    assert len(model.last.messages) == 2
+    assert await remembered(recado, bea) == ["Likes tea"]
+
+
+async def test_in_a_group_only_an_owner_erases_what_others_said(recado, model, ada, bea):
+    ada, bea = ada.in_group(), bea.in_group()
+    await ada.asks("/enable", "I am now on")
+    model.will(call("remember", text="The picnic is on Sunday"), say("Kept."))
+    await ada.mentions("keep", "Kept.")
+    await bea.asks("/forget picnic", "Only an owner")
+    await bea.asks("/forget all", "Only an owner")
+    await bea.asks("/memory", "picnic")
+    await ada.asks("/forget picnic", "Memories erased: 2")
+
+
+async def test_a_note_can_be_edited(recado, model, ada):
+    await keeps(model, ada, "Likes tea")
+    async with memories_of(recado, ada) as memories:
+        [note], batch = await memories.notes(), recado.store.batch()
+        await memories.edit(batch, note.id, "Likes mate")
+        await batch.commit()
+        await flushed(recado)
+        assert not await memories.search("tea", 5)
+        assert [hit.memory.id for hit in await memories.search("mate", 5)] == [note.id]
+
+
+@pytest.mark.parametrize(
+    ("named", "text", "erased"),
+    [
+        ("ines", "Inés's birthday", True),
+        ("my dentist", "two DENTISTS", True),
+        ("Inés", r'{"a": "x\nIn\u00e9s"}', True),
+        ("北京", "我住在北京市", True),
+        ("organ", "an organization", False),
+        ("red car", "a red bus", False),
+    ],
+)
+def test_what_a_topic_matches(named, text, erased):
+    assert Topic.named(named).matches(text) is erased

@@ -1,0 +1,76 @@
+"""Helpers for the model calls that memory makes in the background."""
+
+import contextlib
+import json
+
+from recado_core.resources import Resources
+from recado_memory import extraction, summaries
+from recado_memory.chroma import Chroma
+from recado_memory.memories import Memories
+from tests.standins.model import say, text_of
+from tests.support.waiting import until
+
+
+def is_capture(request):
+    return request.text("system") == extraction.INSTRUCTIONS
+
+
+def is_summary(request):
+    return request.text("system") == summaries.INSTRUCTIONS
+
+
+def answer_memory_calls(request):
+    """Every test's aside. A test that wants other replies puts its own before it."""
+    if is_capture(request):
+        return say('{"notes": []}')
+    return say("They talked.") if is_summary(request) else None
+
+
+def notes(*found, **profile):
+    """A reply to a capture call. A note is its text, or its fields."""
+    listed = [{"text": note} if isinstance(note, str) else note for note in found]
+    return say(f"```json\n{json.dumps({'notes': listed, 'profile': profile})}\n```")
+
+
+def plan_captures(model, *replies):
+    """Each is a Reply, or a function from the request to one."""
+    planned = list(replies)
+
+    def aside(request):
+        if planned and is_capture(request):
+            reply = planned.pop(0)
+            return reply(request) if callable(reply) else reply
+
+    model.asides.insert(0, aside)
+
+
+def briefing(request):
+    """What Recado put before the person's last message."""
+    last = next(m for m in reversed(request.messages) if m["role"] == "user")
+    return text_of(last).rpartition("</context>")[0]
+
+
+@contextlib.asynccontextmanager
+async def memories_of(recado, phone):
+    """As another process would see them."""
+    resources = Resources(recado.settings)
+    try:
+        await resources.get(Chroma).wait()
+        yield Memories.of_person(resources, await recado.person(phone))
+    finally:
+        await resources.close()
+
+
+async def remembered(recado, phone, *, episodes=False):
+    async with memories_of(recado, phone) as memories:
+        return sorted(m.wording for m in await memories.all() if m.is_episode == episodes)
+
+
+async def flushed(recado):
+    """Wait until Chroma has everything, and what was erased has left the files."""
+    await recado.settles()
+
+    async def done():
+        return not await recado.store.redis.exists("memory:due", "memory:scrub")
+
+    await until(done)
