@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import itertools
 import os
 import sys
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ PROTECTED_NAMES = frozenset(
     }
 )
 _PROTECTED_IN_HOME = (".config/gh", ".config/gcloud", ".config/opencode", ".local/share/opencode")
+_MOST_FOLDERS_SEARCHED = 20_000
 
 
 @functools.cache
@@ -68,6 +70,25 @@ class Reach:
         named = PROTECTED_NAMES.intersection(part.lower() for part in real.parts)
         reachable = self.allows(real if follow or not real.is_symlink() else real.parent)
         return reachable and not named and not any(real.is_relative_to(c) for c in own_code())
+
+    def read_only(self) -> list[Path]:
+        """What exists in the extra folders, and `may_write` refuses."""
+        found = list(own_code())
+        for root in self.extra:
+            found += [root] if not self.may_write(root) else []
+            for folder, folders, files in itertools.islice(os.walk(root), _MOST_FOLDERS_SEARCHED):
+                found += [
+                    Path(folder, n) for n in (*folders, *files) if n.lower() in PROTECTED_NAMES
+                ]
+                folders[:] = [
+                    n for n in folders if n not in (".git", "node_modules", *PROTECTED_NAMES)
+                ]
+        return sorted(
+            {real for path in found if (real := path.resolve()).exists() and self._is_extra(real)}
+        )
+
+    def _is_extra(self, real: Path) -> bool:
+        return self.allows(real) and not real.is_relative_to(self.workspace)
 
     def resolve_for_writing(self, given: str) -> Path:
         if not self.may_write(real := self.resolve(given)):

@@ -65,10 +65,15 @@ def wrap(reach: Reach, proxy_socket: Path | None = None) -> list[str]:
     for folder in extra:
         arguments += ["--bind", str(folder), str(folder)]
     hidden = [p for p in reach.hidden if not any(h in p.parents for h in reach.hidden)]
-    # A mount point cannot be renamed, so a command cannot carry a hidden path out of its cover.
-    above = {p for h in hidden for p in h.parents if any(f in p.parents for f in extra)}
+    read_only = reach.read_only()
+    # A mount point cannot be renamed, so a command cannot carry a path out of its cover.
+    above = {
+        p for h in (*hidden, *read_only) for p in h.parents if any(f in p.parents for f in extra)
+    }
     for parent in sorted(above):
         arguments += ["--bind", str(parent), str(parent)]
+    for path in read_only:
+        arguments += ["--ro-bind", str(path), str(path)]
     for path in hidden:
         if any(path.is_relative_to(root) for root in (*extra, *map(Path, _SYSTEM))):
             arguments += _cover(path)

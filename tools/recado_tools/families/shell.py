@@ -67,7 +67,7 @@ async def run_command(ctx: ToolContext, command: str, network: bool = False) -> 
         elif network:
             env |= sandbox.proxy_environment(await proxy_url(ctx.resources))
         if sandboxed:
-            arguments = [*sandbox.wrap(reach, socket), *arguments]
+            arguments = [*await asyncio.to_thread(sandbox.wrap, reach, socket), *arguments]
         finished = await processes.run(
             arguments, cwd=reach.workspace, env=env, seconds=settings.command_timeout_seconds
         )

@@ -2,9 +2,10 @@
 
 from datetime import datetime
 
-from recado_core import people
+from recado_core import audit, people, undo
+from recado_core.ids import AccountId
 from recado_core.markdown import Markdown, shorten
-from recado_core.texts import text
+from recado_core.texts import label, text
 from recado_core.zones import find_zone, nearest_zone
 from recado_workers.jobs import JobContext, handles
 
@@ -14,6 +15,29 @@ _LANGUAGE_NAMES = {
 }
 
 
+def _change(ctx: JobContext, name: str, value: str | None) -> None:
+    before = getattr(ctx.asker.person, name)
+    summary = label(f"undo_{name}", ctx.origin.language, value=before or "auto")
+    undo.record(
+        ctx.batch,
+        undo.Change(
+            kind="preference",
+            origin=ctx.origin,
+            summary=summary,
+            before={name: before, "of": ctx.origin.account},
+        ),
+    )
+    people.save(ctx.batch, ctx.asker.person.but(**{name: value}))
+    audit.note(ctx.batch, ctx.origin, "settings", name, value or "auto")
+
+
+@handles("undo.preference")
+async def restore(ctx: JobContext) -> None:
+    before = dict(ctx.job.data)
+    if person := await people.by_account(ctx.desk.store, AccountId(str(before.pop("of")))):
+        people.save(ctx.batch, person.but(**before))
+
+
 @handles("command.timezone")
 async def timezone(ctx: JobContext) -> None:
     person, given = ctx.asker.person, shorten(ctx.job.text, 60)
@@ -21,7 +45,7 @@ async def timezone(ctx: JobContext) -> None:
         if (name := find_zone(given)) is None:
             return ctx.say("timezone_unknown", given=given, example=Markdown(nearest_zone(given)))
         person = person.but(timezone=name)
-        people.save(ctx.batch, person)
+        _change(ctx, "timezone", name)
     zone = person.zone(ctx.desk.settings)
     now = f"{datetime.now(zone):%H:%M}"
     ctx.say("timezone_set" if given else "timezone_is", zone=zone.key, time=now)
@@ -33,10 +57,10 @@ async def language(ctx: JobContext) -> None:
     if not given:
         ctx.say("language_is")
     elif given == "auto":
-        people.save(ctx.batch, ctx.asker.person.but(language=None))
+        _change(ctx, "language", None)
         ctx.say("language_auto")
     elif code := _LANGUAGE_NAMES.get(given.replace("_", "-").partition("-")[0]):
-        people.save(ctx.batch, ctx.asker.person.but(language=code))
+        _change(ctx, "language", code)
         ctx.reply(text("language_set", code))
     else:
         ctx.say("language_unknown", given=given)
