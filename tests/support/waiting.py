@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-PATIENCE = 60  # only a failing test waits this long
+PATIENCE = float(os.environ.get("TEST_PATIENCE", 60))  # only a failing test waits this long
 
 
 async def until(condition, what=None, timeout=PATIENCE):
