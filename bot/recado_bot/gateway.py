@@ -8,13 +8,15 @@ from functools import partial
 
 import redis
 
+from recado_bot import strangers
 from recado_bot.adapters.base import Adapter, Event
+from recado_bot.adapters.notebook import Notebook
 from recado_bot.attachments import Fetcher
 from recado_bot.delivery.dispatch import Delivery
 from recado_bot.intake import Intake
 from recado_core import health, outbox
 from recado_core.lease import Lease, Leases
-from recado_core.messages import Incoming
+from recado_core.messages import Chat, Incoming, Sender
 from recado_core.redaction import Redactor
 from recado_core.settings import Settings
 from recado_core.store import Store, patiently
@@ -30,7 +32,10 @@ class Connection:
 
     def __init__(self, settings: Settings, adapter: Adapter, lease: Lease) -> None:
         self._adapter = adapter
+        self._settings = settings
+        self._lease = lease
         self._store = lease.store
+        self.notebook = Notebook(lease, adapter.platform)
         self._redact = Redactor(settings)
         self._problem: str | None = "connecting"
         self._delivery = Delivery(adapter, lease, settings)
@@ -54,6 +59,11 @@ class Connection:
 
     async def accept(self, events: Sequence[Event]) -> list[str | None]:
         return await self._intake.accept(events)
+
+    async def may_invite(self, chat: Chat, sender: Sender) -> bool:
+        return await patiently(
+            partial(strangers.may_invite, self._lease, self._settings, chat, sender)
+        )
 
     async def report(self, problem: str | None) -> None:
         problem = problem and self._redact(problem)

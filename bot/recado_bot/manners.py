@@ -31,24 +31,24 @@ async def group_to_answer_in(batch: Batch, settings: Settings, message: Incoming
     if not called:
         return None
     if sender.anonymous:
-        await _hint(batch, message, "anonymous_sender", quiet_seconds=600)
+        await hint(batch, message, "anonymous_sender", quiet_seconds=600)
     elif group:
         return group
     elif people.role_of(known or people.newcomer(sender), settings) is not Role.OWNER:
         if message.addressed:
-            await _hint(batch, message, "group_not_enabled", quiet_seconds=86_400)
+            await hint(batch, message, "group_not_enabled", quiet_seconds=86_400)
     elif command and command.name == "enable":
         return await groups.register(store, message.chat, message.chat_title)
     else:
-        await _hint(batch, message, "group_not_enabled", quiet_seconds=0)
+        await hint(batch, message, "group_not_enabled", quiet_seconds=0)
     return None
 
 
-async def _hint(batch: Batch, message: Incoming, key: str, quiet_seconds: int) -> None:
+async def hint(batch: Batch, message: Incoming, key: str, quiet_seconds: int) -> None:
     if quiet_seconds:
         given = f"hint:{key}:{message.chat.address}"
         if await batch.store.redis.exists(given):
             return
         batch.add("SET", given, 1, "EX", quiet_seconds)
-    hint = texts.text(key, app_language(message.sender))
-    outbox.send(batch, Outgoing(chat=message.chat, text=hint, reply_to=message.message_id))
+    words = texts.text(key, app_language(message.sender))
+    outbox.send(batch, Outgoing(chat=message.chat, text=words, reply_to=message.message_id))

@@ -56,6 +56,9 @@ async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
             await strangers.turn_away(batch, settings, message.chat, message.sender)
         return False
     request = Request(settings, *admitted, message.text, batch, message.quote)
+    if message.unreadable:
+        await manners.hint(batch, message, message.unreadable, quiet_seconds=0 if private else 600)
+        return False
     if command is None:
         return await _queue(message, request)
     await _command(command.name, replace(request, text=command.arguments))

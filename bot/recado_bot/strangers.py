@@ -4,6 +4,7 @@ import logging
 
 from recado_bot.admission import app_language
 from recado_core import contacts, outbox, people, roles
+from recado_core.lease import Lease
 from recado_core.markdown import shorten, visible
 from recado_core.messages import Button, Chat, Outgoing, Sender
 from recado_core.roles import Knock
@@ -24,10 +25,20 @@ async def turn_away(batch: Batch, settings: Settings, chat: Chat, sender: Sender
     batch.add("SET", f"stranger:{account}", 1, "EX", 86_400)
     notice = text("stranger", app_language(sender), account=account)
     outbox.send(batch, Outgoing(chat=chat, text=notice))
-    await ask_the_owners(batch, settings, chat, sender)
+    await _ask_the_owners(batch, settings, chat, sender)
 
 
-async def ask_the_owners(batch: Batch, settings: Settings, chat: Chat, sender: Sender) -> None:
+async def may_invite(lease: Lease, settings: Settings, chat: Chat, sender: Sender) -> bool:
+    person = await people.by_account(lease.store, sender.account) or people.newcomer(sender)
+    if people.role_of(person, settings):
+        return True
+    batch = lease.batch()
+    await _ask_the_owners(batch, settings, chat, sender)
+    await batch.commit()
+    return False
+
+
+async def _ask_the_owners(batch: Batch, settings: Settings, chat: Chat, sender: Sender) -> None:
     """Once a week for each account, and never for one that was revoked."""
     store, account = batch.store, sender.account
     if await store.redis.exists(f"knocked:{account}"):

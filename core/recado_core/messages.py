@@ -66,6 +66,7 @@ class Incoming(Value):
     text: Text = ""
     quote: Quote | None = None
     attachments: tuple[Attachment, ...] = ()
+    unreadable: str | None = None  # the catalogue's entry for why the text was withheld
     # These matter only in groups.
     addressed: bool = False  # it mentions the bot or replies to it. The mention is not in `text`
     album: str | None = None  # shared by messages that were sent as one

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn, Protocol
 
+from recado_bot.adapters.notebook import Notebook
 from recado_bot.rendering.styled import Styled
 from recado_core.ids import MessageId
-from recado_core.messages import Attachment, Button, Chat, Incoming, Moved, Press
+from recado_core.messages import Attachment, Button, Chat, Incoming, Moved, Press, Sender
 
 Event = Incoming | Press | Moved
 
@@ -73,11 +74,16 @@ class TooBig(Refused):
 
 
 class Listener(Protocol):
+    notebook: Notebook
+
     async def accept(self, events: Sequence[Event]) -> list[str | None]:
         """Commit events. Move the platform's cursor past them only once this has returned.
 
         For each press, returns a few words to show to whoever pressed.
         """
+
+    async def may_invite(self, chat: Chat, sender: Sender) -> bool:
+        """Whether to join a chat at this person's invitation. For a stranger, owners are asked."""
 
     async def report(self, problem: str | None) -> None:
         """Say why messages cannot be received, or None once they can."""
@@ -98,3 +104,10 @@ class Adapter(Protocol):
     async def download(self, attachment: Attachment, to: Path) -> None: ...
     async def is_private(self, chat: Chat) -> bool: ...
     async def close(self) -> None: ...
+
+
+class App(Adapter, Protocol):
+    """An adapter for an outside service."""
+
+    async def check(self) -> list[Problem]:
+        """Try its credentials and permissions, without disturbing a gateway that is running."""

@@ -8,7 +8,8 @@ from recado_core.texts import commands, label, text
 
 @handles("command.start")
 async def start(request: Request) -> None:
-    request.say("welcome", name=request.origin.name)
+    welcome = text("welcome", request.origin.language, name=request.origin.name)
+    request.reply(welcome + _about_the_prefix(request))
 
 
 @handles("command.help")
@@ -17,7 +18,13 @@ async def help_(request: Request) -> None:
         f"/{name} — {text(f'command_{name}', request.origin.language)}"
         for name in commands(owner=request.asker.is_owner)
     ]
-    request.say("help", commands=Markdown("\n".join(lines)))
+    listing = text("help", request.origin.language, commands=Markdown("\n".join(lines)))
+    request.reply(listing + _about_the_prefix(request))
+
+
+def _about_the_prefix(request: Request) -> str:
+    on_matrix = request.origin.chat.platform == "matrix"
+    return f"\n\n{text('help_matrix', request.origin.language)}" if on_matrix else ""
 
 
 @handles("command.stop")

@@ -65,6 +65,7 @@ class Lane:
         self.wake = asyncio.Event()
         self.quiet_until = 0.0  # set by a 429
         self._next_preview = 0.0
+        self._maybe_shown: dict[str, Part] = {}  # previews whose send got no answer, by handle
 
     async def run(self, idle_seconds: float) -> None:
         """Returns once it has had nothing to do for `idle_seconds`."""
@@ -119,10 +120,7 @@ class Lane:
         done = await patiently(partial(outbox.parts_sent, self._store, message))
         rewrites = await self._message_to_rewrite(message, parts) if done == 0 else None
         for number, part in list(enumerate(parts))[done:]:
-            if chat.private and not await self._persist(
-                partial(self._adapter.is_private, chat), []
-            ):
-                raise Refused("the chat is no longer private")
+            await self._require_private(chat)
             sent = await self._put(chat, part, rewrites if number == 0 else None)
             if number < len(parts) - 1:
                 progress = self._shared.lease.batch()
@@ -135,6 +133,8 @@ class Lane:
 
     async def _message_to_rewrite(self, message: Outgoing, parts: list[Part]) -> MessageId | None:
         """Also removes a preview that will not be rewritten."""
+        if message.supersedes:
+            await self._find_preview(message.chat, message.supersedes)
         if message.supersedes and (preview := await self._placed(message.supersedes)):
             recent = time.time() - preview.at < _EDIT_IN_PLACE_SECONDS
             if parts and not message.file and recent:
@@ -146,6 +146,20 @@ class Lane:
         if message.handle and not message.file and (earlier := await self._placed(message.handle)):
             return earlier.message
         return message.rewrites
+
+    async def _find_preview(self, chat: Chat, handle: str) -> None:
+        """A platform that drops repeats answers one with the first message's id."""
+        if (part := self._maybe_shown.pop(handle, None)) and not await self._placed(handle):
+            with contextlib.suppress(Refused):  # then the answer is simply sent anew
+                await self._require_private(chat)
+                sent = await self._persist(partial(self._adapter.send, chat, part), self._windows)
+                batch = self._shared.lease.batch()
+                outbox.place(batch, handle, sent)
+                await patiently(batch.commit)
+
+    async def _require_private(self, chat: Chat) -> None:
+        if chat.private and not await self._persist(partial(self._adapter.is_private, chat), []):
+            raise Refused("the chat is no longer private")
 
     async def _placed(self, handle: str) -> outbox.Placed | None:
         return await patiently(partial(outbox.placed, self._store, handle))
@@ -215,6 +229,8 @@ class Lane:
             self.quiet_until = time.monotonic() + error.seconds
         except PlatformError as error:
             log.info("Dropped a preview: %s", error)
+            if not (shown or isinstance(error, Refused)):
+                self._maybe_shown[preview.handle] = part
         self._next_preview = time.monotonic() + (pause if chat.private else _GROUP_PREVIEW_SECONDS)
 
 

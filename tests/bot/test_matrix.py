@@ -1,0 +1,177 @@
+"""What is particular to Matrix, against a real Synapse."""
+
+import asyncio
+
+from recado_bot.adapters.configured import check_apps
+from recado_core import contacts, outbox
+from recado_core.messages import Button
+from recado_core.settings import Settings
+from tests.standins.model import call, say
+from tests.support.apps.fixtures import app_fixture, apps_fixture, more_settings, on  # noqa: F401
+from tests.support.apps.seat import MEMBER, OWNER, STRANGER
+from tests.support.waiting import until
+
+pytestmark = on("matrix")
+
+
+def devices(app):
+    return [
+        one["device_id"]
+        for one in app.server.administer("GET", f"/v2/users/{app.bot}/devices")["devices"]
+    ]
+
+
+async def test_old_history_is_never_answered_and_gaps_are_filled(app, recado, model):
+    ada = await app.private(OWNER)
+    await ada.asks("Q1", "You said: Q1")
+    await recado.settles()
+    await recado.stop()
+    missed = [f"missed{number:02}" for number in range(55)]  # more than one timeline holds
+    for text in missed:
+        await ada.says(text)
+    await recado.start()
+    await ada.sees(missed[-1])
+    await recado.settles()
+
+    await ada.person.client.room_kick(ada.room, app.bot)
+    await ada.says("while it was out")
+    await ada.person.client.room_invite(ada.room, app.bot)
+    await ada.person.sees_member(ada.room, app.bot)
+    await until(lambda: is_joined(app, ada.room))
+    await ada.asks("Q3", "You said: Q3")
+    assert [word for one in model.requests for word in one.said.split()] == ["Q1", *missed, "Q3"]
+    assert len(devices(app)) == 2  # with the one from its registration
+
+
+async def is_joined(app, room):
+    path = f"/v1/users/{app.bot}/joined_rooms"
+    return room in (await asyncio.to_thread(app.server.administer, "GET", path))["joined_rooms"]
+
+
+async def test_with_its_keys_lost_it_says_what_it_cannot_read_and_reads_what_is_new(app, recado):
+    ada = await app.private(OWNER)
+    await ada.asks("Q1", "You said: Q1")
+    await recado.settles()
+    await recado.stop()
+    for store in (recado.settings.files_dir / "matrix").glob("*.db"):
+        store.unlink()
+    await ada.says("for the old device")
+    await recado.start()
+    await ada.sees("could not decrypt")
+    await ada.person.learns_devices(app.bot)
+    await ada.asks("for the new one", "You said: for the new one")
+    assert len(devices(app)) == 3  # with the one from its registration
+
+
+async def test_a_digest_an_approval_and_a_file_are_all_encrypted(app, recado, model):
+    ada = await app.private(OWNER)
+    model.will(call("write_file", path="long.txt", content="secret\n" * 400), say("Written."))
+    await ada.says("write it")
+    await ada.presses(await ada.sees_card(), "Approve")
+    await ada.sees("Written.")
+    batch = recado.store.batch()
+    origin = await contacts.reach(recado.store, recado.settings, await recado.person(ada))
+    outbox.reply(batch, origin, "**Digest** of <b>secret</b> [news](https://example.org/?a&b)")
+    await batch.commit()
+    assert (await ada.sees("Digest")).content["formatted_body"] == (
+        "<strong>Digest</strong> of &lt;b&gt;secret&lt;/b&gt; "
+        '<a href="https://example.org/?a&amp;b">news</a>'
+    )
+    assert b"secret" in (await ada.sees_file("approval.txt")).file[1]
+    on_server = app.server.administer("GET", f"/v1/rooms/{ada.room}/messages?limit=100")["chunk"]
+    kinds = {e["type"] for e in on_server if e["sender"] == app.bot and "state_key" not in e}
+    assert "m.room.encrypted" in kinds
+    assert kinds <= {"m.room.encrypted", "m.reaction", "m.room.redaction"}
+    assert "secret" not in str(on_server)
+
+
+async def test_a_strangers_invite_waits_for_an_owner(app, recado):
+    ada = await app.private(OWNER)
+    await ada.asks("/start", "type ! in place of /")
+    [eve] = await app.invite_bot(STRANGER)
+    card = await ada.sees_card(eve.account)
+    await recado.settles()
+    await recado.restart()
+    assert not await is_joined(app, eve.room)
+    await ada.presses(card, "Admit")
+    await eve.sees("let in")
+    await eve.person.learns_devices(app.bot)
+    await eve.asks("hello", "You said: hello")
+
+
+async def test_nothing_private_goes_to_a_room_that_another_has_entered(app, recado, model):
+    ada, other = await app.private(OWNER), await app.person(MEMBER)
+    thinking = asyncio.Event()
+    model.will(say("Your diagnosis.", wait=thinking))
+    await ada.says("a private question")
+    await until(lambda: model.requests)
+    await ada.person.client.room_invite(ada.room, other.id)
+    thinking.set()
+    [failure] = await until(lambda: outbox.failures(recado.store))
+    assert "no longer private" in failure.reason
+    await ada.mentions("hello", "not on in this group")
+
+    await other.client.join(ada.room)
+    await ada.person.client.room_leave(ada.room)
+    batch = recado.store.batch()
+    outbox.send(batch, failure.message)
+    await batch.commit()
+    await recado.settles()
+    assert len(await outbox.failures(recado.store)) == 2
+
+
+async def test_a_reaction_never_comes_to_mean_another_button(app, recado):
+    ada = await app.private(OWNER)
+    await ada.asks("/start")
+    origin = await contacts.reach(recado.store, recado.settings, await recado.person(ada))
+
+    async def show(*items, **fields):
+        batch = recado.store.batch()
+        buttons = [[Button(label=f"🗑 {item}", data=f"note:{item}")] for item in items]
+        outbox.reply(batch, origin, "Notes", buttons=buttons, **fields)
+        await batch.commit()
+
+    await show("a", "b", "c")
+    card = await ada.sees_card("Notes")
+    await until(lambda: list(card.buttons) == ["🗑 a", "1️⃣ 🗑 b", "2️⃣ 🗑 c"])
+    await show("c", "d", rewrites=card.id)
+    await until(lambda: list(card.buttons) == ["2️⃣ 🗑 c", "3️⃣ 🗑 d"])
+    await ada.person.react(card, "🗑")
+    await ada.person.react(card, "3\u20e3")
+    await ada.asks("/timezone", "UTC")
+    assert sum("no longer works" in text for text in ada.texts) == 1
+
+
+async def test_odd_events_are_passed_over(app, recado, model):
+    ada = await app.private(OWNER)
+    for odd in (
+        {"msgtype": "m.notice", "body": "from a bot"},
+        {"msgtype": "m.file", "body": "no url"},
+        {"msgtype": "m.text", "body": 7},
+        {"body": "no type"},
+    ):
+        await ada.person.send(ada.room, odd)
+    answer = await ada.asks("!important", "You said: !important")
+    old_style = {"msgtype": "m.text", "body": f"> <{app.bot}> You said\n\n!timezone"}
+    old_style["m.relates_to"] = {"m.in_reply_to": {"event_id": answer.id}}
+    await ada.person.send(ada.room, old_style)
+    await ada.sees("Your time zone")
+    assert len(model.requests) == 1
+
+
+async def test_an_access_token_works_in_place_of_a_password(app, recado):
+    await recado.restart(matrix_password=None, matrix_access_token=app.bot_login["access_token"])
+    await (await app.private(OWNER)).asks("hello", "You said: hello")
+
+
+async def test_the_check_names_each_fault_and_leaves_no_device(app, values):
+    async def problems(**changes):
+        return " ".join(map(str, (await check_apps(Settings(**values | changes)))["matrix"]))
+
+    before = devices(app)
+    assert await problems() == ""
+    assert "RECADO_MATRIX_PASSWORD" in await problems(matrix_password="wrong")
+    assert "set RECADO_MATRIX_HOMESERVER" in await problems(matrix_homeserver=None)
+    assert "no homeserver" in await problems(matrix_homeserver=f"{app.server.url}/elsewhere")
+    assert "M_UNKNOWN_TOKEN" in await problems(matrix_access_token="wrong")
+    assert devices(app) == before

@@ -1,0 +1,60 @@
+"""The set-up's Discord and Matrix steps, in a real pseudo-terminal."""
+
+import pytest
+
+from recado_core.settings.envfile import read_env_file
+from tests.cli.test_init import Terminal
+from tests.standins.discord import BOT, TOKEN
+from tests.support.apps.fixtures import app_fixture, apps_fixture, on  # noqa: F401
+from tests.support.apps.seat import OWNER
+from tests.support.apps.synapse import PASSWORD
+
+
+@pytest.fixture
+def more_settings():
+    return dict.fromkeys(("telegram_token", "owners", "allow"))
+
+
+async def begin(installation, choice):
+    home = installation.values["home"]
+    home.mkdir()
+    (home / "setup-unfinished").touch()
+    terminal = Terminal(installation, {"TERM": "dumb"}, "run")
+    await terminal.answers(("Where", choice))
+    return terminal
+
+
+async def is_made_owner(installation, terminal, seat, code):
+    await seat.says(code)
+    await terminal.sees("is an owner")
+    await seat.sees("I am Recado")
+    await seat.asks("hello", "You said: hello")
+    assert read_env_file(installation.values["home"] / ".env")["RECADO_OWNERS"] == seat.account
+    assert len(seat.texts) == 2
+
+
+@on("discord")
+async def test_discord(app, installation):
+    installation.values["discord_api_url"] = app.settings["discord_api_url"]
+    terminal = await begin(installation, "2")
+    await terminal.answers(("Bot token", "wrong"))
+    await terminal.sees("refused the token")
+    await terminal.answers(("Bot token", TOKEN))
+    await terminal.sees(rf"oauth2/authorize\?client_id={BOT}&scope=bot\+applications.commands")
+    code = (await terminal.sees(r"Send (\w{8}) to Recado"))[1]
+    await is_made_owner(installation, terminal, await app.private(OWNER), code)
+
+
+@on("matrix")
+async def test_matrix(app, installation):
+    terminal = await begin(installation, "3")
+    await terminal.answers(("Matrix ID", "recado"))
+    await terminal.sees("looks like")
+    for password, outcome in (("wrong", "Cannot sign in"), (PASSWORD, "Your bot is")):
+        await terminal.answers(
+            ("Matrix ID", app.bot), ("Homeserver", app.server.url), ("Password", password)
+        )
+        await terminal.sees(outcome)
+    code = (await terminal.sees(r"send it (\w{8})"))[1]
+    await is_made_owner(installation, terminal, await app.private(OWNER), code)
+    assert PASSWORD not in terminal.screen.getvalue()
