@@ -83,6 +83,7 @@ def values(request, tmp_path, telegram, model, more_settings):
         "owners": f"telegram:{OWNER}",
         "allow": f"telegram:{MEMBER}",
         "embedder": "none",
+        "searxng_url": model.url,  # or a search would go to the internet
         "capture_delay_seconds": 3600,
         "timezone": "UTC",
         "worker_threads": 8,

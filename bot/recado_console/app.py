@@ -13,7 +13,8 @@ def create_app(settings: Settings, store: Store) -> FastAPI:
 
     @app.get("/healthz")
     async def healthz() -> JSONResponse:
-        problems = (await health.check(store, settings)).problems
-        return JSONResponse({"ok": not problems, "problems": problems}, 503 if problems else 200)
+        found = await health.check(store, settings)
+        body = {"ok": not found.problems, "problems": found.problems, "warnings": found.warnings}
+        return JSONResponse(body, 503 if found.problems else 200)
 
     return app

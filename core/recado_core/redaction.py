@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from pydantic import SecretStr
@@ -22,8 +23,12 @@ class Redactor:
         if settings.telegram_token:
             # URLs escape the colon, so the whole token would not match there.
             known.add(settings.telegram_token.get_secret_value().partition(":")[2])
-        usable = (secret for secret in known if len(secret) >= _SHORTEST_SECRET)
-        self._secrets = sorted(usable, key=len, reverse=True)
+        self._secrets: list[str] = []
+        self.add(known)
+
+    def add(self, secrets: Iterable[str]) -> None:
+        usable = {secret for secret in secrets if len(secret) >= _SHORTEST_SECRET}
+        self._secrets = sorted({*self._secrets, *usable}, key=len, reverse=True)
 
     def __call__(self, text: str) -> str:
         for secret in self._secrets:

@@ -131,7 +131,9 @@ async def test_killing_the_worker_halfway_still_gives_one_report(installation, a
 
 def test_every_form_of_link_is_checked():
     known = Provenance(urls_found=(urls.exact("https://a.org/x"),))
-    text = "[a](https://a.org/x#top), [https://a.org/x](https://b.org), <https://c.org>, www.d.org. Node.js 1.5/2"
+    text = "[a](https://a.org/x#top), [https://a.org/x](https://b.org), <https://c.org>, "
+    text += "www.d.org. Node.js 1.5/2"
     assert mark_unverified(text, known, "en").replace("⚠️ unverified link", "!") == (
-        "[a](https://a.org/x#top), [https://a.org/x](https://b.org) (!), <https://c.org> (!), www.d.org (!). Node.js 1.5/2"
+        "[a](https://a.org/x#top), [https://a.org/x](https://b.org) (!), <https://c.org> (!), "
+        "www.d.org (!). Node.js 1.5/2"
     )

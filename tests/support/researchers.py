@@ -28,7 +28,8 @@ class Researchers:
                 return call("delegate", questions=QUESTIONS)
             real = links_in(request.results[-1])[0]
             return say(
-                f"Buy the Alpha, says {real} and {self.invented}\n===REPORT===\n# Laptops\nIt has a quokka hinge."
+                f"Buy the Alpha, says {real} and {self.invented}\n"
+                "===REPORT===\n# Laptops\nIt has a quokka hinge."
             )
         if "research specialist" not in system:
             return echo(request)

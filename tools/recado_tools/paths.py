@@ -57,7 +57,8 @@ class Reach:
                 Path.home() / name for name in (*sorted(PROTECTED_NAMES), *_PROTECTED_IN_HOME)
             )
             hidden += filter(
-                Path.exists, (settings.cache_dir, *settings.skills_directories, *others)
+                Path.exists,
+                (settings.cache_dir, settings.mcp_file, *settings.skills_directories, *others),
             )
         return cls(
             workspace.resolve(), tuple(extra), tuple(dict.fromkeys(p.resolve() for p in hidden))

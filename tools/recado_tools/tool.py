@@ -56,6 +56,8 @@ class Tool:
     vouches: bool
     internal: bool = False  # only for tasks that ask for it by name
     about: str = ""  # its family's line in the prompt
+    assess: Callable[..., Awaitable["Tool"]] | None = None
+    target: str = ""  # set by `assess`: what the arguments refer to, for the judge
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
@@ -77,6 +79,7 @@ def tool(
     outward_if: Callable[..., bool] | None = None,
     vouches: bool = False,
     internal: bool = False,
+    assess: Callable[..., Awaitable[Tool]] | None = None,
 ) -> Callable[[Function], Tool]:
     """Make a tool of `async def name(ctx, ...) -> str`. Its docstring is what the model reads.
 
@@ -88,6 +91,9 @@ def tool(
     A call is outward if the tool has that mark; if `outward_if(**arguments)` is true; or if
     `opens(**arguments)` gives a URL that the model composed. The URLs in the result of a tool that
     `vouches`, such as a search, count as found and not as composed.
+
+    Where the risk depends on what is acted on, `assess(ctx, tool, **arguments)` gives the tool as
+    it is for that call.
     """
 
     def declare(function: Function) -> Tool:
@@ -113,6 +119,7 @@ def tool(
             outward_if=outward_if,
             vouches=vouches,
             internal=internal,
+            assess=assess,
         )
 
     return declare

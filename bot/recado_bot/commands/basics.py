@@ -58,6 +58,7 @@ async def status(request: Request) -> None:
     role = label(f"role_{request.asker.role}", language)
     lines.append(text("status_you", language, account=origin.account, role=role))
     if request.asker.is_owner and origin.chat.private:
-        for part, problem in (await health.check(store, request.settings)).problems.items():
+        found = await health.check(store, request.settings)
+        for part, problem in (found.problems | found.warnings).items():
             lines.append(text("status_problem", language, component=part, detail=problem))
     request.reply("\n".join(lines))

@@ -62,5 +62,5 @@ async def _play(
         await serve(settings, stop)
     else:
         settings = prepare(role)
-        async with running_stores(settings):
+        async with running_stores(settings, chroma=role == "worker"):
             await serve(settings, stop)

@@ -7,13 +7,14 @@ import secrets
 from collections.abc import Sequence
 
 from recado_bot.adapters.base import Event
+from recado_bot.adapters.notebook import Notebook
 from recado_cli.stores import running_stores
 from recado_cli.wizard import held, prompts
 from recado_cli.wizard.apps import App
 from recado_cli.wizard.setup import Setup
 from recado_core.errors import SetupError
 from recado_core.lease import LeaseTaken
-from recado_core.messages import Incoming
+from recado_core.messages import Chat, Incoming, Sender
 from recado_core.redaction import Redactor
 from recado_core.resources import Resources
 from recado_core.tasks import cancel
@@ -29,10 +30,12 @@ def claim(setup: Setup, app: App) -> None:
 async def _claim(setup: Setup, app: App, invitation: str) -> None:
     from recado_bot.adapters.configured import configured_adapters
 
-    async with running_stores(setup.settings), contextlib.AsyncExitStack() as stack:
+    async with running_stores(setup.settings, chroma=False), contextlib.AsyncExitStack() as stack:
         stack.push_async_callback((resources := Resources(setup.settings)).close)
         try:
-            await stack.enter_async_context(resources.leases.hold(f"gateway:{app.platform}"))
+            lease = await stack.enter_async_context(
+                resources.leases.hold(f"gateway:{app.platform}")
+            )
         except LeaseTaken:
             raise SetupError(
                 f"Recado is running, and gets {app.title}'s messages. Stop it, and try again."
@@ -40,7 +43,7 @@ async def _claim(setup: Setup, app: App, invitation: str) -> None:
         adapters = {adapter.platform: adapter for adapter in configured_adapters(setup.settings)}
         for adapter in adapters.values():
             stack.push_async_callback(adapter.close)
-        listener = _Listener(setup, invitation)
+        listener = _Listener(setup, invitation, Notebook(lease, app.platform))
         listening = asyncio.create_task(adapters[app.platform].listen(listener))
         claimed = asyncio.create_task(listener.claimed.wait())
         try:
@@ -52,7 +55,8 @@ async def _claim(setup: Setup, app: App, invitation: str) -> None:
 
 
 class _Listener:
-    def __init__(self, setup: Setup, invitation: str) -> None:
+    def __init__(self, setup: Setup, invitation: str, notebook: Notebook) -> None:
+        self.notebook = notebook
         self._setup = setup
         self._invitation = invitation
         self._code = ""
@@ -70,6 +74,10 @@ class _Listener:
     async def accept(self, events: Sequence[Event]) -> list[str | None]:
         held.keep(self._setup.settings, [self._judge(event) for event in events])
         return [None] * len(events)
+
+    async def may_invite(self, chat: Chat, sender: Sender) -> bool:
+        """Anyone may be the owner until the code is sent."""
+        return True
 
     def _invite(self) -> None:
         self._code = "".join(secrets.choice(_LETTERS) for _ in range(_CODE_LENGTH))

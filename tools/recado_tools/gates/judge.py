@@ -33,6 +33,7 @@ class Opinion:
 async def judge(consult: Consult, request: str, tool: Tool, arguments: dict[str, Any]) -> Opinion:
     """It sees the person's own words and the call, and no page, file or result."""
     action = {"tool": tool.name, "arguments": arguments}
+    action |= {"target": tool.target} if tool.target else {}
     case = json.dumps(
         {"request": request[-4000:], "action": action}, ensure_ascii=False, default=str
     )

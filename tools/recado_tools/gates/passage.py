@@ -54,6 +54,8 @@ async def call_tool(
     try:
         tool, arguments = await rules.check(ctx, call)
         monitor.check(now.run, call)
+        if tool.assess:
+            tool = await tool.assess(ctx, tool, **arguments)
         question = await _plan(ctx, tool, arguments)
         if not now.approved and (notes := await _reasons_to_ask(ctx, tool, arguments, now)):
             return question.but(

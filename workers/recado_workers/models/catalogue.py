@@ -10,6 +10,7 @@ from recado_workers.models.library import litellm
 CAUTIOUS_PRICE = (5.0, 25.0)  # USD per million tokens, for a model that no one has priced
 _OLLAMA_CONTEXT = 16_384  # its own default, 4,096, silently cuts off the start of the prompt
 _TOKENS_FOR_AN_IMAGE = 5000
+_UNLISTED_OLLAMA = {"mode": "chat", "supports_function_calling": True, "supports_vision": None}
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,8 @@ def look_up(settings: Settings, name: str) -> ModelInfo:
         options = {"api_base": settings.model_api_base, "api_key": key and key.get_secret_value()}
     context = settings.model_context_tokens or known.get("max_input_tokens")
     if ollama:
+        # Or litellm asks the server about the model, in a call that blocks the event loop.
+        litellm.model_cost.setdefault(name, {"litellm_provider": provider, **_UNLISTED_OLLAMA})
         context = options["num_ctx"] = settings.model_context_tokens or _OLLAMA_CONTEXT
     if "claude" in name.lower():  # the others cache without being told
         options["cache_control_injection_points"] = [
@@ -91,7 +94,7 @@ def look_up(settings: Settings, name: str) -> ModelInfo:
             {"location": "message", "index": -1},
         ]
     longest = min(known.get("max_output_tokens") or 2**20, (context or 2**20) // 2)
-    sees = bool(known.get("supports_vision")) if known else None
+    sees = known.get("supports_vision", False) if known else None
     return ModelInfo(
         name=name,
         provider=provider,

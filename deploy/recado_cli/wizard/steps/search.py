@@ -36,7 +36,7 @@ async def _check(settings: Settings) -> None:
     from recado_tools.web.errors import WebError
     from recado_tools.web.search import search
 
-    async with running_stores(settings), contextlib.AsyncExitStack() as stack:
+    async with running_stores(settings, chroma=False), contextlib.AsyncExitStack() as stack:
         stack.push_async_callback((resources := Resources(settings)).close)
         try:
             await search(resources, "weather")
