@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from recado_core import activity, inbox, undo
+from recado_core import activity, undo
 from recado_memory.topics import Topic
 from tests.standins.model import call, say
 from tests.support.memory import flushed, memories_of, notes, plan_captures, remembered
@@ -28,11 +28,9 @@ async def test_memory_lists_pages_searches_deletes_and_undoes(recado, model, ada
     ada.presses(card, "Delete 10")
     await ada.sees("Deleted “Shelf 0")
     await ada.asks("/memory item0", "nothing about that")
-    change = (await undo.changes(recado.store, (await recado.person(ada)).audience))[0]
-    batch = recado.store.batch()
-    job = inbox.Job(name="undo.note", origin=change.origin, data=change.before)
-    inbox.post(batch, change.origin.conversation, job)
-    await batch.commit()
+    ada.says("/undo")
+    ada.presses(await ada.sees_card("Shelf 0"), "Undo")
+    await until(lambda: has(recado, ada, 10))
     await recado.settles()
     await ada.asks("/memory item0", "Shelf 0")
 
@@ -48,7 +46,7 @@ async def test_forget_leaves_the_word_in_no_prompt_and_in_no_file(recado, model,
     await ada.asks("My cat is called Miso", "You said")
     await keeps(model, ada, "Zorblats are kept in the attic")
     await ada.asks("the hint for the safe is Z-o-r-b-l-a-t, quuxly spelt out", "You said")
-    await until(lambda: has_two(recado, ada))
+    await until(lambda: has(recado, ada, 2))
     model.will(call("write_file", path="a.txt", content="line\nzorblat"))
     ada.says("write")
     await ada.sees_card()
@@ -64,7 +62,8 @@ async def test_forget_leaves_the_word_in_no_prompt_and_in_no_file(recado, model,
     audience = (await recado.person(ada)).audience
     assert not await activity.open_turns(recado.store, audience)
     assert not await undo.changes(recado.store, audience)
-    assert "chroma.sqlite3" not in files_with(b"zorblat") + files_with(b"quuxly")
+    await until(lambda: not files_with(b"quuxly"), lambda: files_with(b"quuxly"))
+    assert "chroma.sqlite3" not in files_with(b"zorblat")
 
     await recado.restart()
     model.will(call("recall", query="zorblat quuxly safe attic cat"), say("Well."))
@@ -75,8 +74,8 @@ async def test_forget_leaves_the_word_in_no_prompt_and_in_no_file(recado, model,
     assert "Miso" in model.last.results[-1]
 
 
-async def has_two(recado, phone):
-    return len(await remembered(recado, phone)) == 2
+async def has(recado, phone, count):
+    return len(await remembered(recado, phone)) == count
 
 
 async def test_forgetting_everything_asks_first(recado, model, ada, bea):

@@ -40,8 +40,9 @@ async def erase(
     shelves.want_scrub(batch)
     exchanges = await history.forget(batch, audience, topic.matches)
     for change in await undo.changes(batch.store, audience):
-        if topic.matches(f"{change.summary}\n{json.dumps(change.before, ensure_ascii=False)}"):
-            batch.add("LREM", f"undo:{audience}", 0, change.dump())
+        held = f"{change.summary}\n{json.dumps(change.before, ensure_ascii=False)}"
+        if change.summary and topic.matches(held):  # a snapshot of files has none, and is no memory
+            undo.remove(batch, change)
     others = set()
     for listed in await activity.open_turns(batch.store, audience):
         turn = await journal.load(batch.store, listed.id)

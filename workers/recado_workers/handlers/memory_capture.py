@@ -75,15 +75,7 @@ async def capture(ctx: JobContext) -> None:
         await memories.guard(batch)
         if episodes := await memories.get(*unread):  # they may have been forgotten
             reading = await _reading(memories, origin, episodes)
-            counting = desk.lease.batch()
-            counting.add("INCR", calls)
-            counting.add("EXPIRE", calls, 86_400)
-            await counting.commit()
-            today = f"{datetime.now(ctx.asker.person.zone(desk.settings)):%A %Y-%m-%d}"
-            reply = await desk.services.models.complete(
-                ModelCall(origin, "capture", reading.prompt(today))
-            )
-            _apply(ctx, batch, reading.changes(reply.message.content))
+            _apply(ctx, batch, reading.changes(await _ask(ctx, reading, calls)))
         for episode in unread:
             batch.add("LREM", _unread(origin), 1, episode)
         await batch.commit()
@@ -96,6 +88,25 @@ async def capture(ctx: JobContext) -> None:
         )
         log.warning("No notes were taken in %s: %s", origin.conversation, why)
         health.count_failure(ctx.batch, "memory capture")
+
+
+async def _ask(ctx: JobContext, reading: Reading, calls: str) -> str:
+    """The call is counted before it is made, so that one cut short by a crash counts too."""
+
+    async def count(step: int) -> None:
+        batch = ctx.desk.lease.batch()
+        batch.add("INCRBY", calls, step)
+        batch.add("EXPIRE", calls, 86_400)
+        await batch.commit()
+
+    today = f"{datetime.now(ctx.asker.person.zone(ctx.desk.settings)):%A %Y-%m-%d}"
+    await count(1)
+    try:
+        call = ModelCall(ctx.origin, "capture", reading.prompt(today))
+        return (await ctx.desk.services.models.complete(call)).message.content
+    except Later:  # the budget has no room yet, so no call was made
+        await count(-1)
+        raise
 
 
 async def _reading(memories: Memories, origin: Origin, episodes: list[Memory]) -> Reading:

@@ -116,4 +116,3 @@ async def undo_note(ctx: JobContext) -> None:
         return ctx.say("memory_not_yours")
     shelves.delete(ctx.batch, added)
     shelves.put(ctx.batch, removed)
-    ctx.say("memory_undone" if added or removed else "memory_gone")

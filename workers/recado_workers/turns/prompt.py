@@ -35,6 +35,7 @@ _LANGUAGE_NAMES = {"en": "English", "es": "Spanish"}
 _SUMMARY = "<context>\nA summary of this conversation so far:\n"
 _RECALL_SECONDS = 1.5  # then the turn goes on without it
 _SHORTEST_QUERY = 4
+_EXCHANGES_WITH_IMAGES = 3  # older ones still name the saved file
 
 
 def history_room(desk: Desk) -> int:
@@ -68,8 +69,10 @@ async def prefix(desk: Desk, origin: Origin, asker: Asker) -> tuple[list[ChatMes
         ]
         provenance |= summary.provenance
     exchanges = [history.Exchange.load(stored) for stored in past.recent]
-    for exchange in history.newest_within(exchanges, history_room(desk)):
-        messages += exchange.messages
+    kept = history.newest_within(exchanges, history_room(desk))
+    for position, exchange in enumerate(kept):
+        old = position < len(kept) - _EXCHANGES_WITH_IMAGES
+        messages += (m.but(images=()) if old and m.images else m for m in exchange.messages)
         provenance |= exchange.provenance
     return messages, provenance
 
