@@ -99,7 +99,7 @@ async def test_the_marks_last_until_the_context_is_gone(model, ada, site, plante
 
     await ada.asks("/new", "New conversation")
     model.will(call("web_fetch", urls=[leak]), say("Opened."))
-    await ada.asks("open my page", "Opened.")
+    await ada.asks("go on", "Opened.")  # words that recall nothing of it
     assert len(heard(site)) == 1
 
 
