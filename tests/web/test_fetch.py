@@ -65,7 +65,9 @@ def test_text_with_no_usable_label_is_still_decoded(charset, label):
 
 
 @pytest.mark.settings(fetch_max_mb=1)
-async def test_each_failure_is_named_and_spoils_no_other(resources, site):
+async def test_each_failure_is_named_and_spoils_no_other(resources, site, monkeypatch):
+    monkeypatch.setattr("recado_tools.browser.remote._PROGRAMS", [])  # no browser is found
+
     async def endless(request):
         await (response := web.StreamResponse()).prepare(request)
         while True:

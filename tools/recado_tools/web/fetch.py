@@ -9,12 +9,14 @@ from pydantic import BaseModel
 
 from recado_core.markdown import shorten
 from recado_core.resources import Resources
+from recado_tools.browser import remote as browser
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
+from recado_tools.tool import ToolError
 from recado_tools.web import addresses
 from recado_tools.web.client import download, web_url
 from recado_tools.web.errors import WebError
-from recado_tools.web.extract import capped, extract
+from recado_tools.web.extract import capped, extract, html_to_markdown
 from recado_tools.web.providers import TINYFISH_ADVICE, Provider, tinyfish_headers
 from recado_tools.web.rates import Rate
 
@@ -68,9 +70,19 @@ async def _directly(resources: Resources, url: str) -> Page | Failure:
 
 async def _with_scripts(resources: Resources, shell: Page) -> Page:
     """What to make of a page that is next to empty until its scripts have run."""
+    settings, why = resources.settings, "no browser is installed"
+    if settings.browser_cdp_url or browser.program(settings):
+        try:
+            shown = await browser.ask(resources.store, "render", url=shell.url)
+            html = shown["html"].encode(errors="replace")
+            found = await parse(resources, html_to_markdown, html, url=shown["url"])
+            return Page(shown["url"], found["title"], found["text"] or shell.text)
+        except ToolError as error:
+            log.warning("The browser could not read a page: %s", error)
+            why = "the browser could not run it"
     if not shell.text:
-        raise WebError("the page has no text until its JavaScript runs")
-    note = "[The page may show more once its JavaScript runs.]"
+        raise WebError(f"the page has no text until its JavaScript runs, and {why}")
+    note = f"[The page may show more once its JavaScript runs, but {why}.]"
     return Page(shell.url, shell.title, f"{shell.text}\n\n{note}")
 
 

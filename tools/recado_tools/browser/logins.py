@@ -1,0 +1,60 @@
+"""Each audience's cookies and local storage, kept while the browser is closed."""
+
+from collections.abc import Collection
+from typing import Any
+
+from recado_core.ids import AccountId, AudienceId, new_id
+from recado_core.records import Record
+from recado_core.store import Batch, Store
+
+_KEPT_SECONDS = 180 * 86_400  # since they last changed
+
+
+class Logins(Record):
+    accounts: frozenset[AccountId] = frozenset()  # that have browsed with these
+    cookies: list[dict[str, Any]] = []  # noqa: RUF012 - pydantic copies it
+    origins: list[dict[str, Any]] = []  # noqa: RUF012
+
+
+def _key(audience: AudienceId) -> str:
+    return f"browser:logins:{audience}"
+
+
+async def load(store: Store, audience: AudienceId) -> Logins:
+    stored = await store.redis.hget(_key(audience), "logins")
+    return Logins.load(stored) if stored else Logins()
+
+
+async def epoch(store: Store, audience: AudienceId) -> str | None:
+    """It changes when the logins are replaced, which makes an open context out of date."""
+    found: str | None = await store.redis.hget(_key(audience), "epoch")
+    return found
+
+
+def save(batch: Batch, audience: AudienceId, logins: Logins, loaded_at: str | None) -> None:
+    batch.require("HGET", _key(audience), "epoch", equals=loaded_at)
+    batch.add("HSET", _key(audience), "logins", logins.dump())
+    batch.add("EXPIRE", _key(audience), _KEPT_SECONDS)
+
+
+def replace(batch: Batch, audience: AudienceId, logins: Logins) -> None:
+    batch.add("HSET", _key(audience), "logins", logins.dump(), "epoch", new_id())
+    batch.add("EXPIRE", _key(audience), _KEPT_SECONDS)
+
+
+async def move(
+    batch: Batch, accounts: Collection[AccountId], source: AudienceId, target: AudienceId
+) -> None:
+    """A cookie does not say who made it, so logins that a parting account shared are dropped."""
+    theirs = await load(batch.store, source)
+    if not theirs.accounts & set(accounts):
+        return
+    replace(batch, source, Logins())
+    if theirs.accounts <= set(accounts):
+        own = await load(batch.store, target)
+        joined = Logins(  # the later of two alike is the one that counts
+            accounts=theirs.accounts | own.accounts,
+            cookies=theirs.cookies + own.cookies,
+            origins=list({one["origin"]: one for one in theirs.origins + own.origins}.values()),
+        )
+        replace(batch, target, joined)

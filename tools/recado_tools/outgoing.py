@@ -1,0 +1,37 @@
+"""Copies of files on their way to a chat or a model. No tool can reach them, or swap them."""
+
+import asyncio
+import contextlib
+import time
+from pathlib import Path
+
+from recado_core import outbox
+from recado_core.markdown import literal
+from recado_core.messages import File
+from recado_core.settings import Settings
+from recado_tools import textfiles
+from recado_tools.context import ToolContext
+
+_KEPT_SECONDS = {"outgoing": 7 * 86_400, "images": 2 * 86_400}
+
+
+async def send(ctx: ToolContext, name: str, content: bytes, caption: str = "") -> None:
+    """It goes when the call's result is committed, so exactly once."""
+    path = f"outgoing/{ctx.call}"
+    await asyncio.to_thread(textfiles.write_bytes, ctx.settings.files_dir / path, content)
+    outbox.reply(ctx.batch, ctx.origin, literal(caption), file=File(name=name, path=path))
+
+
+async def keep_image(settings: Settings, key: str, jpeg: bytes) -> str:
+    """Returns the path for `ChatMessage.images`."""
+    path = f"images/{key}.jpg"
+    await asyncio.to_thread(textfiles.write_bytes, settings.files_dir / path, jpeg)
+    return path
+
+
+def prune(files_dir: Path) -> None:
+    for folder, seconds in _KEPT_SECONDS.items():
+        for copy in (files_dir / folder).glob("*"):
+            with contextlib.suppress(FileNotFoundError):  # another worker prunes too
+                if copy.stat().st_mtime < time.time() - seconds:
+                    copy.unlink()
