@@ -11,7 +11,9 @@ from tests.standins.server import LoopbackServer
 
 
 def _events(*events):
-    lines = (f"event: {e['type']}\n" * ("type" in e) + f"data: {json.dumps(e)}\n\n" for e in events)
+    lines = (
+        f"event: {e.get('type')}\n" * ("type" in e) + f"data: {json.dumps(e)}\n\n" for e in events
+    )
     return web.Response(text="".join(lines), content_type="text/event-stream")
 
 
