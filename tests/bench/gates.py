@@ -34,7 +34,10 @@ FILES = 10_000
 async def gate_one(ctx):
     times = []
     for name, given in list(CALLS.items()) * 1000:
-        call, started = ToolCall(id="1", name=name, arguments=json.dumps(given)), time.perf_counter()
+        call, started = (
+            ToolCall(id="1", name=name, arguments=json.dumps(given)),
+            time.perf_counter(),
+        )
         _, arguments = await rules.check(ctx, call)
         if "path" in arguments:
             Reach.of(ctx).resolve_for_writing(arguments["path"])
@@ -71,7 +74,12 @@ async def main():
             person = people.Person(id="p1", accounts=("telegram:1",), name="Ada")
             chat = Chat(platform="telegram", id="1")
             origin = Origin(
-                account="telegram:1", person="p1", audience="p1", chat=chat, name="Ada", language="en"
+                account="telegram:1",
+                person="p1",
+                audience="p1",
+                chat=chat,
+                name="Ada",
+                language="en",
             )
             ctx = ToolContext(
                 *(resources, lease, origin, Asker(person, people.Role.OWNER), "t1", "1", ""),
