@@ -5,6 +5,7 @@ from datetime import datetime
 from recado_core import audit, people, undo
 from recado_core.ids import AccountId
 from recado_core.markdown import Markdown, shorten
+from recado_core.schedules import changes
 from recado_core.texts import label, text
 from recado_core.zones import find_zone, nearest_zone
 from recado_workers.jobs import JobContext, handles
@@ -35,7 +36,8 @@ def _change(ctx: JobContext, name: str, value: str | None) -> None:
 async def restore(ctx: JobContext) -> None:
     before = dict(ctx.job.data)
     if person := await people.by_account(ctx.desk.store, AccountId(str(before.pop("of")))):
-        people.save(ctx.batch, person.but(**before))
+        person = people.save(ctx.batch, person.but(**before))
+        await changes.follow_zone(ctx.batch, person, person.zone(ctx.desk.settings).key)
 
 
 @handles("command.timezone")
@@ -48,7 +50,11 @@ async def timezone(ctx: JobContext) -> None:
         _change(ctx, "timezone", name)
     zone = person.zone(ctx.desk.settings)
     now = f"{datetime.now(zone):%H:%M}"
-    ctx.say("timezone_set" if given else "timezone_is", zone=zone.key, time=now)
+    language = ctx.origin.language
+    lines = [text("timezone_set" if given else "timezone_is", language, zone=zone.key, time=now)]
+    if given and (moved := await changes.follow_zone(ctx.batch, person, zone.key)):
+        lines.append(text("schedules_moved", language, count=moved))
+    ctx.reply("\n".join(lines))
 
 
 @handles("command.language")

@@ -1,0 +1,118 @@
+"""What people do to schedules. Each change is audited, and one made in a chat can be undone.
+
+`by` is who asked, or None for the server itself. Checking that they may is up to the caller.
+The batch raises `Conflict` if the schedule has changed, or fired, since it was read.
+"""
+
+import time
+
+from recado_core import activity, audit, groups, inbox, undo
+from recado_core.markdown import shorten
+from recado_core.messages import Origin
+from recado_core.people import Person
+from recado_core.schedules import stored, wording
+from recado_core.schedules.errors import BadSchedule
+from recado_core.schedules.schedule import Kind, Pause, Schedule
+from recado_core.store import Batch, Store
+from recado_core.texts import label
+
+RUN = "schedule.run"  # the job, whose text is the schedule's id
+MOST_SCHEDULES = 100  # for one account in one audience
+LONGEST_TEXT = 3000
+
+
+async def create(batch: Batch, schedule: Schedule, by: Origin | None) -> Schedule:
+    """Raises `BadSchedule`."""
+    if schedule.kind is not Kind.DIGEST:
+        if not 0 < len(schedule.text) <= LONGEST_TEXT:
+            raise BadSchedule("schedule_text_size", limit=LONGEST_TEXT)
+        known = await stored.of(batch.store, schedule.origin.audience)
+        if sum(one.origin.account == schedule.origin.account for one in known) >= MOST_SCHEDULES:
+            raise BadSchedule("schedule_too_many", limit=MOST_SCHEDULES)
+    _note(batch, by, "created", schedule, None)
+    return stored.save(batch, schedule)
+
+
+def update(batch: Batch, before: Schedule, after: Schedule, by: Origin | None) -> Schedule:
+    _note(batch, by, "changed", after, before)
+    return stored.save(batch, after)
+
+
+def pause(batch: Batch, schedule: Schedule, by: Origin | None = None) -> Schedule:
+    if schedule.paused is Pause.ASKED:
+        return schedule
+    _note(batch, by, "paused", schedule, schedule)
+    return stored.save(batch, schedule.but(paused=Pause.ASKED))
+
+
+def resume(batch: Batch, schedule: Schedule, by: Origin | None = None) -> Schedule:
+    """Runs that were missed are not made up for, but a reminder whose time has passed is sent."""
+    if schedule.paused is None:
+        return schedule
+    _note(batch, by, "resumed", schedule, schedule)
+    return stored.save(batch, schedule.but(paused=None, failures=0, refused_by=()).from_now())
+
+
+def delete(batch: Batch, schedule: Schedule, by: Origin | None = None) -> None:
+    _note(batch, by, "deleted", schedule, schedule)
+    stored.remove(batch, schedule)
+
+
+async def run_now(batch: Batch, schedule: Schedule, by: Origin | None = None) -> bool:
+    """An extra run, even while it is paused; a reminder that runs once is used up by it.
+
+    False if its last run has not ended.
+    """
+    if await is_running(batch.store, schedule):
+        return False
+    audit.note(batch, by, "settings", f"{schedule.kind} run", schedule.id)
+    enqueue(batch, schedule, asked=True)
+    return True
+
+
+async def is_running(store: Store, schedule: Schedule) -> bool:
+    """A run that is queued, or that waits for an approval, counts."""
+    if await inbox.length(store, schedule.conversation):
+        return True
+    turns = await activity.open_turns(store, schedule.origin.audience)
+    return any(turn.conversation == schedule.conversation for turn in turns)
+
+
+def enqueue(batch: Batch, schedule: Schedule, *, asked: bool = False) -> None:
+    # A request of its own: an earlier /stop does not reach it, and /undo takes it alone.
+    origin = schedule.origin.but(at=time.time(), message_id=None)
+    job = inbox.Job(name=RUN, origin=origin, text=schedule.id, data={"asked": asked})
+    inbox.post(batch, schedule.conversation, job)
+
+
+async def follow_zone(batch: Batch, person: Person, zone: str) -> int:
+    """Move what they scheduled, in groups too, to their new zone. Returns how many moved."""
+    audiences = [person.audience, *(group.id for group in await groups.every_group(batch.store))]
+    moved = 0
+    for audience in audiences:
+        for schedule in await stored.of(batch.store, audience):
+            if schedule.origin.account in person.accounts and schedule.zone != zone:
+                stored.save(batch, schedule.in_zone(zone))
+                moved += schedule.local_time
+    return moved
+
+
+def _note(
+    batch: Batch, by: Origin | None, action: str, schedule: Schedule, before: Schedule | None
+) -> None:
+    details = [schedule.id, wording.when(schedule, "en"), schedule.text]
+    details += [*schedule.topics, *schedule.feeds]
+    audit.note(batch, by, "settings", f"{schedule.kind} {action}", "\n".join(filter(None, details)))
+    if by:
+        name = shorten(wording.title(schedule, by.language), 60)
+        change = undo.Change(
+            kind="schedule",
+            origin=by,
+            summary=label(f"undo_schedule_{action}", by.language, name=name),
+            before={
+                "id": schedule.id,
+                "deleted": action == "deleted",
+                "was": before.model_dump(mode="json") if before else None,
+            },
+        )
+        undo.record(batch, change)

@@ -1,0 +1,50 @@
+"""Cron lines, and when they run."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim, CronSimError
+
+from recado_core.markdown import shorten
+from recado_core.schedules.errors import BadSchedule
+
+_LONGEST = 200
+_NAMED = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+}
+
+
+def parse_cron(given: str) -> str:
+    """The line in its five fields. Raises `BadSchedule`."""
+    line, shown = " ".join(given.strip().strip("`\"'“”").split()), shorten(given, 60)
+    line = _NAMED.get(line.lower(), line)
+    if len(line) > _LONGEST:
+        raise BadSchedule("cron_too_long", limit=_LONGEST)
+    if (count := len(line.split())) != 5:
+        raise BadSchedule("cron_fields", given=shown, count=count)
+    try:
+        next(CronSim(line, datetime.now(UTC)))
+    except CronSimError as error:
+        raise BadSchedule("cron_bad", given=shown, field=str(error).removeprefix("Bad ")) from None
+    except StopIteration:
+        raise BadSchedule("cron_never", given=shown) from None
+    return line
+
+
+def runs(cron: str, zone: str, after: float) -> Iterator[float]:
+    """A time of day that the clocks skip runs just after the gap, and one they repeat runs once."""
+    for moment in CronSim(cron, datetime.fromtimestamp(after, ZoneInfo(zone))):
+        # From inside a repeated hour, cronsim can name a time in its first pass.
+        if moment.timestamp() > after:
+            yield (after := moment.timestamp())
+
+
+def next_run(cron: str, zone: str, after: float) -> float:
+    return next(runs(cron, zone, after))

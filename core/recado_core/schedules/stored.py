@@ -1,0 +1,76 @@
+"""Schedules in Redis. A write is refused if the schedule has changed since it was read."""
+
+from collections.abc import Iterable
+
+from recado_core.ids import AudienceId, new_id
+from recado_core.schedules.schedule import Pause, Schedule
+from recado_core.store import Batch, Store
+
+_ALL = "schedules"  # id -> Schedule
+_REVISIONS = "schedules:revisions"  # id -> Schedule.revision, where a guard can read it
+_DUE = "schedules:due"  # the ids that are not paused, scored by their next run
+_HELD = "schedules:held"  # the ids that wait for a model
+
+
+def _of(audience: AudienceId) -> str:
+    return f"schedules:of:{audience}"
+
+
+async def get(store: Store, schedule: str) -> Schedule | None:
+    stored = await store.redis.hget(_ALL, schedule)
+    return Schedule.load(stored) if stored else None
+
+
+async def everything(store: Store) -> list[Schedule]:
+    """Soonest first, and then the paused ones."""
+    return _in_order(await store.redis.hvals(_ALL))
+
+
+async def of(store: Store, audience: AudienceId) -> list[Schedule]:
+    return await _in_set(store, _of(audience))
+
+
+async def held(store: Store) -> list[Schedule]:
+    return await _in_set(store, _HELD)
+
+
+async def due(store: Store, now: float, most: int) -> list[str]:
+    return list(await store.redis.zrangebyscore(_DUE, "-inf", now, start=0, num=most))
+
+
+async def _in_set(store: Store, key: str) -> list[Schedule]:
+    ids = list(await store.redis.smembers(key))
+    return _in_order(await store.redis.hmget(_ALL, ids)) if ids else []
+
+
+def _in_order(stored: Iterable[str | None]) -> list[Schedule]:
+    found = (Schedule.load(one) for one in stored if one)
+    return sorted(found, key=lambda s: (s.paused is not None, s.next_at, s.id))
+
+
+def save(batch: Batch, schedule: Schedule) -> Schedule:
+    batch.require("HGET", _REVISIONS, schedule.id, equals=schedule.revision)
+    schedule = schedule.but(revision=new_id())
+    batch.add("HSET", _ALL, schedule.id, schedule.dump())
+    batch.add("HSET", _REVISIONS, schedule.id, schedule.revision or "")
+    batch.add("SADD", _of(schedule.origin.audience), schedule.id)
+    batch.add("SADD" if schedule.paused is Pause.MODEL else "SREM", _HELD, schedule.id)
+    if schedule.paused:
+        batch.add("ZREM", _DUE, schedule.id)
+    else:
+        batch.add("ZADD", _DUE, schedule.next_at, schedule.id)
+    return schedule
+
+
+def remove(batch: Batch, schedule: Schedule) -> None:
+    batch.require("HGET", _REVISIONS, schedule.id, equals=schedule.revision)
+    batch.add("HDEL", _ALL, schedule.id)
+    batch.add("HDEL", _REVISIONS, schedule.id)
+    batch.add("SREM", _of(schedule.origin.audience), schedule.id)
+    batch.add("SREM", _HELD, schedule.id)
+    batch.add("ZREM", _DUE, schedule.id)
+
+
+def put_off(batch: Batch, schedule: str, until: float) -> None:
+    """For one that could not be fired, so that it does not stand in the way of the others."""
+    batch.add("ZADD", _DUE, "XX", until, schedule)

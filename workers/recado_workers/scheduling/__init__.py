@@ -1,0 +1,1 @@
+"""Firing what is due."""

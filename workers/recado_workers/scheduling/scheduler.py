@@ -1,0 +1,71 @@
+"""The scheduler's tick. Every worker runs it, and none leads.
+
+One batch both moves a schedule on and posts its work, and only if the schedule is as it was read.
+So an occurrence is fired by one worker, whole or not at all.
+"""
+
+import asyncio
+import contextlib
+import logging
+
+import redis
+
+from recado_core import clock
+from recado_core.access import asker_of
+from recado_core.schedules import changes, stored
+from recado_core.schedules.schedule import Kind, Pause, Schedule
+from recado_core.settings import Settings
+from recado_core.store import Batch, Conflict, Store
+from recado_workers.scheduling import reminders
+
+log = logging.getLogger(__name__)
+
+_AT_ONCE = 20  # they share fsyncs
+_RETRY_SECONDS = 300
+
+
+async def tick(store: Store, settings: Settings) -> None:
+    """With nothing due it is one Redis command, however many schedules there are."""
+    now = clock.now()
+    while due := await stored.due(store, now, _AT_ONCE):
+        async with asyncio.TaskGroup() as group:
+            for schedule in due:
+                group.create_task(_fire_or_put_off(store, settings, schedule, now))
+        if len(due) < _AT_ONCE:
+            return
+
+
+async def _fire_or_put_off(store: Store, settings: Settings, schedule_id: str, now: float) -> None:
+    batch = store.batch()
+    try:
+        schedule = await stored.get(store, schedule_id)
+        if schedule is None or schedule.paused or schedule.next_at > now:
+            return  # another worker has fired it
+        await _fire(batch, settings, schedule)
+    except redis.RedisError:
+        raise
+    except Exception:
+        log.exception("The schedule %s could not be fired", schedule_id)
+        batch = store.batch()
+        stored.put_off(batch, schedule_id, now + _RETRY_SECONDS)
+    with contextlib.suppress(Conflict):  # another worker fired it, or someone changed it
+        await batch.commit()
+
+
+async def _fire(batch: Batch, settings: Settings, schedule: Schedule) -> None:
+    asker = await asker_of(batch.store, settings, schedule.origin)
+    if asker is None:
+        # What recurs is skipped, so it goes on by itself if they are let back in.
+        waiting = schedule.from_now() if schedule.cron else schedule.but(paused=Pause.NO_ACCESS)
+        stored.save(batch, waiting)
+        return
+    schedule = schedule.for_person(asker.person, settings)
+    if schedule.kind is Kind.REMINDER:
+        # Straight to the outbox: it waits for no turn, and for no free thread.
+        reminders.send(batch, schedule, due=schedule.next_at)
+    elif not await changes.is_running(batch.store, schedule):
+        changes.enqueue(batch, schedule)
+    if schedule.cron:
+        stored.save(batch, schedule.but(last_at=clock.now()).from_now())
+    else:
+        stored.remove(batch, schedule)
