@@ -60,7 +60,10 @@ async def erase(
     for conversation in others if elsewhere else ():
         again = inbox.Job(name=AGAIN, origin=ctx.origin, text=topic.model_dump_json())
         inbox.post(batch, conversation, again)
-    await hooks.forgetting.fire(hooks.Forgetting(ctx.desk.services, batch, audience, topic.matches))
+    only_of = ctx.asker.person.accounts if is_group(audience) and not ctx.asker.is_owner else None
+    await hooks.forgetting.fire(
+        hooks.Forgetting(ctx.desk.services, batch, audience, topic.matches, only_of)
+    )
     return exchanges
 
 

@@ -74,6 +74,7 @@ class Forgetting:
     batch: Batch
     audience: AudienceId
     matches: Callable[[str], bool]
+    only_of: tuple[AccountId, ...] | None = None  # whose belongings may go, if not everyone's
 
 
 turn_ended = Hook[TurnEnded]()

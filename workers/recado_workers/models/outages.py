@@ -39,6 +39,11 @@ async def recovered(store: Store, model: str) -> None:
     await store.redis.delete(f"resting:{model}", f"told:locked-out:{model}")
 
 
+async def is_locked_out(store: Store, model: str) -> bool:
+    """From when the owners are told of it, until a call works again."""
+    return bool(await store.redis.exists(f"told:locked-out:{model}"))
+
+
 async def tell_owners_once(resources: Resources, about: str, key: str, /, **values: object) -> bool:
     batch = resources.store.batch()
     batch.require("EXISTS", f"told:{about}", equals=0)
