@@ -12,7 +12,7 @@ import redis
 from recado_bot.adapters.base import Event
 from recado_bot.admission import app_language
 from recado_bot.routing import route
-from recado_core import outbox, texts
+from recado_core import disk, outbox, texts
 from recado_core.lease import Lease, LeaseLost
 from recado_core.messages import Incoming, Moved, Outgoing
 from recado_core.settings import Settings
@@ -35,6 +35,7 @@ class Intake:
 
     async def accept(self, events: Sequence[Event]) -> list[str | None]:
         """Chats are taken side by side, so that a burst shares its fsyncs."""
+        await disk.wait_for_room(self._settings)
         notices: list[str | None] = [None] * len(events)
         by_chat = defaultdict(list)
         for position, event in enumerate(events):

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import redis
 
+from recado_core import disk
 from recado_core.records import Record, Text
 from recado_core.settings import Settings
 from recado_core.store import Batch, Store
@@ -91,6 +92,8 @@ async def check(store: Store, settings: Settings) -> Health:
         parts.setdefault(platform, Report(problem="no gateway is connected"))
     if not any(name.startswith("worker:") for name in parts):
         parts["worker"] = Report(problem="no worker is running")
+    if full := disk.problem(settings):
+        parts["disk"] = Report(problem=full)
     if not settings.model:
         parts["model"] = Report(problem="RECADO_MODEL is not set")
     return Health({"redis": Report(), **parts})

@@ -11,6 +11,8 @@ ConversationId = NewType("ConversationId", str)
 TurnId = NewType("TurnId", str)
 MessageId = NewType("MessageId", str)  # the platform's own
 
+SYSTEM = AudienceId("system")  # pays for what no one asked for
+
 
 def new_id(prefix: str = "") -> str:
     """An opaque id that is safe in a key, a folder's name and a button."""

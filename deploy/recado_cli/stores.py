@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator
 import redis
 
 from recado_cli.supervisor import Service, supervising
-from recado_core import children
+from recado_core import children, formats
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
 from recado_core.store import Store
@@ -21,8 +21,13 @@ _OUTSIDE_START_SECONDS = 3
 
 
 @contextlib.asynccontextmanager
-async def running_stores(settings: Settings, *, chroma: bool = True) -> AsyncIterator[Store]:
-    """Redis is ready when the block starts. Chroma is started too, but is not waited for."""
+async def running_stores(
+    settings: Settings, *, chroma: bool = True, as_it_is: bool = False
+) -> AsyncIterator[Store]:
+    """Redis is ready when the block starts. Chroma is started too, but is not waited for.
+
+    The data is in the current format, unless it is taken `as_it_is`.
+    """
     make_folders(settings)
     try:
         store = Store(settings.store_url)
@@ -34,6 +39,8 @@ async def running_stores(settings: Settings, *, chroma: bool = True) -> AsyncIte
     async with supervising(*services):
         try:
             await _wait_for_redis(store, settings)
+            if not as_it_is:
+                await formats.bring_up_to_date(store, settings)
             yield store
         finally:
             await store.close()

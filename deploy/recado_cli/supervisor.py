@@ -14,10 +14,11 @@ from typing import Any
 
 from recado_core import children
 from recado_core.settings import Settings
-from recado_core.tasks import alongside
+from recado_core.tasks import alongside, repeat
 
 log = logging.getLogger(__name__)
 
+LARGEST_LOG = 2**20
 _LONGEST_PAUSE = 30
 _SETTLED_SECONDS = 10  # a child that lived this long is not in a crash loop
 
@@ -81,16 +82,31 @@ async def _run_once(service: Service, stop: asyncio.Event) -> str | None:
                 return None
             options["pass_fds"] = [lock.fileno()]  # held for as long as the child lives
         if service.output:
-            options["stdout"] = options["stderr"] = files.enter_context(service.output.open("wb"))
+            _trim(service.output)
+            options["stdout"] = options["stderr"] = files.enter_context(service.output.open("ab"))
         child = await children.spawn(service.command, **options)
 
         async def end_on_stop() -> None:
             await stop.wait()
             await children.end(child, service.grace)
 
-        async with alongside(end_on_stop()):
+        async def trim() -> None:
+            if service.output:
+                _trim(service.output)
+
+        async with alongside(end_on_stop(), repeat("Trimming a log", trim, 60)):
             status = await child.wait()
     return None if stop.is_set() else f"ended with status {status}"
+
+
+def _trim(log_file: Path) -> None:
+    """In place, since the child keeps it open."""
+    with log_file.open("a+b") as file:
+        if (size := file.tell()) > LARGEST_LOG:
+            file.seek(size - LARGEST_LOG // 10)
+            newest = file.read()
+            file.truncate(0)
+            file.write(newest)
 
 
 def stop_with_parent(stop: asyncio.Event) -> None:

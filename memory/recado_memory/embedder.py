@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from recado_core import children
-from recado_core.ids import AudienceId
+from recado_core.ids import SYSTEM, AudienceId
 from recado_core.resources import Resources
 from recado_memory.errors import MemoryDown
 from recado_memory.models import files
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_NO_ONE = AudienceId("system")
 _LOCAL_AT_ONCE = 16
 _HOSTED_AT_ONCE = 96
 
@@ -73,7 +72,7 @@ class Embedder:
                 f"the embedder did not load ({error}). Delete {folder}, and run `recado prefetch`"
             ) from error
 
-    async def embed(self, texts: Sequence[str], audience: AudienceId = _NO_ONE) -> Vectors:
+    async def embed(self, texts: Sequence[str], audience: AudienceId = SYSTEM) -> Vectors:
         """A unit vector for each text. A hosted embedder is charged to `audience`.
 
         Raises `MemoryDown` if it is not ready, or fails.

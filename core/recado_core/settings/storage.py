@@ -24,6 +24,10 @@ class StorageSettings(Section):
     """Local models. The default is the platform's user cache folder."""
     redis_url: SecretStr | None = None
     """An outside Redis, 7.0 or newer. Unset, Recado runs its own on a private socket."""
+    min_free_mb: int = Field(100, ge=0)
+    """With less disk space than this, no message is taken in until there is more."""
+    download_days: float = Field(90, ge=0)
+    """How long a file that someone sent stays in `received/`. 0 keeps it for ever."""
 
     @field_validator("redis_url")
     @classmethod

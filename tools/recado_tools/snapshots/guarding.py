@@ -69,7 +69,7 @@ async def undoable(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> A
     async with ctx.resources.leases.hold(workspace_lease(ctx.origin.audience), wait=True):
         shelf, whole = Shelf(ctx.settings, ctx.origin.audience), "path" not in arguments
         reach, listing = await _list(ctx, arguments)
-        roots: list[Any] = listing.roots
+        roots: list[Any] = [shelf.portable(root) for root in listing.roots]
         change = undo.Change(kind=KIND, origin=ctx.origin, summary="", before={"roots": roots})
         before = await asyncio.to_thread(shelf.describe, listing.paths.items(), whole=whole)
         await asyncio.to_thread(shelf.save, f"{change.id}-before", before)
@@ -78,7 +78,7 @@ async def undoable(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> A
         await batch.commit()
 
         def keep_only_what_changed() -> bool:
-            now = list_paths(reach, roots, math.inf)
+            now = list_paths(reach, listing.roots, math.inf)
             if len(now.roots) < len(roots):
                 return True  # too many paths to compare now; undo will do so, and warn
             after = shelf.describe(now.paths.items(), whole=whole)

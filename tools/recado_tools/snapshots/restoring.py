@@ -32,7 +32,8 @@ def plan(shelf: Shelf, reach: Reach, changes: Sequence[Change]) -> Restoration:
         if before is None:
             continue  # it changed nothing, and a crash kept it on the list
         if after is None:  # interrupted, so its changes cannot be told from later ones
-            now = list_paths(reach, cast(list[str], change.before["roots"]), math.inf)
+            roots = [shelf.located(root) for root in cast(list[str], change.before["roots"])]
+            now = list_paths(reach, roots, math.inf)
             after = dict.fromkeys(before.keys() | now.paths.keys(), "unknown")
         wanted |= {path: before.get(path, "") for path in after}
         left_as = after | left_as

@@ -25,6 +25,7 @@ class Shelf:
     def __init__(self, settings: Settings, audience: AudienceId) -> None:
         self.folder = settings.files_dir / "snapshots" / audience
         self._objects = self.folder / "objects"
+        self._workspace = str(settings.workspace(audience).resolve())
 
     def describe(self, paths: Iterable[tuple[str, os.stat_result]], *, whole: bool = False) -> Tree:
         """Copy what is new. `whole` says that these are all the paths, so others are forgotten."""
@@ -74,15 +75,24 @@ class Shelf:
     def content(self, digest: str) -> bytes:
         return (self._objects / digest).read_bytes()
 
+    def portable(self, path: str) -> str:
+        """As it is stored: the home may move, or be restored somewhere else."""
+        inside = (path + "/").startswith(self._workspace + "/")
+        return "." + path[len(self._workspace) :] if inside else path
+
+    def located(self, stored: str) -> str:
+        return self._workspace + stored[1:] if stored.startswith(".") else stored
+
     def save(self, name: str, tree: Tree) -> None:
-        write_bytes(self.folder / f"{name}.json", json.dumps(tree).encode())
+        stored = {self.portable(path): state for path, state in tree.items()}
+        write_bytes(self.folder / f"{name}.json", json.dumps(stored).encode())
 
     def load(self, name: str) -> Tree | None:
         try:
             tree: Tree = json.loads((self.folder / f"{name}.json").read_bytes())
         except FileNotFoundError:
             return None
-        return tree
+        return {self.located(path): state for path, state in tree.items()}
 
     def drop(self, name: str) -> None:
         (self.folder / f"{name}.json").unlink(missing_ok=True)

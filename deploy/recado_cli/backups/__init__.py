@@ -1,0 +1,1 @@
+"""Everything that Recado stores, in one archive and back."""

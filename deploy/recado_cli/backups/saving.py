@@ -1,0 +1,99 @@
+"""Making a backup, while Recado runs or not."""
+
+import asyncio
+import contextlib
+import json
+import os
+import shutil
+import sqlite3
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from recado_cli.backups import archive, keys
+from recado_core.resources import Resources
+from recado_core.settings import Settings
+from recado_core.settings.envfile import read_env_file
+from recado_memory.chroma import Chroma
+
+FOLDERS = ("files", "skills")
+SECRET_FOLDERS = ("engines",)
+STAGING = ".restoring"  # in the files folder
+_PASSING = ("files/partial", f"files/{STAGING}")
+
+
+@dataclass
+class Saved:
+    keys: int = 0
+    memories: int = 0
+    files: int = 0
+    missed: list[str] = field(default_factory=list)
+
+
+async def save(resources: Resources, path: Path, *, secrets: bool) -> Saved:
+    """Redis goes first. It holds each memory until Chroma does, so none can fall between them."""
+    settings, chroma, saved = resources.settings, resources.get(Chroma), Saved()
+    with archive.writing(path) as writer:
+        with writer.file("redis.jsonl") as file, keys.connect(settings) as client:
+            for line in await asyncio.to_thread(list, keys.dump(client)):
+                saved.keys += 1
+                file.write(line)
+        with writer.file("memory.jsonl") as file:
+            async for page in chroma.pages():
+                saved.memories += len(page)
+                file.writelines(f"{memory.dump()}\n".encode() for memory in page)
+        for name in FOLDERS + SECRET_FOLDERS * secrets:
+            await asyncio.to_thread(_save_folder, writer, settings.home, name, saved)
+        if secrets:
+            _save_settings(writer, settings)
+    return saved
+
+
+def _save_settings(writer: archive.Writer, settings: Settings) -> None:
+    here, at_home = (read_env_file(file) for file in settings.env_files)
+    with writer.file("env.json") as file:
+        file.write(json.dumps({k: v for k, v in [*at_home.items(), *here.items()] if v}).encode())
+    if settings.mcp_file.exists():
+        with writer.file("mcp.json") as file:
+            file.write(settings.mcp_file.read_bytes())
+
+
+def _save_folder(writer: archive.Writer, home: Path, top: str, saved: Saved) -> None:
+    """By descriptors, so that a command that swaps a folder for a link leads it nowhere."""
+    if not (root := (home / top).resolve()).is_dir():
+        return
+
+    def miss(error: OSError, name: str = "") -> None:
+        if not isinstance(error, FileNotFoundError):  # that one was deleted meanwhile
+            saved.missed.append(f"{name or error.filename}: {error.strerror}")
+
+    for folder, folders, files, descriptor in os.fwalk(root, onerror=miss):
+        within = Path(top, Path(folder).relative_to(root))
+        folders[:] = [name for name in folders if str(within / name) not in _PASSING]
+        writer.folder(str(within), os.fstat(descriptor))
+        for name in (*folders, *files):
+            try:
+                status = os.lstat(name, dir_fd=descriptor)
+                if stat.S_ISLNK(status.st_mode):
+                    writer.link(str(within / name), os.readlink(name, dir_fd=descriptor))
+                elif within == Path("files/matrix") and name.endswith((".db", ".db-journal")):
+                    if name.endswith(".db"):
+                        _save_database(writer, str(within / name), Path(folder, name))
+                elif stat.S_ISREG(status.st_mode):
+                    _save_file(writer, within / name, descriptor)
+                    saved.files += 1
+            except (FileNotFoundError, PermissionError) as error:
+                miss(error, str(within / name))
+
+
+def _save_file(writer: archive.Writer, name: Path, folder: int) -> None:
+    opened = os.open(name.name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+    with os.fdopen(opened, "rb") as file, writer.file(str(name), os.fstat(opened)) as copy:
+        shutil.copyfileobj(file, copy)
+
+
+def _save_database(writer: archive.Writer, name: str, path: Path) -> None:
+    """The gateway may be writing to it."""
+    with contextlib.closing(sqlite3.connect(path, timeout=30)) as live, writer.file(name) as copy:
+        if path.stat().st_size:
+            copy.write(live.serialize())

@@ -1,0 +1,112 @@
+"""recado backup and recado restore"""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recado_cli.commands import app, prepare
+from recado_cli.stores import make_folders, running_stores
+from recado_core import formats, health
+from recado_core.errors import SetupError
+from recado_core.markdown import visible
+from recado_core.resources import Resources
+from recado_core.settings import Settings
+from recado_memory.errors import MemoryDown
+
+
+@app.command()
+def backup(
+    file: Path,
+    secrets: Annotated[
+        bool, typer.Option("--secrets", help="Also .env, mcp.json and the engines' logins.")
+    ] = False,
+) -> None:
+    """Save everything in one archive. Recado can keep running."""
+    from recado_cli.backups import archive, saving
+
+    settings, file = prepare("backup", quiet=True), file.resolve()
+    if file.is_dir() or not file.parent.is_dir():
+        raise SetupError(f"Cannot write {file}: name a file, in a folder that exists.")
+    if file.exists() and file.stat().st_size and not archive.is_one(file):
+        raise SetupError(f"{file} exists, and is not an earlier backup. Choose another name.")
+    if any(file.is_relative_to((settings.home / name).resolve()) for name in saving.FOLDERS):
+        raise SetupError(f"{file} is among the files that it would hold. Choose another folder.")
+
+    async def run() -> saving.Saved:
+        async with _opened(settings, "No backup was made") as resources:
+            return await saving.save(resources, file, secrets=secrets)
+
+    saved = asyncio.run(run())
+    print(f"Saved {saved.keys:,} keys, {saved.memories:,} memories and {saved.files:,} files.")
+    print(f"{file} is not encrypted{', and holds your keys' * secrets}. Keep it private.")
+    if saved.missed:
+        raise SetupError(visible("\n".join(["These could not be read:", *saved.missed])))
+
+
+@app.command()
+def restore(
+    file: Path,
+    force: Annotated[bool, typer.Option("--force", help="Replace what is stored here.")] = False,
+) -> None:
+    """Verify a backup, and bring it back."""
+    from recado_cli.backups import restoring, saving
+
+    settings = prepare("restore", quiet=True)
+    if not file.is_file():
+        raise SetupError(f"There is no file {file}.")
+    make_folders(settings)
+
+    async def run() -> None:
+        with restoring.unpacked(settings, file) as staging:
+            async with _opened(settings, "It was not restored", as_it_is=True) as resources:
+                await _require_stopped(resources)
+                interrupted = await resources.store.redis.get(formats.KEY) == formats.RESTORING
+                if not interrupted and await restoring.holds_data(resources):
+                    if not force:
+                        raise SetupError(
+                            f"There is already data in {settings.home} or its stores. Nothing was "
+                            "changed. Add --force to replace it, or set another RECADO_HOME."
+                        )
+                    await formats.bring_up_to_date(resources.store, settings)
+                    kept = settings.home / time.strftime("replaced-%Y%m%d-%H%M%S.tar.gz")
+                    await saving.save(resources, kept, secrets=True)
+                    print(f"What was here is now in {kept}")
+                await restoring.restore(resources, staging)
+
+    try:
+        asyncio.run(run())
+    except OSError as error:
+        raise SetupError(f"It was not restored: {error}.") from None
+    print(f"Restored into {settings.home}. Start it with `recado run`.")
+
+
+@contextlib.asynccontextmanager
+async def _opened(
+    settings: Settings, otherwise: str, *, as_it_is: bool = False
+) -> AsyncIterator[Resources]:
+    from recado_memory.chroma import Chroma
+
+    try:
+        async with running_stores(settings, as_it_is=as_it_is), Resources(settings) as resources:
+            await resources.get(Chroma).wait()
+            yield resources
+    except (MemoryDown, OSError) as error:
+        raise SetupError(f"{otherwise}: {error}.") from None
+
+
+async def _require_stopped(resources: Resources) -> None:
+    """A killed process's last health report outlives it, so this waits for a newer one, or none."""
+
+    async def latest() -> float:
+        return max((r.at for r in (await health.live_parts(resources.store)).values()), default=0)
+
+    first = await latest()
+    while now := await latest():
+        if now > first:
+            raise SetupError("Recado is running on these stores. Stop it first.")
+        await asyncio.sleep(0.2)

@@ -1,0 +1,78 @@
+"""Checks of Redis, Chroma and the embedder."""
+
+from collections.abc import AsyncIterator
+
+import redis
+
+from recado_cli.doctor import Finding, fault, ok, warning
+from recado_core import formats, health
+from recado_core.errors import SetupError
+from recado_core.resources import Resources
+from recado_memory.chroma import Chroma
+from recado_memory.embedder import Embedder
+from recado_memory.errors import MemoryDown
+from recado_memory.models import files
+
+_DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
+
+
+async def check_redis(resources: Resources) -> AsyncIterator[Finding]:
+    store = resources.store
+    try:
+        await formats.version_of(store)
+    except SetupError as error:
+        yield fault("Data", *str(error).split(". ", 1))
+    try:
+        found = await store.redis.config_get(*_DURABLE)
+    except redis.ResponseError:
+        wanted = ", ".join(f"{name} {value}" for name, value in _DURABLE.items())
+        yield warning("Redis", "It does not show its settings.", f"Make sure that it has {wanted}.")
+        return
+    wrong = {name: value for name, value in _DURABLE.items() if found.get(name) != value}
+    for name, value in wrong.items():
+        what = f"It has {name} {found.get(name)}, so it can lose messages that were accepted."
+        yield fault("Redis", what, f"Put `{name} {value}` in its configuration.")
+    if not wrong:
+        yield ok("Redis", "It syncs every write to disk, and evicts nothing.")
+
+
+async def check_chroma(resources: Resources) -> AsyncIterator[Finding]:
+    try:
+        await resources.get(Chroma).wait()
+        yield ok("Chroma", "It answers.")
+    except MemoryDown as error:
+        outside = resources.settings.chroma_url
+        fix = "Start it, or unset RECADO_CHROMA_URL." if outside else "Mend what its log names."
+        yield fault("Chroma", f"{error}.", fix)
+
+
+async def check_embedder(resources: Resources) -> AsyncIterator[Finding]:
+    embedder = resources.get(Embedder)
+    if not embedder.enabled:
+        yield ok("Embedder", "It is off, so recall is by words alone.")
+    elif embedder.local and not files.folder(resources.settings.cache_dir).exists():
+        what = "It is not downloaded yet, so recall is by words alone."
+        yield warning(
+            "Embedder", what, "Run `recado prefetch`, or wait for `recado run` to get it."
+        )
+    else:
+        try:
+            await embedder.load()
+            await embedder.embed(["A check."])
+            yield ok("Embedder", "It works.")
+        except MemoryDown as error:
+            hosted = "Check RECADO_EMBEDDER, and its key."
+            yield fault("Embedder", f"{error}.", "" if embedder.local else hosted)
+
+
+async def check_running(resources: Resources) -> AsyncIterator[Finding]:
+    if not await health.live_parts(resources.store):
+        yield ok("Running", "It is not running now.")
+        return
+    found, fix = await health.check(resources.store, resources.settings), "Its log has more."
+    for part, problem in found.problems.items():
+        yield fault("Running", f"{part}: {problem}", fix)
+    for part, problem in found.warnings.items():
+        yield warning("Running", f"{part}: {problem}", fix)
+    if not found.problems:
+        yield ok("Running", "It is running, and healthy.")

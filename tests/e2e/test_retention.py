@@ -1,0 +1,54 @@
+"""Nothing grows without bound, and a full disk loses nothing."""
+
+import os
+import sys
+import time
+
+import pytest
+
+from recado_cli import supervisor
+from recado_core import belongings, disk, health
+from recado_workers.handlers import old_downloads
+from recado_workers.services import Services
+from tests.support.waiting import until
+
+
+async def test_a_full_disk_stops_intake_before_the_cursor_moves(
+    recado, telegram, ada, monkeypatch, caplog
+):
+    await ada.asks("before", "You said")
+    with monkeypatch.context() as full:
+        full.setattr(disk, "free_mb", lambda _: 3)
+        ada.says("during")
+        await until(lambda: "The disk is full" in caplog.text)
+        assert "3 MB" in (await health.check(recado.store, recado.settings)).problems["disk"]
+        await recado.restart()
+        assert len(ada.texts) == 1
+    await ada.sees("You said: during")
+
+
+@pytest.mark.settings(download_days=30)
+async def test_old_downloads_are_removed(recado, ada):
+    workspace, audience = await recado.workspace(ada), (await recado.person(ada)).audience
+    partial, batch = recado.settings.files_dir / "partial" / "x", recado.store.batch()
+    ages = {"received/old": 31, "received/new": 29, "mine": 400, partial: 2}
+    for name, days in ages.items():
+        (workspace / name).parent.mkdir(exist_ok=True)
+        (workspace / name).touch()
+        os.utime(workspace / name, (time.time() - days * 86_400,) * 2)
+    belongings.note(batch, audience, "received/old", ada.account)
+    await batch.commit()
+
+    async with Services(recado.settings) as services:
+        await old_downloads.prune(services)
+
+    assert [name for name in ages if (workspace / name).exists()] == ["received/new", "mine"]
+    assert not await belongings.bringers(recado.store, audience)
+
+
+async def test_a_stores_log_is_trimmed(tmp_path):
+    (log := tmp_path / "log").write_text("old\n" * supervisor.LARGEST_LOG)
+    command = [sys.executable, "-uc", "import time; print('new'); time.sleep(60)"]
+    async with supervisor.supervising(supervisor.Service("talker", command, output=log)):
+        await until(lambda: log.read_text().endswith("old\nnew\n"))
+    assert log.stat().st_size < supervisor.LARGEST_LOG
