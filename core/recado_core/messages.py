@@ -137,6 +137,9 @@ class Outgoing(Record):
     handle: str | None = None  # a later message with the same handle rewrites this one
     rewrites: MessageId | None = None  # or names the message to rewrite
     supersedes: str | None = None  # the handle of a preview that this message takes the place of
+    # Whose it is, so that one that fails can be hidden from others, and erased.
+    audience: AudienceId | None = None
+    account: AccountId | None = None
 
 
 class Preview(Record):

@@ -34,6 +34,7 @@ async def run_turn(desk: Desk, turn: Turn) -> None:
         seconds = min(seconds, round(left + desk.settings.model_timeout_seconds))
     deadline = asyncio.get_running_loop().time() + seconds
     steps = asyncio.create_task(_take_steps(desk, turn, progress), name=f"Turn {turn.id}")
+    finished = False
     try:
         while not (await asyncio.wait([steps], timeout=_WATCH_SECONDS))[0]:
             if await activity.is_stopped(desk.store, turn.origin):
@@ -46,9 +47,10 @@ async def run_turn(desk: Desk, turn: Turn) -> None:
             if not turn.quiet:
                 await progress.update()
         else:
+            finished = True
             return await steps.result()()
     finally:
-        if not steps.done():
+        if not finished:
             await cancel([steps])
     # A write may have been cut off, so the journal is the one to believe.
     await end_early(desk, await journal.load(desk.store, turn.id) or turn, notice, because)
