@@ -1,12 +1,13 @@
 """Counting attempts that got nowhere, so that one bad turn cannot take a worker down for ever."""
 
+import contextlib
 import time
 
 from recado_core.ids import ConversationId
 from recado_core.inbox import Item
 from recado_core.messages import Origin
 from recado_core.records import Record, Text
-from recado_core.store import Batch, Store
+from recado_core.store import Batch, Conflict, Store
 
 _ATTEMPTS = "attempts"  # conversation -> attempts since its last finished step
 _SET_ASIDE = "set-aside"
@@ -32,6 +33,18 @@ async def failed(store: Store, conversation: ConversationId) -> int:
 
 def note_attempt(batch: Batch, conversation: ConversationId) -> None:
     batch.add("HINCRBY", _ATTEMPTS, conversation, 1)
+
+
+async def excuse(store: Store, conversation: ConversationId) -> None:
+    """The attempt was ended by an outage, which says nothing against the work."""
+    count, batch = await failed(store, conversation), store.batch()
+    batch.require("HGET", _ATTEMPTS, conversation, equals=count)
+    if count > 1:
+        batch.add("HINCRBY", _ATTEMPTS, conversation, -1)
+    else:
+        clear(batch, conversation)
+    with contextlib.suppress(Conflict):  # another worker has moved on
+        await batch.commit()
 
 
 def note_progress(batch: Batch, conversation: ConversationId) -> None:

@@ -4,14 +4,18 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import cast
+
+import redis
 
 from recado_core import inbox, outbox
 from recado_core.ids import ConversationId
 from recado_core.inbox import Job, MoreWork, Resume, Said
 from recado_core.later import Later
-from recado_core.lease import LeaseTaken
+from recado_core.lease import LeaseLost, LeaseTaken
 from recado_core.markdown import shorten
+from recado_core.store import patiently
 from recado_core.texts import text
 from recado_workers import attempts
 from recado_workers.jobs import run_job
@@ -27,7 +31,8 @@ async def drain(
     services: Services, conversation: ConversationId, closing: Callable[[], bool] = lambda: False
 ) -> None:
     """Work until nothing is left, or until the process is `closing`."""
-    with contextlib.suppress(LeaseTaken):  # whoever has it will find the new work
+    desk = None
+    try:
         async with services.leases.hold(inbox.lease_name(conversation)) as lease:
             desk = Desk(services, conversation, lease)
             batch = lease.batch()
@@ -43,6 +48,12 @@ async def drain(
                 raise
             if not lease.released:
                 await _leave(desk)
+    except* (redis.ConnectionError, redis.TimeoutError, LeaseLost):
+        if desk:
+            await patiently(partial(attempts.excuse, services.store, conversation))
+        raise
+    except* LeaseTaken:
+        log.debug("Whoever holds %s will find the new work", conversation)
 
 
 async def _work_or_rest(desk: Desk) -> None:
