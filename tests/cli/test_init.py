@@ -105,6 +105,9 @@ async def test_from_nothing_to_an_answer_despite_mistakes_and_ctrl_c(
     eve.says(seen_by_others)
     ada.says(f"/start {code.lower()}")
     eve.says(code)
+    await terminal.answers(("At what time", "breakfast"))
+    await terminal.sees("7:30am")
+    await terminal.answers(("At what time", "6.45"))
     await terminal.sees("Recado is set up")
     await ada.sees("You said: an early question")
     await bea.sees("You said: a member's question")
@@ -119,6 +122,7 @@ async def test_from_nothing_to_an_answer_despite_mistakes_and_ctrl_c(
         "RECADO_TIMEZONE": "Europe/Madrid",
         "RECADO_TELEGRAM_TOKEN": TOKEN,
         "RECADO_OWNERS": ada.account,
+        "RECADO_OWNER_DIGEST": "06:45",
     }
     assert stat.S_IMODE(env_file.stat().st_mode) == 0o600
     assert not any(code in request.text().upper() for request in model.requests)

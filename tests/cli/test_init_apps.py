@@ -27,6 +27,7 @@ async def begin(installation, choice):
 async def is_made_owner(installation, terminal, seat, code):
     await seat.says(code)
     await terminal.sees("is an owner")
+    await terminal.answers(("At what time", "no"))
     await seat.sees("I am Recado")
     await seat.asks("hello", "You said: hello")
     assert read_env_file(installation.values["home"] / ".env")["RECADO_OWNERS"] == seat.account

@@ -147,3 +147,16 @@ async def test_the_list_pauses_resumes_runs_deletes_and_undoes(clock, recado, mo
     assert pill.id in await use(ada, call("list_schedules"))
     await use(ada, call("change_schedule", id=pill.id, action="delete"))
     assert await stored.get(recado.store, pill.id) is None
+
+
+@pytest.mark.slow
+async def test_by_the_real_clock_and_through_a_power_cut(installation, model, ada):
+    await installation.start()
+    model.will(call("set_reminder", text="oven", in_seconds=5), say("Set."))
+    await ada.asks("remind me", "Set.")
+    await installation.kill()
+    assert not reminders(ada)
+    await installation.start()
+    await ada.sees("⏰ oven")
+    await ada.asks("/schedules", "Nothing is scheduled")
+    assert len(reminders(ada)) == 1

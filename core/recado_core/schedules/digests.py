@@ -13,6 +13,7 @@ from recado_core.store import Batch, Store
 # Any other topic is searched for.
 TRENDING, HACKER_NEWS = "trending repositories", "Hacker News"
 DEFAULT_TOPICS = ("AI", "DevOps", "self-hosting", TRENDING, HACKER_NEWS)
+MOST_TOPICS, MOST_FEEDS = 10, 20
 _DEFAULT_CRON = "30 7 * * *"
 _REMEMBERED_SECONDS = 7 * 86_400 + 7200  # a weekly digest sees the last, across a clock change too
 

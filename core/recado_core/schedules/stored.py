@@ -66,9 +66,14 @@ def remove(batch: Batch, schedule: Schedule) -> None:
     batch.require("HGET", _REVISIONS, schedule.id, equals=schedule.revision)
     batch.add("HDEL", _ALL, schedule.id)
     batch.add("HDEL", _REVISIONS, schedule.id)
-    batch.add("SREM", _of(schedule.origin.audience), schedule.id)
+    unlist(batch, schedule)
     batch.add("SREM", _HELD, schedule.id)
     batch.add("ZREM", _DUE, schedule.id)
+
+
+def unlist(batch: Batch, schedule: Schedule) -> None:
+    """Before it is saved under another audience."""
+    batch.add("SREM", _of(schedule.origin.audience), schedule.id)
 
 
 def put_off(batch: Batch, schedule: str, until: float) -> None:

@@ -19,6 +19,7 @@ from recado_core.settings.gates import GateSettings
 from recado_core.settings.mcp import McpSettings
 from recado_core.settings.memory import MemorySettings
 from recado_core.settings.models import ModelSettings
+from recado_core.settings.news import NewsSettings
 from recado_core.settings.research import ResearchSettings
 from recado_core.settings.speech import SpeechSettings
 from recado_core.settings.storage import StorageSettings, default_home
@@ -37,6 +38,7 @@ class Settings(
     GateSettings,
     WebSettings,
     ResearchSettings,
+    NewsSettings,
     MemorySettings,
     BrowserSettings,
     SpeechSettings,

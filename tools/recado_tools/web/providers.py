@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ from recado_tools.web.rates import Rate
 Shape = TypeVar("Shape", bound=BaseModel)
 
 _ATTEMPTS = 2
-_PAUSE_SECONDS = 60  # after a 429 that does not say for how long
+PAUSE_SECONDS = 60  # after a 429 that does not say for how long
 
 TINYFISH_ADVICE = {
     401: "The owner should check TINYFISH_API_KEY",
@@ -32,10 +32,18 @@ def tinyfish_headers() -> dict[str, str] | None:
     return {"X-API-Key": key} if key else None
 
 
+class Refusal(WebError):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 @dataclass(frozen=True)
 class Provider:
     rate: Rate
     advice: Mapping[int, str] = field(default_factory=dict)  # by HTTP status
+    # For a service with its own way to say "slow down": for how many seconds, if it did.
+    pause_for: Callable[[httpx.Response], float | None] = lambda _: None
 
     async def ask(
         self,
@@ -57,16 +65,19 @@ class Provider:
                     response = await client.request(method, url, **request)
             except (httpx.HTTPError, TimeoutError) as error:
                 raise WebError(f"{name} could not be reached ({type(error).__name__})") from None
-            if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+            if (pause := self.pause_for(response)) is not None:
+                await self.rate.pause(store, pause)  # the next attempt waits, or says how long
+            elif response.status_code == httpx.codes.TOO_MANY_REQUESTS:
                 after = response.headers.get("retry-after", "")
-                await self.rate.pause(store, int(after) if after.isdecimal() else _PAUSE_SECONDS)
+                await self.rate.pause(store, int(after) if after.isdecimal() else PAUSE_SECONDS)
                 if not after.isdecimal():
                     break
             elif not response.is_server_error:
                 break
         if not response.is_success:
             advice = self.advice.get(response.status_code, "")
-            raise WebError(f"{name} answered {response.status_code}. {advice}".rstrip(". "))
+            message = f"{name} answered {response.status_code}. {advice}".rstrip(". ")
+            raise Refusal(message, response.status_code)
         try:
             return shape.model_validate_json(response.content)
         except ValidationError:

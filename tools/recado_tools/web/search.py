@@ -50,19 +50,22 @@ class _Answer(BaseModel):
     unresponsive_engines: list[Any] = []
 
 
-async def search(resources: Resources, query: str, *, limit: int = 8) -> list[Hit]:
+async def search(
+    resources: Resources, query: str, *, limit: int = 8, last_week: bool = False
+) -> list[Hit]:
     """The best results first; none if nothing matches. Raises `WebError`."""
     query = " ".join(query.split())
     if not 0 < len(query) <= LONGEST_QUERY:
         raise WebError(f"a query must have 1 to {LONGEST_QUERY} characters")
-    return _hits(await _rows(resources, query))[:limit]
+    return _hits(await _rows(resources, query, last_week))[:limit]
 
 
-async def _rows(resources: Resources, query: str) -> list[_Row]:
+async def _rows(resources: Resources, query: str, last_week: bool) -> list[_Row]:
     # Never on to ddgs after a failure: the operator chose who may see the queries.
     settings, store = resources.settings, resources.store
     if headers := tinyfish_headers():
         url, params = settings.tinyfish_search_url, {"query": query}
+        params |= {"recency_minutes": str(7 * 24 * 60)} if last_week else {}
         try:
             answer = await _TINYFISH.ask(store, _Answer, "GET", url, params=params, headers=headers)
             return answer.results
@@ -72,21 +75,22 @@ async def _rows(resources: Resources, query: str) -> list[_Row]:
             log.warning("Searching with SearXNG instead: %s", error)
     if settings.searxng_url:
         url = f"{settings.searxng_url.removesuffix('/search')}/search"
-        params = {"q": query, "format": "json"}
+        params = {"q": query, "format": "json"} | ({"time_range": "week"} if last_week else {})
         answer = await _SEARXNG.ask(store, _Answer, "GET", url, params=params)
         if not answer.results and (silent := len(answer.unresponsive_engines)):
             raise WebError(f"SearXNG found nothing, but {silent} of its engines did not answer")
         return answer.results
     await _DDGS.take(store)
-    return await asyncio.to_thread(_ddgs, query)
+    return await asyncio.to_thread(_ddgs, query, "w" if last_week else None)
 
 
-def _ddgs(query: str) -> list[_Row]:
+def _ddgs(query: str, timelimit: str | None) -> list[_Row]:
     from ddgs import DDGS
     from ddgs.exceptions import DDGSException
 
     try:
-        return [_Row.model_validate(row) for row in DDGS().text(query, max_results=10)]
+        rows = DDGS().text(query, max_results=10, timelimit=timelimit)
+        return [_Row.model_validate(row) for row in rows]
     except DDGSException as error:
         if str(error) == "No results found.":
             return []

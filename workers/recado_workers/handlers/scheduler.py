@@ -4,6 +4,7 @@ from recado_core import clock
 from recado_core.schedules import changes, stored
 from recado_core.schedules.schedule import Kind
 from recado_workers import hooks
+from recado_workers.digest import pipeline
 from recado_workers.jobs import JobContext, handles
 from recado_workers.scheduling import prompts, reminders, scheduler
 from recado_workers.services import Services
@@ -23,6 +24,8 @@ async def run(ctx: JobContext) -> None:
     match schedule.kind:
         case Kind.TASK:
             await prompts.start(ctx, schedule)
+        case Kind.DIGEST:
+            await pipeline.send(ctx, schedule)
         case Kind.REMINDER:
             reminders.send(ctx.batch, schedule, due=clock.now())
             if schedule.cron is None:

@@ -1,0 +1,1 @@
+"""Where news comes from: Hacker News, GitHub and feeds. Each function raises `WebError`."""

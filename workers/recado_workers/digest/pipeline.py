@@ -1,0 +1,69 @@
+"""A digest, from its sources to the chat, the workspace and the history."""
+
+import asyncio
+import logging
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from recado_core import belongings, clock, outbox, urls
+from recado_core.access import asker_of
+from recado_core.schedules import digests, wording
+from recado_core.schedules.schedule import Schedule
+from recado_core.texts import text
+from recado_core.transcript import Mark, Provenance
+from recado_tools import textfiles
+from recado_tools.tool import ToolError
+from recado_workers.digest import choosing, gathering, writing
+from recado_workers.jobs import JobContext
+from recado_workers.models.errors import ModelError
+from recado_workers.turns import tasks
+
+log = logging.getLogger(__name__)
+
+
+async def send(ctx: JobContext, digest: Schedule) -> None:
+    services, origin, language = ctx.desk.services, digest.origin, digest.origin.language
+    sources = await gathering.gather(services, digest)
+    sent = await digests.sent_lately(services.store, origin.audience)
+    items = await choosing.choose(services, sources, sent)
+    if await asker_of(services.store, services.settings, origin) is None:
+        return  # they lost their access meanwhile
+    summaries, notes = {}, writing.failures(sources, language)
+    try:
+        summaries = await writing.summarise(services, origin, items) if items else {}
+    except ModelError as error:
+        notes.append(text("digest_headlines_only", language, reason=error.explain(language)))
+
+    today = datetime.fromtimestamp(clock.now(), ZoneInfo(digest.zone))
+    day = f"{wording.day_name(today.isoweekday(), language)} {today:%Y-%m-%d}"
+    body = writing.entries(items, summaries, language) or [text("digest_nothing_new", language)]
+    whole = "\n\n".join([text("digest_heading", language, day=day), *body, *notes])
+    path = f"digests/news-{today:%Y-%m-%d}.md"
+    await ctx.desk.lease.check()
+    try:
+        workspace = services.settings.workspace(origin.audience).resolve()
+        await asyncio.to_thread(_save, workspace / path, whole)
+        belongings.note(ctx.batch, origin.audience, path, origin.account)
+    except (OSError, ToolError) as error:
+        log.warning("A digest is sent, but could not be saved: %s", error)
+        whole += "\n\n" + text("digest_not_saved", language, path=path)
+
+    outbox.reply(ctx.batch, origin, whole)
+    digests.note_sent(ctx.batch, origin.audience, {p for item in items for p in item.fingerprints})
+    # So that "tell me more about the second" can open its link without an approval.
+    links = [form for item in items for form in (item.story.url, writing.address(item))]
+    provenance = Provenance(
+        marks=frozenset([Mark.UNTRUSTED]), urls_found=tuple(map(urls.exact, links))
+    )
+    tasks.add_to_history(ctx.batch, origin, f"[The news digest, {path}]", whole, provenance)
+
+
+def _save(file: Path, digest: str) -> None:
+    """A second digest on one day goes below the first."""
+    if file.resolve() != file:
+        raise OSError("it is a link")
+    earlier = textfiles.read_bytes(file) if file.exists() else b""
+    content = f"{digest}\n".encode(errors="replace")
+    if not earlier.endswith(content):  # as it does when this is repeated after a crash
+        textfiles.write_bytes(file, earlier + b"\n---\n\n" * bool(earlier) + content)
