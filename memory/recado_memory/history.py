@@ -13,6 +13,7 @@ from recado_core.transcript import ChatMessage, Provenance
 from recado_memory.trimming import fit
 
 MOST_EXCHANGES = 200
+EXCHANGES_WITH_IMAGES = 3  # every call pays for each image again
 
 
 class Exchange(Record):
@@ -30,6 +31,13 @@ class Exchange(Record):
     @property
     def wording(self) -> str:
         return wording(self.messages)
+
+    def without_images(self) -> "Exchange":
+        def blind(message: ChatMessage) -> ChatMessage:
+            content = f"{message.content}\n[Its pictures are no longer shown to you.]"
+            return message.but(images=(), content=content) if message.images else message
+
+        return self.but(messages=tuple(map(blind, self.messages)))
 
 
 class Summary(Record):
@@ -110,7 +118,14 @@ async def append(
     messages = fit([message.without_thinking() for message in exchange.messages], chars // 2)
     exchange = exchange.but(messages=tuple(messages))
     stored = [*await batch.store.redis.lrange(_key(conversation), 0, -1), exchange.dump()]
-    kept = newest_within([*map(Exchange.load, stored[:-1]), exchange], chars)
+    exchanges = [*map(Exchange.load, stored[:-1]), exchange]
+    kept = newest_within(exchanges, chars)
+    for position, old in enumerate(exchanges[:-EXCHANGES_WITH_IMAGES]):
+        if any(message.images for message in old.messages):
+            # By value, since a summary may take the oldest exchanges' place meanwhile.
+            before, stored[position] = stored[position], old.without_images().dump()
+            batch.add("LINSERT", _key(conversation), "BEFORE", before, stored[position])
+            batch.add("LREM", _key(conversation), 1, before)
     batch.add("RPUSH", _key(conversation), stored[-1])
     if cut := stored[: -len(kept)]:
         batch.add("LTRIM", _key(conversation), -len(kept), -1)

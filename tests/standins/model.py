@@ -1,6 +1,7 @@
 """A loopback OpenAI-compatible model that says what a test tells it to."""
 
 import asyncio
+import base64
 import contextlib
 import json
 import re
@@ -74,6 +75,14 @@ class Request:
         return text_of(last).rpartition("</context>")[2].strip()
 
     @property
+    def images(self):
+        parts = (
+            p for m in self.messages if isinstance(m.get("content"), list) for p in m["content"]
+        )
+        urls = (part["image_url"]["url"] for part in parts if part["type"] == "image_url")
+        return [base64.b64decode(url.partition(",")[2]) for url in urls]
+
+    @property
     def results(self):
         return [text_of(m) for m in self.messages if m["role"] == "tool"]
 
@@ -100,6 +109,9 @@ class Model(LoopbackServer):
         self._planned = deque()
         self.app.router.add_get("/v1/models", self._models)
         self.app.router.add_post("/v1/chat/completions", self._complete)
+        self.hears = ""  # the transcript of any recording
+        self.recordings = []
+        self.app.router.add_post("/v1/audio/transcriptions", self._transcribe)
 
     def will(self, *replies):
         """Each is a Reply, or a function from the request to one."""
@@ -126,6 +138,16 @@ class Model(LoopbackServer):
         if reply.status != 200:
             return _error(reply.status, reply.text)
         return await _respond(http, request, reply)
+
+    async def _transcribe(self, http):
+        if http.headers.get("Authorization") != f"Bearer {API_KEY}":
+            return _error(401, "Incorrect API key provided.")
+        file = (await http.post())["file"]
+        if not file.filename.endswith((".flac", ".m4a", ".mp3", ".mp4", ".ogg", ".wav", ".webm")):
+            return _error(400, "Invalid file format.")
+        with file.file:
+            self.recordings.append((file.filename, file.file.read()))
+        return web.json_response({"text": self.hears, "usage": {"type": "duration", "seconds": 60}})
 
     def _choose(self, request):
         if request.text("system").startswith("You review one action"):

@@ -11,12 +11,16 @@ def prefetch() -> None:
     """Download the local models, so that they load with no network."""
     from recado_memory import embedder
     from recado_memory.errors import MemoryDown
+    from recado_tools.parsing.errors import Unreadable
+    from recado_tools.speech import local
 
     settings = prepare("prefetch")
-    if settings.embedder != "local":
-        print(f"RECADO_EMBEDDER is {settings.embedder}, so there is no embedder to download.")
-        return
     try:
-        print(f"The embedder is in {asyncio.run(embedder.download(settings.cache_dir))}")
-    except MemoryDown as error:
+        if settings.embedder == "local":
+            print(f"The embedder is in {asyncio.run(embedder.download(settings.cache_dir))}")
+        else:
+            print(f"RECADO_EMBEDDER is {settings.embedder}, so there is no embedder to download.")
+        if settings.transcriber == "local" and local.installed():
+            print(f"The speech model is in {asyncio.run(local.download(settings))}")
+    except (MemoryDown, Unreadable) as error:
         raise SetupError(f"Not done: {error}. Check the network and RECADO_CACHE_DIR.") from None

@@ -1,4 +1,4 @@
-"""Read, list and search files."""
+"""Read, list, search and send files."""
 
 import asyncio
 import os
@@ -11,8 +11,10 @@ import regex
 from pydantic import Field
 
 from recado_core.transcript import Mark, Provenance
-from recado_tools import textfiles
+from recado_tools import outgoing, textfiles
 from recado_tools.context import ToolContext
+from recado_tools.documents.reading import text_of
+from recado_tools.parsing.errors import Unreadable
 from recado_tools.paths import Reach
 from recado_tools.tool import Colour, ToolError, tool
 
@@ -20,23 +22,43 @@ PAGE_CHARS = 20_000
 MOST_ENTRIES = 300
 MOST_MATCHES = 100
 SEARCH_SECONDS = 10
+LARGEST_SENT = 50 * 2**20
 _NOT_SEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
 
 
 @tool(Colour.GREEN, safe_to_repeat=True, marks=[Mark.PRIVATE])
 async def read_file(ctx: ToolContext, path: str, offset: Annotated[int, Field(ge=0)] = 0) -> str:
-    """Read a text file, from a character offset."""
-    real = Reach.of(ctx).resolve(path)
+    """Read a text, PDF, Word or Excel file, from a character offset."""
+    reach = Reach.of(ctx)
+    real = reach.resolve(path)
     content = await asyncio.to_thread(textfiles.read_bytes, real)
-    file = textfiles.decode(content)
-    if file is None:
-        raise ToolError(f"{path} is not a text file.")
+    try:
+        text = await text_of(ctx.resources, content, real.name)
+    except Unreadable as error:
+        raise ToolError(f"{path} is not a text file that can be read: {error}.") from None
     ctx.learned |= Provenance(files_read={str(real): textfiles.digest(content)})
+    note_source(ctx, reach, real)
     end = offset + PAGE_CHARS
-    page = file.text[offset:end] or "(nothing here)"
-    if end < len(file.text):
-        page += f"\n[{len(file.text) - end} more characters: read again with offset={end}]"
+    page = text[offset:end] or "(nothing here)"
+    if end < len(text):
+        page += f"\n[{len(text) - end} more characters: read again with offset={end}]"
     return page
+
+
+def note_source(ctx: ToolContext, reach: Reach, real: Path) -> None:
+    """A file that was sent in is a third party's text, however long ago it came."""
+    if real.is_relative_to(reach.workspace / "received"):
+        ctx.learned |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
+
+
+@tool(Colour.GREEN, safe_to_repeat=True)
+async def send_file(ctx: ToolContext, path: str) -> str:
+    """Send a file to this chat."""
+    real = Reach.of(ctx).resolve(path)
+    if not (content := await asyncio.to_thread(textfiles.read_bytes, real, LARGEST_SENT)):
+        raise ToolError(f"{path} is empty.")
+    await outgoing.send(ctx, real.name, content)
+    return "It is on its way."
 
 
 @tool(Colour.GREEN, safe_to_repeat=True, marks=[Mark.PRIVATE])
@@ -68,7 +90,10 @@ async def grep(ctx: ToolContext, pattern: str, path: str = ".") -> str:
     start = reach.resolve(path)
     if not start.exists():
         raise ToolError(f"{path} does not exist.")
-    return await asyncio.to_thread(_search, reach, start, compiled)
+    found = await asyncio.to_thread(_search, reach, start, compiled)
+    for line in found.split("\n"):
+        note_source(ctx, reach, reach.workspace / line.partition(":")[0])
+    return found
 
 
 def _search(reach: Reach, start: Path, pattern: "regex.Pattern[str]") -> str:

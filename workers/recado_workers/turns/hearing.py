@@ -1,21 +1,26 @@
 """Turning messages in the inbox into what the model reads."""
 
+import asyncio
 import itertools
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 
-from recado_core import activity, discussion, downloads, inbox
+from recado_core import activity, discussion, downloads, inbox, outbox
 from recado_core.downloads import Fetched
 from recado_core.inbox import Item, Said
 from recado_core.markdown import shorten
-from recado_core.messages import Origin
+from recado_core.messages import Origin, Preview
 from recado_core.store import Batch
+from recado_core.tasks import cancel
 from recado_core.transcript import ChatMessage, Mark, Provenance
 from recado_memory import history
 from recado_memory.trimming import clip
 from recado_workers.services import Desk
 from recado_workers.turns.journal import Heard
+from recado_workers.turns.opening import Opened, open_file, unopened
 
 _LONGEST_QUOTE = 4000
+_TYPING_SECONDS = 3
+_MOST_FILES = 20  # in one turn's message; those after it wait for the next step
 
 
 async def hear(desk: Desk, batch: Batch, origin: Origin, items: Sequence[Item]) -> Heard | None:
@@ -32,28 +37,65 @@ async def hear(desk: Desk, batch: Batch, origin: Origin, items: Sequence[Item]) 
             and (item.origin.at <= stopped_until) == (origin.at <= stopped_until)
         )
 
-    parts: list[str] = []
-    messages = [item for item in itertools.takewhile(belongs, items) if isinstance(item, Said)]
-    for said in messages:
-        if sum(map(len, parts)) > desk.settings.max_message_chars:
+    taken: list[tuple[Said, list[Fetched]]] = []
+    size = count = 0
+    for said in itertools.takewhile(belongs, items):
+        assert isinstance(said, Said)
+        if size > desk.settings.max_message_chars or count >= _MOST_FILES:
             break
         if (files := await downloads.results(desk.store, said.attachments)) is None:
             return None
-        parts.append(_wording(said, files))
-    if not (messages := messages[: len(parts)]):
+        taken.append((said, files))
+        size, count = size + len(_wording(said, ())), count + len(files)
+    if not (messages := [said for said, _ in taken]):
         return None
+    opened = [await _open_all(desk, batch, said, files) for said, files in taken]
+    parts = list(map(_wording, messages, opened))
+    everything = [file for files in opened for file in files]
     attachments = [attachment for said in messages for attachment in said.attachments]
     inbox.consume(batch, desk.conversation, len(messages))
     downloads.forget(batch, attachments)
     overheard = [] if origin.chat.private else await _overheard(desk, messages[-1].origin)
     if overheard:
         parts.insert(0, "\n".join(["[Said in the group meanwhile, not to you:]", *overheard]))
-    foreign = overheard or attachments or any(said.quote and said.quote.author for said in messages)
+    quoted = any(said.quote and said.quote.author for said in messages)
+    foreign = overheard or quoted or any(not file.spoken for file in everything)
+    images = tuple(file.image for file in everything if file.image)
+    own = [*(file.spoken for file in everything), *(said.text for said in messages)]
     return Heard(
-        message=ChatMessage(role="user", content="\n\n".join(parts)),
-        own_words="\n\n".join(said.text for said in messages if said.text),
+        message=ChatMessage(role="user", content="\n\n".join(parts), images=images),
+        own_words="\n\n".join(filter(None, own)),
         provenance=Provenance(marks=frozenset([Mark.UNTRUSTED] if foreign else [])),
     )
+
+
+async def _open_all(desk: Desk, batch: Batch, said: Said, files: Sequence[Fetched]) -> list[Opened]:
+    opened = []
+    for attachment, file in zip(said.attachments, files, strict=True):
+        if file.path:
+            opening = open_file(desk, batch, said, attachment, file.path)
+            opened.append(await _unless_stopped(desk, said.origin, opening) or unopened(file.path))
+        else:
+            opened.append(
+                Opened(f"[Sent a file that you do not have. They were told: {file.problem}]")
+            )
+    return opened
+
+
+async def _unless_stopped(
+    desk: Desk, origin: Origin, opening: Coroutine[None, None, Opened]
+) -> Opened | None:
+    """A long recording takes minutes, and there is no turn yet to show typing or to obey /stop."""
+    task = asyncio.create_task(opening)
+    try:
+        while not (await asyncio.wait([task], timeout=_TYPING_SECONDS))[0]:
+            if await activity.is_stopped(desk.store, origin):
+                return None
+            await outbox.show(desk.store, Preview(chat=origin.chat))
+        return task.result()
+    finally:
+        if not task.done():
+            await cancel([task])
 
 
 async def _overheard(desk: Desk, origin: Origin) -> list[str]:
@@ -65,14 +107,9 @@ async def _overheard(desk: Desk, origin: Origin) -> list[str]:
     return [remark.line for remark in remarks if remark.line not in known]
 
 
-def _wording(said: Said, files: Sequence[Fetched]) -> str:
+def _wording(said: Said, files: Sequence[Opened]) -> str:
     lines = [] if said.origin.chat.private else [f"[From {shorten(said.origin.name, 60)}:]"]
     if said.quote:
         lines.append(f"[Quoting {said.quote.author or 'an earlier message in this chat'}:]")
         lines += [f"> {line}" for line in clip(said.quote.text, _LONGEST_QUOTE).split("\n")]
-    for file in files:
-        if file.path:
-            lines.append(f"[Sent a file, saved as {file.path}]")
-        else:
-            lines.append(f"[Sent a file that you do not have. They were told: {file.problem}]")
-    return "\n".join([*lines, said.text]).strip()
+    return "\n".join([*lines, *(file.note for file in files), said.text]).strip()

@@ -1,0 +1,1 @@
+"""Files as people send them: what each is, and what it says."""

@@ -1,0 +1,51 @@
+"""The text of any file that has some."""
+
+import asyncio
+
+from recado_core.resources import Resources
+from recado_tools import textfiles
+from recado_tools.documents import parsers
+from recado_tools.documents.kinds import Kind, kind_of
+from recado_tools.parsing.errors import Unreadable
+from recado_tools.parsing.pool import parse
+
+_PARSERS = {
+    Kind.PDF: parsers.pdf_text,
+    Kind.WORD: parsers.word_text,
+    Kind.EXCEL: parsers.excel_text,
+}
+_INSTEAD = {
+    Kind.PICTURE: "it is a picture, which you see only when the person sends it",
+    Kind.RECORDING: "it is a recording, which is transcribed only when the person sends it",
+    Kind.SQLITE: "it is a database; use query_sql",
+}
+_KEPT_CHARS = 4_000_000
+
+
+class _Parsed:
+    """The latest documents' text by their digest, so that reading on does not parse them again."""
+
+    def __init__(self, _: Resources) -> None:
+        self.texts: dict[str, str] = {}
+
+    def keep(self, digest: str, text: str) -> None:
+        self.texts[digest] = text
+        while sum(len(one) + 200 for one in self.texts.values()) > _KEPT_CHARS:
+            del self.texts[next(iter(self.texts))]
+
+    async def close(self) -> None:
+        self.texts.clear()
+
+
+async def text_of(resources: Resources, content: bytes, name: str) -> str:
+    """Raises `Unreadable`."""
+    if (kind := kind_of(content, name)) in _INSTEAD:
+        raise Unreadable(_INSTEAD[kind])
+    if kind is Kind.TEXT:
+        if (file := await asyncio.to_thread(textfiles.decode, content)) is None:
+            raise Unreadable("it is damaged")
+        return file.text
+    parsed, digest = resources.get(_Parsed), await asyncio.to_thread(textfiles.digest, content)
+    text = parsed.texts.pop(digest, None) or await parse(resources, _PARSERS[kind], content)
+    parsed.keep(digest, text)
+    return text

@@ -1,0 +1,146 @@
+"""Finding the table in a CSV file or a sheet, among titles, gaps and totals."""
+
+import csv
+import io
+import itertools
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from recado_tools.documents import columns
+from recado_tools.documents.parsers import Cell
+from recado_tools.parsing.errors import Unreadable
+
+_SAMPLE_ROWS = 200
+_UNITS = re.compile(r"[$€£¥%]|USD|EUR|GBP|kg|km|cm|mm|kWh|°[CF]|\(\D{1,12}\)|\[\D{1,12}\]")
+_TOTAL = re.compile(r"(grand |sub)?(totals?|totales|total general|sum|suma):?", re.I)
+
+
+@dataclass(frozen=True)
+class Table:
+    names: list[str]
+    rows: list[tuple[Cell, ...]]
+    notes: list[str]  # what the reader of an answer should know
+
+
+def identifier(text: str, taken: Iterable[str] = (), otherwise: str = "t") -> str:
+    """A name that needs no quotes in SQL, unless it is a keyword."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).lower())
+    name = "_".join(words)[:60] or otherwise
+    name = f"_{name}" if name[0].isdigit() or name.startswith("sqlite_") else name
+    numbered = itertools.chain([name], (f"{name}_{n}" for n in itertools.count(2)))
+    used = set(taken)
+    return next(one for one in numbered if one not in used)
+
+
+def from_csv(text: str, decimal: str | None) -> Table | None:
+    csv.field_size_limit(2**24)
+    text = re.sub(r"\A\s*```\w*\n(.*)\n```\s*\Z", r"\1", text, flags=re.S)  # copied from a chat
+    if declared := re.match(r'"?sep=(.)"?[,;]*\r?\n', text):  # Excel's own hint
+        delimiter, text = declared[1], "\n" + text[declared.end() :]
+    else:
+        delimiter = max("\t;|,", key=lambda one: _fit(text[:200_000], one))
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows = list(reader)
+    last = rows[-1][-1] if rows and rows[-1] else ""
+    if "\n" in last and not text.rstrip().endswith('"'):
+        raise Unreadable(f"row {len(rows)} opens a quotation mark that is never closed")
+    return from_rows(rows, decimal, "," if delimiter == ";" else ".", ragged=False)
+
+
+def _fit(sample: str, delimiter: str) -> int:
+    """How many rows agree on a width. Decimal commas fit less well: the header has none."""
+    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows = [row for row in itertools.islice(reader, _SAMPLE_ROWS) if row]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    lone_decimals = (
+        delimiter == ","
+        and len(rows[0] if rows else "") == 1
+        and all(columns.is_value(",".join(row)) for row in rows[1:])
+    )
+    return 0 if lone_decimals else max(widths.values(), default=0)
+
+
+def from_rows(
+    given: Iterable[Sequence[Cell]], decimal: str | None, usual: str = ".", *, ragged: bool = True
+) -> Table | None:
+    """None if it is empty. Only a `ragged` table may have cells beyond its header."""
+    cleaned = ([(c.strip() or None) if isinstance(c, str) else c for c in row] for row in given)
+    numbered = [(n, row) for n, row in enumerate(cleaned, 1) if _filled(row)]
+    if not numbered:
+        return None
+    start, notes = _start([row for _, row in numbered[:_SAMPLE_ROWS]]), []
+    header, body = numbered[start][1], numbered[start + 1 :]
+    if start:
+        notes.append(f"rows before row {numbered[start][0]} were taken for a title")
+    if _is_data(header):
+        header, body = [None] * len(header), numbered[start:]
+        notes.append("it has no header")
+    for line, row in body:
+        if not ragged and _filled(row[len(header) :]):
+            raise Unreadable(
+                f"row {line} has {len(row)} cells and the header has {len(header)}; "
+                "a value that holds the separator needs quotation marks"
+            )
+    body = [(line, row) for line, row in body if row != header]
+    if len(body) > 1 and all(_UNITS.fullmatch(str(c)) for c in body[0][1] if c is not None):
+        line, units = body.pop(0)
+        notes.append(f"row {line} was taken for units: {' '.join(str(u) for u in units if u)}")
+    notes += _drop_footer(body, _filled(header))
+    cells = list(itertools.zip_longest(header, *(row for _, row in body)))
+    mark = decimal or columns.decimal_mark(c for column in cells for c in column[1:_SAMPLE_ROWS])
+    names: list[str] = []
+    values = []
+    for heading, *column in filter(_filled, cells):
+        names.append(identifier(str(heading or ""), names, f"column_{len(names) + 1}"))
+        read, note = columns.typed(column, mark or usual, sure=bool(mark))
+        values.append(read)
+        notes += [f"{names[-1]} {note}"] if note else []
+    return Table(names, list(zip(*values, strict=True)), notes)
+
+
+def _filled(row: Sequence[Cell]) -> int:
+    return len(row) - row.count(None)
+
+
+def _start(rows: Sequence[Sequence[Cell]]) -> int:
+    """The header is the first row that is about as full as the table's rows are."""
+    counts = Counter(map(_filled, rows))
+    usual = max(counts, key=lambda width: (counts[width] * width**2, width))
+
+    def is_full(row: Sequence[Cell]) -> bool:
+        # A header may leave its corner blank, but then it holds no value.
+        cornered = _filled(row) == usual - 1 > 1 and row[0] is None
+        return _filled(row) >= usual or (cornered and not any(map(columns.is_value, row)))
+
+    position = next(n for n, row in enumerate(rows) if is_full(row))
+    row, above = rows[position], rows[position - 1]
+    if position and _is_data(row) and _filled(above) > 1 and not _is_data(above):
+        return position - 1  # a header with gaps
+    return position
+
+
+def _is_data(row: Sequence[Cell]) -> bool:
+    values = [str(cell) for cell in row if columns.is_value(cell)]
+    # Years, months and ranks head columns too.
+    if all(re.fullmatch(r"(19|20)\d\d", value) for value in values):
+        return False
+    return len(values) < 3 or values != sorted(set(values), key=lambda v: (len(v), v))
+
+
+def _drop_footer(body: list[tuple[int, list[Cell]]], width: int) -> list[str]:
+    """Totals would be counted twice, and a closing remark as a row."""
+    notes = []
+    while len(body) > 1:
+        line, row = body[-1]
+        first = str(next(cell for cell in row if cell is not None))
+        apart = line - body[-2][0] > 1 or first.startswith("#") or " " in first
+        remark = _filled(row) == 1 < width and apart and not columns.is_value(first)
+        if not (remark or _TOTAL.fullmatch(first)):
+            break
+        notes.append(f"row {line} ({first[:40]!r}) was left out as a total or a remark")
+        body.pop()
+    totals = (line for line, row in body if _TOTAL.fullmatch(str(row[0])))
+    return notes + [f"row {line} looks like a total, and is included" for line in totals][:3]

@@ -1,0 +1,93 @@
+"""The transcriber's process: `fetch` or `hear`, the model, the cache and the most minutes."""
+
+import io
+import json
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import av
+import faster_whisper
+import numpy as np
+
+from recado_tools.parsing.errors import Unreadable
+
+_RATE = 16_000
+_FROM_ITS_MAKERS = ("tiny", "base", "small")
+# FFmpeg also knows playlists, which would have it open other files and addresses.
+_FORMATS = "ogg,wav,flac,mp3,aac,amr,caf,mov,mp4,m4a,matroska,webm"
+
+
+def fetch(model: str, cache: Path) -> Path:
+    """The folder appears whole or not at all."""
+    if (given := Path(model).expanduser()).joinpath("model.bin").is_file():
+        return given
+    folder = cache / "whisper" / re.sub(r"[^\w-]", "_", model)
+    if folder.exists():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            (draft := Path(scratch, "model")).mkdir()
+            if model in _FROM_ITS_MAKERS:
+                from recado_tools.speech.converting import build
+
+                build(f"openai/whisper-{model}", Path(scratch), draft)
+            else:
+                faster_whisper.download_model(model, output_dir=str(draft))
+            if not folder.exists():  # another worker may have been quicker
+                draft.rename(folder)
+    except Exception as error:
+        problem = f"the speech model could not be downloaded ({model}: {type(error).__name__})"
+        raise Unreadable(problem) from error
+    return folder
+
+
+def samples(recording: bytes, minutes: float) -> Any:
+    resampler, parts, count = av.AudioResampler("flt", "mono", _RATE), [], 0
+    try:
+        with av.open(
+            io.BytesIO(recording), options={"format_whitelist": _FORMATS}, metadata_errors="ignore"
+        ) as container:
+            if not container.streams.audio:
+                raise Unreadable("it has no sound")
+            for frame in container.decode(audio=0):
+                frame.pts = None
+                for part in resampler.resample(frame):
+                    parts.append(part.to_ndarray()[0])
+                    count += part.samples
+                if count > minutes * 60 * _RATE:
+                    raise Unreadable(f"it is longer than {minutes:g} minutes")
+    except (av.FFmpegError, ValueError) as error:
+        raise Unreadable("it is damaged") from error
+    if not parts:
+        raise Unreadable("it has no sound")
+    return np.concatenate(parts)
+
+
+def hear(recording: bytes, model: str, cache: Path, minutes: float) -> str:
+    sound = samples(recording, minutes)
+    whisper = faster_whisper.WhisperModel(str(fetch(model, cache)), "cpu", compute_type="int8")
+    # Without these two, Whisper makes up words for silence, and then repeats them.
+    segments, _ = whisper.transcribe(sound, vad_filter=True, condition_on_previous_text=False)
+    return "".join(segment.text for segment in segments).strip()
+
+
+def main(task: str, model: str, cache: str, minutes: str) -> None:
+    os.nice(5)  # other people's chats come first
+    try:
+        if task == "fetch":
+            reply = {"result": str(fetch(model, Path(cache)))}
+        else:
+            reply = {"result": hear(sys.stdin.buffer.read(), model, Path(cache), float(minutes))}
+    except Unreadable as error:
+        reply = {"problem": str(error)}
+        reply |= {"detail": repr(error.__cause__)[:500]} if error.__cause__ else {}
+    print(json.dumps(reply))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
