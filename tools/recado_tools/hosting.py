@@ -112,7 +112,8 @@ async def stand_by(resources: Resources, name: str, make: Callable[[Lease], Host
         if await resources.store.redis.blpop(f"host:{name}:wake", 5):
             with contextlib.suppress(LeaseTaken):  # another worker was quicker
                 async with resources.leases.hold(_lease_name(name)) as lease:
-                    await _serve(lease, name, make(lease))
+                    # In a thread, since its first imports would stall every turn for a second.
+                    await _serve(lease, name, await asyncio.to_thread(make, lease))
 
 
 async def _serve(lease: Lease, name: str, host: Host) -> None:
