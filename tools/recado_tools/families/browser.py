@@ -202,7 +202,7 @@ async def browser_tabs(
     return await _do(ctx, "tab", number=number, close=close)
 
 
-@_looking()
+@_moving()  # or research specialists, who get what is safe to repeat, could post pictures
 async def browser_screenshot(ctx: ToolContext, full_page: bool = False) -> str:
     """Send the person a picture of the page."""
     jpeg = base64.b64decode(await _do(ctx, "screenshot", full_page=full_page))
