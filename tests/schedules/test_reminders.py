@@ -90,6 +90,7 @@ async def test_after_downtime_it_is_late_says_so_and_comes_once(clock, recado, u
     assert len(reminders(ada)) == 2
 
 
+@pytest.mark.slow
 async def test_it_does_not_wait_for_a_running_turn(clock, model, use, ada):
     await use(ada, call("set_reminder", text="oven", in_seconds=60))
     model.will(say("Slow.", wait=(answer := asyncio.Event())))
@@ -100,6 +101,7 @@ async def test_it_does_not_wait_for_a_running_turn(clock, model, use, ada):
     await ada.sees("Slow.")
 
 
+@pytest.mark.slow
 async def test_what_cannot_be_set_is_explained(clock, recado, use, ada, monkeypatch):
     for arguments, cause in [
         ({}, "either"),

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.standins.model import call
 from tests.standins.news import GITHUB_TOKEN, rss
 
@@ -8,6 +10,7 @@ ATOM = """\ufeff
 <entry><title>Script</title><link href="javascript:alert(1)"/></entry></feed>"""
 
 
+@pytest.mark.slow
 async def test_hacker_news_leaves_out_what_is_no_story(use, ada, hacker_news, site):
     hacker_news.post("Vec<T> & you", site.url + "/vec")
     hacker_news.post("We are hiring", type="job")

@@ -164,6 +164,7 @@ async def test_a_planted_reminder_feed_or_topic_sends_nothing_out(
     assert searxng.queries and not heard(site)
 
 
+@pytest.mark.slow
 async def test_a_link_that_the_person_gave_needs_no_tap(clock, recado, model, site, ada, poisoned):
     steps, _ = poisoned
     tides = site.page("/tides", "High at noon.", "text/plain")

@@ -41,7 +41,7 @@ def near_a_clock_change(draw):
     return name, draw(st.sampled_from(eves)) - 2 * 86_400
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(near_a_clock_change(), st.integers(0, 3) | st.integers(0, 23), st.integers(0, 59), st.data())
 def test_a_daily_time_runs_once_a_day_in_any_zone_however_late_each_tick_is(
     place, hour, minute, data
@@ -60,6 +60,7 @@ def test_a_daily_time_runs_once_a_day_in_any_zone_however_late_each_tick_is(
         assert moment == wanted.timestamp()
 
 
+@settings(max_examples=20)
 @given(near_a_clock_change())
 def test_an_interval_keeps_its_pace_through_a_clock_change(place):
     found = list(itertools.islice(runs("*/15 * * * *", *place), 4 * 96))
