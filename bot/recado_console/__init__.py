@@ -1,1 +1,1 @@
-"""The web server of `recado run`."""
+"""The web console: what the assistant did, and changing it as it runs."""

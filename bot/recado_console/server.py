@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 import uvicorn
 
-from recado_console.app import create_app
+from recado_console import sessions
+from recado_console.app import Console
 from recado_core.errors import SetupError
+from recado_core.resources import Resources
 from recado_core.settings import Settings
-from recado_core.store import Store
 
 
 class _Server(uvicorn.Server):
@@ -32,15 +33,29 @@ def listen(settings: Settings) -> socket.socket:
 
 
 async def serve(settings: Settings, listener: socket.socket, stop: asyncio.Event) -> None:
-    store = Store(settings.store_url)
-    config = uvicorn.Config(
-        create_app(settings, store), log_config=None, lifespan="off", timeout_graceful_shutdown=1
-    )
-    server = _Server(config)
-    serving = asyncio.create_task(server.serve([listener]))
-    try:
-        await stop.wait()
-    finally:
-        server.should_exit = True
-        await serving
-        await store.close()
+    async with Resources(settings) as resources:
+        config = uvicorn.Config(
+            Console(resources),
+            interface="asgi3",
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,  # it would hold sign-in codes and searches
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=1,
+        )
+        # Printed, not logged: it is for whoever started the command, whatever the log's level.
+        print(
+            f"Console: {await sessions.new_link(resources.store, settings)}\n"
+            f"This link signs in once, within {sessions.LINK_SECONDS // 60} minutes. "
+            "`recado console --link` prints another.",
+            flush=True,
+        )
+        server = _Server(config)
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            await stop.wait()
+        finally:
+            server.should_exit = True
+            await serving

@@ -1,6 +1,7 @@
 """Approvals: the exact call, who may decide, and when it expires. Deciding is a compare-and-set."""
 
 import time
+from collections.abc import Callable
 from enum import StrEnum
 
 from recado_core import audit, inbox, outbox
@@ -13,6 +14,7 @@ from recado_core.texts import label, text
 
 BUTTON = "approval"
 _PENDING = "approvals:pending"  # approval id, scored by expiry
+_DECIDED = "approvals:decided"  # approval id, scored by when it was decided or retired
 _DECIDED_SECONDS = 7 * 86_400  # a late press still learns the outcome
 _LONGEST_INLINE = 1100  # leaves the card one message on every app
 
@@ -47,6 +49,15 @@ class Approval(Record):
     expires_at: float
     state: State = State.PENDING
     decided_by: PersonId | None = None
+
+    @property
+    def wording(self) -> str:
+        question = self.question
+        return "\n".join([self.arguments, question.title, question.detail, *question.notes])
+
+    @property
+    def choices(self) -> list[State]:
+        return [State.APPROVED, State.DENIED, *([State.ALLOWED] if self.question.can_allow else [])]
 
     @property
     def summary(self) -> str:
@@ -99,6 +110,7 @@ def decide(batch: Batch, approval: Approval, state: State, decider: Origin | Non
     batch.add("SET", _key(approval.id), decided.dump())
     batch.add("ZREM", _PENDING, approval.id)
     batch.add("SREM", pending, approval.id)
+    _list_as_decided(batch, approval.id)
     outbox.reply(batch, approval.origin, _card(decided), handle=approval.id)
     audit.note(
         batch, decider or approval.origin, "approval", f"{approval.tool} {state}", approval.summary
@@ -110,6 +122,23 @@ def decide(batch: Batch, approval: Approval, state: State, decider: Origin | Non
 def retire(batch: Batch, approval: str) -> None:
     """Its turn has ended, so it need not be kept for ever."""
     batch.add("EXPIRE", _key(approval), _DECIDED_SECONDS)
+    _list_as_decided(batch, approval)
+
+
+def _list_as_decided(batch: Batch, approval: str) -> None:
+    batch.add("ZADD", _DECIDED, time.time(), approval)
+    batch.add("ZREMRANGEBYSCORE", _DECIDED, 0, time.time() - _DECIDED_SECONDS)
+    batch.add("EXPIRE", _DECIDED, _DECIDED_SECONDS)
+
+
+async def erase_decided(batch: Batch, chosen: Callable[[Approval], bool]) -> None:
+    """Erase what was asked. The outcome stays, for its turn and for a late press."""
+    ids = await batch.store.redis.zrange(_DECIDED, 0, -1)
+    for start in range(0, len(ids), 200):
+        page = await batch.store.redis.mget([_key(one) for one in ids[start : start + 200]])
+        for approval in filter(chosen, map(Approval.load, filter(None, page))):
+            blank = approval.but(arguments="", question=Question(title="", detail=""))
+            batch.add("SET", _key(approval.id), blank.dump(), "XX", "KEEPTTL")
 
 
 async def get(store: Store, approval: str) -> Approval | None:

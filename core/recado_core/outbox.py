@@ -1,17 +1,19 @@
 """Each platform's stream of messages to send, and the previews that travel beside it."""
 
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from recado_core.ids import MessageId
 from recado_core.messages import Origin, Outgoing, Preview
 from recado_core.records import Record, Text
-from recado_core.store import Batch, Store
+from recado_core.store import ANYTHING, Batch, Store
 
 _PARTS_SENT = "outbox:parts"  # message id -> how many of its parts are out
 _FAILED = "outbox:failed"
 _FAILURES_KEPT = 200
+_FAILURES_SECONDS = 30 * 86_400
+_LARGEST_FAILURE = 100_000  # characters; an export of memory can have a hundred times as many
 _PLACED_SECONDS = 7 * 86_400
 
 
@@ -26,6 +28,13 @@ class Failure(Record):
     message: Outgoing
     reason: Text
     at: float
+    whole: bool = True  # if not, the message was too large to keep, and cannot be sent again
+
+    @property
+    def wording(self) -> str:
+        file = self.message.file
+        parts = [self.message.text, *((file.name, file.text) if file else ())]
+        return "\n".join(filter(None, parts))
 
 
 def _stream(platform: str) -> str:
@@ -40,7 +49,7 @@ def reply(batch: Batch, origin: Origin, text: str, **fields: Any) -> None:
     """Answer where the request came from. In a group, the answer points at the request."""
     reply_to = None if origin.chat.private else origin.message_id
     fields |= {"chat": origin.chat, "language": origin.language, "reply_to": reply_to}
-    send(batch, Outgoing(text=text, **fields))
+    send(batch, Outgoing(text=text, audience=origin.audience, account=origin.account, **fields))
 
 
 async def read(store: Store, platform: str, after: str) -> list[tuple[str, Outgoing]]:
@@ -67,12 +76,32 @@ def settle(batch: Batch, position: str, message: Outgoing) -> None:
 
 
 def note_failure(batch: Batch, message: Outgoing, reason: str) -> None:
-    batch.add("LPUSH", _FAILED, Failure(message=message, reason=reason, at=time.time()).dump())
+    failure = Failure(message=message, reason=reason, at=time.time())
+    if len(failure.wording) > _LARGEST_FAILURE:
+        start = message.but(text=message.text[:1000], file=None)
+        failure = failure.but(message=start, whole=False)
+    batch.add("LPUSH", _FAILED, failure.dump())
     batch.add("LTRIM", _FAILED, 0, _FAILURES_KEPT - 1)
+    batch.add("EXPIRE", _FAILED, _FAILURES_SECONDS)
 
 
 async def failures(store: Store) -> list[Failure]:
+    """Newest first."""
     return [Failure.load(stored) for stored in await store.redis.lrange(_FAILED, 0, -1)]
+
+
+async def drop_failures(
+    batch: Batch, chosen: Callable[[Failure], bool], *, once: bool = False
+) -> list[Failure]:
+    """With `once`, `batch` is refused if another has dropped one of them meanwhile."""
+    dropped = []
+    for stored in await batch.store.redis.lrange(_FAILED, 0, -1):
+        if chosen(failure := Failure.load(stored)):
+            if once:
+                batch.require("LPOS", _FAILED, stored, equals=ANYTHING)
+            batch.add("LREM", _FAILED, 1, stored)
+            dropped.append(failure)
+    return dropped
 
 
 def place(batch: Batch, handle: str, message: MessageId) -> None:

@@ -41,6 +41,14 @@ class Trace(Record):
         return sum(step.usd for step in self.steps)
 
     @property
+    def tokens_in(self) -> int:
+        return sum(step.tokens_in for step in self.steps)
+
+    @property
+    def tokens_out(self) -> int:
+        return sum(step.tokens_out for step in self.steps)
+
+    @property
     def seconds(self) -> float:
         return max((step.at for step in self.steps), default=self.origin.at) - self.origin.at
 
@@ -65,7 +73,10 @@ async def count(store: Store) -> int:
 
 async def newest(store: Store, skip: int = 0, limit: int = 50) -> list[Trace]:
     names = await store.redis.zrevrange(_ALL, skip, skip + limit - 1)
-    return [trace for name in names if (trace := await get(store, *name.split()))]
+    together = store.redis.pipeline(transaction=False)
+    for audience, turn in map(str.split, names):
+        together.hget(_key(AudienceId(audience)), turn)
+    return [Trace.load(stored) for stored in await together.execute() if stored]
 
 
 async def of(store: Store, audience: AudienceId) -> list[Trace]:

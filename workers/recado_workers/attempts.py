@@ -1,30 +1,17 @@
 """Counting attempts that got nowhere, so that one bad turn cannot take a worker down for ever."""
 
 import contextlib
-import time
 
 from recado_core.ids import ConversationId
-from recado_core.inbox import Item
-from recado_core.messages import Origin
-from recado_core.records import Record, Text
+from recado_core.set_aside import add as set_aside
 from recado_core.store import Batch, Conflict, Store
 
+__all__ = ["clear", "excuse", "failed", "note_attempt", "note_progress", "set_aside"]
+
 _ATTEMPTS = "attempts"  # conversation -> attempts since its last finished step
-_SET_ASIDE = "set-aside"
-_SET_ASIDE_KEPT = 200
 
 ALONE_AFTER = 2
 SET_ASIDE_AFTER = 4
-
-
-class SetAside(Record):
-    """Posting `items` to the conversation again retries the work."""
-
-    conversation: ConversationId
-    origin: Origin
-    request: Text
-    items: tuple[Item, ...]
-    at: float
 
 
 async def failed(store: Store, conversation: ConversationId) -> int:
@@ -54,13 +41,3 @@ def note_progress(batch: Batch, conversation: ConversationId) -> None:
 
 def clear(batch: Batch, conversation: ConversationId) -> None:
     batch.add("HDEL", _ATTEMPTS, conversation)
-
-
-def set_aside(
-    batch: Batch, conversation: ConversationId, origin: Origin, request: str, *items: Item
-) -> None:
-    entry = SetAside(
-        conversation=conversation, origin=origin, request=request, items=items, at=time.time()
-    )
-    batch.add("LPUSH", _SET_ASIDE, entry.dump())
-    batch.add("LTRIM", _SET_ASIDE, 0, _SET_ASIDE_KEPT - 1)

@@ -2,7 +2,8 @@
 
 import asyncio
 
-from recado_bot.adapters.base import App, Problem
+from recado_bot.adapters.base import Adapter, App, Problem
+from recado_bot.adapters.console import ConsoleAdapter
 from recado_core.settings import Settings
 
 _CHECK_SECONDS = 20
@@ -24,6 +25,11 @@ def configured_adapters(settings: Settings) -> list[App]:
 
         adapters.append(MatrixAdapter(settings))
     return adapters
+
+
+def gateway_adapters(settings: Settings) -> list[Adapter]:
+    """The apps, and the console's chat."""
+    return [*configured_adapters(settings), ConsoleAdapter(settings)]
 
 
 async def check_apps(settings: Settings) -> dict[str, list[Problem]]:

@@ -21,10 +21,7 @@ async def press(request: Request) -> str:
     language = request.origin.language
     approval_id, _, choice = request.text.partition(":")
     approval = await approvals.get(request.store, approval_id)
-    offered = [State.APPROVED, State.DENIED]
-    if approval and approval.question.can_allow:
-        offered.append(State.ALLOWED)
-    if approval is None or choice not in offered:
+    if approval is None or choice not in approval.choices:
         return label("button_outdated", language)
     if not _may_decide(request, approval):
         return label("approval_not_yours", language)

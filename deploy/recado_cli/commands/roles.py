@@ -1,4 +1,4 @@
-"""recado gateway and recado worker: one role alone."""
+"""recado gateway, worker and console: one role alone."""
 
 import asyncio
 import gc
@@ -21,10 +21,10 @@ def gateway(supervised: Supervised = False) -> None:
     """Run only the gateway, which talks to the chat apps."""
 
     async def serve(settings: Settings, stop: asyncio.Event) -> None:
-        from recado_bot.adapters.configured import configured_adapters
+        from recado_bot.adapters.configured import gateway_adapters
         from recado_bot.gateway import run_gateway
 
-        adapters = configured_adapters(settings)
+        adapters = gateway_adapters(settings)
         _loaded()
         await run_gateway(settings, adapters, stop)
 
@@ -42,6 +42,33 @@ def worker(supervised: Supervised = False) -> None:
         await Worker(settings).run(stop)
 
     asyncio.run(_play("worker", serve, supervised))
+
+
+@app.command()
+def console(
+    link: Annotated[
+        bool, typer.Option("--link", help="Only print a new sign-in link for the running console.")
+    ] = False,
+) -> None:
+    """Run only the web console."""
+
+    async def serve(settings: Settings, stop: asyncio.Event) -> None:
+        from recado_console import server
+
+        listener = server.listen(settings)
+        _loaded()
+        await server.serve(settings, listener, stop)
+
+    async def print_link(settings: Settings) -> None:
+        from recado_console import sessions
+
+        async with running_stores(settings, chroma=False) as store:
+            print(await sessions.new_link(store, settings))
+
+    if link:
+        asyncio.run(print_link(prepare("console", quiet=True)))
+    else:
+        asyncio.run(_play("console", serve, supervised=False))
 
 
 def _loaded() -> None:

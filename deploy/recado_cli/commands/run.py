@@ -41,6 +41,5 @@ async def _run(settings: Settings) -> None:
     # They stop in reverse: workers finish their turns, the gateway delivers them, Redis goes last.
     async with running_stores(settings), supervising(gateway_service()), supervising(*workers):
         await held.release(settings)  # left by a set-up that was interrupted
-        log.info("Health: http://%s:%d/healthz", settings.console_host, settings.console_port)
         await server.serve(settings, listener, stop)
         log.info("Stopping. Running turns get %g s to finish.", settings.drain_seconds)

@@ -1,0 +1,1 @@
+"""One module for each page. None is imported until it is visited."""

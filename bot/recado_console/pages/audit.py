@@ -1,0 +1,34 @@
+"""The audit log."""
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from recado_console.viewer import Viewer
+from recado_console.visit import Visit
+from recado_core import audit_log
+
+_PAGE = 50
+_MOST_READ = 5000  # for one page, so that a rare kind does not hold it up
+
+
+async def show(visit: Visit) -> Response:
+    await audit_log.chain(visit.store, visit.resources.redact)  # so that the newest are there
+    kind, shown, older, read = visit["kind"], list[audit_log.Entry](), 0, 0
+    past = visit.number("before") or None
+    async for entry in audit_log.entries(visit.store, newest_first=True, past=past):
+        if len(shown) == _PAGE or (read := read + 1) > _MOST_READ:
+            older = entry.link.number + 1
+            break
+        if kind in ("", entry.link.event.kind):
+            shown.append(entry)
+    viewer = await Viewer.of(visit)
+    return visit.page("audit", viewer=viewer, entries=shown, kind=kind, older=older, past=past)
+
+
+async def verify(visit: Visit) -> Response:
+    try:
+        count, newest = await audit_log.verify(visit.store)
+    except audit_log.Broken as error:
+        raise HTTPException(409, f"The audit log is not as it was written: {error}.") from None
+    notice = f"The chain is whole. Entries: {count:,}. The newest hash is {newest}."
+    return visit.redirect("/audit", notice)

@@ -1,0 +1,35 @@
+"""Taking back the last change, as /undo does."""
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from recado_console.viewer import Viewer
+from recado_console.visit import Visit
+from recado_core.lease import LeaseTaken
+from recado_tools import undoing
+from recado_tools.snapshots.guarding import workspace_lease
+
+
+async def show(visit: Visit) -> Response:
+    viewer = await Viewer.of(visit)
+    audience, found = viewer.chosen(visit), None
+    if viewer.may_change(audience) and viewer.person.revision:  # or they have never written
+        found = await undoing.latest(visit.resources, viewer.origin_in(audience), viewer.asker)
+    return visit.page("undo", viewer=viewer, audience=audience, found=found)
+
+
+async def carry_out(visit: Visit) -> Response:
+    viewer = await Viewer.of(visit)
+    origin = viewer.origin_in(viewer.chosen(visit))
+    try:
+        async with visit.resources.leases.hold(workspace_lease(origin.audience)) as lease:
+            found = await undoing.latest(visit.resources, origin, viewer.asker)
+            if found is None or found.fingerprint != visit["fingerprint"]:
+                raise HTTPException(409, "Something changed meanwhile, so nothing was undone.")
+            await found.carry_out(batch := lease.batch())
+            await batch.commit()
+    except LeaseTaken:
+        raise HTTPException(409, "The workspace is being changed. Try again soon.") from None
+    except OSError as error:
+        raise HTTPException(500, f"Could not undo all of it: {error.strerror}.") from None
+    return visit.redirect("/undo", "Undone.", of=visit["of"])

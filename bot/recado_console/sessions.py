@@ -1,0 +1,77 @@
+"""One-time links, sessions and the admin token. Redis holds only digests, and all of them expire."""
+
+import hashlib
+import hmac
+import secrets
+
+from recado_core import audit
+from recado_core.settings import Settings
+from recado_core.store import Store
+
+LINK_SECONDS = 600
+SESSION_SECONDS = 7 * 86_400
+MOST_GUESSES = 10  # from one address in a minute
+
+
+class TooManyGuesses(Exception):
+    """No token from this address is looked at until its minute is over."""
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()
+
+
+def _token(settings: Settings) -> str:
+    return settings.admin_token.get_secret_value() if settings.admin_token else ""
+
+
+def _session_key(settings: Settings, session: str) -> str:
+    """The token is part of it, so changing the token signs everyone out."""
+    return f"console:session:{_digest(session, _token(settings))}"
+
+
+async def new_link(store: Store, settings: Settings) -> str:
+    code = secrets.token_urlsafe(24)
+    await store.redis.set(f"console:link:{_digest(code)}", 1, ex=LINK_SECONDS)
+    return f"{settings.console_address}/sign-in?code={code}"
+
+
+async def redeem(store: Store, code: str) -> bool:
+    return bool(await store.redis.getdel(f"console:link:{_digest(code)}"))
+
+
+async def is_admin_token(store: Store, settings: Settings, given: str, address: str) -> bool:
+    if not (given and _token(settings)):
+        return False
+    guesses = f"console:guesses:{address}"
+    if int(await store.redis.get(guesses) or 0) >= MOST_GUESSES:
+        raise TooManyGuesses
+    if hmac.compare_digest(_digest(given), _digest(_token(settings))):
+        return True
+    await store.redis.pipeline().incr(guesses).expire(guesses, 60, nx=True).execute()
+    return False
+
+
+async def begin(store: Store, settings: Settings, how: str) -> str:
+    session, batch = secrets.token_urlsafe(32), store.batch()
+    batch.add("SET", _session_key(settings, session), 1, "EX", SESSION_SECONDS)
+    audit.note(batch, None, "console", f"signed in by {how}")
+    await batch.commit()
+    return session
+
+
+async def is_open(store: Store, settings: Settings, session: str) -> bool:
+    return bool(session and await store.redis.exists(_session_key(settings, session)))
+
+
+async def end(store: Store, settings: Settings, session: str) -> None:
+    await store.redis.delete(_session_key(settings, session))
+
+
+def form_token(session: str) -> str:
+    """Every form carries it. Another site can send the cookie, but cannot read it."""
+    return _digest("form", session)
+
+
+def is_form_token(session: str, given: str) -> bool:
+    return hmac.compare_digest(_digest(given), _digest(form_token(session)))

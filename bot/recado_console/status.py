@@ -1,0 +1,43 @@
+"""How the installation is doing, for the overview and the metrics."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from recado_core import approvals, console_chat, health, inbox, ledger, limits, outbox, set_aside
+from recado_core.ledger import EVERYONE, Period
+from recado_core.settings import Settings
+from recado_core.store import Store
+
+
+@dataclass(frozen=True)
+class Status:
+    parts: dict[str, health.Report]
+    queued: int  # messages and jobs in inboxes
+    working: int  # conversations with work
+    unsent: dict[str, int]  # by platform
+    approvals: int
+    failures: list[outbox.Failure]
+    set_aside: list[set_aside.SetAside]
+    spent: dict[Period, float]
+    budget: dict[Period, float]
+
+    @classmethod
+    async def read(cls, store: Store, settings: Settings) -> Self:
+        day, conversations = ledger.today(settings), await inbox.with_work(store)
+        platforms = [*settings.platforms, console_chat.PLATFORM]
+        budgets = await limits.limits_on(store, settings, EVERYONE, owner=True)
+        return cls(
+            parts=(await health.check(store, settings)).parts,
+            queued=sum([await inbox.length(store, one) for one in conversations]),
+            working=len(conversations),
+            unsent={platform: await outbox.length(store, platform) for platform in platforms},
+            approvals=len(await approvals.pending(store)),
+            failures=await outbox.failures(store),
+            set_aside=await set_aside.entries(store),
+            spent={period: await ledger.spent(store, period, day) for period in Period},
+            budget={limit.period: limit.usd for limit in budgets},
+        )
+
+    @property
+    def workers(self) -> int:
+        return sum(name.startswith("worker:") for name in self.parts)

@@ -1,0 +1,59 @@
+"""The templates. Every value is escaped, except a chat line, which the gateway has escaped."""
+
+import time
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import jinja2
+
+from recado_console import sessions
+from recado_console.visit import Visit
+from recado_core.ledger import dollars
+from recado_core.markdown import shorten, visible
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{max(seconds, 0) * 1000:.0f} ms"
+    if seconds < 90:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.0f} h"
+
+
+@jinja2.pass_context
+def _when(context: jinja2.runtime.Context, at: float) -> str:
+    zone = ZoneInfo(context["settings"].timezone)
+    then, now = datetime.fromtimestamp(at, zone), datetime.now(zone)
+    if then.date() == now.date():
+        return f"Today {then:%H:%M}"
+    return f"{then.day} {then:%b %H:%M}" if then.year == now.year else f"{then.day} {then:%b %Y}"
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("recado_console"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {
+    "dollars": dollars,
+    "duration": _duration,
+    "when": _when,
+    "shorten": shorten,
+    "visible": visible,
+    "grouped": "{:,}".format,
+}
+
+
+def render(visit: Visit, template: str, values: dict[str, Any]) -> str:
+    return _TEMPLATES.get_template(f"{template}.html").render(
+        url=visit.url,
+        settings=visit.settings,
+        signed_in=visit.signed_in,
+        csrf=sessions.form_token(visit.session),
+        now=time.time(),
+        **values,
+    )

@@ -1,0 +1,113 @@
+"""The owner at the console, and whose content they may see or change. Every page asks here."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from starlette.exceptions import HTTPException
+
+from recado_console.visit import Visit
+from recado_core import console_chat, groups, people
+from recado_core.access import Asker
+from recado_core.audit import Event
+from recado_core.groups import Group
+from recado_core.ids import AccountId, AudienceId, is_group
+from recado_core.messages import Origin, Outgoing, Sender
+from recado_core.people import Person, Role
+from recado_core.settings import Settings
+
+HIDDEN = "That is someone else's, so it is hidden. RECADO_CONSOLE_SHOWS can show it."
+
+
+@dataclass(frozen=True)
+class Viewer:
+    settings: Settings
+    account: AccountId
+    person: Person
+    people: dict[str, Person]
+    groups: dict[str, Group]
+
+    @classmethod
+    async def of(cls, visit: Visit) -> Self:
+        """An owner who has never written is stored only once they change something."""
+        store, account = visit.store, people.owner_account(visit.settings)
+        if (person := await people.by_account(store, account)) is None:
+            person = people.newcomer(Sender(account=account, name="Owner"))
+            if visit.request.method == "POST":
+                person = await people.register(store, person)
+        return cls(
+            visit.settings,
+            account,
+            person,
+            {one.id: one for one in [person, *await people.everyone(store)]},
+            {group.id: group for group in await groups.every_group(store)},
+        )
+
+    @property
+    def asker(self) -> Asker:
+        return Asker(self.person, Role.OWNER)
+
+    @property
+    def origin(self) -> Origin:
+        return self.origin_in(self.person.audience)
+
+    def origin_in(self, audience: AudienceId) -> Origin:
+        """Whatever a worker says about such work goes to the console's chat."""
+        if not self.may_change(audience):
+            raise HTTPException(
+                403, "Only your own things, and an enabled group's, can be changed."
+            )
+        return Origin(
+            account=self.account,
+            person=self.person.id,
+            audience=audience,
+            chat=console_chat.chat_of(self.account).but(private=not is_group(audience)),
+            name=self.person.name,
+            language=self.person.language or "en",
+        )
+
+    def sees_all_of(self, audience: str) -> bool:
+        shows = self.settings.console_shows
+        shared = shows == "groups" and is_group(AudienceId(audience))
+        return audience == self.person.audience or shared or shows == "all"
+
+    def sees(self, of: Origin | Outgoing | Event) -> bool:
+        """By account too, since a record keeps its old audience through a link or an unlink."""
+        own = of.account in self.person.accounts
+        if of.audience and is_group(of.audience):
+            # They were there when they asked. An audit entry of theirs may have been made here.
+            return self.sees_all_of(of.audience) or (own and not isinstance(of, Event))
+        anothers = of.audience in self.people and of.audience != self.person.audience
+        return (own and not anothers) or self.settings.console_shows == "all"
+
+    def may_change(self, audience: AudienceId) -> bool:
+        """As in a chat, not even an owner changes what is another person's."""
+        if group := self.groups.get(audience):
+            return self.sees_all_of(audience) and group.is_enabled(self.settings)
+        return audience == self.person.audience
+
+    @property
+    def audiences(self) -> list[str]:
+        """Those whose memory and files may be opened."""
+        return [one for one in (*self.people, *self.groups) if self.sees_all_of(one)]
+
+    def chosen(self, visit: Visit) -> AudienceId:
+        """The audience that `?of=` names, or the owner's own."""
+        audience = AudienceId(visit["of"]) or self.person.audience
+        if audience not in self.people and audience not in self.groups:
+            raise HTTPException(404, "There is no such person or group.")
+        if not self.sees_all_of(audience):
+            raise HTTPException(403, HIDDEN)
+        return audience
+
+    def name_of(self, known_as: str) -> str:
+        """Of an audience or an account."""
+        if group := self.groups.get(known_as):
+            return group.title or group.chat.address
+        found = (p for p in self.people.values() if known_as == p.id or known_as in p.accounts)
+        return next((person.name for person in found), known_as)
+
+    def who(self, of: Origin | Outgoing | Event) -> str:
+        name = self.name_of(of.account) if of.account else ""
+        if of.audience and is_group(of.audience):
+            return f"{name} in {self.name_of(of.audience)}"
+        return name
