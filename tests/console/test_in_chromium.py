@@ -162,7 +162,7 @@ async def test_markup_stays_text_and_the_browser_is_live(recado, page, console, 
     )
     await follow(page, "Chat")
     await send(page, f"{MARKUP} {url}")
-    await page.locator(".theirs code").wait_for()
+    await page.locator(".theirs a[href^=https]").wait_for()
     await send(page, "Write it")
     await sees(page, "x.html")
     assert not await page.locator("#planted, a[href^=javascript]").count()
