@@ -84,11 +84,12 @@ async def test_a_stdio_server_is_red_and_dead_ones_hold_nothing_up(
     assert [m.file.name for m in ada.messages if m.file] == ["picture.png"]
 
 
-@pytest.mark.settings(mcp_timeout_seconds=4)
 @pytest.mark.parametrize(
     ("transport", "path"), [("http", "mcp"), pytest.param("sse", "sse", marks=pytest.mark.slow)]
 )
-async def test_an_http_server_that_is_slow_and_then_dead(recado, use, ada, transport, path):
+async def test_an_http_server_that_is_slow_and_then_dead(
+    recado, use, ada, transport, path, monkeypatch
+):
     def listening():
         with socket.socket() as probe:
             return not probe.connect_ex(("127.0.0.1", port))
@@ -104,7 +105,9 @@ async def test_an_http_server_that_is_slow_and_then_dead(recado, use, ada, trans
         await ada.sees("keyless: it could not be started or reached")
         assert await use(ada, call("mcp_far__add", title="tea")) == "On the shelf: tea"
         assert "Error" in await use(ada, call("mcp_far__add", title=["tea"]))
-        assert "did not answer in 4 s" in await use(ada, call("mcp_far__hang"))
+        with monkeypatch.context() as patch:
+            patch.setitem(vars(recado.settings), "mcp_timeout_seconds", 1)
+            assert "did not answer in 1 s" in await use(ada, call("mcp_far__hang"))
         assert await use(ada, call("mcp_far__add", title="jam")) == "On the shelf: tea, jam"
     finally:
         await end(server, 0)

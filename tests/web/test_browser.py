@@ -12,6 +12,7 @@ from recado_tools import hosting
 from recado_tools.browser import logins, remote
 from recado_tools.web import addresses
 from tests.standins.model import call, say
+from tests.support.installation import alive
 from tests.support.phone import Phone
 from tests.support.waiting import needs, until
 
@@ -149,20 +150,24 @@ def recado_files(phone):
     return phone.telegram.files.values()
 
 
-@pytest.mark.settings(browser_idle_seconds=4)
-async def test_a_login_is_one_persons_and_outlasts_the_browser(recado, bank, browse, ada, bea):
+async def test_a_login_is_one_persons_and_outlasts_the_browser(
+    recado, bank, browse, ada, bea, monkeypatch
+):
     assert await remote.open_pages(recado.store) == []
     assert "Balance: 420 visit 1" in await sign_in(browse, ada, bank)
     [shown] = await remote.open_pages(recado.store)
     assert (shown.url, shown.title) == (bank.account, "Account")
-    assert (await remote.picture(recado.store, shown.conversation)).startswith(b"\xff\xd8")
+    jpeg = await until(lambda: remote.picture(recado.store, shown.conversation))
+    assert jpeg.startswith(b"\xff\xd8")
     assert "Title: Sign in" in await browse(bea, "navigate", url=bank.account)
 
     async def closed_although_watched():
         await remote.open_pages(recado.store)
         return not await hosting.is_up(recado.store, remote.HOST)
 
-    await until(closed_although_watched)
+    with monkeypatch.context() as patch:  # only now, so that a slow machine loses no page above
+        patch.setitem(vars(recado.settings), "browser_idle_seconds", 1)
+        await until(closed_although_watched)
     assert not [p for p in psutil.Process().children(recursive=True) if "chrom" in p.name()]
     assert "Balance: 420 visit 2" in await browse(ada, "navigate", url=bank.account)
     await browse(ada, "close", sign_out=True)
@@ -276,6 +281,7 @@ async def test_logins_follow_their_accounts(store):
     assert await move("a", "pb", "pd") == [[], []]
 
 
+@pytest.mark.slow
 @pytest.mark.settings(worker_threads=2)
 async def test_a_turn_parks_on_one_worker_and_resumes_on_another(
     installation, model, telegram, bank, browse, ada, bea
@@ -303,5 +309,7 @@ async def test_a_turn_parks_on_one_worker_and_resumes_on_another(
     await bea.sees("At last.")
     await Phone(telegram, CY).sees("At last.")
     installation.processes()  # so that the orphans are cleared up too
+    held = holder.children(recursive=True)
     holder.kill()
     assert "the page is gone" in await browse(ada, "snapshot")
+    await until(lambda: not any(map(alive, held)), "Chromium outlived its worker")

@@ -10,6 +10,11 @@ from recado_tools.documents.parsers import Cell
 _MISSING = frozenset(("", "-", "–", "—", "na", "n/a", "#n/a", "n/d", "null", "none", "nan"))
 _UNIT = re.compile(r"(?:US|R|MX)?[$€£¥₹%]|\b(?:USD|EUR|GBP|CHF|MXN)\b")
 _FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
+_ALREADY_BARE = re.compile(r"-?[0-9.,]+")
+_WITHOUT_GROUPS = {
+    ".": str.maketrans("", "", ", '’"),
+    ",": str.maketrans(",", ".", ". '’"),
+}
 _NUMBER = {
     decimal: re.compile(
         rf"[+-]?(?:(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}})"
@@ -24,6 +29,8 @@ _MOST_DIGITS = 15  # a longer number is an identifier, and a float would round i
 
 
 def _bare(text: str) -> str:
+    if _ALREADY_BARE.fullmatch(text):
+        return text
     text = re.sub(r"\s", " ", _UNIT.sub("", text.translate(_FULL_WIDTH))).replace("−", "-").strip()
     if negative := re.fullmatch(r"\((.+)\)|(.+)-|- (.+)", text):
         return "-" + negative[negative.lastindex or 0].strip()
@@ -34,7 +41,7 @@ def number(text: str, decimal: str) -> int | float | None:
     """None for what only looks like one, such as the postcode 08001."""
     if not _NUMBER[decimal].fullmatch(bare := _bare(text)):
         return None
-    plain = re.sub(rf"[^\d{decimal}eE+-]", "", bare).replace(",", ".")
+    plain = bare.translate(_WITHOUT_GROUPS[decimal])
     if not plain.lstrip("+-").isdecimal():
         return float(plain)
     is_phone = bare.startswith("+") and len(plain) > 9
@@ -62,8 +69,9 @@ def typed(cells: Sequence[Cell], decimal: str, sure: bool) -> tuple[list[Cell], 
     own = decimal_mark(given)
     numbers = {text: number(text, own or decimal) for text in given}
     odd = [text for text in given if numbers[text] is None]
-    count = sum(isinstance(c, int | float) or numbers.get(c or "") is not None for c in cells)
-    others = sum(c in numbers and numbers[c] is None for c in cells if isinstance(c, str))
+    unread = set(odd)
+    others = sum(cell in unread for cell in cells)
+    count = sum(cell in numbers or isinstance(cell, int | float) for cell in cells) - others
     if count <= others or any(text.lstrip("+").isdecimal() for text in odd):
         dates, note = _dates(given) if given else ({}, "")
         if not dates:
@@ -72,7 +80,7 @@ def typed(cells: Sequence[Cell], decimal: str, sure: bool) -> tuple[list[Cell], 
     notes = [f"has text among its numbers, such as {odd[0]!r}"] if odd else []
     if not (own or sure) and (doubt := next((t for t in given if re.search("[.,]", t)), None)):
         notes.append(f"has {doubt!r}, read as {numbers[doubt]}; set `decimal` if that is wrong")
-    if len(units := {unit for text in given for unit in _UNIT.findall(text)}) > 1:
+    if len(units := set(_UNIT.findall("\n".join(given)))) > 1:
         notes.append(f"mixes units: {' '.join(sorted(units))}")
     elif "%" in units:
         notes.append("is in percent")

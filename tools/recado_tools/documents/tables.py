@@ -6,7 +6,7 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from recado_tools.documents import columns
@@ -42,12 +42,18 @@ def from_csv(text: str, decimal: str | None) -> Table | None:
         delimiter, text = declared[1], "\n" + text[declared.end() :]
     else:
         delimiter = max("\t;|,", key=lambda one: _fit(text[:200_000], one))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    rows = list(reader)
-    last = rows[-1][-1] if rows and rows[-1] else ""
-    if "\n" in last and not text.rstrip().endswith('"'):
-        raise Unreadable(f"row {len(rows)} opens a quotation mark that is never closed")
+    rows = _rows(text, delimiter)
     return from_rows(rows, decimal, "," if delimiter == ";" else ".", ragged=False)
+
+
+def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    count, last = 0, [""]
+    for row in reader:
+        count, last = count + 1, row or last
+        yield row
+    if "\n" in last[-1] and not text.rstrip().endswith('"'):
+        raise Unreadable(f"row {count} opens a quotation mark that is never closed")
 
 
 def _fit(sample: str, delimiter: str) -> int:
@@ -79,7 +85,7 @@ def from_rows(
         header, body = [None] * len(header), numbered[start:]
         notes.append("it has no header")
     for line, row in body:
-        if not ragged and _filled(row[len(header) :]):
+        if not ragged and len(row) > len(header) and _filled(row[len(header) :]):
             raise Unreadable(
                 f"row {line} has {len(row)} cells and the header has {len(header)}; "
                 "a value that holds the separator needs quotation marks"
@@ -90,6 +96,7 @@ def from_rows(
         notes.append(f"row {line} was taken for units: {' '.join(str(u) for u in units if u)}")
     notes += _drop_footer(body, _filled(header))
     cells = list(itertools.zip_longest(header, *(row for _, row in body)))
+    del numbered, body  # a large file's rows take hundreds of megabytes
     mark = decimal or columns.decimal_mark(c for column in cells for c in column[1:_SAMPLE_ROWS])
     names: list[str] = []
     values = []
@@ -142,5 +149,5 @@ def _drop_footer(body: list[tuple[int, list[Cell]]], width: int) -> list[str]:
             break
         notes.append(f"row {line} ({first[:40]!r}) was left out as a total or a remark")
         body.pop()
-    totals = (line for line, row in body if _TOTAL.fullmatch(str(row[0])))
+    totals = (line for line, row in body if isinstance(row[0], str) and _TOTAL.fullmatch(row[0]))
     return notes + [f"row {line} looks like a total, and is included" for line in totals][:3]

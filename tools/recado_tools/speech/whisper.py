@@ -70,9 +70,14 @@ def samples(recording: bytes, minutes: float) -> Any:
 
 def hear(recording: bytes, model: str, cache: Path, minutes: float) -> str:
     sound = samples(recording, minutes)
-    whisper = faster_whisper.WhisperModel(str(fetch(model, cache)), "cpu", compute_type="int8")
-    # Without these two, Whisper makes up words for silence, and then repeats them.
-    segments, _ = whisper.transcribe(sound, vad_filter=True, condition_on_previous_text=False)
+    folder, threads = str(fetch(model, cache)), min(os.cpu_count() or 1, 4)
+    whisper = faster_whisper.WhisperModel(folder, "cpu", compute_type="int8", cpu_threads=threads)
+    segments, _ = whisper.transcribe(
+        sound,
+        vad_filter=True,  # or it makes up words for silence
+        condition_on_previous_text=False,  # or it repeats them
+        temperature=[0, 0.4],  # unclear speech gets a second try, and not six
+    )
     return "".join(segment.text for segment in segments).strip()
 
 
