@@ -3,14 +3,17 @@
 import os
 import sys
 import time
+from pathlib import Path
 
+import psutil
 import pytest
 
 from recado_cli import supervisor
 from recado_core import belongings, disk, health
 from recado_workers.handlers import old_downloads
 from recado_workers.services import Services
-from tests.support.waiting import until
+from tests.support.installation import COMMAND
+from tests.support.waiting import needs, until
 
 
 async def test_a_full_disk_stops_intake_before_the_cursor_moves(
@@ -52,3 +55,26 @@ async def test_a_stores_log_is_trimmed(tmp_path):
     async with supervisor.supervising(supervisor.Service("talker", command, output=log)):
         await until(lambda: log.read_text().endswith("old\nnew\n"))
     assert log.stat().st_size < supervisor.LARGEST_LOG
+
+
+@pytest.mark.slow
+@needs("bwrap")
+@pytest.mark.settings(min_free_mb=0)
+async def test_a_disk_that_really_fills_loses_nothing(installation, ada, tmp_path):
+    """With no margin, so that Redis itself fails to write."""
+    (home := tmp_path / "home").mkdir()
+    small_disk = ["--dev-bind", "/", "/", "--size", str(16 * 2**20), "--tmpfs", str(home)]
+    installation.process = installation.launch(*small_disk, COMMAND, "run", program="bwrap")
+    await installation.healthy()
+    await ada.asks("before", "You said")
+    [inside] = psutil.Process(installation.process.pid).children()
+    filler = Path(f"/proc/{inside.pid}/root{home}/filler")
+    with pytest.raises(OSError, match="No space"):
+        filler.write_bytes(bytes(16 * 2**20))
+
+    ada.says("during " + "x" * 4000)
+    await until(lambda: "The redis ended" in installation.log, lambda: installation.log)
+    filler.unlink()
+    await ada.sees("You said: during")
+    await ada.asks("after", "You said: after")
+    assert len(ada.texts) == 3

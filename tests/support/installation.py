@@ -66,11 +66,11 @@ class Installation:
         out, err = await child.communicate(typed.encode())
         return Ran(child.returncode, out.decode(), err.decode())
 
-    def launch(self, *arguments):
+    def launch(self, *arguments, program=None, env=None):
         with (self.folder / "recado.log").open("ab") as log:
             process = subprocess.Popen(
-                [self.program, *arguments],
-                env=self.env,
+                [program or self.program, *arguments],
+                env=env or self.env,
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
