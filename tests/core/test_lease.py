@@ -21,7 +21,7 @@ async def test_a_batch_is_all_or_nothing(store):
     batch.require("GET", "b", equals="")
     with pytest.raises(Conflict):
         await batch.commit()
-    assert await store.redis.keys() == []
+    assert await store.redis.keys() == ["format"]
 
 
 async def test_a_lease_has_one_holder_and_outlasts_a_blocked_loop(leases, monkeypatch):

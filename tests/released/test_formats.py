@@ -1,5 +1,6 @@
 """What each release stored must open, whole, in this one."""
 
+import itertools
 import tarfile
 from pathlib import Path
 
@@ -21,6 +22,7 @@ async def test_it_opens(version, source, values, installation, model, ada, bea):
     else:
         with tarfile.open(file) as tar:
             tar.extractall(values["home"], filter="data")
+    ada.telegram._update_ids = itertools.count(10_000)  # past those that were already taken in
     await (recado := Recado(values)).start()
     try:
         model.will(say("Written too."))
