@@ -20,7 +20,7 @@ from recado_core.messages import Chat, Incoming, Sender
 from recado_core.redaction import Redactor
 from recado_core.settings import Settings
 from recado_core.store import Store, patiently
-from recado_core.tasks import alongside, repeat
+from recado_core.tasks import alongside, first_cause, repeat
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +81,7 @@ class Connection:
         try:
             await self._adapter.listen(self)
         except Exception as error:
-            await self.report(f"stopped listening ({type(error).__name__})")
+            await self.report(f"stopped listening ({type(first_cause(error)).__name__})")
             raise
 
     def _on_queued(self, message: Incoming) -> None:
@@ -108,7 +108,10 @@ async def run_gateway(settings: Settings, adapters: Sequence[Adapter], stop: asy
                 connected.discard(adapter.platform)
 
     try:
-        async with alongside(*(repeat(a.platform, partial(serve, a), 0.5) for a in adapters)):
+        async with (
+            health.present(store, "gateway"),
+            alongside(*(repeat(a.platform, partial(serve, a), 0.5) for a in adapters)),
+        ):
             await stop.wait()
             while connected:
                 await asyncio.sleep(0.02)

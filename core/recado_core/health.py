@@ -1,18 +1,21 @@
 """Health. Each part reports its own, and a part that has gone quiet is not healthy."""
 
 import asyncio
+import contextlib
+import socket
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import NoReturn
 
 import redis
 
 from recado_core import disk
+from recado_core.ids import new_id
 from recado_core.records import Record, Text
 from recado_core.settings import Settings
 from recado_core.store import Batch, Store
-from recado_core.tasks import repeat
+from recado_core.tasks import alongside, repeat
 
 _KEY = "health"
 _FAILURES = "health:failures"  # what -> how often it has failed
@@ -62,6 +65,23 @@ def count_failure(batch: Batch, what: str) -> None:
 
 async def keep_reporting(store: Store, part: str, problem: Callable[[], str | None]) -> NoReturn:
     await repeat(f"{part}'s health report", lambda: report(store, part, problem()), _BEAT_SECONDS)
+
+
+@contextlib.asynccontextmanager
+async def present(store: Store, role: str) -> AsyncIterator[None]:
+    """Report for the length of the block that this process is there."""
+    part = on_this_host(role) + new_id()[:6]
+    try:
+        async with alongside(keep_reporting(store, part, lambda: None)):
+            yield
+    finally:
+        with contextlib.suppress(redis.RedisError):  # then the report goes stale by itself
+            await withdraw(store, part)
+
+
+def on_this_host(role: str) -> str:
+    """How the names of such processes' reports begin."""
+    return f"{role}:{socket.gethostname()}:"
 
 
 async def withdraw(store: Store, part: str) -> None:

@@ -13,11 +13,13 @@ from recado_core.lease import LeaseLost
 log = logging.getLogger(__name__)
 
 
+def first_cause(error: BaseException) -> BaseException:
+    return first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
 def log_failure(what: str, error: BaseException) -> None:
     """One line for an outage, which is expected; a traceback for anything else."""
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    if isinstance(error, redis.RedisError | LeaseLost):
+    if isinstance(error := first_cause(error), redis.RedisError | LeaseLost):
         log.warning("%s was interrupted: %s", what, error)
     else:
         log.error("%s failed", what, exc_info=error)

@@ -32,6 +32,7 @@ def enqueue(batch: Batch, conversation: ConversationId) -> None:
         job_id=f"{conversation}_{new_id()}",
         timeout=-1,
         ttl=_UNCLAIMED_SECONDS,
+        failure_ttl=_UNCLAIMED_SECONDS,  # RQ calls a dead worker's job failed, and keeps it a year
     )
     collector: Any = queue.connection.pipeline()
     queue.enqueue_job(job, pipeline=collector)

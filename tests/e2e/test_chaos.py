@@ -155,7 +155,7 @@ async def test_nothing_is_lost_reordered_or_run_twice(
 
         await until(settled)
         left = await cluster.store.redis.keys("rq:job:*")
-        assert -1 not in [await cluster.store.redis.ttl(key) for key in left]
+        assert all([-1 != await cluster.store.redis.ttl(key) <= 3600 for key in left])
 
     repeats = sum(talker.check(cluster.faults) for talker in crowd)
     kinds = Counter(f"{fault.kind} {fault.role}" for fault in cluster.faults)

@@ -4,14 +4,11 @@ import asyncio
 import concurrent.futures
 import contextlib
 import logging
-import socket
 import threading
 from functools import partial
 
-import redis
-
 from recado_core import approvals, children, health, inbox
-from recado_core.ids import ConversationId, new_id
+from recado_core.ids import ConversationId
 from recado_core.lease import are_held
 from recado_core.settings import Settings
 from recado_core.tasks import alongside, cancel, log_failure, repeat
@@ -39,15 +36,16 @@ class Worker:
         settings, store = self._services.settings, self._services.store
         all_tools(), load_handlers()  # now, so that the first message does not wait for them
         standing = hooks.standing_task.subscribers
-        name = f"worker:{socket.gethostname()}:{new_id()[:6]}"
         rq_threads.start(store.blocking, settings.worker_threads, self._handle, self._closing)
         log.info("Ready for %d turns at once", settings.worker_threads)
         try:
-            async with alongside(
-                health.keep_reporting(store, name, lambda: None),
-                repeat("The sweeper", self._sweep, SWEEP_SECONDS),
-                repeat("Housekeeping", lambda: health.forget_the_dead(store), 300),
-                *(repeat(task.__name__, partial(task, self._services), 1) for task in standing),
+            async with (
+                health.present(store, "worker"),
+                alongside(
+                    repeat("The sweeper", self._sweep, SWEEP_SECONDS),
+                    repeat("Housekeeping", lambda: health.forget_the_dead(store), 300),
+                    *(repeat(task.__name__, partial(task, self._services), 1) for task in standing),
+                ),
             ):
                 await stop.wait()
             self._closing.set()
@@ -56,8 +54,6 @@ class Worker:
         finally:
             self._closing.set()
             await cancel(self._running)
-            with contextlib.suppress(redis.RedisError):  # then the report goes stale by itself
-                await health.withdraw(store, name)
             await self._services.close()
 
     async def _sweep(self) -> None:

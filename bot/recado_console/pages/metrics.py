@@ -28,7 +28,9 @@ async def show(visit: Visit) -> Response:
             lines.append(f"recado_{name} {value}")
 
     up = {
-        n: int(not part.problem) for n, part in status.parts.items() if not n.startswith("worker")
+        n: int(not part.problem)
+        for n, part in status.parts.items()
+        if ":" not in n and n != "worker"
     }
     gauge("healthy", "1 if /healthz is.", int(not any(p.problem for p in status.parts.values())))
     gauge("up", "1 for a part that has no problem.", up, "part")

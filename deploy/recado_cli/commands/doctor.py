@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import socket
 from enum import StrEnum
 from typing import Annotated
 
@@ -90,7 +89,7 @@ def health(
             await store.close()
         if role is None or "redis" in found.problems:
             return found.problems
-        here = any(part.startswith(f"{role}:{socket.gethostname()}:") for part in found.parts)
+        here = any(part.startswith(core_health.on_this_host(role)) for part in found.parts)
         return {} if here else {role: "none is running on this host"}
 
     if found := asyncio.run(problems()):
