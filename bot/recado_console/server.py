@@ -24,7 +24,10 @@ def listen(settings: Settings) -> socket.socket:
     host, port = settings.console_host, settings.console_port
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
+        # Connections inherit it. Without it, each page's body waits 40 ms behind its headers.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except OSError as error:
         raise SetupError(
             f"Cannot listen on {host}:{port}: {error.strerror}. If Recado is not already running, "

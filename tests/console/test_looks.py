@@ -52,7 +52,7 @@ async def furnish(recado, console, model, site, ada, bea):
     today, chance = ledger.today(recado.settings), random.Random(3)
     audiences = [origin.audience, (await recado.person(bea)).audience]
     for day in range(1, today.day + 1):
-        for purpose, size, most in (("chat", "medium", 1), ("research", "large", 0.5)):
+        for purpose, size, most in (("chat", "standard", 1), ("research", "complex", 0.5)):
             spent = ledger.Spending(chance.choice(audiences), purpose, size, chance.random() * most)
             ledger.add(batch, today.replace(day=day), spent)
     request = "Summarise the tenancy agreement"

@@ -81,6 +81,13 @@ async def test_a_groups_content_can_be_shown_and_decided(recado, console, model,
     of = approval.origin.audience
     await console.post(await console.form("/undo", "/undo", of=of))
     assert not (recado.settings.workspace(of) / "plan.md").exists()
+
+    model.will(call("remember", text="Meets on Sundays"), say("Noted."))
+    await bea.in_group().mentions("remember that", "Noted.")
+    await console.post(await console.form("/memory", "/memory/", of=of), text="Meets on Mondays")
+    assert "Mondays" in await console.read("/memory", of=of)
+    await console.post(await console.form("/undo", "/undo", of=of))
+    await console.shows("/memory", "Sundays", of=of)
     await console.post("/people/group", group=of, action="disable")
     assert "disabled" in await console.read("/people")
 

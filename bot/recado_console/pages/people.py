@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
-from recado_core import groups, ledger, limits, people, roles, undo
+from recado_core import audit, groups, ledger, limits, people, roles, undo
 from recado_core.ids import AccountId, AudienceId
 from recado_core.ledger import EVERYONE, Period, dollars
 from recado_core.people import Role
@@ -77,6 +77,7 @@ async def set_role(visit: Visit) -> Response:
         for knock in await roles.waiting(visit.store):
             if knock.sender.account == account:
                 roles.dismiss(batch, knock)
+                audit.note(batch, viewer.origin, "people", "ignored", account)
     else:
         person = await roles.person_for(visit.store, account)
         role = None if choice == "revoked" else Role(choice)
