@@ -10,6 +10,7 @@ os.environ["LITELLM_MODE"] = "PRODUCTION"
 
 import litellm
 import openai
+from litellm.litellm_core_utils.litellm_logging import Logging
 
 litellm.disable_hf_tokenizer_download = True
 litellm.suppress_debug_info = True
@@ -18,5 +19,15 @@ warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier|Pydantic serializer wa
 # Its own handlers would bypass ours, which removes secrets.
 for _name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
     logging.getLogger(_name).handlers.clear()
+
+
+async def _no_logging(*_: object, **__: object) -> None:
+    """Nothing subscribes to it."""
+
+
+# We price calls ourselves. litellm would price each three more times and build a log entry for it,
+# which is half of what a call costs in CPU, and it has no setting to stop that.
+Logging.response_cost_calculator = lambda *_, **__: None
+Logging.dispatch_success_handlers = _no_logging
 
 __all__ = ["litellm", "openai"]

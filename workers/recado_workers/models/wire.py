@@ -45,7 +45,7 @@ async def stream(
         await response.aclose()
     if not chunks:
         raise ModelError("model_unreachable")
-    whole = litellm.stream_chunk_builder(chunks, messages=sent)
+    whole = litellm.stream_chunk_builder(chunks, messages=sent, logging_obj=response.logging_obj)
     choice = whole.choices[0]
     message = _incoming(choice.message, details).but(model=model.name)
     tokens = whole.usage.prompt_tokens, whole.usage.completion_tokens
