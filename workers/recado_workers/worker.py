@@ -7,7 +7,7 @@ import logging
 import threading
 from functools import partial
 
-from recado_core import approvals, children, health, inbox
+from recado_core import approvals, children, health, heap, inbox
 from recado_core.ids import ConversationId
 from recado_core.lease import are_held
 from recado_core.settings import Settings
@@ -43,6 +43,7 @@ class Worker:
                 health.present(store, "worker"),
                 alongside(
                     repeat("The sweeper", self._sweep, SWEEP_SECONDS),
+                    repeat("Trimming the heap", heap.trim, 10),
                     repeat("Housekeeping", lambda: health.forget_the_dead(store), 300),
                     *(repeat(task.__name__, partial(task, self._services), 1) for task in standing),
                 ),

@@ -10,6 +10,7 @@ import typer
 from recado_cli.commands import app, prepare, stop_on_signal
 from recado_cli.stores import running_stores
 from recado_cli.supervisor import stop_with_parent
+from recado_core import heap
 from recado_core.logs import start_logging
 from recado_core.settings import Settings, load_settings
 
@@ -81,6 +82,7 @@ async def _play(
     role: str, serve: Callable[[Settings, asyncio.Event], Awaitable[None]], supervised: bool
 ) -> None:
     gc.disable()
+    heap.share_between_threads()
     stop = stop_on_signal()
     if supervised:  # the parent has checked the settings, and keeps the stores
         settings = load_settings()

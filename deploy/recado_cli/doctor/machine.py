@@ -12,6 +12,7 @@ from recado_core.resources import Resources
 from recado_core.settings import unknown_names
 from recado_tools import sandbox
 from recado_tools.browser.remote import program
+from recado_tools.mcp_client.config import Config as McpConfig
 from recado_tools.skills import every_skill
 from recado_tools.tool import ToolError
 
@@ -31,6 +32,9 @@ async def check_settings(resources: Resources) -> AsyncIterator[Finding]:
     if "*" in settings.allow:
         what = "RECADO_ALLOW=* lets anyone use the bot, and spend its budget."
         yield warning("Settings", what, "List accounts instead, or admit people as they write.")
+    (servers := resources.get(McpConfig)).servers()
+    for problem in servers.problems:
+        yield fault("MCP", problem, f"Mend {settings.mcp_file}.")
     for skill in every_skill(settings):
         if skill.problem:
             yield warning(

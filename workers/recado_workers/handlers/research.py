@@ -91,10 +91,11 @@ async def start(ctx: JobContext) -> None:
 @handles("research.specialist")
 async def begin_specialist(ctx: JobContext) -> None:
     settings, data = ctx.desk.settings, ctx.job.data
+    # Not the browser, which has the audience's logins. Fetch runs a page's scripts without them.
     readers = [
-        tool.name
-        for tool in (await toolbox(ctx.desk.services)).values()
-        if tool.colour is Colour.GREEN and tool.safe_to_repeat and tool.marks
+        t.name
+        for t in (await toolbox(ctx.desk.services)).values()
+        if t.colour is Colour.GREEN and t.safe_to_repeat and t.marks and t.family != "browser"
     ]
     task = Task(
         kind=SPECIALIST,

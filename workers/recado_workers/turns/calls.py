@@ -13,7 +13,7 @@ from recado_core.approvals import Approval, Question, State
 from recado_core.ids import new_id
 from recado_core.markdown import code_block
 from recado_core.store import Batch
-from recado_core.texts import text
+from recado_core.texts import label, text
 from recado_core.traces import Step
 from recado_core.transcript import ChatMessage, Provenance, ToolCall
 from recado_memory.trimming import clip
@@ -227,6 +227,9 @@ class Calls:
 
     def _ask(self, slot: str, call: ToolCall, question: Question) -> Waiting:
         desk, turn, batch = self._desk, self._turn, self._desk.lease.batch()
+        if turn.began.task:  # no message of theirs stands above the card
+            about = label("task_asks", turn.origin.language, name=turn.request)
+            question = question.but(notes=(*question.notes, about))
         approval = Approval(
             id=new_id(),
             turn=turn.id,
