@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 EXPORT := $(UV) export -q --frozen --no-emit-project --no-header --no-annotate
 
-.PHONY: run demo install test test-slow lint docs lock
+.PHONY: run demo install test test-slow bench lint docs lock
 
 run: install
 	@exec $(BIN)/recado run
@@ -14,10 +14,15 @@ demo: install
 install: .venv/installed
 
 test: lint
-	$(BIN)/pytest -q -n 3 --dist loadfile
+	$(BIN)/pytest -q -n 4 --dist loadfile
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -q -m slow
+
+bench: .venv/installed-dev
+	@for name in speed gates scheduler trace_list recall_speed backup soak; do \
+		echo "== $$name"; $(BIN)/python -m tests.bench.$$name || exit; \
+	done
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -21,6 +21,7 @@ async def test_one_message_starts_and_stops_all_that_it_needs(installation, mode
 
 
 @needs("bwrap")
+@pytest.mark.slow
 async def test_approvals_in_a_terminal_and_from_a_script(installation, model):
     def talk():
         terminal = pexpect.spawn(

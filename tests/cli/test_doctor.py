@@ -15,6 +15,7 @@ def line_about(ran, words):
 
 @needs("bwrap")
 @needs("chromium")
+@pytest.mark.slow
 async def test_a_sound_installation_passes(installation, model, telegram):
     installation.values["searxng_url"] = None
     ran = await installation.command("doctor")

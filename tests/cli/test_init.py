@@ -144,6 +144,7 @@ async def test_ollama_is_offered_first_and_is_free(start, ollama, tmp_path):
     }
 
 
+@pytest.mark.slow
 async def test_running_it_again_changes_one_thing(start, model, tmp_path):
     async def change(what, *answers):
         terminal = start("init")
@@ -185,6 +186,7 @@ async def test_no_code_is_shown_while_a_gateway_holds_the_bot(start, installatio
     assert await terminal.status() == 1
 
 
+@pytest.mark.slow
 async def test_with_no_terminal_init_says_what_to_do_and_run_still_starts(installation, ada):
     ran = await installation.command("init")
     assert (ran.status, ".env.example" in ran.err) == (1, True)

@@ -35,6 +35,7 @@ async def is_made_owner(installation, terminal, seat, code):
 
 
 @on("discord")
+@pytest.mark.slow
 async def test_discord(app, installation):
     installation.values["discord_api_url"] = app.settings["discord_api_url"]
     terminal = await begin(installation, "2")
@@ -47,6 +48,7 @@ async def test_discord(app, installation):
 
 
 @on("matrix")
+@pytest.mark.slow
 async def test_matrix(app, installation):
     terminal = await begin(installation, "3")
     await terminal.answers(("Matrix ID", "recado"))

@@ -59,6 +59,7 @@ async def test_health_is_truthful_logs_hold_no_secret_and_no_orphan_stays(instal
     await until(lambda: not installation.processes())
 
 
+@pytest.mark.slow
 async def test_an_outside_redis_is_used_in_place_of_the_embedded(
     installation, store, tmp_path, ada
 ):

@@ -114,7 +114,13 @@ def crowd(telegram, model, tmp_path):
 
 
 @pytest.mark.parametrize("seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 3, 4))])
-@pytest.mark.parametrize("victim", ["worker", "gateway", "redis", "everything"])
+@pytest.mark.parametrize(
+    "victim",
+    [
+        "everything",
+        *(pytest.param(v, marks=pytest.mark.slow) for v in ("worker", "gateway", "redis")),
+    ],
+)
 async def test_a_kill_at_any_step_loses_nothing(installation, model, crowd, victim, seed):
     async def fault():
         if victim == "everything":
@@ -137,6 +143,7 @@ async def test_a_kill_at_any_step_loses_nothing(installation, model, crowd, vict
         )
 
 
+@pytest.mark.slow
 async def test_a_worker_paused_past_its_lease_is_fenced_out(installation, crowd, ada, model):
     await installation.start()
     paused = installation.child("worker")
@@ -164,6 +171,7 @@ async def test_a_message_behind_a_dead_workers_is_answered_too(installation, mod
     assert model.requests[1].messages == model.requests[0].messages
 
 
+@pytest.mark.slow
 async def test_a_turn_that_keeps_killing_workers_is_set_aside(installation, model, ada):
     killed = []
 

@@ -150,6 +150,7 @@ def recado_files(phone):
     return phone.telegram.files.values()
 
 
+@pytest.mark.slow
 async def test_a_login_is_one_persons_and_outlasts_the_browser(
     recado, bank, browse, ada, bea, monkeypatch
 ):
