@@ -17,10 +17,16 @@ Scores = NDArray[Any]  # one for each row
 
 _K1, _B = 1.2, 0.4
 _SAME_CHAT_SECONDS = 3600
+_REACHES = {
+    -2: 0.3,
+    -1: 0.5,
+    1: 0.7,
+    2: 0.5,
+}  # messages away -> the share of a word that gets there
 _MOST_QUERY_WORDS = 64
 _COLUMNS = np.dtype(
     [
-        *((name, "?") for name in ("alive", "episode", "asks")),
+        *((name, "?") for name in ("alive", "episode", "asks", "dated")),
         *((name, "i4") for name in ("speaker", "thread", "position")),
         *((name, "f4") for name in ("length", "scale")),  # a scale of 0 means no vector
         *((name, "f8") for name in ("at", "touched")),
@@ -36,6 +42,7 @@ class Timeline:
     rows: NDArray[Any]
     chat: NDArray[Any]  # numbers each unbroken stretch of talk
     starts: NDArray[Any]  # where each of those begins
+    places: NDArray[Any]  # for each row of the index, where it is in `rows`; -1 for no episode
 
 
 class Index:
@@ -69,6 +76,7 @@ class Index:
             True,
             memory.is_episode,
             not memory.answer and "?" in memory.text[-80:],
+            words.tells_when(memory.text),
             self.speakers.setdefault(memory.speaker, len(self.speakers)),
             self.threads.setdefault(memory.thread, len(self.threads)),
             memory.position,
@@ -108,29 +116,51 @@ class Index:
             order = np.lexsort((position, at, thread))
             breaks = np.diff(thread[order], prepend=-1) != 0
             breaks |= np.diff(at[order], prepend=0) > _SAME_CHAT_SECONDS
-            self._timeline = Timeline(rows[order], np.cumsum(breaks) - 1, np.flatnonzero(breaks))
+            places = np.full(len(self.memories), -1)
+            places[rows[order]] = np.arange(len(rows))
+            self._timeline = Timeline(
+                rows[order], np.cumsum(breaks) - 1, np.flatnonzero(breaks), places
+            )
         return self._timeline
 
-    def by_words(self, query: str) -> Scores:
-        """BM25 as a share of the query's weight: about 1 where every word of it is found."""
+    def by_words(self, query: str) -> tuple[Scores, Scores]:
+        """BM25 as a share of the query's weight: about 1 where every word of it is found.
+
+        The second score also counts a word that is only in the messages around an episode.
+        """
         alive, length = self.columns["alive"], self.columns["length"]
         usual = max(float(length.sum()) / max(len(self.rows), 1), 1)
         damping = _K1 * (1 - _B + _B * length / usual)
-        scores, total = np.zeros(len(alive), np.float32), 0.0
+        (scores, nearby), total = np.zeros((2, len(alive)), np.float32), 0.0
         for word in list(dict.fromkeys(words.content_words(query)))[:_MOST_QUERY_WORDS]:
             counts = np.zeros(len(alive), np.float32)
             for term in words.stems(word):
                 if found := self._postings.get(term):
                     rows, times = np.array(found).reshape(-1, 2).T
                     counts[rows] = times
-            rows = np.flatnonzero((counts > 0) & alive)
+            counts *= alive
+            rows = np.flatnonzero(counts)
             # A word that is nowhere weighs as one that is in a single memory, and the one added
             # keeps a word meaningful among the first few memories.
             spread = max(len(rows), 1)
             weight = math.log(1 + (len(self.rows) + 1 - spread + 0.5) / (spread + 0.5))
-            scores[rows] += weight * counts[rows] * (_K1 + 1) / (counts[rows] + damping[rows])
+            counts[rows] *= weight * (_K1 + 1) / (counts[rows] + damping[rows])
+            scores += counts
+            nearby += self._spread(counts, rows)
             total += weight
-        return scores / (total or 1)
+        return scores / (total or 1), nearby / (total or 1)
+
+    def _spread(self, own: Scores, rows: NDArray[Any]) -> Scores:
+        """Each row's own score, or its share of a neighbour's if that is more."""
+        line, spread = self.timeline(), own.copy()
+        places = line.places[rows]
+        places = places[places >= 0]
+        for step, share in _REACHES.items():
+            source = places[(places + step >= 0) & (places + step < len(line.rows))]
+            source = source[line.chat[source] == line.chat[source + step]]
+            reached = line.rows[source + step]
+            spread[reached] = np.maximum(spread[reached], share * own[line.rows[source]])
+        return spread
 
     def by_meaning(self, vector: NDArray[Any] | None) -> Scores:
         """Cosines, and 0 for a memory that has no vector yet."""

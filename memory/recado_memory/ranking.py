@@ -1,4 +1,4 @@
-"""Fusing words, meaning and context into one order. docs/memory.md has the measurements."""
+"""Fusing words, meaning and context into one order. docs/performance.md has the measurements."""
 
 import time
 from collections import Counter
@@ -18,12 +18,14 @@ _MOST_LINKED = 6  # a name in more notes than this, such as the person's own, li
 @dataclass(frozen=True)
 class Weights:
     words: float = 1.0
-    meaning: float = 1.0
+    meaning: float = 0.8
+    nearby: float = 0.5  # for words that a question and its answer have only between them
     neighbours: float = 0.45  # the share of a message's score that reaches the next and the last
     reply: float = 0.4  # and what a question adds for its reply
     chat: float = 0.8  # the share of the best score in the same stretch of talk
     length: float = 0.12  # longer messages say more
-    speaker: float = 0.3  # for whoever the query names
+    dated: float = 0.1  # news says when it happened
+    speaker: float = 0.4  # for whoever the query names
     links: float = 0.5  # the share of a note's score that reaches those naming the same thing
     fading: float = 0.2  # what an episode has lost by the time it is archived
 
@@ -40,7 +42,7 @@ def rank(
     weights: Weights = WEIGHTS,
 ) -> list[Hit]:
     """The best of the rows that `among` marks. Empty if none resembles the query at all."""
-    by_words, cosines = index.by_words(query), index.by_meaning(vector)
+    (by_words, nearby), cosines = index.by_words(query), index.by_meaning(vector)
     if not (among & ((by_words > 0) | (cosines > 0.3))).any():
         return []
     # Embedders differ in what unrelated texts score, so meaning counts from the usual cosine up.
@@ -49,6 +51,7 @@ def rank(
     meaning = np.maximum(cosines - floor, 0) / max(1 - floor, 0.05)
     own = weights.words * by_words + weights.meaning * meaning
     scores = _with_context(index, own, weights) + _from_links(index, own, weights)
+    scores += weights.nearby * weights.words * nearby
     scores *= _priors(index, query, weights) * among
 
     evidence = np.maximum(by_words / 0.4, np.where(cosines > 0.35, meaning / 0.3, 0))
@@ -107,6 +110,7 @@ def _priors(index: Index, query: str, weights: Weights) -> Scores:
     of_episodes = (
         (np.clip(columns["length"], 1, 30) / 15) ** weights.length
         * (1 + weights.speaker * np.isin(columns["speaker"], named))
+        * (1 + weights.dated * columns["dated"])
         * (1 - weights.fading * age)
     )
     return np.where(columns["episode"], of_episodes, 1)

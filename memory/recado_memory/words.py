@@ -25,6 +25,25 @@ _SPANISH = frozenset(
 _MONTHS = """january enero, february febrero, march marzo, april abril, may mayo, june junio,
     july julio, august agosto, september septiembre, october octubre, november noviembre,
     december diciembre""".split(",")  # noqa: SIM905
+# English forms that no stemmer brings back to their first.
+_IRREGULAR = {
+    form: forms[0]
+    for line in """begin began begun, break broke broken, bring brought, build built, buy bought,
+    catch caught, child children, choose chose chosen, come came, draw drew drawn, drink drank,
+    drive drove driven, eat ate eaten, feel felt, find found, fly flew flown, forget forgot,
+    get got gotten, give gave given, go went gone, grow grew grown, hear heard, hold held,
+    keep kept, know knew known, lend lent, lose lost, make made, meet met, pay paid, ride rode,
+    run ran, say said, see saw seen, sell sold, send sent, sing sang sung, sleep slept,
+    speak spoke spoken, spend spent, swim swam, take took taken, teach taught, tell told,
+    think thought, throw threw thrown, wear wore worn, win won, write wrote written""".split(",")  # noqa: SIM905
+    for forms in [line.split()]
+    for form in forms[1:]
+}
+_TELLS_WHEN = re.compile(
+    r"\b(ago|last|next|recently|tomorrow|tonight|\w+day|week(end)?|month|years?"
+    r"|ayer|anoche|hoy|mañana|semana|finde|mes|años?|pasad[oa]|próxim[oa])\b",
+    re.IGNORECASE,
+)
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese
@@ -51,7 +70,7 @@ def content_words(text: str) -> list[str]:
 def stems(word: str) -> tuple[str, str]:
     """As an English word, and as a Spanish one. The mark keeps the two kinds apart."""
     with _one_at_a_time:
-        return _stemmers[0].stemWord(word), "~" + _stemmers[1].stemWord(word)
+        return _stemmers[0].stemWord(_IRREGULAR.get(word, word)), "~" + _stemmers[1].stemWord(word)
 
 
 def terms(text: str) -> tuple[list[str], int]:
@@ -66,6 +85,10 @@ def terms(text: str) -> tuple[list[str], int]:
 def date_terms(at: float) -> list[str]:
     day = datetime.fromtimestamp(at, UTC)
     return [stems(word)[0] for word in f"{day.day} {_MONTHS[day.month - 1]} {day.year}".split()]
+
+
+def tells_when(text: str) -> bool:
+    return _TELLS_WHEN.search(text, 0, 500) is not None
 
 
 def names(text: str) -> frozenset[str]:

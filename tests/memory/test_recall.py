@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import replace
+from dataclasses import fields, replace
 from datetime import UTC
 from statistics import fmean
 
@@ -24,11 +24,11 @@ from tests.support.memory import briefing, flushed
 from tests.support.waiting import until
 
 ADA = "telegram:1001"
-NO_CONTEXT = ranking.Weights(neighbours=0, reply=0, chat=0, length=0, speaker=0, links=0)
+NO_CONTEXT = ranking.Weights(**{field.name: 0 for field in fields(ranking.Weights)})
 
 
-def memory(text, kind=Kind.EPISODE, **fields):
-    return Memory(shelf=ADA, account=ADA, kind=kind, text=text, **fields)
+def memory(text, kind=Kind.EPISODE, **more):
+    return Memory(shelf=ADA, account=ADA, kind=kind, text=text, **more)
 
 
 async def store(own, memories):
@@ -69,8 +69,8 @@ async def test_fusion_is_no_worse_than_its_best_source(own):
 
     everything = [question for questions in QUESTIONS.values() for question in questions]
     fused = await share(everything, ranking.WEIGHTS)
-    assert fused >= await share(everything, replace(NO_CONTEXT, meaning=0))
-    assert fused >= await share(everything, replace(NO_CONTEXT, words=0))
+    assert fused >= await share(everything, replace(NO_CONTEXT, words=1))
+    assert fused >= await share(everything, replace(NO_CONTEXT, meaning=1))
     for kind, questions in QUESTIONS.items():
         assert await share(questions, ranking.WEIGHTS) >= 0.75, kind
 
