@@ -40,7 +40,7 @@ def ask(content, query="SELECT * FROM sales", decimal=None):
         SPANISH.replace(";", "\t").encode("utf-16"),
         "sep=;\n" + SPANISH,
         f"```csv\n{CLEAN}```\n",
-        SPANISH.replace("Amount\n", "Amount\n;;;€\n"),
+        SPANISH.replace("Amount\n", "Amount\n;-;;€\n"),
         "Sales, by city;;;\nExported;3/2/2026;;\n;;;\n" + SPANISH + ";;;\nTotal;;;1.234,25\n",
         "Sales report\n\n" + CLEAN.replace(",", ", ").replace("\n", ",,\n\n") + "Source: the till",
         CLEAN.replace("1234.5", '"$1,234.50"').replace("-0.25", "($0.25)"),

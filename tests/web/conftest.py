@@ -5,7 +5,10 @@ import pytest
 from recado_core.resources import Resources
 from recado_core.settings import Settings
 from recado_tools.web import addresses
-from tests.standins.web import DuckDuckGo, Searxng, Site, TinyFish
+from tests.standins.web import DuckDuckGo, Site, TinyFish
+from tests.support.web import searxng, site, web_settings
+
+__all__ = ["searxng", "site"]
 
 
 @pytest.fixture(autouse=True)
@@ -23,22 +26,9 @@ def names(monkeypatch):
 
 
 @pytest.fixture
-async def site():
-    """Listed in RECADO_FETCH_ALLOW."""
-    async with Site() as server:
-        yield server
-
-
-@pytest.fixture
 async def private_site():
     async with Site() as server:
         server.page("/", "the private page", "text/plain")
-        yield server
-
-
-@pytest.fixture
-async def searxng():
-    async with Searxng() as server:
         yield server
 
 
@@ -57,9 +47,7 @@ async def duckduckgo(monkeypatch):
 
 @pytest.fixture
 def more_settings(site, searxng, tinyfish):
-    return {
-        "fetch_allow": site.endpoint,
-        "searxng_url": searxng.url,
+    return web_settings(site, searxng) | {
         "tinyfish_search_url": tinyfish.url,
         "tinyfish_fetch_url": tinyfish.url,
     }

@@ -14,7 +14,9 @@ from recado_tools.documents.parsers import Cell
 from recado_tools.parsing.errors import Unreadable
 
 _SAMPLE_ROWS = 200
-_UNITS = re.compile(r"[$€£¥%]|USD|EUR|GBP|kg|km|cm|mm|kWh|°[CF]|\(\D{1,12}\)|\[\D{1,12}\]")
+_UNITS = re.compile(
+    r"[$€£¥%]|USD|EUR|GBP|kg|km|cm|mm|ml|kWh|units|pcs|uds\.?|°[CF]|\(\D{1,12}\)|\[\D{1,12}\]"
+)
 _TOTAL = re.compile(r"(grand |sub)?(totals?|totales|total general|sum|suma):?", re.I)
 
 
@@ -91,7 +93,7 @@ def from_rows(
                 "a value that holds the separator needs quotation marks"
             )
     body = [(line, row) for line, row in body if row != header]
-    if len(body) > 1 and all(_UNITS.fullmatch(str(c)) for c in body[0][1] if c is not None):
+    if len(body) > 1 and _is_units(body[0][1]):
         line, units = body.pop(0)
         notes.append(f"row {line} was taken for units: {' '.join(str(u) for u in units if u)}")
     notes += _drop_footer(body, _filled(header))
@@ -135,6 +137,12 @@ def _is_data(row: Sequence[Cell]) -> bool:
     if all(re.fullmatch(r"(19|20)\d\d", value) for value in values):
         return False
     return len(values) < 3 or values != sorted(set(values), key=lambda v: (len(v), v))
+
+
+def _is_units(row: Sequence[Cell]) -> bool:
+    """A column with no unit may have a dash."""
+    given = [str(cell) for cell in row if cell not in (None, "-", "–", "—")]
+    return bool(given) and all(map(_UNITS.fullmatch, given))
 
 
 def _drop_footer(body: list[tuple[int, list[Cell]]], width: int) -> list[str]:
