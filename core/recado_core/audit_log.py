@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 
 from recado_core.audit import UNCHAINED, Event
-from recado_core.ids import AudienceId, new_id
+from recado_core.ids import new_id
 from recado_core.records import Record
 from recado_core.redaction import Redactor
 from recado_core.settings import Settings
@@ -114,15 +114,10 @@ async def verify(store: Store) -> tuple[int, str]:
     return number - int(start.split()[0]), previous
 
 
-async def erase(
-    batch: Batch, audience: AudienceId, accounts: set[str], matches: Callable[[str], bool]
-) -> None:
-    """`accounts` finds what a person did before their accounts were linked."""
+async def erase(batch: Batch, chosen: Callable[[Event, str], bool]) -> None:
+    """`chosen` is given each event and its content."""
     async for entry in entries(batch.store):
-        event = entry.link.event
-        private = (event.audience or "").startswith("p")
-        theirs = event.audience == audience or (private and event.account in accounts)
-        if theirs and entry.content and matches(entry.content):
+        if entry.content and chosen(entry.link.event, entry.content):
             batch.add("HDEL", _CONTENT, entry.link.number)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from recado_core import audit
-from recado_core.ids import AudienceId
+from recado_core.ids import AudienceId, is_group
 from recado_core.ledger import EVERYONE, Period, dollars
 from recado_core.messages import Origin
 from recado_core.settings import Settings
@@ -28,7 +28,7 @@ def _configured(
         if daily and settings.budget_daily_usd is None:
             return max(5, settings.budget_monthly_usd / 5)
         return settings.budget_daily_usd if daily else settings.budget_monthly_usd
-    if audience.startswith("g"):
+    if is_group(audience):
         return settings.budget_group_daily_usd if daily else settings.budget_group_monthly_usd
     given = settings.budget_person_daily_usd if daily else settings.budget_person_monthly_usd
     return _MEMBER_DEFAULTS[period] if given is None and not owner else given

@@ -55,6 +55,10 @@ class Provenance(Value):
     urls_composed: tuple[str, ...] = ()  # loose: written by the model before it was found
     urls_retrieved: tuple[str, ...] = ()  # loose: opened, and there
 
+    def lasting(self) -> Self:
+        """For a text that stands in for this context. It holds no file, and needs no tool."""
+        return self.but(families=frozenset(), files_read={})
+
     def __or__(self, later: "Provenance") -> "Provenance":
         def newest(earlier: tuple[str, ...], added: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(dict.fromkeys(earlier + added))[-_MOST_URLS:] if added else earlier

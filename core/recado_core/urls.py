@@ -38,12 +38,17 @@ def find(text: str) -> list[str]:
     return list(dict.fromkeys(text[start:end] for start, end in spans(text)))
 
 
+def is_link(url: str) -> bool:
+    """A bare name such as Node.js is not, but the apps make one of www. and of paths."""
+    has_path = "/" in url or url.lower().startswith("www.")
+    return has_path and bool(re.search(r"://|\.[a-zA-Z]{2}", url))
+
+
 def exact(url: str) -> str:
     """Equal only for URLs that can carry no different information."""
     host, slash, rest = re.sub(r"(?i)^https?://", "", url.strip()).partition("/")
-    return hashlib.sha256(f"{host.lower()}{slash}{rest}".removesuffix("/").encode()).hexdigest()[
-        :16
-    ]
+    plain = f"{host.lower()}{slash}{rest}".removesuffix("/")
+    return hashlib.sha256(plain.encode()).hexdigest()[:16]
 
 
 def loose(url: str) -> str:

@@ -14,6 +14,7 @@ from recado_memory.trimming import fit
 
 MOST_EXCHANGES = 200
 EXCHANGES_WITH_IMAGES = 3  # every call pays for each image again
+_THREAD_SECONDS = 90 * 86_400
 
 
 class Exchange(Record):
@@ -131,6 +132,14 @@ async def append(
         batch.add("LTRIM", _key(conversation), -len(kept), -1)
         batch.add("RPUSH", _cut(conversation), *cut)
         batch.add("LTRIM", _cut(conversation), -MOST_EXCHANGES, -1)
+    _expire_if_thread(batch, conversation)
+
+
+def _expire_if_thread(batch: Batch, conversation: ConversationId) -> None:
+    """Threads are opened and abandoned without end. What was said in one stays as episodes."""
+    if conversation != str(audience_of(conversation)):
+        for key in (_key(conversation), _cut(conversation), _summary(conversation)):
+            batch.add("EXPIRE", key, _THREAD_SECONDS)
 
 
 def compact(
@@ -153,6 +162,7 @@ def compact(
 def set_summary(batch: Batch, conversation: ConversationId, made: Summary | None) -> None:
     if made:
         batch.add("SET", _summary(conversation), made.dump())
+        _expire_if_thread(batch, conversation)
     else:
         batch.add("DEL", _summary(conversation))
 
@@ -182,3 +192,4 @@ def replace(batch: Batch, conversation: ConversationId, exchanges: Sequence[Exch
     batch.add("DEL", _key(conversation), _cut(conversation))
     for exchange in exchanges:
         batch.add("RPUSH", _key(conversation), exchange.dump())
+    _expire_if_thread(batch, conversation)

@@ -1,6 +1,7 @@
 """One thing that is remembered."""
 
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NewType
@@ -75,8 +76,8 @@ def key_of(shelf: Shelf, memory_id: str) -> str:
     return f"{shelf}/{memory_id}"
 
 
-def provenance_of(memories: list[Memory]) -> Provenance:
-    """What putting these in a prompt adds to it."""
+def provenance_of(memories: list[Memory], asker: Collection[AccountId]) -> Provenance:
+    """What putting these in a prompt adds to it. In a group, some are other people's words."""
     marks = {Mark.PRIVATE} if memories else set()
-    marks |= {Mark.UNTRUSTED for memory in memories if memory.untrusted}
+    marks |= {Mark.UNTRUSTED for one in memories if one.untrusted or one.account not in asker}
     return Provenance(marks=frozenset(marks))

@@ -67,5 +67,5 @@ def summary(text: str, before: Summary | None, exchanges: Sequence[Exchange], ro
     return Summary(
         text=clip(text, _longest(room)),
         accounts=accounts | before.accounts if before else accounts,
-        provenance=provenance.but(families=frozenset()),  # or tools would pile up for ever
+        provenance=provenance.lasting(),
     )

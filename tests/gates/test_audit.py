@@ -60,7 +60,7 @@ async def test_the_command_filters_exports_and_verifies(recado, values, model, a
 async def test_erasing_and_pruning_keep_the_chain(log):
     _, newest = await audit_log.verify(log)
     batch = log.batch()
-    await audit_log.erase(batch, "p1", set(), lambda text: "quokka" in text)
+    await audit_log.erase(batch, lambda _, text: "quokka" in text)
     await batch.commit()
     await audit_log.prune(log, Settings(max_audit_entries=3))
     assert [entry.content async for entry in audit_log.entries(log)] == [None, "three", "four"]

@@ -1,12 +1,15 @@
 """/memory and /forget"""
 
 import json
+import re
 
 import pytest
 
-from recado_core import activity, undo
+from recado_core import activity, audit_log, undo
 from recado_memory.topics import Topic
+from tests.memory.leftovers import keys_holding
 from tests.standins.model import call, say
+from tests.standins.telegram import USERNAME
 from tests.support.memory import flushed, memories_of, notes, plan_captures, remembered
 from tests.support.waiting import until
 
@@ -103,6 +106,29 @@ async def test_in_a_group_only_an_owner_erases_what_others_said(recado, model, a
     await bea.asks("/forget all", "Only an owner")
     await bea.asks("/memory", "picnic")
     await ada.asks("/forget picnic", "Memories erased: 2")
+
+
+async def test_a_guest_cannot_forget_away_anothers_request_or_its_audit(recado, model, ada, eve):
+    ada, eve = ada.in_group(), eve.in_group()
+    await ada.asks("/enable", "I am now on")
+    model.will(call("write_file", path="a.txt", content="picnic"))
+    ada.says(f"@{USERNAME} write it")
+    card = await ada.sees_card()
+    await eve.asks("/forget picnic", "Nothing")
+    assert any(["picnic" in (e.content or "") async for e in audit_log.entries(recado.store)])
+    ada.presses(card, "Approve")
+    await ada.sees("You said")
+
+
+async def test_forget_reaches_what_an_account_kept_before_it_was_linked(recado, model, ada, bea):
+    await keeps(model, bea, "The password is zorblat")
+    code = re.search(r"/link \S{9}", (await ada.asks("/link", "Within")).text)[0]
+    await bea.asks(code, "Now confirm")
+    ada.presses(await ada.sees_card("you?"), "Link")
+    await bea.sees("Linked")
+    await bea.asks("/forget zorblat", "Forgotten")
+    await flushed(recado)
+    assert not keys_holding(recado, "zorblat")
 
 
 async def test_a_note_can_be_edited(recado, model, ada):

@@ -51,3 +51,16 @@ async def test_stored_history_stays_bounded(store):
     kept = await history.load(store, "p1")
     assert len(kept) <= 4
     assert kept[-1].messages[0].content.strip() == "29"
+
+
+async def test_only_a_threads_history_expires(store):
+    said = history.Exchange(account="a", messages=[ChatMessage(role="user", content="x" * 900)])
+    summary = history.Summary(text="x", accounts=["a"], provenance={})
+    for conversation in ["g1", "g1-tabc"] * 4:
+        batch = store.batch()
+        await history.append(batch, conversation, said, 2000)
+        history.set_summary(batch, conversation, summary)
+        await batch.commit()
+    lasting = {key: await store.redis.ttl(key) < 0 for key in await store.redis.keys("history*")}
+    assert len(lasting) == 6
+    assert all(lasts == key.endswith(":g1") for key, lasts in lasting.items())

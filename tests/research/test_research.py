@@ -6,6 +6,7 @@ import pytest
 from recado_core import activity, traces, urls
 from recado_core.transcript import Provenance
 from recado_workers.research.report import mark_unverified
+from tests.memory.leftovers import keys_holding
 from tests.standins.model import call, fail, say
 from tests.standins.telegram import USERNAME
 from tests.support.phone import Phone
@@ -100,6 +101,17 @@ async def test_stop_ends_all_of_it(recado, model, ada, researchers):
     assert len(ada.texts) == 1
     assert not await activity.open_turns(recado.store, (await recado.person(ada)).audience)
     assert len(researchers.coordinator) == 1
+
+
+async def test_forget_reaches_research_that_is_under_way(recado, ada, researchers):
+    researchers.go_on.clear()
+    ada.says("/research the Alpha")
+    await until(lambda: len(researchers.waiting) == 3)
+    assert keys_holding(recado, "alpha")
+    await ada.asks("/forget alpha", "I cancelled")
+    researchers.go_on.set()
+    await recado.settles()
+    assert not keys_holding(recado, "alpha")
 
 
 @pytest.mark.settings(worker_threads=4, allow="*")

@@ -24,6 +24,7 @@ PROTECTED_NAMES = frozenset(
     }
 )
 _PROTECTED_IN_HOME = (".config/gh", ".config/gcloud", ".config/opencode", ".local/share/opencode")
+_FOREIGN_FOLDERS = ("received", "research", "digests")  # in a workspace
 _MOST_FOLDERS_SEARCHED = 20_000
 
 
@@ -114,6 +115,14 @@ class Reach:
             places = ", ".join(["the workspace (use a relative path)", *map(str, self.extra)])
             raise ToolError(f"{given} is out of reach. You can use: {places}.")
         return real
+
+    def is_foreign(self, real: Path) -> bool:
+        """Whether it holds a third party's text: it was sent in, or written from the web."""
+        return any(real.is_relative_to(self.workspace / name) for name in _FOREIGN_FOLDERS)
+
+    def holds_foreign(self) -> bool:
+        """For a command, which does not say what it reads."""
+        return any(any((self.workspace / name).glob("*")) for name in _FOREIGN_FOLDERS)
 
     def show(self, real: Path) -> str:
         inside = real.is_relative_to(self.workspace)

@@ -3,10 +3,7 @@
 import contextlib
 
 from recado_core.ids import ConversationId
-from recado_core.set_aside import add as set_aside
 from recado_core.store import Batch, Conflict, Store
-
-__all__ = ["clear", "excuse", "failed", "note_attempt", "note_progress", "set_aside"]
 
 _ATTEMPTS = "attempts"  # conversation -> attempts since its last finished step
 

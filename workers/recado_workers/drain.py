@@ -9,7 +9,7 @@ from typing import cast
 
 import redis
 
-from recado_core import inbox, outbox
+from recado_core import inbox, outbox, set_aside
 from recado_core.ids import ConversationId
 from recado_core.inbox import Job, MoreWork, Resume, Said
 from recado_core.later import Later
@@ -103,14 +103,14 @@ async def _set_aside(desk: Desk) -> None:
     attempts.note_progress(batch, desk.conversation)
     if turn := await journal.active(desk.store, desk.conversation):
         retry = Said(origin=turn.origin, text=turn.said)
-        attempts.set_aside(batch, desk.conversation, turn.origin, turn.request, retry)
+        set_aside.add(batch, desk.conversation, turn.origin, turn.request, retry)
         notice = text("set_aside", turn.origin.language, request=turn.request)
         return await end_early(desk, turn, notice, "it kept failing", batch)
     for item in await inbox.peek(desk.store, desk.conversation, 1):
         inbox.consume(batch, desk.conversation)
         if not isinstance(item, Resume):
             request = shorten(item.text if isinstance(item, Said) else item.name, 80)
-            attempts.set_aside(batch, desk.conversation, item.origin, request, item)
+            set_aside.add(batch, desk.conversation, item.origin, request, item)
             outbox.reply(
                 batch, item.origin, text("set_aside", item.origin.language, request=request)
             )

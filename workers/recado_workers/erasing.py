@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from recado_core import activity, approvals, inbox, undo
+from recado_core import activity, inbox, undo
 from recado_core.ids import is_group
 from recado_memory import history, shelves
 from recado_memory.memory import Memory
@@ -11,7 +11,7 @@ from recado_memory.topics import SHORTEST_QUOTE, Topic
 from recado_workers import hooks
 from recado_workers.jobs import JobContext
 from recado_workers.turns import journal
-from recado_workers.turns.ending import discard
+from recado_workers.turns.ending import cancel_parked
 from recado_workers.turns.journal import Heard, Turn
 
 AGAIN = "memory.forget_again"
@@ -39,31 +39,30 @@ async def erase(
     shelves.delete(batch, memories)
     shelves.want_scrub(batch)
     exchanges = await history.forget(batch, audience, topic.matches)
+    only_of = ctx.asker.person.accounts if is_group(audience) and not ctx.asker.is_owner else None
+    event = hooks.Forgetting(ctx.desk.services, batch, audience, topic.matches, only_of)
     for change in await undo.changes(batch.store, audience):
         held = f"{change.summary}\n{json.dumps(change.before, ensure_ascii=False)}"
-        if change.summary and topic.matches(held):  # a snapshot of files has none, and is no memory
+        # A snapshot of files has no summary, and is no memory.
+        if change.summary and event.may_erase(change.origin.account) and topic.matches(held):
             undo.remove(batch, change)
-    others = set()
+    others = {}
     for listed in await activity.open_turns(batch.store, audience):
         turn = await journal.load(batch.store, listed.id)
-        if turn is None or not topic.matches(_wording(turn)):
+        if not (turn and event.may_erase(turn.origin.account) and topic.matches(_wording(turn))):
             continue
         if listed.conversation != ctx.desk.conversation:
-            others.add(listed.conversation)
+            others[listed.conversation] = turn.origin.conversation
             continue
-        # It is parked, and would bring the text back when it ended.
-        for approval in turn.approvals.values():
-            await approvals.close_unanswered(batch.store, approval, approvals.State.CANCELLED)
-        discard(batch, turn)
+        await cancel_parked(batch, turn)  # it would bring the text back when it ended
         ctx.say("forget_cancelled_turn")
     # Only the holder of a conversation's lease may end its turns. A running one finishes first.
-    for conversation in others if elsewhere else ():
-        again = inbox.Job(name=AGAIN, origin=ctx.origin, text=topic.model_dump_json())
+    for conversation, chat in others.items() if elsewhere else ():
+        again = inbox.Job(
+            name=AGAIN, origin=ctx.origin, text=topic.model_dump_json(), data={"chat": chat}
+        )
         inbox.post(batch, conversation, again)
-    only_of = ctx.asker.person.accounts if is_group(audience) and not ctx.asker.is_owner else None
-    await hooks.forgetting.fire(
-        hooks.Forgetting(ctx.desk.services, batch, audience, topic.matches, only_of)
-    )
+    await hooks.forgetting.fire(event)
     return exchanges
 
 

@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from recado_core.ids import AccountId, AudienceId
+from recado_core import people
+from recado_core.ids import AccountId, AudienceId, PersonId
 from recado_core.store import Batch
 from recado_workers.services import Desk, Services
 from recado_workers.turns.journal import Task, Turn
@@ -75,6 +76,14 @@ class Forgetting:
     audience: AudienceId
     matches: Callable[[str], bool]
     only_of: tuple[AccountId, ...] | None = None  # whose belongings may go, if not everyone's
+
+    async def accounts(self) -> tuple[AccountId, ...]:
+        """A person's, which find what they did before those were linked. A group has none."""
+        person = await people.get(self.services.store, PersonId(self.audience))
+        return person.accounts if person else ()
+
+    def may_erase(self, account: AccountId | None) -> bool:
+        return self.only_of is None or account in self.only_of
 
 
 turn_ended = Hook[TurnEnded]()

@@ -10,14 +10,11 @@ from typing import Any
 from recado_core import inbox, outbox
 from recado_core.access import Asker, asker_of
 from recado_core.inbox import Job
-from recado_core.later import Later
 from recado_core.messages import Origin
 from recado_core.store import Batch
 from recado_core.texts import text
 from recado_workers import attempts, handlers
 from recado_workers.services import Desk
-
-__all__ = ["JobContext", "Later", "handles", "load_handlers", "run_job"]
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from recado_core.ids import AudienceId, PersonId
 from recado_core.later import Later
 from recado_core.ledger import Spending
 from recado_core.limits import limits_on
-from recado_core.redaction import Redactor
 from recado_core.resources import Resources
 from recado_memory.errors import MemoryDown
 
@@ -43,7 +42,13 @@ async def embed(
     worst = Spending(audience, "embedding", model, most_tokens * price)
     try:
         async with resources.get(Budget).spending(None, worst, limits) as tab:
-            response = await _request(resources, texts)
+            tab.usd = worst.usd  # a call that is cut off, as a slow search's is, is billed too
+            try:
+                response = await _request(resources, texts)
+            except openai.OpenAIError as error:
+                tab.usd = tab.usd if getattr(error, "status_code", None) == 408 else 0
+                reason = resources.redact(str(error)).partition("\n")[0]
+                raise MemoryDown(f"the embedder {model} failed: {reason}") from error
             tab.usd = response.usage.prompt_tokens * price
     except (OverBudget, Later):
         raise MemoryDown("the budget has no room for the embedder") from None
@@ -52,14 +57,10 @@ async def embed(
 
 async def _request(resources: Resources, texts: Sequence[str]) -> Any:
     settings, model = resources.settings, resources.settings.embedder
-    try:
-        return await litellm.aembedding(
-            model=model,
-            input=[text[:_MOST_CHARS] or " " for text in texts],  # providers refuse an empty one
-            api_base=settings.embedder_api_base,
-            api_key=settings.embedder_api_key and settings.embedder_api_key.get_secret_value(),
-            timeout=_TIMEOUT_SECONDS,
-        )
-    except openai.OpenAIError as error:
-        reason = Redactor(settings)(str(error)).partition("\n")[0]
-        raise MemoryDown(f"the embedder {model} failed: {reason}") from error
+    return await litellm.aembedding(
+        model=model,
+        input=[text[:_MOST_CHARS] or " " for text in texts],  # providers refuse an empty one
+        api_base=settings.embedder_api_base,
+        api_key=settings.embedder_api_key and settings.embedder_api_key.get_secret_value(),
+        timeout=_TIMEOUT_SECONDS,
+    )

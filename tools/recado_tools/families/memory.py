@@ -55,6 +55,6 @@ async def recall(ctx: ToolContext, query: str) -> str:
         found = [hit.memory for hit in await _memories(ctx).search(query, _FOUND)]
     except MemoryDown:
         raise ToolError("memory cannot be searched just now. Say so.") from None
-    ctx.learned |= provenance_of(found)
+    ctx.learned |= provenance_of(found, ctx.asker.person.accounts)
     zone = ctx.asker.person.zone(ctx.settings)
     return "\n".join(line_of(memory, query, zone) for memory in found) or "Nothing was found."

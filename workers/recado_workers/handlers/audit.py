@@ -2,8 +2,9 @@
 
 import asyncio
 
-from recado_core import audit_log, people
-from recado_core.ids import PersonId
+from recado_core import audit_log
+from recado_core.audit import Event
+from recado_core.ids import is_group
 from recado_workers import hooks
 from recado_workers.services import Services
 
@@ -21,8 +22,12 @@ async def prune_audit_log(services: Services) -> None:
 
 @hooks.forgetting
 async def erase_audited_content(event: hooks.Forgetting) -> None:
-    store = event.services.store
-    await audit_log.chain(store, event.services.redact)
-    person = await people.get(store, PersonId(event.audience))
-    accounts: set[str] = set(person.accounts) if person else set()
-    await audit_log.erase(event.batch, event.audience, accounts, event.matches)
+    await audit_log.chain(event.services.store, event.services.redact)
+    accounts = await event.accounts()
+
+    def chosen(of: Event, content: str) -> bool:
+        private = of.audience is not None and not is_group(of.audience)
+        theirs = of.audience == event.audience or (private and of.account in accounts)
+        return theirs and event.may_erase(of.account) and event.matches(content)
+
+    await audit_log.erase(event.batch, chosen)

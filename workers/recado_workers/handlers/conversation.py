@@ -1,11 +1,11 @@
 """/new"""
 
-from recado_core import activity, approvals, discussion
+from recado_core import activity, discussion
 from recado_core.people import Role
 from recado_memory import history
 from recado_workers.jobs import JobContext, handles
 from recado_workers.turns import journal
-from recado_workers.turns.ending import discard
+from recado_workers.turns.ending import cancel_parked
 
 
 @handles("command.new")
@@ -19,9 +19,7 @@ async def new(ctx: JobContext) -> None:
         if parked.conversation != desk.conversation or not mine:
             continue
         if turn := await journal.load(desk.store, parked.id):
-            for approval in turn.approvals.values():
-                await approvals.close_unanswered(desk.store, approval, approvals.State.CANCELLED)
-            discard(ctx.batch, turn)
+            await cancel_parked(ctx.batch, turn)
     history.clear(ctx.batch, desk.conversation)
     if not ctx.origin.chat.private:
         await discussion.clear(ctx.batch, ctx.origin)

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from recado_core import health, inbox
 from recado_core.ids import background_conversation
+from recado_core.later import Later
 from recado_core.messages import Origin
 from recado_core.store import Batch
 from recado_core.transcript import Mark
@@ -15,7 +16,7 @@ from recado_memory.memories import Memories, new_memory
 from recado_memory.memory import Kind, Memory
 from recado_workers import hooks
 from recado_workers.handlers.memory_upkeep import chat_is_busy
-from recado_workers.jobs import JobContext, Later, handles
+from recado_workers.jobs import JobContext, handles
 from recado_workers.models.errors import ModelError
 from recado_workers.models.metered import ModelCall
 

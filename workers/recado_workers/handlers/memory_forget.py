@@ -1,7 +1,7 @@
 """/forget"""
 
 from recado_core import inbox
-from recado_core.ids import is_group, new_id
+from recado_core.ids import ConversationId, is_group, new_id
 from recado_core.messages import Button
 from recado_core.texts import label, text
 from recado_memory.errors import MemoryDown
@@ -102,3 +102,6 @@ async def forget_again(ctx: JobContext) -> None:
     except MemoryDown:
         return _retry(ctx, ctx.job)
     await erase(ctx, [memory for memory in found if may_erase(ctx, memory)], topic, elsewhere=False)
+    # A task that has just ended has posted its result to its chat's history, so this follows it.
+    if (chat := ctx.job.data.get("chat")) and chat != ctx.desk.conversation:
+        inbox.post(ctx.batch, ConversationId(str(chat)), ctx.job)

@@ -91,6 +91,8 @@ async def start(ctx: JobContext) -> None:
 @handles("research.specialist")
 async def begin_specialist(ctx: JobContext) -> None:
     settings, data = ctx.desk.settings, ctx.job.data
+    if await findings.load(ctx.desk.store, TurnId(str(data["parent"]))) is None:
+        return  # the research was stopped, or forgotten
     # Not the browser, which has the audience's logins. Fetch runs a page's scripts without them.
     readers = [
         t.name
@@ -117,7 +119,7 @@ async def begin_specialist(ctx: JobContext) -> None:
         prefix=[ChatMessage(role="system", content=roles.specialist(settings))],
         request=ctx.job.text,
         briefing=f"Today is {datetime.now(UTC):%Y-%m-%d}.",
-        provenance=inherited.but(families=frozenset(), files_read={}),
+        provenance=inherited.lasting(),
     )
 
 
@@ -133,7 +135,7 @@ async def report_to_coordinator(event: hooks.TaskEnded) -> None:
     )
     if board is None or coordinator is None:
         return  # the research was stopped
-    learned = turn.learned.but(families=frozenset(), files_read={})
+    learned = turn.learned.lasting()
     board.findings[number] = finding = findings.Finding(
         turn=turn.id, text=event.answer, failed=event.failure is not None, provenance=learned
     )
@@ -149,7 +151,6 @@ async def deliver_report(event: hooks.TaskEnded) -> None:
     if event.task.kind != COORDINATOR:
         return
     board = await findings.load(desk.store, turn.id) or findings.Board("", [], {})
-    findings.close(batch, turn.id)
     turn.trace += [
         Step(kind="agent", title=SPECIALIST, content=board.questions[n], turn=f.turn)
         for n, f in sorted(board.findings.items())
@@ -162,7 +163,7 @@ async def deliver_report(event: hooks.TaskEnded) -> None:
             notice = text("research_failed", origin.language, question=turn.request, reason=reason)
             outbox.reply(batch, origin, notice, supersedes=progress)
             return tasks.add_to_history(
-                batch, origin, f"[Research: {turn.request}]", notice, Provenance()
+                batch, origin, f"[Research: {turn.request}]", notice, turn.provenance
             )
         notice = text("research_findings_only", origin.language, reason=reason)
         written = f"{notice}\n{report.DIVIDER}\n{board.notes()}"

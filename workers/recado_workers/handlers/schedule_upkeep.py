@@ -52,12 +52,10 @@ def _joined(arriving: Schedule, present: Schedule | None) -> Schedule:
 @hooks.forgetting
 async def forget_schedules(event: hooks.Forgetting) -> None:
     store, batch = event.services.store, event.batch
-
-    def may_go(schedule: Schedule) -> bool:
-        return event.only_of is None or schedule.origin.account in event.only_of
-
     touched = []
-    for one in filter(may_go, await stored.of(store, event.audience)):
+    for one in await stored.of(store, event.audience):
+        if not event.may_erase(one.origin.account):
+            continue
         if one.kind is Kind.DIGEST:
             topics = tuple(
                 t for t in one.topics if t in digests.DEFAULT_TOPICS or not event.matches(t)
@@ -70,7 +68,7 @@ async def forget_schedules(event: hooks.Forgetting) -> None:
             stored.remove(batch, one)
             touched.append(one)
     for key, sent in (await reminders.unanswered(store, event.audience)).items():
-        if may_go(sent) and event.matches(sent.text):
+        if event.may_erase(sent.origin.account) and event.matches(sent.text):
             reminders.drop(batch, event.audience, key)
     # Someone is counting on a reminder, so it does not go without a word.
     for origin in {one.origin.chat: one.origin for one in touched}.values():

@@ -38,9 +38,7 @@ async def report(event: hooks.TaskEnded) -> None:
     if event.failure is None:
         outbox.reply(batch, origin, text("task_result", origin.language, name=name, answer=answer))
         occasion = f"[A scheduled task ran: {turn.said}]"
-        tasks.add_to_history(
-            batch, origin, occasion, answer, turn.provenance.but(families=frozenset())
-        )
+        tasks.add_to_history(batch, origin, occasion, answer, turn.provenance)
         if schedule and schedule.failures:
             stored.save(batch, schedule.but(failures=0))
         return

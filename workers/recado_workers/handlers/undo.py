@@ -51,6 +51,14 @@ async def undo_last(ctx: JobContext) -> None:
         ctx.say("undo_failed", reason=error.strerror)
 
 
+@hooks.accounts_moved
+async def drop_changes(move: hooks.AccountsMoved) -> None:
+    """They name places that the account has left, where its /forget would no longer reach them."""
+    for change in await undo.changes(move.services.store, move.source):
+        if change.origin.account in move.accounts:
+            undo.remove(move.batch, change)
+
+
 @hooks.standing_task
 async def prune_snapshots(services: Services) -> None:
     await asyncio.sleep(600)

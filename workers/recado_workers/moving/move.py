@@ -11,6 +11,7 @@ from recado_core.lease import Lease
 from recado_core.people import Person
 from recado_core.store import Batch, Conflict
 from recado_core.texts import text
+from recado_tools.snapshots.guarding import workspace_lease
 from recado_workers import hooks
 from recado_workers.moving import files
 from recado_workers.services import Desk
@@ -59,7 +60,7 @@ async def carry_out(desk: Desk, move: Move, batch: Batch) -> None:
 async def _leases(desk: Desk, move: Move) -> AsyncIterator[list[Lease]]:
     audiences = (move.source.audience, move.target.audience)
     others = [c for c in map(chat_conversation, audiences) if c != desk.conversation]
-    names = [*map(inbox.lease_name, others), *(f"workspace:{one}" for one in audiences)]
+    names = [*map(inbox.lease_name, others), *map(workspace_lease, audiences)]
     async with contextlib.AsyncExitStack() as stack:
         yield [await stack.enter_async_context(desk.services.leases.hold(name)) for name in names]
 

@@ -16,13 +16,9 @@ def mark_unverified(markdown: str, provenance: Provenance, language: str) -> str
     marked, position = [], 0
     for start, end in urls.spans(markdown):
         url = markdown[start:end]
-        # A bare name such as Node.js is not a link, but the apps make one of www. and of paths.
-        is_link = "/" in url or url.lower().startswith("www.")
         in_label = markdown[end : end + 2] == "]("
-        real = {urls.exact(url), urls.exact(url.partition("#")[0])} & found or urls.loose(
-            url
-        ) in retrieved
-        if is_link and not in_label and not real and re.search(r"://|\.[a-zA-Z]{2}", url):
+        given = {urls.exact(url), urls.exact(url.partition("#")[0])} & found
+        if urls.is_link(url) and not (in_label or given or urls.loose(url) in retrieved):
             closing = re.match(r'(?: "[^"]*")?\)|>', markdown[end:])
             end += closing.end() if closing else 0
             marked += [markdown[position:end], f" ({label('link_unverified', language)})"]

@@ -47,9 +47,7 @@ async def consult(desk: Desk, turn: Turn, asker: Asker, progress: Progress) -> s
     except ModelError as error:
         if error.kind != "model_context_full" or turn.reprompts >= _MOST_REPROMPTS:
             raise
-        journal.write(
-            batch, turn, Reprompted(prefix=tuple(await prompt.shorter_prefix(desk, turn, asker)))
-        )
+        journal.write(batch, turn, Reprompted(prefix=tuple(prompt.shorter_prefix(turn))))
         await batch.commit()
         return None
     message, traced = completion.message, Traced(step=completion.as_step())

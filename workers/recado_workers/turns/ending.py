@@ -6,6 +6,7 @@ from recado_core.traces import Step
 from recado_core.transcript import ChatMessage
 from recado_memory import history
 from recado_memory.trimming import clip
+from recado_tools import findings
 from recado_workers import attempts, hooks
 from recado_workers.services import Desk
 from recado_workers.turns import journal
@@ -65,8 +66,16 @@ async def end_early(
 def discard(batch: Batch, turn: Turn) -> None:
     journal.delete(batch, turn.id)
     activity.close(batch, turn.origin.audience, turn.id)
+    if turn.began.task:
+        findings.close(batch, turn.id)
     for approval in turn.approvals.values():
         approvals.retire(batch, approval)
+
+
+async def cancel_parked(batch: Batch, turn: Turn) -> None:
+    for approval in turn.approvals.values():
+        await approvals.close_unanswered(batch.store, approval, approvals.State.CANCELLED)
+    discard(batch, turn)
 
 
 async def park(desk: Desk, turn: Turn, waiting_for: str, batch: Batch) -> None:

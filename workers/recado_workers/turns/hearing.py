@@ -4,11 +4,11 @@ import asyncio
 import itertools
 from collections.abc import Coroutine, Sequence
 
-from recado_core import activity, discussion, downloads, inbox, outbox
+from recado_core import activity, discussion, downloads, inbox, outbox, urls
 from recado_core.downloads import Fetched
 from recado_core.inbox import Item, Said
 from recado_core.markdown import shorten
-from recado_core.messages import Origin, Preview
+from recado_core.messages import Origin, Preview, Quote
 from recado_core.store import Batch
 from recado_core.tasks import cancel
 from recado_core.transcript import ChatMessage, Mark, Provenance
@@ -58,7 +58,7 @@ async def hear(desk: Desk, batch: Batch, origin: Origin, items: Sequence[Item]) 
     overheard = [] if origin.chat.private else await _overheard(desk, messages[-1].origin)
     if overheard:
         parts.insert(0, "\n".join(["[Said in the group meanwhile, not to you:]", *overheard]))
-    quoted = any(said.quote and said.quote.author for said in messages)
+    quoted = any(said.quote and _is_foreign(said.quote) for said in messages)
     foreign = overheard or quoted or any(not file.spoken for file in everything)
     images = tuple(file.image for file in everything if file.image)
     own = [*(file.spoken for file in everything), *(said.text for said in messages)]
@@ -67,6 +67,11 @@ async def hear(desk: Desk, batch: Batch, origin: Origin, items: Sequence[Item]) 
         own_words="\n\n".join(filter(None, own)),
         provenance=Provenance(marks=frozenset([Mark.UNTRUSTED] if foreign else [])),
     )
+
+
+def _is_foreign(quote: Quote) -> bool:
+    """An old answer with a link in it may repeat a page, whose mark has left the history."""
+    return bool(quote.author) or any(map(urls.is_link, urls.find(quote.text)))
 
 
 async def _open_all(desk: Desk, batch: Batch, said: Said, files: Sequence[Fetched]) -> list[Opened]:

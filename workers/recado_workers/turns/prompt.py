@@ -7,9 +7,10 @@ from datetime import datetime
 
 from recado_core import activity
 from recado_core.access import Asker
+from recado_core.ids import AccountId
 from recado_core.markdown import shorten
 from recado_core.messages import Origin
-from recado_core.transcript import ChatMessage, Provenance
+from recado_core.transcript import ChatMessage, Mark, Provenance
 from recado_memory import history, recall, words
 from recado_memory.errors import MemoryDown
 from recado_memory.library import Library
@@ -21,11 +22,10 @@ from recado_workers.turns.journal import Turn
 
 log = logging.getLogger(__name__)
 
-_LANGUAGE_NAMES = {"en": "English", "es": "Spanish"}
+LANGUAGE_NAMES = {"en": "English", "es": "Spanish"}
 _SUMMARY = "<context>\nA summary of this conversation so far:\n"
 _RECALL_SECONDS = 1.5  # then the turn goes on without it
 _SHORTEST_QUERY = 4
-_EXCHANGES_WITH_IMAGES = 3  # older ones still name the saved file
 
 
 def history_room(desk: Desk) -> int:
@@ -49,6 +49,7 @@ async def prefix(desk: Desk, origin: Origin, asker: Asker) -> tuple[list[ChatMes
         instructions += f"\n- You may also use these folders: {folders}"
     messages, provenance = [ChatMessage(role="system", content=instructions)], Provenance()
     past = await history.past(desk.store, desk.conversation, cut=False)
+    speakers: set[AccountId] = set()
     if past.summary:
         summary = history.Summary.load(past.summary)
         told = f"{_SUMMARY}{recall.as_context(summary.text)}\n</context>"
@@ -58,16 +59,18 @@ async def prefix(desk: Desk, origin: Origin, asker: Asker) -> tuple[list[ChatMes
             ChatMessage(role="assistant", content="Understood."),
         ]
         provenance |= summary.provenance
+        speakers |= summary.accounts
     exchanges = [history.Exchange.load(stored) for stored in past.recent]
-    kept = history.newest_within(exchanges, history_room(desk))
-    for position, exchange in enumerate(kept):
-        old = position < len(kept) - _EXCHANGES_WITH_IMAGES
-        messages += (m.but(images=()) if old and m.images else m for m in exchange.messages)
+    for exchange in history.newest_within(exchanges, history_room(desk)):
+        messages += exchange.messages
         provenance |= exchange.provenance
+        speakers.add(exchange.account)
+    if not origin.chat.private and speakers.difference(asker.person.accounts):
+        provenance |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
     return messages, provenance
 
 
-async def shorter_prefix(desk: Desk, turn: Turn, asker: Asker) -> list[ChatMessage]:
+def shorter_prefix(turn: Turn) -> list[ChatMessage]:
     """For a turn that the model refused as too long."""
     whole, past = turn.began.prefix, past_of(turn.began.prefix)
     if not past or turn.reprompts >= 2:
@@ -86,7 +89,7 @@ async def briefing(desk: Desk, origin: Origin, asker: Asker, said: str) -> tuple
         f"Speaking: {shorten(origin.name, 60)}, on {origin.chat.platform}.",
     ]
     if asker.person.language:
-        lines.append(f"They chose to be answered in {_LANGUAGE_NAMES[asker.person.language]}.")
+        lines.append(f"They chose to be answered in {LANGUAGE_NAMES[asker.person.language]}.")
     lines += [
         f"An earlier request (“{turn.request}”) is waiting for {turn.waiting_for}. Do not redo it."
         for turn in await activity.open_turns(desk.store, origin.audience)
@@ -114,4 +117,4 @@ async def _recalled(
     context = desk.services.models.context_chars() or math.inf
     share = min(1, context / 6 / (recall.NOTES_CHARS + recall.PAST_CHARS))
     lines, used = recall.briefing(notes, related, query, asker.person.zone(desk.settings), share)
-    return lines, provenance_of(used)
+    return lines, provenance_of(used, asker.person.accounts)

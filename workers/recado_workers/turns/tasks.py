@@ -54,7 +54,7 @@ def add_to_history(
     batch: Batch, origin: Origin, occasion: str, sent: str, provenance: Provenance
 ) -> None:
     """So that the assistant knows what it sent. `occasion` stands where a person's message would."""
-    data = {"occasion": occasion, "provenance": provenance.model_dump(mode="json")}
+    data = {"occasion": occasion, "provenance": provenance.lasting().model_dump(mode="json")}
     inbox.post(
         batch,
         origin.conversation,
