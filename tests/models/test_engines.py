@@ -1,6 +1,8 @@
 """The real coding CLIs, each in a network namespace whose one way out is the model stand-in."""
 
 import json
+import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -11,6 +13,7 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
+from recado_core.settings import Settings
 from recado_core.transcript import ChatMessage
 from recado_tools.web import bridge
 from recado_workers.engines import ENGINES
@@ -108,6 +111,8 @@ async def test_a_real_cli_proposes_and_sees_nothing_of_the_host(
     if ENGINES[engine.partition("/")[0]].isolated:
         assert not [tool for tool in provider.requests[0].get("tools", []) if any(tool.values())]
     assert '"name": "shell' not in sent and '"name": "exec_command"' not in sent
+    kept = [path for path in (tmp_path / "home/engines").rglob("*") if path.is_file()]
+    assert not [f for f in kept if re.search(b"my address|recado-engine-", f.read_bytes())]
 
 
 @pytest.mark.settings(model="codex")
@@ -116,6 +121,25 @@ async def test_an_engine_is_for_owners_and_names_what_is_missing(recado, ada, be
     await ada.asks("hello", "codex")
     await bea.asks("hello", "owner")
     assert "own tools" in (await ada.asks("/model", "codex")).text
+
+
+def test_tidying_after_a_call_spares_one_that_is_running(tmp_path):
+    engine, settings = ENGINES["gemini-cli"], Settings(home=tmp_path)
+
+    def saves_a_chat(folder, environment):
+        project = Path(environment["HOME"], ".gemini/tmp", folder.name.replace("_", "-"))
+        project.mkdir(parents=True)
+        (project / ".project_root").write_text(str(folder))
+        return project
+
+    with engine.one_call(settings) as (folder, environment):
+        running = saves_a_chat(folder, environment)
+        crashed = saves_a_chat(Path("/recado-engine-old"), environment)
+        os.utime(crashed / ".project_root", (0, 0))
+        with engine.one_call(settings) as second:
+            saves_a_chat(*second)
+        assert list(running.parent.iterdir()) == [running]
+    assert not running.exists()
 
 
 def test_no_path_is_left_for_a_cli_to_expand():

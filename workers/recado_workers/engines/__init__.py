@@ -4,8 +4,12 @@ Each runs in an empty folder with a home of its own, so none of the host's memor
 files or skills reach the prompt. Recado never reads the login that is kept in that home.
 """
 
+import contextlib
 import json
 import os
+import shutil
+import tempfile
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +27,11 @@ _PASSED_ON = (
     "SSL_CERT_FILE",
     "NODE_EXTRA_CA_CERTS",
 )
+_CODEX_OFF = (
+    *("shell_tool", "unified_exec", "view_image", "image_generation", "browser_use"),
+    *("computer_use", "apps", "plugins"),  # its apps are the account's mail, drive and so on
+)
+_ABANDONED_SECONDS = 3600  # far longer than a call
 
 
 class EngineFailed(Exception):
@@ -39,6 +48,24 @@ class Engine:
     variables: dict[str, str] = field(default_factory=dict)  # "{home}" is filled in
     settings_file: tuple[str, dict[str, Any]] | None = None
     isolated: bool = True  # false if some of its own tools cannot be switched off
+    tidy: Callable[[Path, Path], None] | None = (
+        None  # given its home, and the folder that it ran in
+    )
+
+    @contextlib.contextmanager
+    def one_call(self, settings: Settings) -> Iterator[tuple[Path, dict[str, str]]]:
+        """An empty folder and an environment. What it writes of the prompt goes with them."""
+        environment = self.prepare(settings)
+        with (
+            tempfile.TemporaryDirectory(prefix="recado-engine-") as empty,
+            tempfile.TemporaryDirectory(prefix="recado-engine-") as scratch,  # for crash reports
+        ):
+            folder = Path(empty).resolve()
+            try:
+                yield folder, environment | {"TMPDIR": scratch}
+            finally:
+                if self.tidy:
+                    self.tidy(Path(environment["HOME"]), folder)
 
     def prepare(self, settings: Settings) -> dict[str, str]:
         """Make its home, and return its whole environment."""
@@ -88,6 +115,16 @@ def _read_gemini(output: str) -> str:
     return str(result["response"])
 
 
+def _tidy_gemini(home: Path, folder: Path) -> None:
+    """It saves every chat, under a project for each folder, and has no switch to stop that."""
+    (home / ".gemini" / "projects.json").unlink(missing_ok=True)
+    for marker in list(home.glob(".gemini/*/recado-engine-*/.project_root")):
+        with contextlib.suppress(FileNotFoundError):  # another call has tidied it
+            abandoned = time.time() - marker.stat().st_mtime > _ABANDONED_SECONDS
+            if abandoned or Path(marker.read_text()).name.lower() == folder.name:
+                shutil.rmtree(marker.parent)
+
+
 _ALL = (
     Engine(
         name="claude-code",
@@ -110,7 +147,7 @@ _ALL = (
         program="codex",
         arguments=(
             *("exec", "--json", "--skip-git-repo-check", "--ephemeral", "-s", "read-only"),
-            *("--disable", "shell_tool", "--disable", "unified_exec", "--disable", "view_image"),
+            *(word for feature in _CODEX_OFF for word in ("--disable", feature)),
             *("--ignore-rules", "-c", 'web_search="disabled"', "-c", "project_doc_max_bytes=0"),
         ),
         login=("login", "--device-auth"),
@@ -124,6 +161,7 @@ _ALL = (
         arguments=("-p", "Reply as instructed above.", "-o", "json", "--skip-trust", "-e", "none"),
         login=(),
         read=_read_gemini,
+        tidy=_tidy_gemini,
         variables={"GEMINI_CLI_HOME": "{home}"},
         settings_file=(
             ".gemini/settings.json",

@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import signal
-import tempfile
 from collections.abc import Sequence
 from typing import Any
 
@@ -58,8 +57,8 @@ async def ask_engine(
         raise ModelError("engine_missing", program=engine.program)
     command = [program, *engine.arguments, *(["--model", model] if model else [])]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
-    with tempfile.TemporaryDirectory(prefix="recado-engine-") as empty:
-        child = await children.spawn(command, cwd=empty, env=engine.prepare(settings), **pipes)
+    with engine.one_call(settings) as (empty, environment):
+        child = await children.spawn(command, cwd=empty, env=environment, **pipes)
         try:
             # It says nothing until it has finished, so it gets longer than a silent stream does.
             async with asyncio.timeout(2 * settings.model_timeout_seconds):
