@@ -46,8 +46,8 @@ async def read_file(ctx: ToolContext, path: str, offset: Annotated[int, Field(ge
 
 
 def note_source(ctx: ToolContext, reach: Reach, real: Path) -> None:
-    """A file that was sent in is a third party's text, however long ago it came."""
-    if real.is_relative_to(reach.workspace / "received"):
+    """A third party's text stays so, however long ago it came."""
+    if reach.is_foreign(real):
         ctx.learned |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
 
 

@@ -57,7 +57,7 @@ async def run_command(ctx: ToolContext, command: str, network: bool = False) -> 
     shell = shutil.which("bash", path=env["PATH"]) or "/bin/sh"
     arguments = ["/bin/sh", "-c", f'{limits} && exec "$0" -c "$1"', shell, command]
     sandboxed = await _sandboxed(ctx)
-    if _has_network(command, network):
+    if _has_network(command, network) or reach.holds_foreign():
         ctx.learned |= Provenance(marks=frozenset({Mark.UNTRUSTED}))
     async with contextlib.AsyncExitStack() as stack:
         socket = None
