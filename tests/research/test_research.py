@@ -114,6 +114,27 @@ async def test_forget_reaches_research_that_is_under_way(recado, ada, researcher
     assert not keys_holding(recado, "alpha")
 
 
+async def test_a_report_that_is_being_written_does_not_outlive_forget(
+    recado, model, ada, researchers
+):
+    script, writing, go_on = model.script, asyncio.Event(), asyncio.Event()
+
+    def slow_to_write(request):
+        if "research coordinator" in request.text("system") and request.results:
+            writing.set()
+            return say("Buy the Alpha", wait=go_on)
+        return script(request)
+
+    model.script = slow_to_write
+    ada.says("/research the Alpha")
+    await writing.wait()
+    await ada.asks("/forget alpha", "Nothing")
+    go_on.set()
+    await ada.sees("Buy the Alpha")
+    await recado.settles()
+    assert not keys_holding(recado, "alpha")
+
+
 @pytest.mark.settings(worker_threads=4, allow="*")
 async def test_more_requests_than_threads_all_finish_and_chat_goes_on(
     recado, telegram, ada, researchers
