@@ -24,6 +24,7 @@ async def admit(
     if role is None:
         return None
     person = known or await people.register(batch.store, person)
+    person = await people.follow_name(batch.store, person, event.sender, event.chat)
     people.require_unchanged(batch, person)
     origin = Origin(
         account=event.sender.account,

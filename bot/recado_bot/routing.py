@@ -72,7 +72,7 @@ async def _command(name: str, request: Request) -> None:
         request.say(key, name=name, near="".join(near))
     elif name not in texts.commands(owner=request.asker.is_owner):
         request.say("owners_only")
-    elif texts.catalogue()[f"command_{name}"].get("private_only") and request.in_group:
+    elif name not in texts.commands(private=not request.in_group):
         request.say("private_only")
     else:
         await _dispatch(f"command.{name}", request)

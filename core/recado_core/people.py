@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from recado_core.ids import AccountId, AudienceId, PersonId, new_id
-from recado_core.messages import Sender
+from recado_core.messages import Chat, Sender
 from recado_core.records import Record, Text
 from recado_core.settings import Settings
 from recado_core.store import Batch, Conflict, Store
@@ -105,6 +105,21 @@ async def register(store: Store, person: Person) -> Person:
     except Conflict:
         return await by_account(store, person.accounts[0]) or await register(store, person)
     return saved
+
+
+async def follow_name(store: Store, person: Person, sender: Sender, chat: Chat) -> Person:
+    """Keep the name that their first app shows in private. Raises `Conflict`.
+
+    A group may know them by a nickname, and the terminal and the console do not know their name.
+    """
+    first = next((account for account in person.accounts if account != TERMINAL_OWNER), None)
+    on_that_app = sender.account == first and sender.account.startswith(f"{chat.platform}:")
+    unnamed = person.name in person.accounts  # they were given a role before they wrote
+    if sender.name == person.name or not (on_that_app and (chat.private or unnamed)):
+        return person
+    renamed = save(batch := store.batch(), person.but(name=sender.name))
+    await batch.commit()
+    return renamed
 
 
 def require_unchanged(batch: Batch, person: Person) -> None:

@@ -1,7 +1,6 @@
 """One person's memory, opened from the command line."""
 
 import contextlib
-import re
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass
@@ -17,14 +16,12 @@ from recado_core.messages import Sender
 from recado_core.people import Person
 from recado_core.resources import Resources
 from recado_core.settings import Settings
-from recado_core.settings.fields import parse_account
 from recado_memory import flushing, shelves
 from recado_memory.chroma import Chroma
 from recado_memory.embedder import Embedder
 from recado_memory.errors import MemoryDown
 from recado_memory.memories import Memories
 
-_GROUP = re.compile("telegram:-|matrix:!")
 _LINES_EVERY = 2000  # where there is no terminal to draw a bar on
 
 
@@ -51,21 +48,9 @@ class Opened:
             print(f"Going on by full text alone: {error}.", file=sys.stderr)
 
 
-def account_named(settings: Settings, given: str | None) -> AccountId:
-    try:
-        account = AccountId(parse_account(given)) if given else people.owner_account(settings)
-    except ValueError as error:
-        raise SetupError(f"--person: {error}.") from None
-    if _GROUP.match(account):
-        raise SetupError(f"--person: {account} is a group. Name a person's account.")
-    return account
-
-
 @contextlib.asynccontextmanager
 async def opened(settings: Settings, account: AccountId) -> AsyncIterator[Opened]:
-    async with running_stores(settings), contextlib.AsyncExitStack() as stack:
-        resources = Resources(settings)
-        stack.push_async_callback(resources.close)
+    async with running_stores(settings), Resources(settings) as resources:
         try:
             await resources.get(Chroma).wait()
             yield await look_up(resources, account)

@@ -78,3 +78,18 @@ async def test_roles_change_by_command(ada, bea):
     await ada.asks("/people bea king", "/people telegram:1002 member")
     await ada.asks(f"/people {bea.account} guest", "User1002: guest")
     await bea.asks("hello", "private assistant")
+
+
+async def test_a_name_follows_the_app(ada, eve):
+    await ada.asks(f"/people {eve.account} member", "member")
+    for name in ("Eve", "Eva"):
+        sender = {"from": {"id": eve.user, "is_bot": False, "first_name": name}}
+        await eve.asks("hello", "You said", **sender)
+        await ada.asks("/people", f"{name}: member")
+
+
+async def test_a_group_is_no_person(ada):
+    await ada.asks("/people telegram:-100500 member", "That is a group")
+    await ada.in_group().asks("/enable", "I am now on")
+    listing = await ada.in_group().asks("/help", "/disable")
+    assert "/people" not in listing.text and "/link" not in listing.text

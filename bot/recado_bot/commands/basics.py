@@ -2,7 +2,9 @@
 
 from recado_bot.commands import Request, handles
 from recado_core import activity, approvals, health, inbox
+from recado_core.ids import background_conversation
 from recado_core.markdown import Markdown
+from recado_core.schedules.digests import digest_id
 from recado_core.texts import commands, label, text
 
 
@@ -16,7 +18,7 @@ async def start(request: Request) -> None:
 async def help_(request: Request) -> None:
     lines = [
         f"/{name} — {text(f'command_{name}', request.origin.language)}"
-        for name in commands(owner=request.asker.is_owner)
+        for name in commands(owner=request.asker.is_owner, private=not request.in_group)
     ]
     listing = text("help", request.origin.language, commands=Markdown("\n".join(lines)))
     request.reply(listing + _about_the_prefix(request))
@@ -36,8 +38,16 @@ async def stop(request: Request) -> None:
         isinstance(item, inbox.Said) and whose in (None, item.origin.person)
         for item in await inbox.peek(request.store, origin.conversation)
     )
-    if not await activity.stop(request.batch, origin.audience, whose) and not queued:
+    digest = any(whose in (None, job.origin.person) for job in await _digests_under_way(request))
+    if not (await activity.stop(request.batch, origin.audience, whose) or queued or digest):
         request.say("nothing_to_stop")
+
+
+async def _digests_under_way(request: Request) -> list[inbox.Job]:
+    """A digest is no turn. Its job stays in its inbox until it is sent."""
+    audience = request.origin.audience
+    items = await inbox.peek(request.store, background_conversation(audience, digest_id(audience)))
+    return [item for item in items if isinstance(item, inbox.Job)]
 
 
 @handles("command.status")
@@ -52,6 +62,8 @@ async def status(request: Request) -> None:
         )
         for turn in await activity.open_turns(store, origin.audience)
     ]
+    if await _digests_under_way(request):
+        lines.append(text("status_running", language, request=label("digest_name", language)))
     if queued := await inbox.length(store, origin.conversation):
         lines.append(text("status_queued", language, count=queued))
     lines = lines or [text("status_idle", language)]

@@ -7,7 +7,7 @@ from recado_core.ids import AccountId, PersonId
 from recado_core.markdown import shorten, visible
 from recado_core.messages import Button
 from recado_core.people import Person, Role
-from recado_core.settings.fields import parse_account
+from recado_core.settings.fields import is_group_chat, parse_account
 from recado_core.texts import label, text
 
 _PAGE = 8
@@ -70,6 +70,8 @@ async def _typed_change(request: Request) -> Screen:
         account, role = AccountId(parse_account(given)), _CHOICES[choice.lower()]
     except (ValueError, KeyError):
         return text("people_usage", request.origin.language), []
+    if is_group_chat(account):
+        return text("people_not_a_group", request.origin.language), []
     return await _change(request, await roles.person_for(request.store, account), role)
 
 

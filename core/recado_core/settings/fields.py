@@ -41,6 +41,19 @@ def parse_account(value: str) -> str:
     return account
 
 
+def is_group_chat(account: str) -> bool:
+    """Discord's ids do not tell."""
+    return account.startswith(("telegram:-", "matrix:!"))
+
+
+def parse_local_or_hosted(name: str, example: str) -> str:
+    if (word := name.strip().lower()) in ("local", "none"):
+        return word
+    if "/" not in name:
+        raise ValueError(f"must be local, none, or a provider and a model, as in {example}")
+    return name.strip()
+
+
 def _http_url(value: str) -> str:
     parts = urlsplit(value.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:

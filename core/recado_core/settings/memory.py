@@ -1,6 +1,6 @@
 from pydantic import Field, SecretStr, field_validator
 
-from recado_core.settings.fields import HttpUrl, Section
+from recado_core.settings.fields import HttpUrl, Section, parse_local_or_hosted
 
 
 class MemorySettings(Section):
@@ -21,11 +21,4 @@ class MemorySettings(Section):
     @field_validator("embedder")
     @classmethod
     def _check_embedder(cls, name: str) -> str:
-        if (word := name.strip().lower()) in ("local", "none"):
-            return word
-        if "/" not in name:
-            raise ValueError(
-                "must be local, none, or a provider and a model, "
-                "as in openai/text-embedding-3-small"
-            )
-        return name.strip()
+        return parse_local_or_hosted(name, "openai/text-embedding-3-small")

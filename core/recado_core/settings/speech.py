@@ -1,6 +1,6 @@
 from pydantic import Field, SecretStr, field_validator
 
-from recado_core.settings.fields import HttpUrl, Section
+from recado_core.settings.fields import HttpUrl, Section, parse_local_or_hosted
 
 
 class SpeechSettings(Section):
@@ -21,10 +21,4 @@ class SpeechSettings(Section):
     @field_validator("transcriber")
     @classmethod
     def _check_transcriber(cls, name: str) -> str:
-        if (word := name.strip().lower()) in ("local", "none"):
-            return word
-        if "/" not in name:
-            raise ValueError(
-                "must be local, none, or a provider and a model, as in openai/whisper-1"
-            )
-        return name.strip()
+        return parse_local_or_hosted(name, "openai/whisper-1")

@@ -35,11 +35,13 @@ def text(key: str, language: str, /, **values: object) -> Markdown:
     return Markdown(label(key, language, **escaped))
 
 
-def commands(*, owner: bool = True) -> list[str]:
+def commands(*, owner: bool = True, private: bool = True) -> list[str]:
     """Chat commands in menu order. A command exists by having a `command_NAME` entry."""
     found = [
         (entry["order"], key.removeprefix("command_"))
         for key, entry in catalogue().items()
-        if key.startswith("command_") and (owner or not entry.get("owners_only"))
+        if key.startswith("command_")
+        and (owner or not entry.get("owners_only"))
+        and (private or not entry.get("private_only"))
     ]
     return [name for _, name in sorted(found)]

@@ -7,8 +7,12 @@ import sys
 
 import typer
 
+from recado_core import people
+from recado_core.errors import SetupError
+from recado_core.ids import AccountId
 from recado_core.logs import start_logging
 from recado_core.settings import Settings, load_settings, unknown_names
+from recado_core.settings.fields import is_group_chat, parse_account
 
 app = typer.Typer(
     help="Recado, a self-hosted AI assistant.",
@@ -28,6 +32,17 @@ def prepare(role: str, *, quiet: bool = False) -> Settings:
     for warning in unknown_names(os.environ):
         print(warning, file=sys.stderr)
     return settings
+
+
+def account_named(settings: Settings, given: str | None) -> AccountId:
+    """From `--person`. The default is the first owner."""
+    try:
+        account = AccountId(parse_account(given)) if given else people.owner_account(settings)
+    except ValueError as error:
+        raise SetupError(f"--person: {error}.") from None
+    if is_group_chat(account):
+        raise SetupError(f"--person: {account} is a group. Name a person's account.")
+    return account
 
 
 def stop_on_signal() -> asyncio.Event:

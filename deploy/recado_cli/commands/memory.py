@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from recado_cli.commands import app, prepare
+from recado_cli.commands import account_named, app, prepare
 from recado_core.errors import SetupError
 from recado_core.markdown import visible
 
@@ -31,7 +31,7 @@ class Format(StrEnum):
 @memory.command("import")
 def import_(file: Path, person: Person = None) -> None:
     """Read JSON Lines, a ChatGPT or Telegram export, or a folder of Markdown."""
-    from recado_cli.opened_memory import account_named, opened, progress_bar
+    from recado_cli.opened_memory import opened, progress_bar
     from recado_memory.importing import importer
     from recado_memory.importing.entries import Unreadable
 
@@ -69,7 +69,7 @@ def search(
     as_json: Annotated[bool, typer.Option("--json", help="One line of JSON a query.")] = False,
 ) -> None:
     """Search with the ranking that turns use, best first."""
-    from recado_cli.opened_memory import account_named, opened
+    from recado_cli.opened_memory import opened
     from recado_memory.recall import line_of
 
     settings = prepare("memory", quiet=True)
@@ -101,7 +101,7 @@ def export_(
     form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.MARKDOWN,
 ) -> None:
     """Print everything that is remembered. The JSON can be imported again."""
-    from recado_cli.opened_memory import account_named, opened
+    from recado_cli.opened_memory import opened
     from recado_memory import export
 
     settings = prepare("memory", quiet=True)
@@ -121,7 +121,6 @@ def export_(
 def mcp(person: Person = None) -> None:
     """Serve one person's memory to their other AI tools, over MCP on standard input and output."""
     from recado_cli.memory_server import serve
-    from recado_cli.opened_memory import account_named
 
     settings = prepare("mcp", quiet=True)
     asyncio.run(serve(settings, account_named(settings, person)))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from recado_cli.commands import app, prepare
+from recado_cli.commands import account_named, app, prepare
 from recado_cli.stores import running_stores
 from recado_core import people
 from recado_core.access import Asker
@@ -30,7 +30,7 @@ def undo(
 ) -> None:
     """Show what the last request changed, and take it back."""
     settings = prepare("undo", quiet=True)
-    account = AccountId(person) if person else people.owner_account(settings)
+    account = account_named(settings, person)
     asyncio.run(_undo(settings, account, yes, force))
 
 

@@ -101,7 +101,7 @@ def _next_line(messages: list[Message]) -> Message:
 
 def _aside(messages: list[Message]) -> Message:
     """For calls outside the story, such as the judge's."""
-    return {"content": "PASS: It only reads the file that was just written."}
+    return {"content": "PASS: It is what was asked for."}
 
 
 def _call(name: str, **arguments: object) -> Message:

@@ -31,7 +31,7 @@ async def _claim(setup: Setup, app: App, invitation: str) -> None:
     from recado_bot.adapters.configured import configured_adapters
 
     async with running_stores(setup.settings, chroma=False), contextlib.AsyncExitStack() as stack:
-        stack.push_async_callback((resources := Resources(setup.settings)).close)
+        resources = await stack.enter_async_context(Resources(setup.settings))
         try:
             lease = await stack.enter_async_context(
                 resources.leases.hold(f"gateway:{app.platform}")

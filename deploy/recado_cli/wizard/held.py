@@ -1,6 +1,5 @@
 """Messages that arrive during the set-up. They wait on disk until it is known who the owner is."""
 
-import contextlib
 import logging
 import os
 from collections.abc import Sequence
@@ -44,8 +43,6 @@ async def release(settings: Settings) -> None:
             events.append(_Held.load(line.decode(errors="replace")).event)
         except ValidationError:
             log.warning("A held message was cut short by a crash. Its app will send it again.")
-    async with contextlib.AsyncExitStack() as stack:
-        stack.push_async_callback((resources := Resources(settings)).close)
-        lease = await stack.enter_async_context(resources.leases.hold("setup", wait=True))
+    async with Resources(settings) as resources, resources.leases.hold("setup", wait=True) as lease:
         await Intake(settings, lease, lambda _: None).accept(events)
     _file(settings).unlink(missing_ok=True)

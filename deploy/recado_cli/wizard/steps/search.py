@@ -1,7 +1,6 @@
 """The search service. Search works without one, so the first set-up does not ask."""
 
 import asyncio
-import contextlib
 
 from recado_cli.stores import running_stores
 from recado_cli.wizard import prompts
@@ -36,8 +35,7 @@ async def _check(settings: Settings) -> None:
     from recado_tools.web.errors import WebError
     from recado_tools.web.search import search
 
-    async with running_stores(settings, chroma=False), contextlib.AsyncExitStack() as stack:
-        stack.push_async_callback((resources := Resources(settings)).close)
+    async with running_stores(settings, chroma=False), Resources(settings) as resources:
         try:
             await search(resources, "weather")
         except WebError as error:
