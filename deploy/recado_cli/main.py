@@ -21,3 +21,7 @@ def main() -> None:
         sys.exit(str(error))
     except redis.RedisError as error:
         sys.exit(f"Lost the connection to Redis: {error}")
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"Cannot use {error.filename}: {error.strerror}.")

@@ -29,10 +29,7 @@ async def running_stores(
     The data is in the current format, unless it is taken `as_it_is`.
     """
     make_folders(settings)
-    try:
-        store = Store(settings.store_url)
-    except ValueError:
-        raise SetupError("RECADO_REDIS_URL: must look like redis://host:6379/0") from None
+    store = connect(settings)
     services = [] if settings.redis_url else [redis_service(settings)]
     if chroma and not settings.chroma_url:
         services.append(chroma_service(settings))
@@ -44,6 +41,14 @@ async def running_stores(
             yield store
         finally:
             await store.close()
+
+
+def connect(settings: Settings) -> Store:
+    """It starts nothing."""
+    try:
+        return Store(settings.store_url)
+    except ValueError:
+        raise SetupError("RECADO_REDIS_URL: must look like redis://host:6379/0") from None
 
 
 def make_folders(settings: Settings) -> None:

@@ -64,6 +64,24 @@ async def test_a_backup_made_while_it_runs_comes_back_on_an_empty_machine(
     assert (workspace / "a").exists() and not (workspace / "b").exists()
 
 
+@pytest.mark.slow
+async def test_a_backup_destroys_nothing(installation, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    (loop := tmp_path / "loop").symlink_to("loop")
+    with archive.writing(earlier := tmp_path / "earlier"):
+        pass
+    before = earlier.read_bytes()
+    for file, reason in {
+        pipe: "an ordinary file",
+        loop: "an ordinary file",
+        "a" * 300: "too long",
+        earlier: "Check RECADO_HOME",
+    }.items():
+        ran = await installation.command("backup", file)
+        assert ran.status == 1 and reason in ran.err and "Traceback" not in ran.err
+    assert pipe.is_fifo() and earlier.read_bytes() == before
+
+
 async def test_every_kind_of_key_comes_back(store, tmp_path):
     with keys.connect(Settings(home=tmp_path / "home")) as client:
         client.set("bytes", b"\xff\x00", ex=1000)

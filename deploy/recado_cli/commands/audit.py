@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from recado_cli.commands import app, prepare
+from recado_cli.commands import account_named, app, prepare
 from recado_cli.stores import running_stores
 from recado_core import audit_log
 from recado_core.errors import SetupError
@@ -31,7 +31,8 @@ class Format(StrEnum):
 @app.command()
 def audit(
     kind: Annotated[
-        str | None, typer.Option(help="tool, gate, approval, link, people, settings or undo.")
+        str | None,
+        typer.Option(help="tool, gate, approval, link, people, settings, console or undo."),
     ] = None,
     person: Annotated[str | None, typer.Option(help="Only this account's entries.")] = None,
     since: Annotated[datetime | None, typer.Option(help="In the installation's time zone.")] = None,
@@ -48,14 +49,20 @@ def audit(
     if verify:
         return asyncio.run(_verify(settings))
     earliest = since.replace(tzinfo=ZoneInfo(settings.timezone)).timestamp() if since else 0
+    account = account_named(settings, person) if person else None
+    entries = asyncio.run(_read(settings))
     rows = [
         _row(entry)
-        for entry in asyncio.run(_read(settings))
+        for entry in entries
         if kind in (None, entry.link.event.kind)
-        and person in (None, entry.link.event.account)
+        and account in (None, entry.link.event.account)
         and entry.link.event.at >= earliest
         and contains.casefold() in (entry.content or "").casefold()
     ]
+    if not rows:
+        kinds = ", ".join(sorted({entry.link.event.kind for entry in entries}))
+        why = f"No entry matches. The log has these kinds: {kinds}."
+        print(why if entries else "The audit log is empty.", file=sys.stderr)
     if form is Format.CSV:
         csv.writer(sys.stdout).writerows([_COLUMNS, *(map(_inert, row.values()) for row in rows)])
         return

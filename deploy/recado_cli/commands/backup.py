@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import time
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -27,25 +28,42 @@ def backup(
     ] = False,
 ) -> None:
     """Save everything in one archive. Recado can keep running."""
-    from recado_cli.backups import archive, saving
+    from recado_cli.backups import restoring, saving
 
-    settings, file = prepare("backup", quiet=True), file.resolve()
-    if file.is_dir() or not file.parent.is_dir():
-        raise SetupError(f"Cannot write {file}: name a file, in a folder that exists.")
-    if file.exists() and file.stat().st_size and not archive.is_one(file):
-        raise SetupError(f"{file} exists, and is not an earlier backup. Choose another name.")
-    if any(file.is_relative_to((settings.home / name).resolve()) for name in saving.FOLDERS):
-        raise SetupError(f"{file} is among the files that it would hold. Choose another folder.")
+    settings, file = prepare("backup", quiet=True), Path(os.path.realpath(file))
+    replaces = _check_target(settings, file)
 
     async def run() -> saving.Saved:
         async with _opened(settings, "No backup was made") as resources:
+            if replaces and not await restoring.holds_data(resources):
+                raise SetupError(
+                    f"There is no data in {settings.home}, so {file} is left as it is. "
+                    "Check RECADO_HOME."
+                )
             return await saving.save(resources, file, secrets=secrets)
 
     saved = asyncio.run(run())
-    print(f"Saved {saved.keys:,} keys, {saved.memories:,} memories and {saved.files:,} files.")
+    counts = f"{saved.keys:,} records, {saved.memories:,} memories and {saved.files:,} files"
+    print(f"Saved {counts} from {settings.home}.")
     print(f"{file} is not encrypted{', and holds your keys' * secrets}. Keep it private.")
     if saved.missed:
         raise SetupError(visible("\n".join(["These could not be read:", *saved.missed])))
+
+
+def _check_target(settings: Settings, file: Path) -> bool:
+    """True if it is an earlier backup. The archive is renamed over it, which would end a device."""
+    from recado_cli.backups import archive, saving
+
+    if not file.parent.is_dir() or (os.path.lexists(file) and not file.is_file()):
+        raise SetupError(f"Cannot write {file}: name an ordinary file, in a folder that exists.")
+    if not os.access(file.parent, os.W_OK):
+        raise SetupError(f"Cannot write {file}: this user may not write in {file.parent}.")
+    if any(file.is_relative_to((settings.home / name).resolve()) for name in saving.FOLDERS):
+        raise SetupError(f"{file} is among the files that it would hold. Choose another folder.")
+    taken = file.exists() and file.stat().st_size > 0
+    if taken and not archive.is_one(file):
+        raise SetupError(f"{file} exists, and is not an earlier backup. Choose another name.")
+    return taken
 
 
 @app.command()
@@ -58,7 +76,7 @@ def restore(
 
     settings = prepare("restore", quiet=True)
     if not file.is_file():
-        raise SetupError(f"There is no file {file}.")
+        raise SetupError(f"{file} is not a file. Name an archive that `recado backup` made.")
     make_folders(settings)
 
     async def run() -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from recado_cli.commands import app, prepare
+from recado_core.errors import SetupError
 
 
 @app.command()
@@ -17,4 +18,6 @@ def chat(
     """Talk to Recado as its owner, from the terminal."""
     from recado_cli.terminal_chat import converse
 
+    if message is not None and not message.strip():
+        raise SetupError("The message is empty. Leave -m out for a conversation.")
     asyncio.run(converse(prepare("chat", quiet=True), message))

@@ -10,14 +10,13 @@ import typer
 
 from recado_cli.commands import app
 from recado_cli.doctor import Finding, Level, fault
-from recado_cli.stores import running_stores
+from recado_cli.stores import connect, running_stores
 from recado_core import health as core_health
 from recado_core.errors import SetupError
 from recado_core.logs import start_logging
 from recado_core.markdown import visible
 from recado_core.resources import Resources
 from recado_core.settings import Settings, load_settings
-from recado_core.store import Store
 
 _MARKS = {Level.OK: "ok     ", Level.WARNING: "warning", Level.FAULT: "FAULT  "}
 
@@ -82,11 +81,13 @@ def health(
     settings = load_settings()
 
     async def problems() -> dict[str, str]:
-        store = Store(settings.store_url)
+        store = connect(settings)
         try:
             found = await core_health.check(store, settings)
         finally:
             await store.close()
+        if "redis" in found.problems and not settings.redis_url:
+            return {"redis": f"{found.problems['redis']}. Is Recado running in {settings.home}?"}
         if role is None or "redis" in found.problems:
             return found.problems
         here = any(part.startswith(core_health.on_this_host(role)) for part in found.parts)

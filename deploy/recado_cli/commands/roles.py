@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import sys
 from collections.abc import Awaitable, Callable
 from typing import Annotated
 
@@ -10,7 +11,7 @@ import typer
 from recado_cli.commands import app, prepare, stop_on_signal
 from recado_cli.stores import running_stores
 from recado_cli.supervisor import stop_with_parent
-from recado_core import heap
+from recado_core import health, heap
 from recado_core.logs import start_logging
 from recado_core.settings import Settings, load_settings
 
@@ -65,6 +66,8 @@ def console(
 
         async with running_stores(settings, chroma=False) as store:
             print(await sessions.new_link(store, settings))
+            if not settings.redis_url and not await health.live_parts(store):
+                print(f"Recado is not running in {settings.home}. Start it first.", file=sys.stderr)
 
     if link:
         asyncio.run(print_link(prepare("console", quiet=True)))

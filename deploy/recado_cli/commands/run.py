@@ -32,6 +32,8 @@ async def _run(settings: Settings) -> None:
             "No model is set up. Run `recado init`, or set RECADO_MODEL and its provider's key in "
             ".env."
         )
+    if settings.platforms and not settings.owners:
+        log.warning("No owner is set. Run `recado init`, or set RECADO_OWNERS.")
     if not settings.platforms:
         log.warning(
             "No chat app is set up. Run `recado init`, set RECADO_TELEGRAM_TOKEN, or use "

@@ -41,6 +41,8 @@ def usage(
     if as_json:
         return print(json.dumps({"period": given, "usd": total, **views}))
     print(f"{given}: {ledger.dollars(total)}")
+    if not views["model"]:
+        return print("No model was called.")
     for view, totals in views.items():
         print(f"\nBy {view}")
         for name, usd in totals.items():
