@@ -91,7 +91,7 @@ async def _dispatch(name: str, request: Request) -> str | None:
 async def _queue(message: Incoming, request: Request) -> bool:
     origin, batch = request.origin, request.batch
     # A bare mention in a group means "see above".
-    if not (message.text.strip() or message.attachments or request.in_group):
+    if not (message.text.strip() or message.quote or message.attachments or request.in_group):
         request.say("unreadable_message")
         return False
     if not await within_limits(batch, request.settings, origin, message.text):

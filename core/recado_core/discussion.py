@@ -40,7 +40,8 @@ def _key(group: AudienceId) -> str:
 
 def note(batch: Batch, group: AudienceId, message: Incoming, *, to_bot: bool) -> None:
     files = "".join(f" [file: {attachment.name}]" for attachment in message.attachments)
-    if not (text := shorten(message.text + files, _LONGEST_REMARK)):
+    words = message.text or (message.quote.text if message.quote else "")
+    if not (text := shorten(words + files, _LONGEST_REMARK)):
         return
     author = shorten(message.sender.name, 60)
     remark = Remark(author=author, text=text, thread=message.chat.thread, to_bot=to_bot)

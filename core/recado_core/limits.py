@@ -54,6 +54,14 @@ async def changed_limit(store: Store, audience: AudienceId, period: Period) -> f
     return None if stored is None else float(stored)
 
 
+async def move(batch: Batch, source: AudienceId, target: AudienceId) -> None:
+    """Two people have become one. A limit that only the source had goes with it."""
+    for period in Period:
+        if (usd := await changed_limit(batch.store, source, period)) is not None:
+            batch.add("HSETNX", _CHANGED, f"{period} {target}", usd)
+            batch.add("HDEL", _CHANGED, f"{period} {source}")
+
+
 def change(
     batch: Batch, by: Origin | None, audience: AudienceId, period: Period, usd: float | None
 ) -> None:

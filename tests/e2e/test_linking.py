@@ -141,3 +141,11 @@ def test_files_move_without_following_links_or_overwriting(tmp_path):
     assert went == {"door": "door", "docs/a.txt": "docs-2/a.txt"}
     assert sorted(files.listing(target)) == ["docs", "docs-2/a.txt", "door"]
     assert list(files.listing(outside)) == ["secret"]
+
+
+async def test_a_changed_limit_follows_its_person(ada, bea):
+    await bea.asks("hello", "You said")
+    await ada.asks("/usage limit month 7 telegram:1002", "$7")
+    await confirm(ada, bea)
+    await bea.sees("Linked")
+    assert "$7.00" in (await bea.asks("/usage")).text

@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 import pytest
@@ -167,3 +168,13 @@ async def test_the_set_ups_choice_is_applied_once(recado, ada):
     await ada.asks("/digest off", "is off")
     await recado.restart()
     await ada.asks("/digest", "is off")
+
+
+async def test_stop_ends_a_digest_that_is_being_made(recado, model, ada):
+    model.asides.insert(0, lambda _: say("never", wait=asyncio.Event()))
+    ada.says("/digest now")
+    await until(lambda: model.aside_requests)
+    ada.says("/stop")
+    await recado.settles()
+    await ada.sees("Stopped")
+    assert not digests(ada)

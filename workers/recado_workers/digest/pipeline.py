@@ -6,10 +6,11 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from recado_core import belongings, clock, outbox, urls
+from recado_core import activity, belongings, clock, outbox, urls
 from recado_core.access import asker_of
 from recado_core.schedules import digests, wording
 from recado_core.schedules.schedule import Schedule
+from recado_core.tasks import cancel
 from recado_core.texts import text
 from recado_core.transcript import Mark, Provenance
 from recado_tools import textfiles
@@ -21,8 +22,25 @@ from recado_workers.turns import tasks
 
 log = logging.getLogger(__name__)
 
+_WATCH_SECONDS = 0.3
+
 
 async def send(ctx: JobContext, digest: Schedule) -> None:
+    making = asyncio.create_task(_make(ctx, digest), name="A digest")
+    try:
+        while not await activity.is_stopped(ctx.desk.store, ctx.origin):
+            if (await asyncio.wait([making], timeout=_WATCH_SECONDS))[0]:
+                break
+        if making.done():
+            return making.result()
+    finally:
+        if not making.done():
+            await cancel([making])
+    ctx.say("stopped")
+
+
+async def _make(ctx: JobContext, digest: Schedule) -> None:
+    """It awaits nothing once it has begun to fill the batch, so /stop leaves that empty."""
     services, origin, language = ctx.desk.services, digest.origin, digest.origin.language
     sources = await gathering.gather(services, digest)
     sent = await digests.sent_lately(services.store, origin.audience)

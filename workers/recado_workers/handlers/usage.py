@@ -92,6 +92,7 @@ async def restore_limit(ctx: JobContext) -> None:
 @hooks.accounts_moved
 async def join_spending(move: hooks.AccountsMoved) -> None:
     if move.source_is_gone:
+        await limits.move(move.batch, move.source, move.target)
         await ledger.move(
             move.batch, ledger.today(move.services.settings), move.source, move.target
         )

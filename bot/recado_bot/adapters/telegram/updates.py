@@ -46,13 +46,16 @@ def translate(update: telegram.Update, me: telegram.User) -> Event | None:
     sender = _sender(message.from_user)
     if posing := message.sender_chat:  # `from` is then a fake that many share
         sender = sender.but(name=posing.title or "Anonymous", is_bot=False, anonymous=True)
+    quote = _quote(message, replied, me)
+    if message.forward_origin:  # someone else's words: never a command, nor the sender's request
+        text, quote, mentioned = "", Quote(author="a forwarded message", text=text), False
     return Incoming(
         event_id=event_id,
         chat=chat,
         sender=sender,
         message_id=MessageId(str(message.message_id)),
         text=text,
-        quote=_quote(message, replied, me),
+        quote=quote,
         attachments=attachments,
         addressed=mentioned or to_us,
         album=message.media_group_id,
