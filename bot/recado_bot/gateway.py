@@ -15,7 +15,7 @@ from recado_bot.attachments import Fetcher
 from recado_bot.delivery.dispatch import Delivery
 from recado_bot.intake import Intake
 from recado_core import health, outbox
-from recado_core.lease import Lease, Leases
+from recado_core.lease import Lease, Leases, are_held
 from recado_core.messages import Chat, Incoming, Sender
 from recado_core.redaction import Redactor
 from recado_core.settings import Settings
@@ -99,8 +99,10 @@ async def run_gateway(settings: Settings, adapters: Sequence[Adapter], stop: asy
     async def serve(adapter: Adapter) -> None:
         if stop.is_set():
             return
-        await patiently(store.redis.ping)
-        async with leases.hold(f"gateway:{adapter.platform}", wait=True) as lease:
+        name = f"gateway:{adapter.platform}"
+        if any(await patiently(partial(are_held, store, [name]))):
+            log.info("Standing by for %s: another gateway holds it, or just did", adapter.platform)
+        async with leases.hold(name, wait=True) as lease:
             connected.add(adapter.platform)
             try:
                 await Connection(settings, adapter, lease).run(stop)

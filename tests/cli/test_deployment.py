@@ -73,6 +73,7 @@ async def test_the_compose_files_commands_serve_and_a_standby_takes_over(install
         compose.up(name)
     await compose.healthy(*SERVICES)
 
+    await until(lambda: "Standing by for telegram" in installation.log)
     first_gateway.kill(), first_worker.terminate()
     assert await to_thread(first_worker.wait) == 0
     await ada.asks("hello", "You said")

@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
@@ -15,11 +16,27 @@ from recado_core.settings import Settings, load_settings, unknown_names
 from recado_core.settings.fields import is_group_chat, parse_account
 
 app = typer.Typer(
-    help="Recado, a self-hosted AI assistant.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"recado {version('recado')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the release.")
+    ] = False,
+) -> None:
+    """Recado, a self-hosted AI assistant."""
 
 
 def prepare(role: str, *, quiet: bool = False) -> Settings:

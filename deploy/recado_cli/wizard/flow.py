@@ -43,10 +43,10 @@ def _first_time(setup: Setup) -> None:
     make_folders(setup.settings)
     setup.unfinished.touch()
     prompts.say(f"Welcome to Recado. Your answers go to {setup.file}, which only you can read.")
-    for step in all_steps():
-        if current := step.current(setup):
-            prompts.good(f"{step.title}: {current}")
-        elif step.at_first(setup):
+    for step, before in [(step, step.current(setup)) for step in all_steps()]:
+        if before:
+            prompts.good(f"{step.title}: {before}")
+        elif not step.current(setup) and step.at_first(setup):  # an earlier step may have set it
             _take(step, setup)
     setup.unfinished.unlink()
     prompts.heading("Recado is set up.")
