@@ -29,8 +29,9 @@ def listen(settings: Settings) -> socket.socket:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return listener
     except OSError as error:
+        reason = str(error.strerror).partition(" (while")[0]
         raise SetupError(
-            f"Cannot listen on {host}:{port}: {error.strerror}. If Recado is not already running, "
+            f"Cannot listen on {host}:{port}: {reason}. If Recado is not already running, "
             "change RECADO_CONSOLE_PORT or RECADO_CONSOLE_HOST."
         ) from None
 

@@ -40,6 +40,11 @@ class Exchange(Record):
 
         return self.but(messages=tuple(map(blind, self.messages)))
 
+    def without_results(self) -> "Exchange":
+        gone = "[This result is no longer kept.]"
+        kept = (m.but(content=gone) if m.role == "tool" else m for m in self.messages)
+        return self.but(messages=tuple(kept))
+
 
 class Summary(Record):
     text: Text

@@ -54,7 +54,7 @@ async def _edited(ctx: ToolContext, path: str, old: str, new: str) -> _Change:
 def _question(ctx: ToolContext, change: _Change) -> Question:
     if change.before is None:
         title = ctx.label("ask_create_file", path=change.shown)
-        return Question(title=title, detail=change.after, can_allow=True)
+        return Question(title=title, detail=change.after.removesuffix("\n"), can_allow=True)
     diff = difflib.unified_diff(
         change.before.text.split("\n"), change.after.split("\n"), lineterm=""
     )

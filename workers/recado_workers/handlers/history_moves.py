@@ -19,15 +19,16 @@ async def move_history(move: hooks.AccountsMoved) -> None:
 
 async def _move(move: hooks.AccountsMoved, source: ConversationId, target: ConversationId) -> None:
     theirs, their_summary = await _everything(move, source)
+    if not move.source_is_gone:
+        # What tools found while the two were one can be either's, and so can a summary of it.
+        theirs, their_summary = [exchange.without_results() for exchange in theirs], None
     joined, summary = await _everything(move, target)
     joined += [exchange for exchange in theirs if exchange.account in move.accounts]
     history.replace(move.batch, source, [e for e in theirs if e.account not in move.accounts])
     history.replace(move.batch, target, sorted(joined, key=lambda exchange: exchange.at))
-    if their_summary and their_summary.accounts & set(move.accounts):
-        history.set_summary(move.batch, source, None)
-        # One that covers both sides of an unlink cannot be divided, so neither side keeps it.
-        if their_summary.accounts <= set(move.accounts):
-            history.set_summary(move.batch, target, _joined(summary, their_summary))
+    history.set_summary(move.batch, source, None)
+    if their_summary:
+        history.set_summary(move.batch, target, _joined(summary, their_summary))
 
 
 async def _everything(

@@ -136,13 +136,22 @@ async def report_to_coordinator(event: hooks.TaskEnded) -> None:
     if board is None or coordinator is None:
         return  # the research was stopped
     learned = turn.learned.lasting()
-    board.findings[number] = finding = findings.Finding(
+    finding = findings.Finding(
         turn=turn.id, text=event.answer, failed=event.failure is not None, provenance=learned
     )
     findings.add(batch, parent, number, finding)
-    if not await activity.is_stopped(desk.store, turn.origin):
-        _show_progress(batch, turn.origin, parent, coordinator.said, board)
-    inbox.post(batch, coordinator.began.conversation, inbox.Resume(turn=parent))
+    progress = inbox.Job(name="research.progress", origin=turn.origin, text=parent)
+    for item in (progress, inbox.Resume(turn=parent)):
+        inbox.post(batch, coordinator.began.conversation, item)
+
+
+@handles("research.progress")
+async def show_progress(ctx: JobContext) -> None:
+    """Under the coordinator's lease, so that specialists who end together undo no tick."""
+    store, parent = ctx.desk.store, TurnId(ctx.job.text)
+    board, coordinator = await findings.load(store, parent), await journal.load(store, parent)
+    if board and coordinator and not await activity.is_stopped(store, ctx.origin):
+        _show_progress(ctx.batch, ctx.origin, parent, coordinator.said, board)
 
 
 @hooks.task_ended
