@@ -12,6 +12,7 @@ pytestmark = pytest.mark.settings(telegram_token=None, owners=None)
 
 
 @pytest.mark.settings(modle="x")
+@pytest.mark.slow
 async def test_one_message_starts_and_stops_all_that_it_needs(installation, model):
     model.will(say("Hello \x1b[31m**there**"))
     ran = await installation.command("chat", "-m", "hi")

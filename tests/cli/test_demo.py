@@ -1,6 +1,9 @@
 import re
 
+import pytest
 
+
+@pytest.mark.slow
 async def test_the_demo_plays_to_its_end_and_touches_nothing_of_ours(
     installation, model, telegram, tmp_path
 ):

@@ -61,6 +61,7 @@ class AsProcesses:
 
 @needs("redis-server")
 @needs("curl")
+@pytest.mark.slow
 async def test_the_compose_files_commands_serve_and_a_standby_takes_over(installation, model, ada):
     compose = AsProcesses(installation)
     compose.up("redis"), compose.up("chroma")

@@ -26,6 +26,7 @@ async def test_a_sound_installation_passes(installation, model, telegram):
     assert "doctor" in (await installation.command("usage")).out
 
 
+@pytest.mark.slow
 async def test_each_fault_is_named_with_its_fix(installation, store, telegram, tmp_path):
     await store.redis.config_set("appendfsync", "everysec")
     telegram.privacy_mode = True

@@ -160,6 +160,7 @@ async def test_a_worker_paused_past_its_lease_is_fenced_out(installation, crowd,
     crowd.check(sends_may_repeat=False)
 
 
+@pytest.mark.slow
 async def test_a_message_behind_a_dead_workers_is_answered_too(installation, model, ada):
     model.will(say("never", wait=asyncio.Event()))
     await installation.start()

@@ -149,6 +149,7 @@ async def test_more_requests_than_threads_all_finish_and_chat_goes_on(
     await asyncio.gather(*(phone.sees("Buy the Alpha") for phone in crowd))
 
 
+@pytest.mark.slow
 async def test_killing_the_worker_halfway_still_gives_one_report(installation, ada, researchers):
     researchers.go_on.clear()
     await installation.start()

@@ -103,6 +103,7 @@ async def sign_in(browse, phone, bank):
     return await browse(phone, "type", fields=fields, submit=True, card="“Password”: sesame")
 
 
+@pytest.mark.slow
 async def test_every_action_and_browsing_needs_no_tap(
     recado, model, site, private_site, browse, ada, monkeypatch
 ):
