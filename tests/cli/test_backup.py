@@ -13,6 +13,7 @@ from tests.standins.model import call, say
 from tests.support.memory import flushed
 
 
+@pytest.mark.slow
 async def test_a_backup_made_while_it_runs_comes_back_on_an_empty_machine(
     recado, installation, model, ada, tmp_path
 ):

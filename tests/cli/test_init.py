@@ -71,6 +71,7 @@ def env_file(tmp_path):
     return tmp_path / "home" / ".env"
 
 
+@pytest.mark.slow
 async def test_from_nothing_to_an_answer_despite_mistakes_and_ctrl_c(
     start, env_file, telegram, model, ada, bea, eve
 ):

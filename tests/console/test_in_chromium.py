@@ -2,6 +2,7 @@
 
 import asyncio
 
+import pytest
 from aiohttp import web
 
 from recado_core.editions import INSTRUCTIONS
@@ -138,6 +139,7 @@ async def test_pause_resume_and_run_a_schedule(recado, page, model, ada):
     await ada.sees("Water the ferns", after=last)
 
 
+@pytest.mark.slow
 async def test_markup_stays_text_and_the_browser_is_live(recado, page, console, model, site, ada):
     async def stays_text(route):
         await page.goto(console.url + route)

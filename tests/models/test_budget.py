@@ -116,6 +116,7 @@ async def test_an_unknown_price_is_counted_cautiously_with_one_warning(recado, m
 
 
 @pytest.mark.settings(allow="*", workers=2, worker_threads=32, budget_monthly_usd=4, max_steps=1000)
+@pytest.mark.slow
 async def test_fifty_endless_turns_on_two_workers_never_pass_the_hard_limit(
     installation, model, telegram
 ):

@@ -39,6 +39,7 @@ async def configure(recado, listed, **servers):
     await until(known)
 
 
+@pytest.mark.slow
 async def test_a_stdio_server_is_red_and_dead_ones_hold_nothing_up(
     recado, model, use, ada, bea, monkeypatch
 ):

@@ -176,6 +176,7 @@ async def test_a_login_is_one_persons_and_outlasts_the_browser(
     assert "Title: Sign in" in await browse(ada, "navigate", url=bank.account)
 
 
+@pytest.mark.slow
 async def test_an_approval_is_for_the_page_that_was_shown(recado, model, site, bank, browse, ada):
     page = await sign_in(browse, ada, bank)
     model.will(call("browser_click", ref=ref(page, "Pay")), say("Not paid."))
