@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 EXPORT := $(UV) export -q --frozen --no-emit-project --no-header --no-annotate
 
-.PHONY: run demo install test test-slow bench lint docs lock
+.PHONY: run demo eval install test test-slow bench lint docs lock
 
 run: install
 	@exec $(BIN)/recado run
@@ -11,13 +11,16 @@ run: install
 demo: install
 	@exec $(BIN)/recado demo
 
+eval: install
+	@exec $(BIN)/recado eval
+
 install: .venv/installed
 
 test: lint
 	$(BIN)/pytest -q -n 4 --dist loadfile
 
 test-slow: .venv/installed-dev
-	$(BIN)/pytest -q -m slow
+	$(BIN)/pytest -q -m slow -n 2
 
 bench: .venv/installed-dev
 	@for name in speed gates scheduler trace_list recall_speed backup soak; do \

@@ -1,5 +1,6 @@
 """What the model reads and writes, and what Recado knows about where it came from."""
 
+import json
 from enum import StrEnum
 from typing import Any, Literal, Self
 
@@ -7,8 +8,8 @@ from pydantic import Field, JsonValue
 
 from recado_core.records import Text, Value
 
-# Providers sign these against the prompt before them, so they cannot outlive that prompt.
-_BOUND_TO_PREFIX = ("thinking_blocks", "reasoning_details")
+# Providers sign these, and want them back only within the turn that made them.
+_SIGNED = ("thinking_blocks", "reasoning_details", "reasoning_items")
 _MOST_URLS = 5000
 
 
@@ -17,6 +18,14 @@ class ToolCall(Value):
     name: Text
     arguments: Text  # JSON as the model wrote it, which may be broken
     provider_fields: dict[str, JsonValue] | None = None
+
+    def parsed(self) -> dict[str, Any] | None:
+        """The arguments, or None if they are not a JSON object."""
+        try:
+            value = json.loads(self.arguments)
+        except (ValueError, RecursionError):
+            return None
+        return value if isinstance(value, dict) else None
 
 
 class ChatMessage(Value):
@@ -27,13 +36,14 @@ class ChatMessage(Value):
     images: tuple[str, ...] = ()  # JPEG files, by their path under the files folder
     model: str | None = None  # which one wrote it
     reasoning: dict[str, Any] = Field(default_factory=dict)  # sent back as it came
+    reply_to: str | None = None  # a digest of the prompt that its thinking is signed against
 
     @property
     def size(self) -> int:
         return len(self.content) + sum(len(call.arguments) for call in self.tool_calls)
 
     def without_thinking(self) -> Self:
-        kept = {k: v for k, v in self.reasoning.items() if k not in _BOUND_TO_PREFIX}
+        kept = {k: v for k, v in self.reasoning.items() if k not in _SIGNED}
         return self.but(reasoning=kept) if kept != self.reasoning else self
 
 

@@ -1,13 +1,13 @@
 """Working memory: a conversation's recent exchanges, and a summary of those before them."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from pydantic import Field
 
-from recado_core.ids import AccountId, AudienceId, ConversationId, audience_of
-from recado_core.records import Record, Text
+from recado_core.ids import AccountId, AudienceId, ConversationId, TurnId, audience_of
+from recado_core.records import Record, Text, Value
 from recado_core.store import Batch, Store
 from recado_core.transcript import ChatMessage, Provenance
 from recado_memory.trimming import fit
@@ -17,6 +17,13 @@ EXCHANGES_WITH_IMAGES = 3  # every call pays for each image again
 _THREAD_SECONDS = 90 * 86_400
 
 
+class Retry(Value):
+    """What it takes to run a failed turn again."""
+
+    turn: TurnId
+    own_words: Text
+
+
 class Exchange(Record):
     """One finished turn. Each of its tool calls is followed by its result."""
 
@@ -24,6 +31,7 @@ class Exchange(Record):
     messages: tuple[ChatMessage, ...]
     provenance: Provenance = Provenance()
     at: float = Field(default_factory=time.time)
+    retry: Retry | None = None
 
     @property
     def size(self) -> int:
@@ -138,6 +146,21 @@ async def append(
         batch.add("RPUSH", _cut(conversation), *cut)
         batch.add("LTRIM", _cut(conversation), -MOST_EXCHANGES, -1)
     _expire_if_thread(batch, conversation)
+
+
+async def take_for_retry(
+    batch: Batch, conversation: ConversationId, turn: TurnId, accounts: Collection[AccountId]
+) -> Exchange | None:
+    """A failed exchange of one of `accounts`, once. It stays in the history if it used a tool."""
+    for stored in await batch.store.redis.lrange(_key(conversation), 0, -1):
+        failed = Exchange.load(stored)
+        if failed.retry and failed.retry.turn == turn and failed.account in accounts:
+            if any(message.tool_calls for message in failed.messages):
+                done = failed.but(retry=None).dump()
+                batch.add("LINSERT", _key(conversation), "BEFORE", stored, done)
+            batch.add("LREM", _key(conversation), 1, stored)
+            return failed
+    return None
 
 
 def _expire_if_thread(batch: Batch, conversation: ConversationId) -> None:

@@ -29,7 +29,7 @@ def fit(messages: Sequence[ChatMessage], chars: int) -> list[ChatMessage]:
             if excess > 0 and message.role == role:
                 fitted[position] = _shortened(message, excess)
                 excess -= message.size - fitted[position].size
-    return [message.without_thinking() for message in fitted]
+    return fitted
 
 
 def _shortened(message: ChatMessage, excess: int) -> ChatMessage:

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from recado_core.settings import Settings
@@ -63,3 +65,14 @@ async def test_what_stops_other_commands_is_a_finding(installation, wrong):
     ran = await installation.command("doctor")
     assert ran.status == 1 and not ran.err
     assert line_about(ran, f"RECADO_{next(iter(wrong)).upper()}").startswith("FAULT")
+
+
+async def test_a_retired_model_and_an_ended_subscription_are_warned_of(installation):
+    installation.values |= {"model": "openai/claude-sonnet-4-5", "browser_path": "/bin/false"}
+    installation.values |= {"model_code": "gemini-cli"}
+    (program := installation.folder / "gemini").touch(0o755)
+    program.write_text("#!/bin/sh\necho Please sign in >&2")
+    installation.variables = {"PATH": f"{installation.folder}:{os.defpath}"}
+    ran = await installation.command("doctor")
+    assert "claude-sonnet-5-5" in line_about(ran, "2026-11-30")
+    assert "API key" in line_about(ran, "2026-06-18")

@@ -8,8 +8,9 @@ import pexpect
 import pytest
 
 from recado_core.settings.envfile import read_env_file
-from tests.standins.model import API_KEY, fail
+from tests.standins.model import API_KEY, call, fail, say
 from tests.standins.ollama import Ollama
+from tests.standins.providers import Providers
 from tests.standins.telegram import TOKEN, USERNAME
 from tests.standins.web import TINYFISH_KEY, TinyFish
 from tests.support.waiting import PATIENCE, until
@@ -55,6 +56,12 @@ def more_settings():
 @pytest.fixture
 async def ollama():
     async with Ollama() as server:
+        yield server
+
+
+@pytest.fixture
+async def providers():
+    async with Providers() as server:
         yield server
 
 
@@ -143,6 +150,41 @@ async def test_ollama_is_offered_first_and_is_free(start, ollama, tmp_path):
         "RECADO_MODEL_PRICE": "0,0",
         "RECADO_TIMEZONE": "UTC",
     }
+
+
+@pytest.mark.parametrize(
+    ("provider", "answers", "listed", "chosen"),
+    [
+        (
+            "openrouter",
+            [("Which provider", "1"), ("Model", ""), ("Key", API_KEY)],
+            ["a/b", *(f"anthropic/claude-sonnet-{v}" for v in ("4.5", "5.5", "5"))],
+            "openrouter/anthropic/claude-sonnet-5.5",
+        ),
+        (
+            "gemini",
+            [("Which provider", "2"), ("Model", "3"), ("Key", API_KEY), ("Model", "")],
+            ["gemini-embedding-001", "gemini-3.8-flash"],
+            "gemini/gemini-3.8-flash",
+        ),
+    ],
+)
+async def test_a_model_comes_from_the_providers_list_and_must_use_a_tool(
+    installation, ollama, providers, env_file, provider, answers, listed, chosen
+):
+    providers.listed = listed
+    providers.will(say("I would rather not."), call("wait", seconds=1))
+    base = {f"{provider.upper()}_API_BASE": providers.base(provider)}
+    terminal = Terminal(installation, base | {"OLLAMA_API_BASE": ollama.url}, "init")
+    await terminal.answers(*answers, ("anyway", "n"), *answers)
+    await terminal.sees("Your city")
+    assert "did not use the tool" in terminal.screen.getvalue()
+    assert "sonnet-4.5" not in terminal.screen.getvalue()  # it is retired
+    assert read_env_file(env_file) == {
+        "RECADO_MODEL": chosen,
+        f"{provider.upper()}_API_KEY": API_KEY,
+    }
+    assert "8192" in str(providers.last.body) and providers.refused == []
 
 
 @pytest.mark.slow

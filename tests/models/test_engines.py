@@ -18,7 +18,7 @@ from recado_core.transcript import ChatMessage
 from recado_tools.web import bridge
 from recado_workers.engines import ENGINES
 from recado_workers.engines.running import prompt_for, reply_from
-from tests.standins.providers import Providers
+from tests.standins.engine_apis import EngineApis
 from tests.support.waiting import needs
 
 PACKAGES = [
@@ -63,7 +63,7 @@ def packages(tmp_path_factory):
 
 @pytest.fixture
 async def provider(tmp_path, monkeypatch, packages):
-    async with Providers() as server:
+    async with EngineApis() as server:
         with tempfile.TemporaryDirectory() as short:
             await web.UnixSite(server._runner, f"{short}/model").start()
             for name, (program, variables) in PROGRAMS.items():

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+import itertools
 import json
 import re
 import time
@@ -28,6 +29,15 @@ class Reply:
     status: int = 200  # any other makes `text` an error message
     delta: dict = field(default_factory=dict)  # more fields for the first chunk
     tokens: tuple[int, int] | None = None  # usage, in and out
+    # These are for the stand-ins in `providers`.
+    body: dict | None = None  # of an error, in place of the provider's usual one
+    headers: dict = field(default_factory=lambda: {"Retry-After-Ms": "1"})
+    breaks_with: str = ""  # an error inside the stream, after the text
+    endless: bool = False  # the text is repeated for ever
+
+    def pieces(self):
+        pieces = re.findall(r"\s*\S+|\s+" if self.word_delay else r"(?s).{1,200}", self.text)
+        return itertools.cycle(pieces) if self.endless else pieces
 
     def __add__(self, other):
         return Reply(self.text + other.text, self.calls + other.calls)
@@ -42,8 +52,8 @@ def call(tool, /, **arguments):
     return Reply(calls=[(tool, arguments)])
 
 
-def fail(status, message="The stand-in was told to fail."):
-    return Reply(message, status=status)
+def fail(status, message="The stand-in was told to fail.", **how):
+    return Reply(message, status=status, **how)
 
 
 def text_of(message):
@@ -150,6 +160,8 @@ class Model(LoopbackServer):
         return web.json_response({"text": self.hears, "usage": {"type": "duration", "seconds": 60}})
 
     def _choose(self, request):
+        if request.tools == ["wait"] and not self._planned:  # the set-up's check
+            return call("wait", seconds=1)
         if request.text("system").startswith("You review one action"):
             self.judged.append(request)
             return self.judge(request) if callable(self.judge) else self.judge
@@ -217,7 +229,7 @@ async def _respond(http, request, reply):
     with contextlib.suppress(ConnectionError):  # a client may hang up at any point
         await response.prepare(http)
         await send({"role": "assistant", "content": "", **reply.delta})
-        for piece in re.findall(r"\s*\S+|\s+" if reply.word_delay else r"(?s).{1,200}", reply.text):
+        for piece in reply.pieces():
             await send({"content": piece})
             await asyncio.sleep(reply.word_delay)
         if reply.breaks_off:

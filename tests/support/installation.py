@@ -42,6 +42,7 @@ class Installation:
     def __init__(self, folder, values):
         self.folder = folder
         self.values = {"console_port": free_port(), **values}
+        self.variables = {}  # that are not Recado's own settings
         self.program = COMMAND
         self.process = None
         self._started = set()
@@ -51,7 +52,8 @@ class Installation:
         """Nothing of the machine's own settings or keys."""
         given = {name: value for name, value in self.values.items() if value is not None}
         ours = {f"RECADO_{name.upper()}": str(value) for name, value in given.items()}
-        return {"PATH": os.defpath, "HOME": str(self.folder), "LANG": "C.UTF-8", **ours}
+        basics = {"PATH": os.defpath, "HOME": str(self.folder), "LANG": "C.UTF-8"}
+        return basics | ours | self.variables
 
     @property
     def log(self):
@@ -111,10 +113,12 @@ class Installation:
         return [process for process in self._started if alive(process)]
 
     def children(self, role):
-        found = []
+        found, names = [], ("redis", "valkey") if role == "redis" else (role,)
         for child in psutil.Process(self.process.pid).children():
             with contextlib.suppress(psutil.NoSuchProcess):
-                if alive(child) and (role in child.cmdline() or role in child.name()):
+                if alive(child) and (
+                    role in child.cmdline() or any(n in child.name() for n in names)
+                ):
                     found.append(child)
         return found
 

@@ -7,7 +7,7 @@ from recado_core.lease import Lease
 from recado_core.resources import Resources
 from recado_core.settings import Settings
 from recado_core.store import Store
-from recado_workers.models.metered import Models
+from recado_workers.llm.metered import Models
 
 
 class Services(Resources):

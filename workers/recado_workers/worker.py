@@ -25,7 +25,7 @@ SWEEP_SECONDS = 0.5
 
 class Worker:
     def __init__(self, settings: Settings) -> None:
-        self._services = Services(settings)
+        self.services = Services(settings)
         self._closing = threading.Event()
         self._running: set[asyncio.Task[None]] = set()
         self._one_alone = asyncio.Lock()
@@ -33,7 +33,7 @@ class Worker:
 
     async def run(self, stop: asyncio.Event) -> None:
         """Work until `stop` is set, then give running turns time to finish."""
-        settings, store = self._services.settings, self._services.store
+        settings, store = self.services.settings, self.services.store
         all_tools(), load_handlers()  # now, so that the first message does not wait for them
         standing = hooks.standing_task.subscribers
         rq_threads.start(store.blocking, settings.worker_threads, self._handle, self._closing)
@@ -45,7 +45,7 @@ class Worker:
                     repeat("The sweeper", self._sweep, SWEEP_SECONDS),
                     repeat("Trimming the heap", heap.trim, 10),
                     repeat("Housekeeping", lambda: health.forget_the_dead(store), 300),
-                    *(repeat(task.__name__, partial(task, self._services), 1) for task in standing),
+                    *(repeat(task.__name__, partial(task, self.services), 1) for task in standing),
                 ),
             ):
                 await stop.wait()
@@ -55,12 +55,12 @@ class Worker:
         finally:
             self._closing.set()
             await cancel(self._running)
-            await self._services.close()
+            await self.services.close()
 
     async def _sweep(self) -> None:
-        await approvals.expire_overdue(self._services.store)
-        await inbox.post_what_is_due(self._services.store)
-        await inbox.sweep(self._services.store)
+        await approvals.expire_overdue(self.services.store)
+        await inbox.post_what_is_due(self.services.store)
+        await inbox.sweep(self.services.store)
 
     def _handle(self, conversation: ConversationId) -> None:
         """Called in an RQ thread, which stays busy for as long as the conversation does."""
@@ -74,18 +74,18 @@ class Worker:
         assert task is not None
         self._running.add(task)
         try:
-            failed = await attempts.failed(self._services.store, conversation)
+            failed = await attempts.failed(self.services.store, conversation)
             if attempts.ALONE_AFTER <= failed < attempts.SET_ASIDE_AFTER:
                 await self._drain_alone(conversation)
             else:
-                await drain(self._services, conversation, self._closing.is_set)
+                await drain(self.services, conversation, self._closing.is_set)
         except Exception as error:  # noqa: BLE001 - the sweeper brings the conversation back
             log_failure(f"The work in {conversation}", error)
         finally:
             self._running.discard(task)
 
     async def _drain_alone(self, conversation: ConversationId) -> None:
-        [held] = await are_held(self._services.store, [inbox.lease_name(conversation)])
+        [held] = await are_held(self.services.store, [inbox.lease_name(conversation)])
         if held or self._one_alone.locked():
             return  # the sweeper will offer it again
         async with self._one_alone:

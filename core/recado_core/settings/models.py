@@ -37,7 +37,7 @@ class ModelSettings(Section):
     """Models"""
 
     model: str | None = None
-    """A litellm model name, such as `openrouter/anthropic/claude-sonnet-4.5`, or an engine."""
+    """A litellm model name, such as `openrouter/anthropic/claude-sonnet-5.5`, or an engine."""
     model_api_base: HttpUrl | None = None
     """The endpoint for that model's provider, where it is not the usual one."""
     model_api_key: SecretStr | None = None

@@ -5,9 +5,7 @@ from collections.abc import AsyncIterator
 
 from recado_bot.adapters.configured import check_apps
 from recado_cli.doctor import Finding, fault, ok, warning
-from recado_core.ids import SYSTEM, AccountId, PersonId
 from recado_core.later import Later
-from recado_core.messages import Chat, Origin
 from recado_core.resources import Resources
 from recado_core.settings import Settings
 from recado_core.settings.models import Tier
@@ -18,7 +16,7 @@ from recado_tools.web.providers import tinyfish_headers
 from recado_tools.web.search import search
 from recado_workers.engines import ENGINES
 from recado_workers.engines.running import ask_engine
-from recado_workers.models.errors import ModelError
+from recado_workers.llm.errors import ModelError
 
 _ASKED = [ChatMessage(role="user", content="Say OK.")]
 
@@ -39,7 +37,7 @@ async def check_models(resources: Resources) -> AsyncIterator[Finding]:
     if not settings.model:
         yield fault("Model", "None is set.", "Run `recado init`, or set RECADO_MODEL and its key.")
         return
-    from recado_workers.models.catalogue import look_up
+    from recado_workers.llm.catalogue import look_up, retiring
 
     names = [*map(settings.model_for, Tier), settings.model_vision, *settings.fallback_models]
     for name in filter(None, dict.fromkeys(names)):
@@ -56,6 +54,12 @@ async def check_models(resources: Resources) -> AsyncIterator[Finding]:
         elif not look_up(settings, name).priced:
             fix = "Set RECADO_MODEL_PRICE or RECADO_MODEL_PRICES."
             yield warning(name, "Its price is not known, so it is counted at a high one.", fix)
+        if ending := retiring(name):
+            fix = f"Its successor is {ending[1]}. " if ending[1] else ""
+            what = f"Its maker's last day for it is {ending[0]}."
+            yield warning(name, what, f"{fix}`recado init` lists current models.")
+        if engine and engine.caveat:
+            yield warning(name, engine.caveat, "Use a Gemini API key, or another engine.")
         try:
             await (ask_engine(settings, name, _ASKED, ()) if engine else _ask(settings, name))
             yield ok(name, "It answers.")
@@ -71,21 +75,14 @@ async def check_models(resources: Resources) -> AsyncIterator[Finding]:
 
 
 async def _ask(settings: Settings, name: str) -> None:
-    from recado_workers.models.metered import ModelCall
+    from recado_workers.llm.call import ModelCall
+    from recado_workers.llm.probe import RECADO_ITSELF
     from recado_workers.services import Services
 
     only = {f"model_{tier}": name for tier in Tier} | {"fallback_models": list[str]()}
-    origin = Origin(
-        account=AccountId("terminal:doctor"),
-        person=PersonId(SYSTEM),
-        audience=SYSTEM,
-        chat=Chat(platform="terminal", id="owner"),
-        name="Recado",
-        language="en",
-    )
     async with Services(settings.model_copy(update=only)) as services:
         await services.models.complete(
-            ModelCall(origin, "doctor", _ASKED, tier=Tier.QUICK, max_tokens=16)
+            ModelCall(RECADO_ITSELF, "doctor", _ASKED, tier=Tier.QUICK, max_tokens=16)
         )
 
 

@@ -1,19 +1,24 @@
 """What the set-up asks of model providers."""
 
+import asyncio
 import logging
 import os
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import httpx
 
 from recado_core.errors import SetupError
-from recado_core.markdown import shorten
-from recado_core.redaction import Redactor
 from recado_core.settings import Settings
+from recado_core.texts import label
+from recado_core.transcript import ChatMessage, ToolCall
+from recado_workers.llm.providers import about
 
 log = logging.getLogger(__name__)
 
+_OFFERED = 8
 _NOT_THERE = (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError)
 # Offered in the check, because a model that cannot take tools is of no use here.
 _A_TOOL = {
@@ -62,53 +67,81 @@ def find_ollama() -> Ollama | None:
 
 
 def check_model(settings: Settings) -> None:
-    """One request of a few tokens. Raises `SetupError`."""
-    from recado_workers.models.library import litellm, openai
+    """One streamed request, at the real output limit, that must end in a tool call.
+
+    Raises `SetupError`.
+    """
+    from recado_workers.llm.errors import ModelError
 
     try:
-        litellm.completion(
-            model=settings.model,
-            messages=[{"role": "user", "content": "Say OK."}],
-            tools=[_A_TOOL],
-            max_tokens=16,
-            api_base=settings.model_api_base,
-            api_key=settings.model_api_key and settings.model_api_key.get_secret_value(),
-            timeout=60,
-            max_retries=0,
-        )
-    except openai.OpenAIError as error:
-        raise _explained(error, Redactor(settings)(str(error))) from None
+        calls = asyncio.run(_ask_for_a_call(settings))
+    except ModelError as error:
+        raise _explained(error.kind, error.values) from None
+    if not calls:
+        raise Unproven("The model answered, but did not use the tool that it was asked to.")
 
 
-def _explained(error: Any, detail: str) -> SetupError:
-    status = getattr(error, "status_code", None)
-    said = shorten(" ".join(detail.rpartition("Exception - ")[2].split()), 200)
-    if status in (401, 403) or "Missing credentials" in detail:
+async def _ask_for_a_call(settings: Settings) -> Sequence[ToolCall]:
+    from recado_workers.llm.probe import probe
+
+    asked = ChatMessage(role="user", content="Use the wait tool to wait for 1 second.")
+    return (await probe(settings, [asked], [_A_TOOL])).message.tool_calls
+
+
+def _explained(kind: str, values: dict[str, object]) -> SetupError:
+    said = str(values.get("detail", ""))
+    if kind == "model_key_refused":
         return KeyRefused("The provider refused that key. Copy all of it, and try again.")
-    if "LLM Provider NOT provided" in detail:
+    if "LLM Provider NOT provided" in said:
         return SetupError("That name has no provider that litellm knows. Write provider/model.")
-    if status == 404 or "not a valid model" in detail:
+    if kind == "model_not_found":
         return SetupError(f"The provider has no such model, or the endpoint is wrong: {said}")
-    if status == 402 or "insufficient_quota" in detail:
-        return Unproven("The provider says that the account is out of credit.")
-    return Unproven(f"The check failed: {said}")
+    if kind == "model_no_tools":
+        return SetupError("That model cannot use tools. Choose another.")
+    if kind == "model_unreachable":
+        return Unproven(f"The check failed: {said}")
+    return Unproven(label(kind, "en", **values))
 
 
-def is_priced(model: str) -> bool:
-    from recado_workers.models.library import litellm
+@dataclass(frozen=True)
+class Offer:
+    name: str  # as its provider has it
+    price: str | None  # as RECADO_MODEL_PRICE takes it, where the list gives one
 
-    known = litellm.model_cost.get(model) or litellm.model_cost.get(model.partition("/")[2], {})
-    return "input_cost_per_token" in known
 
-
-def openrouter_price(model: str) -> str | None:
-    """As RECADO_MODEL_PRICE takes it, from OpenRouter's own list."""
-    base = os.environ.get("OPENROUTER_API_BASE") or "https://openrouter.ai/api/v1"
+def models_of(provider: str, key: str | None = None) -> dict[str, Offer]:
+    """The provider's own list, less what cannot use tools. Empty if it cannot be had."""
+    known = about(provider)
+    base = os.environ.get(f"{provider.upper()}_API_BASE") or known.base
+    headers = {name: form.format(key=key) for name, form in known.list_headers.items() if key}
     try:
-        listed = httpx.get(f"{base}/models", timeout=15).json()["data"]
-        pricing = {entry["id"]: entry for entry in listed}[model.partition("/")[2]]["pricing"]
-        prices = [float(pricing[side]) * 1e6 for side in ("prompt", "completion")]
-    except _NOT_THERE as error:
-        log.debug("OpenRouter gave no price for %s: %r", model, error)
-        return None
+        listed = httpx.get(base + known.list_path, headers=headers, timeout=15).json()
+        offers = [
+            Offer((entry.get("id") or entry["name"]).removeprefix("models/"), _price(entry))
+            for entry in listed.get("data") or listed["models"]
+            if "tools" in entry.get("supported_parameters", ["tools"])
+        ]
+    except (*_NOT_THERE, AttributeError) as error:
+        log.debug("%s gave no list of models: %r", provider, error)
+        return {}
+    return {offer.name: offer for offer in offers}
+
+
+def _price(entry: dict[str, Any]) -> str | None:
+    pricing = entry.get("pricing") or {}
+    prices = [float(pricing.get(side, -1)) * 1e6 for side in ("prompt", "completion")]
     return ",".join(f"{price:g}" for price in prices) if min(prices) >= 0 else None
+
+
+def suggestions(provider: str, listed: Collection[str]) -> list[str]:
+    """The newest model of each line that we suggest, then others. None is near its retirement."""
+    from recado_workers.llm.catalogue import described, retiring
+
+    def version(name: str) -> list[int]:
+        return [int(number) for number in re.findall(r"\d+", name)]
+
+    current = [name for name in listed if not retiring(f"{provider}/{name}")]
+    lines = ([n for n in current if re.search(line, n)] for line in about(provider).suggested)
+    newest = [max(line, key=version) for line in lines if line]
+    others = [n for n in current if described(f"{provider}/{n}").get("supports_function_calling")]
+    return list(dict.fromkeys([*newest, *(others or current)]))[: max(len(newest), _OFFERED)]

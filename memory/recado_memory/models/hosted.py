@@ -1,15 +1,7 @@
 """A hosted embedder, through litellm."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
-
-os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
-os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
-os.environ["LITELLM_MODE"] = "PRODUCTION"
-
-import litellm
-import openai
 
 from recado_core import people
 from recado_core.budget import Budget, OverBudget
@@ -17,11 +9,9 @@ from recado_core.ids import AudienceId, PersonId
 from recado_core.later import Later
 from recado_core.ledger import Spending
 from recado_core.limits import limits_on
+from recado_core.litellm_setup import listed, litellm, openai
 from recado_core.resources import Resources
 from recado_memory.errors import MemoryDown
-
-litellm.disable_hf_tokenizer_download = True
-litellm.suppress_debug_info = True
 
 _CAUTIOUS_PRICE = 0.2e-6  # USD a token, for an embedder that litellm cannot price
 _MOST_CHARS = 4000
@@ -33,7 +23,7 @@ async def embed(
 ) -> list[list[float]]:
     """The one place where embeddings are paid for."""
     settings, model = resources.settings, resources.settings.embedder
-    known = litellm.model_cost.get(model) or litellm.model_cost.get(model.partition("/")[2], {})
+    known = listed(model)
     price = known.get("input_cost_per_token", 0 if model.startswith("ollama") else _CAUTIOUS_PRICE)
     most_tokens = sum(len(text[:_MOST_CHARS].encode()) + 4 for text in texts)
     person = await people.get(resources.store, PersonId(audience))

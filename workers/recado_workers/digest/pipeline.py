@@ -17,7 +17,7 @@ from recado_tools import textfiles
 from recado_tools.tool import ToolError
 from recado_workers.digest import choosing, gathering, writing
 from recado_workers.jobs import JobContext
-from recado_workers.models.errors import ModelError
+from recado_workers.llm.errors import ModelError
 from recado_workers.turns import tasks
 
 log = logging.getLogger(__name__)

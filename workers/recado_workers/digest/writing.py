@@ -13,8 +13,8 @@ from recado_core.texts import text
 from recado_core.transcript import ChatMessage
 from recado_workers.digest.choosing import Item
 from recado_workers.digest.gathering import Source
-from recado_workers.models.errors import ModelError
-from recado_workers.models.metered import ModelCall
+from recado_workers.llm.call import ModelCall
+from recado_workers.llm.errors import ModelError
 from recado_workers.services import Services
 from recado_workers.turns.prompt import LANGUAGE_NAMES
 

@@ -48,6 +48,7 @@ class Engine:
     variables: dict[str, str] = field(default_factory=dict)  # "{home}" is filled in
     settings_file: tuple[str, dict[str, Any]] | None = None
     isolated: bool = True  # false if some of its own tools cannot be switched off
+    caveat: str = ""  # for `recado doctor`
     tidy: Callable[[Path, Path], None] | None = (
         None  # given its home, and the folder that it ran in
     )
@@ -157,6 +158,7 @@ _ALL = (
     ),
     Engine(
         name="gemini-cli",
+        caveat="Gemini CLI stopped serving personal subscriptions on 2026-06-18.",
         program="gemini",
         arguments=("-p", "Reply as instructed above.", "-o", "json", "--skip-trust", "-e", "none"),
         login=(),

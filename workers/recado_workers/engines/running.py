@@ -16,8 +16,8 @@ from recado_core.ids import new_id
 from recado_core.settings import Settings
 from recado_core.transcript import ChatMessage, ToolCall
 from recado_workers.engines import ENGINES, EngineFailed
-from recado_workers.models.completion import Completion
-from recado_workers.models.errors import ModelError
+from recado_workers.llm.call import Completion
+from recado_workers.llm.errors import ModelError
 
 log = logging.getLogger(__name__)
 

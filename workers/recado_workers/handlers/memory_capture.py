@@ -17,8 +17,8 @@ from recado_memory.memory import Kind, Memory
 from recado_workers import hooks
 from recado_workers.handlers.memory_upkeep import chat_is_busy
 from recado_workers.jobs import JobContext, handles
-from recado_workers.models.errors import ModelError
-from recado_workers.models.metered import ModelCall
+from recado_workers.llm.call import ModelCall
+from recado_workers.llm.errors import ModelError
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from recado_core.store import Conflict
 from recado_memory import history, summaries
 from recado_workers import hooks
 from recado_workers.jobs import JobContext, handles
-from recado_workers.models.errors import ModelError
-from recado_workers.models.metered import ModelCall
+from recado_workers.llm.call import ModelCall
+from recado_workers.llm.errors import ModelError
 from recado_workers.turns.prompt import history_room, past_of
 
 log = logging.getLogger(__name__)

@@ -17,7 +17,7 @@ from recado_core.store import Conflict
 from recado_core.texts import text
 from recado_workers import hooks
 from recado_workers.jobs import JobContext, handles
-from recado_workers.models import outages
+from recado_workers.llm import outages
 from recado_workers.scheduling import prompts
 from recado_workers.services import Services
 from recado_workers.turns import tasks

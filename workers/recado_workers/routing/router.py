@@ -10,9 +10,8 @@ from recado_core.settings.models import TURN_TIERS, Tier
 from recado_core.store import Batch, Store
 from recado_core.traces import Step
 from recado_core.transcript import ChatMessage
-from recado_workers.models.completion import Completion
-from recado_workers.models.errors import ModelError
-from recado_workers.models.metered import ModelCall
+from recado_workers.llm.call import Completion, ModelCall
+from recado_workers.llm.errors import ModelError
 from recado_workers.routing import signals
 from recado_workers.routing.classifier import Classifier
 from recado_workers.services import Services

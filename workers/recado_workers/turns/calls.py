@@ -22,8 +22,8 @@ from recado_tools.gates import passage, rules
 from recado_tools.gates.monitor import PastCall
 from recado_tools.tool import Colour, Pending, Tool
 from recado_workers import attempts
-from recado_workers.models.errors import ModelError
-from recado_workers.models.metered import ModelCall
+from recado_workers.llm.call import ModelCall
+from recado_workers.llm.errors import ModelError
 from recado_workers.services import Desk
 from recado_workers.turns import journal
 from recado_workers.turns.journal import Asked, Finished, Started, Told, Traced, Turn

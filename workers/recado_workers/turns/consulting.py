@@ -1,7 +1,9 @@
 """One model call of a turn."""
 
+import itertools
 import math
 import time
+from collections.abc import Callable, Sequence
 
 from recado_core import inbox, outbox
 from recado_core.access import Asker
@@ -12,44 +14,50 @@ from recado_memory.trimming import fit
 from recado_tools.families.loading import index
 from recado_tools.gates.rule_of_two import composed_in
 from recado_workers import attempts
-from recado_workers.models.completion import Completion
-from recado_workers.models.errors import ModelError
-from recado_workers.models.metered import ModelCall
+from recado_workers.llm.call import Completion, ModelCall
 from recado_workers.routing import router
 from recado_workers.services import Desk
 from recado_workers.turns import journal, offering, prompt
 from recado_workers.turns.beginning import entries_for
 from recado_workers.turns.hearing import hear
-from recado_workers.turns.journal import Heard, Replied, Reprompted, Routed, Told, Traced, Turn
+from recado_workers.turns.journal import (
+    Finished,
+    Heard,
+    Replied,
+    Reprompted,
+    Routed,
+    Told,
+    Traced,
+    Turn,
+)
 from recado_workers.turns.progress import Progress
 
-_MOST_REPROMPTS = 3
 _WORTH_SENDING_CHARS = 300  # shorter text beside a tool call is only "let me look"
 _CONCLUDE = (
     "<context>\nYou are out of time. Call no more tools: answer now with what you have.\n</context>"
+)
+_CALL_CUT = (
+    "Not run: your reply reached the output limit before this call's arguments ended. "
+    "Do it in smaller parts."
 )
 
 
 async def consult(desk: Desk, turn: Turn, asker: Asker, progress: Progress) -> str | None:
     """The turn's answer, or None if it goes on. An answer is in `turn`, but not in its journal."""
     await _prepare(desk, turn)
+    with_prefix = await _prompter(desk, turn, asker)
     call = ModelCall(
         origin=turn.origin,
         purpose=turn.kind,
-        messages=await _prompt(desk, turn, asker),
+        messages=with_prefix(turn.began.prefix, 0),
         tools=[tool.schema for tool in await offering.offered(desk, turn, asker)],
         on_text=progress.on_text,
         tier=turn.began.tier or Tier.STANDARD,
+        shorter=lambda: list(map(with_prefix, prompt.shorter_prefixes(turn), itertools.count(1))),
     )
+    completion = await desk.services.models.complete(call)
+    await _note_what_was_left_out(desk, turn, completion)
     batch = desk.lease.batch()
-    try:
-        completion = await desk.services.models.complete(call)
-    except ModelError as error:
-        if error.kind != "model_context_full" or turn.reprompts >= _MOST_REPROMPTS:
-            raise
-        journal.write(batch, turn, Reprompted(prefix=tuple(prompt.shorter_prefix(turn))))
-        await batch.commit()
-        return None
     message, traced = completion.message, Traced(step=completion.as_step())
     replied = Replied(message=message, provenance=composed_in(message, turn.provenance))
     if not message.tool_calls:
@@ -58,10 +66,13 @@ async def consult(desk: Desk, turn: Turn, asker: Asker, progress: Progress) -> s
         turn.apply(traced)
         return answer
     journal.write(batch, turn, replied, traced)
+    slot, last = list(turn.last_calls().items())[-1]
+    if completion.cut_short and not last.parsed():
+        journal.write(batch, turn, Finished(slot=slot, content=_CALL_CUT))
     if len(message.content) >= _WORTH_SENDING_CHARS and not turn.quiet:
         outbox.reply(batch, turn.origin, message.content, supersedes=turn.preview_handle)
         journal.write(batch, turn, Told())
-    progress.on_text("")
+    progress.on_text(str)
     attempts.note_progress(batch, desk.conversation)
     await batch.commit()
     return None
@@ -101,17 +112,42 @@ async def _prepare(desk: Desk, turn: Turn) -> None:
         await batch.commit()
 
 
-async def _prompt(desk: Desk, turn: Turn, asker: Asker) -> list[ChatMessage]:
-    system, *past = turn.began.prefix
-    tools = await offering.tools_of(desk, turn.began.task)
+async def _note_what_was_left_out(desk: Desk, turn: Turn, completion: Completion) -> None:
+    batch = desk.lease.batch()
+    entries: list[journal.Entry] = []
+    if steps := completion.shortened:
+        entries.append(
+            Reprompted(prefix=tuple(prompt.shorter_prefixes(turn)[steps - 1]), steps=steps)
+        )
+    just_sent = itertools.takewhile(lambda step: isinstance(step, Heard), reversed(turn.steps))
+    if any(completion.unseen.intersection(step.message.images) for step in just_sent):
+        notice = text("model_blind", turn.origin.language, model=completion.model)
+        outbox.reply(batch, turn.origin, notice, supersedes=turn.preview_handle)
+        entries.append(Told())
+    if entries:
+        journal.write(batch, turn, *entries)
+        await batch.commit()
+
+
+async def _prompter(
+    desk: Desk, turn: Turn, asker: Asker
+) -> Callable[[Sequence[ChatMessage], int], list[ChatMessage]]:
+    """Makes the prompt from a prefix, with the turn's own messages shortened by some steps."""
+    tools, loadable = await offering.tools_of(desk, turn.began.task), ""
     if "load" in tools:
         loadable = index(
             desk.settings, offering.usable(desk.settings, tools.values(), turn.origin, asker)
         )
-        system = system.but(content=f"{system.content}\n\n{loadable}")
     room = 2 * desk.settings.history_chars + desk.settings.max_message_chars
     room = min(room, (desk.services.models.context_chars() or 2 * room) // 2)
-    return [system, *past, *fit(turn.messages(briefed=True), room // 3**turn.reprompts)]
+
+    def with_prefix(prefix: Sequence[ChatMessage], steps: int) -> list[ChatMessage]:
+        system, *past = prefix
+        system = system.but(content=f"{system.content}\n\n{loadable}".rstrip())
+        own = fit(turn.messages(briefed=True), room // 3 ** min(turn.reprompts + steps, 3))
+        return [system, *past, *own]
+
+    return with_prefix
 
 
 def _answer(turn: Turn, completion: Completion) -> str:

@@ -1,13 +1,16 @@
 """How a turn lets go of its worker: it ends, or it parks."""
 
 from recado_core import activity, approvals, outbox, traces
+from recado_core.messages import Button
 from recado_core.store import Batch
+from recado_core.texts import label
 from recado_core.traces import Step
 from recado_core.transcript import ChatMessage
 from recado_memory import history
 from recado_memory.trimming import clip
 from recado_tools import findings
 from recado_workers import attempts, hooks
+from recado_workers.llm.errors import ModelError
 from recado_workers.services import Desk
 from recado_workers.turns import journal
 from recado_workers.turns.journal import Finished, Replied, Turn
@@ -16,7 +19,13 @@ _TRACED_CHARS = 3000
 
 
 async def end(
-    desk: Desk, turn: Turn, answer: str, batch: Batch, failure: str | None = None
+    desk: Desk,
+    turn: Turn,
+    answer: str,
+    batch: Batch,
+    failure: str | None = None,
+    *,
+    retry: bool = False,
 ) -> None:
     """The answer enters the outbox in the same transaction that ends the turn."""
     if task := turn.began.task:
@@ -26,9 +35,12 @@ async def end(
             account=turn.origin.account,
             messages=tuple(turn.messages(briefed=False)),
             provenance=turn.learned,
+            retry=history.Retry(turn=turn.id, own_words=turn.said) if retry else None,
         )
         await history.append(batch, desk.conversation, exchange, desk.settings.history_chars)
-        outbox.reply(batch, turn.origin, answer, supersedes=turn.preview_handle)
+        button = Button(label=label("button_retry", turn.origin.language), data=f"retry:{turn.id}")
+        offer = {"buttons": ((button,),), "handle": f"retry.{turn.id}"} if retry else {}
+        outbox.reply(batch, turn.origin, answer, supersedes=turn.preview_handle, **offer)
         await hooks.turn_ended.fire(hooks.TurnEnded(desk, batch, turn, answer))
     if failure:
         turn.trace.append(Step(kind="answer", title=failure, content=answer))
@@ -50,7 +62,13 @@ def _save_trace(desk: Desk, batch: Batch, turn: Turn, state: str) -> None:
 
 
 async def end_early(
-    desk: Desk, turn: Turn, notice: str, because: str, batch: Batch | None = None
+    desk: Desk,
+    turn: Turn,
+    notice: str,
+    because: str,
+    batch: Batch | None = None,
+    *,
+    retry: bool = False,
 ) -> None:
     """Tell the person `notice`, and leave a history that says truly what did and did not happen."""
     for slot in turn.open_calls():
@@ -60,7 +78,15 @@ async def end_early(
         turn.apply(Finished(slot=slot, content=f"{outcome}: {because}."))
     note = ChatMessage(role="assistant", content=f"[This turn ended unfinished: {because}.]")
     turn.apply(Replied(message=note))
-    await end(desk, turn, notice, batch or desk.lease.batch(), because)
+    await end(desk, turn, notice, batch or desk.lease.batch(), because, retry=retry)
+
+
+async def end_by_model_error(desk: Desk, turn: Turn, error: ModelError) -> None:
+    declined = error.kind == "model_declined"
+    if declined:  # or each later message would carry the same words, and be declined too
+        turn.withhold("[Left out: the model's provider declined this turn.]")
+    notice = error.explain(turn.origin.language)
+    await end_early(desk, turn, notice, "the model call failed", retry=not declined)
 
 
 def discard(batch: Batch, turn: Turn) -> None:

@@ -108,6 +108,7 @@ class Reprompted(Record):
 
     kind: Literal["reprompted"] = "reprompted"
     prefix: tuple[ChatMessage, ...]
+    steps: int = 1  # of shortening
 
 
 Entry = Began | Routed | Traced | Reprompted | Heard | Replied | Asked | Started | Finished | Told
@@ -136,8 +137,7 @@ class Turn:
                 self.trace.append(entry.step)
             case Reprompted():
                 self.began = self.began.but(prefix=entry.prefix)
-                self.reprompts += 1
-                self._strip_thinking()
+                self.reprompts += entry.steps
             case Heard() | Replied():
                 self.steps.append(entry)
                 self.learned |= entry.provenance
@@ -147,15 +147,17 @@ class Turn:
                 self.started.add(entry.slot)
             case Finished():
                 self.finished[entry.slot] = entry
-                if entry.provenance.families - self.provenance.families:
-                    self._strip_thinking()
                 self.learned |= entry.provenance
             case Told():
                 self.told += 1
 
-    def _strip_thinking(self) -> None:
-        """It is signed against the prompt and the tools before it, which have changed."""
-        self.steps = [step.but(message=step.message.without_thinking()) for step in self.steps]
+    def withhold(self, notice: str) -> None:
+        """Put `notice` in place of all that people and tools said. What was done stays."""
+        for number, step in enumerate(self.steps):
+            if isinstance(step, Heard):
+                blank = ChatMessage(role="user", content=notice)
+                self.steps[number] = step.but(message=blank, own_words="")
+        self.finished = {slot: one.but(content=notice) for slot, one in self.finished.items()}
 
     @property
     def kind(self) -> str:

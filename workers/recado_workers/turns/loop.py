@@ -9,12 +9,12 @@ from recado_core import activity
 from recado_core.access import asker_of
 from recado_core.tasks import cancel
 from recado_core.texts import text
-from recado_workers.models.errors import ModelError
+from recado_workers.llm.errors import ModelError
 from recado_workers.services import Desk
 from recado_workers.turns import journal
 from recado_workers.turns.calls import Calls, Unanswered
 from recado_workers.turns.consulting import consult
-from recado_workers.turns.ending import end, end_early, park
+from recado_workers.turns.ending import end, end_by_model_error, end_early, park
 from recado_workers.turns.journal import Turn
 from recado_workers.turns.offering import tools_of
 from recado_workers.turns.progress import Progress
@@ -79,5 +79,4 @@ async def _take_steps(desk: Desk, turn: Turn, progress: Progress) -> Ending:
         except Unanswered:
             return partial(end_early, desk, turn, "", "an approval went unanswered")
         except ModelError as error:
-            notice = error.explain(turn.origin.language)
-            return partial(end_early, desk, turn, notice, "the model call failed")
+            return partial(end_by_model_error, desk, turn, error)

@@ -17,7 +17,7 @@ from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.speech import local
 from recado_tools.tool import ToolError
-from recado_workers.models import transcription
+from recado_workers.llm import transcription
 from recado_workers.services import Desk
 
 _LARGEST_FILE = 50 * 2**20

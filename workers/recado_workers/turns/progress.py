@@ -1,7 +1,7 @@
 """What the person sees while a turn works: typing, then one message that is edited in place."""
 
-import json
 import time
+from collections.abc import Callable
 
 from recado_core import outbox
 from recado_core.markdown import literal, shorten, visible
@@ -18,10 +18,7 @@ _STEPS_SHOWN = 5
 
 
 def describe(call: ToolCall) -> str:
-    try:
-        subject = next(iter(json.loads(call.arguments).values()))
-    except (ValueError, AttributeError, StopIteration, RecursionError):
-        subject = ""  # it has no arguments to show
+    subject = next(iter((call.parsed() or {}).values()), "")
     return shorten(visible(f"{call.name} {subject}"), 70)
 
 
@@ -30,12 +27,13 @@ class Progress:
         self._store = store
         self._turn = turn
         self._since = self._typed_at = time.monotonic()  # intake has shown the first "typing"
-        self._streamed = ""
+        self._streamed: Callable[[], str] = str
         self._streaming_since = 0.0
         self._shown = ""
 
-    def on_text(self, so_far: str) -> None:
-        if not self._streamed:
+    def on_text(self, so_far: Callable[[], str]) -> None:
+        """`str` starts the text again."""
+        if self._streamed is str:
             self._streaming_since = time.monotonic()
         self._streamed = so_far
 
@@ -54,8 +52,10 @@ class Progress:
             await outbox.show(self._store, preview)
 
     def _current(self, now: float) -> str:
-        if self._streamed.strip() and now - self._streaming_since > _STREAM_AFTER_SECONDS:
-            return self._streamed
+        if now - self._streaming_since > _STREAM_AFTER_SECONDS and (
+            said := self._streamed().strip()
+        ):
+            return said
         turn = self._turn
         steps = [
             f"{'✓' if slot in turn.finished else '…'} {literal(describe(call))}"

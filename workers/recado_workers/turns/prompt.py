@@ -7,7 +7,7 @@ from datetime import datetime
 
 from recado_core import activity
 from recado_core.access import Asker
-from recado_core.ids import AccountId
+from recado_core.ids import AccountId, TurnId
 from recado_core.markdown import shorten
 from recado_core.messages import Origin
 from recado_core.transcript import ChatMessage, Mark, Provenance
@@ -41,7 +41,9 @@ def past_of(prefix: Sequence[ChatMessage]) -> Sequence[ChatMessage]:
     return prefix[3:] if prefix[1:] and prefix[1].content.startswith(_SUMMARY) else prefix[1:]
 
 
-async def prefix(desk: Desk, origin: Origin, asker: Asker) -> tuple[list[ChatMessage], Provenance]:
+async def prefix(
+    desk: Desk, origin: Origin, asker: Asker, without: TurnId | None = None
+) -> tuple[list[ChatMessage], Provenance]:
     """The instructions, the summary and the history."""
     instructions = (await offering.refresh_edition(desk)).system_prompt
     if asker.is_owner and origin.chat.private and desk.settings.allowed_directories:
@@ -61,6 +63,7 @@ async def prefix(desk: Desk, origin: Origin, asker: Asker) -> tuple[list[ChatMes
         provenance |= summary.provenance
         speakers |= summary.accounts
     exchanges = [history.Exchange.load(stored) for stored in past.recent]
+    exchanges = [one for one in exchanges if not (one.retry and one.retry.turn == without)]
     for exchange in history.newest_within(exchanges, history_room(desk)):
         messages += exchange.messages
         provenance |= exchange.provenance
@@ -70,15 +73,17 @@ async def prefix(desk: Desk, origin: Origin, asker: Asker) -> tuple[list[ChatMes
     return messages, provenance
 
 
-def shorter_prefix(turn: Turn) -> list[ChatMessage]:
-    """For a turn that the model refused as too long."""
+def shorter_prefixes(turn: Turn) -> list[Sequence[ChatMessage]]:
+    """For a turn that is too long for the model: half of the history, a quarter, then none."""
     whole, past = turn.began.prefix, past_of(turn.began.prefix)
-    if not past or turn.reprompts >= 2:
-        return list(whole[:1])
-    starts = [n for n, message in enumerate(past) if message.role == "user"]
     sizes = [message.size for message in past]
-    later = [n for n in starts if sum(sizes[n:]) <= sum(sizes) / 2]
-    return [*whole[: -len(past)], *(past[later[0] :] if later else [])]
+    starts = [n for n, message in enumerate(past) if message.role == "user"]
+
+    def within(share: float) -> Sequence[ChatMessage]:
+        start = next((n for n in starts if sum(sizes[n:]) <= sum(sizes) * share), len(past))
+        return [*whole[: len(whole) - len(past)], *past[start:]]
+
+    return [within(1 / 2), within(1 / 4), whole[:1]]
 
 
 async def briefing(desk: Desk, origin: Origin, asker: Asker, said: str) -> tuple[str, Provenance]:

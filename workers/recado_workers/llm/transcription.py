@@ -6,11 +6,11 @@ from recado_core.access import asker_of
 from recado_core.budget import Budget, OverBudget
 from recado_core.ledger import Spending
 from recado_core.limits import limits_on
+from recado_core.litellm_setup import listed, litellm, openai
 from recado_core.messages import Origin
 from recado_core.resources import Resources
 from recado_tools.documents.kinds import sound_format
 from recado_tools.parsing.errors import Unreadable
-from recado_workers.models.library import litellm, openai
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +31,7 @@ async def transcribe(resources: Resources, origin: Origin, recording: bytes) -> 
     settings, store, name = resources.settings, resources.store, resources.settings.transcriber
     if ((known := _opus_seconds(recording)) or 0) > settings.max_voice_minutes * 60:
         raise Unreadable(f"it is longer than {settings.max_voice_minutes:g} minutes")
-    listed = litellm.model_cost.get(name) or litellm.model_cost.get(name.partition("/")[2], {})
-    price = listed.get("input_cost_per_second") or _UNLISTED_USD_A_SECOND
+    price = listed(name).get("input_cost_per_second") or _UNLISTED_USD_A_SECOND
     seconds = known or len(recording) / _BYTES_A_SECOND
     asker = await asker_of(store, settings, origin)
     limits = await limits_on(store, settings, origin.audience, owner=bool(asker and asker.is_owner))

@@ -6,15 +6,16 @@ from recado_core import owners
 from recado_core.resources import Resources
 from recado_core.store import Conflict, Store
 from recado_core.texts import text
-from recado_workers.models.errors import ModelError
+from recado_workers.llm.errors import ModelError
 
 REST_SECONDS = 60
 _LOCKED_OUT_SECONDS = 600
-_TRANSIENT = ("model_rate_limited", "model_unreachable")
+_TRANSIENT = ("model_rate_limited", "model_unreachable", "model_silent")
 LOCKED_OUT = (
     "model_key_refused",
     "model_no_credit",
     "model_not_found",
+    "model_no_tools",
     "engine_missing",
     "engine_signed_out",
 )
@@ -26,7 +27,8 @@ async def resting(store: Store, models: Sequence[str]) -> dict[str, str]:
     return {model: kind for model, kind in zip(models, kinds, strict=True) if kind}
 
 
-def is_the_providers_fault(error: ModelError) -> bool:
+def is_an_outage(error: ModelError) -> bool:
+    """Others are about one request, and say nothing of the next."""
     return error.kind in (*_TRANSIENT, *LOCKED_OUT)
 
 

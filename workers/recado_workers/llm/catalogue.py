@@ -1,14 +1,19 @@
 """What is known about a model: its price, its context, and how to reach it."""
 
+import re
 from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
+from recado_core.litellm_setup import listed, litellm
 from recado_core.settings import Settings
 from recado_workers.engines import ENGINES
-from recado_workers.models.library import litellm
+from recado_workers.llm import providers
 
 CAUTIOUS_PRICE = (5.0, 25.0)  # USD per million tokens, for a model that no one has priced
 _OLLAMA_CONTEXT = 16_384  # its own default, 4,096, silently cuts off the start of the prompt
+_NOTICE_DAYS = 180
+_PRICE_STEP = re.compile(r"(\w+)_above_(\d+)k_tokens")
 _TOKENS_FOR_AN_IMAGE = 5000
 _UNLISTED_OLLAMA = {"mode": "chat", "supports_function_calling": True, "supports_vision": None}
 
@@ -24,6 +29,9 @@ class ModelInfo:
     context_tokens: int | None
     output_tokens: int
     options: dict[str, Any]  # for litellm
+    about: providers.Provider
+    may_think: bool
+    least_effort: str | None  # of reasoning, where it can be asked to think less than it would
 
     @property
     def is_engine(self) -> bool:
@@ -50,8 +58,48 @@ class ModelInfo:
         )
 
     def _dearest(self, names: tuple[str, ...], tokens: int) -> float:
-        steps = ["", *(f"_above_{k}k_tokens" for k in (128, 200, 256, 272) if tokens > k * 1000)]
-        return float(max(self.listed.get(name + step) or 0 for name in names for step in steps))
+        """The table has two ways to say that a longer prompt costs more."""
+        tiers = [t for t in self.listed.get("tiered_pricing", []) if tokens >= t["range"][0]]
+        prices = [entry.get(name) for entry in (self.listed, *tiers) for name in names]
+        for key, price in self.listed.items():
+            step = _PRICE_STEP.fullmatch(key)
+            if step and step[1] in names and tokens > int(step[2]) * 1000:
+                prices.append(price)
+        return float(max(price or 0 for price in prices))
+
+
+def described(name: str) -> dict[str, Any]:
+    """What litellm's table says of a model. A reseller's model has its maker's entry."""
+    provider, _, rest = name.partition("/")
+    if (entry := listed(name)) or not providers.about(provider).resells:
+        return entry
+    bare = rest.rpartition("/")[2].partition(":")[0]
+    forms = (bare, bare.replace(".", "-"), f"gemini/{bare}")
+    return next(filter(None, map(litellm.model_cost.get, forms)), {})
+
+
+def retiring(name: str) -> tuple[date, str | None] | None:
+    """The day that its maker ends it, if that is past or near; and the model that follows it."""
+    entry = described(name)
+    day = date.fromisoformat(entry.get("deprecation_date") or "9999-01-01")
+    near = day < datetime.now(UTC).date() + timedelta(days=_NOTICE_DAYS)
+    return (day, entry.get("successor_model")) if near else None
+
+
+def is_priced(name: str) -> bool:
+    return bool({"input_cost_per_token", "tiered_pricing"} & described(name).keys())
+
+
+def _least_effort(known: dict[str, Any], about: providers.Provider, name: str) -> str | None:
+    if about.local:
+        return "low" if "gpt-oss" in name else "none"
+    # Asking an older Claude for a little thinking would switch it on.
+    if not known.get("supports_reasoning") or (
+        "claude" in name and not known.get("thinking_always_on")
+    ):
+        return None
+    levels = known.get("reasoning_effort_levels", ["low"])
+    return "low" if "low" in levels else str(levels[0])
 
 
 def _provider(name: str) -> str:
@@ -63,27 +111,27 @@ def _provider(name: str) -> str:
 
 def look_up(settings: Settings, name: str) -> ModelInfo:
     provider = _provider(name)
-    known = litellm.model_cost.get(name) or litellm.model_cost.get(name.partition("/")[2], {})
+    known, about = described(name), providers.about(provider)
     # The main model's endpoint, key and price must never go to another provider's model.
     main_provider = provider == _provider(settings.model or "")
-    ollama = provider.startswith("ollama")
     given = settings.model_prices.get(name)
-    listed = "input_cost_per_token" in known
-    if not given and (name == settings.model or (main_provider and not listed)):
+    priced = is_priced(name)
+    if not given and (name == settings.model or (main_provider and not priced)):
         given = settings.model_price
-    if not given and (ollama or provider in ENGINES):
+    if not given and (about.local or provider in ENGINES):
         given = (0, 0)
-    if given or not listed:
+    if given or not priced:
         read, written = (price / 1e6 for price in given or CAUTIOUS_PRICE)
     else:
-        read, written = known["input_cost_per_token"], known.get("output_cost_per_token", 0)
+        first = known if "input_cost_per_token" in known else known["tiered_pricing"][0]
+        read, written = first["input_cost_per_token"], first.get("output_cost_per_token", 0)
 
     options: dict[str, Any] = {}
     if main_provider:
         key = settings.model_api_key
         options = {"api_base": settings.model_api_base, "api_key": key and key.get_secret_value()}
     context = settings.model_context_tokens or known.get("max_input_tokens")
-    if ollama:
+    if about.local:
         # Or litellm asks the server about the model, in a call that blocks the event loop.
         litellm.model_cost.setdefault(name, {"litellm_provider": provider, **_UNLISTED_OLLAMA})
         context = options["num_ctx"] = settings.model_context_tokens or _OLLAMA_CONTEXT
@@ -100,9 +148,12 @@ def look_up(settings: Settings, name: str) -> ModelInfo:
         provider=provider,
         listed={} if given else known,
         price=(read, written),
-        priced=bool(given or listed),
+        priced=bool(given or priced or about.reports_cost),
         sees=provider not in ENGINES and (name == settings.model_vision or sees),
         context_tokens=context,
         output_tokens=min(settings.model_max_output_tokens, longest),
         options=options,
+        about=about,
+        may_think=bool(known.get("supports_reasoning") or about.local or not known),
+        least_effort=_least_effort(known, about, name),
     )

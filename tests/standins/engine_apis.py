@@ -1,4 +1,4 @@
-"""Loopback stand-ins for the model APIs that are not OpenAI's chat completions.
+"""The model APIs, as far as the makers' own coding CLIs need them. Those use private extensions.
 
 Each streams the next of `answers`, or else `answer`.
 """
@@ -17,13 +17,12 @@ def _events(*events):
     return web.Response(text="".join(lines), content_type="text/event-stream")
 
 
-class Providers(LoopbackServer):
+class EngineApis(LoopbackServer):
     def __init__(self):
         super().__init__()
         self.answer = "Hello from the stand-in."
         self.answers = []
         self.requests = []
-        self.app.router.add_post("/api/chat", self._ollama)
         self.app.router.add_post("/v1/messages", self._anthropic)
         self.app.router.add_post("/v1/responses", self._responses)
         self.app.router.add_post("/v1beta/models/{model}:streamGenerateContent", self._gemini)
@@ -34,16 +33,6 @@ class Providers(LoopbackServer):
             raise web.HTTPBadRequest(text=f"{missing[0]}: Field required")
         self.requests.append(body)
         return self.answers.pop(0) if self.answers else self.answer
-
-    async def _ollama(self, request):
-        text = await self._take(request, "model", "messages")
-        lines = [
-            {"message": {"role": "assistant", "content": text}, "done": False},
-            {"message": {"role": "assistant", "content": ""}, "done": True, "done_reason": "stop"},
-        ]
-        counts = {"model": "small", "created_at": "", "prompt_eval_count": 9, "eval_count": 3}
-        body = "".join(json.dumps(counts | line) + "\n" for line in lines)
-        return web.Response(text=body, content_type="application/x-ndjson")
 
     async def _anthropic(self, request):
         text = await self._take(request, "model", "messages", "max_tokens")

@@ -1,53 +1,30 @@
 """The one function through which every model call goes: it picks, budgets, falls back and counts."""
 
+import asyncio
 import functools
-import json
 import logging
+import re
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 from recado_core import ledger
 from recado_core.access import asker_of
 from recado_core.budget import Budget, OverBudget, Tab, describe
 from recado_core.ledger import Spending
 from recado_core.limits import Limit, limits_on
-from recado_core.messages import Origin
 from recado_core.resources import Resources
 from recado_core.settings.models import TURN_TIERS, Tier
 from recado_core.texts import label
-from recado_core.transcript import ChatMessage
 from recado_workers.engines.running import ask_engine
-from recado_workers.models import outages, wire
-from recado_workers.models.catalogue import CAUTIOUS_PRICE, ModelInfo, look_up
-from recado_workers.models.completion import Completion
-from recado_workers.models.errors import ModelError
-from recado_workers.models.library import openai
+from recado_workers.llm import answers, failures, lessons, outages, request, stream
+from recado_workers.llm.call import Completion, ModelCall
+from recado_workers.llm.catalogue import CAUTIOUS_PRICE, ModelInfo, look_up
+from recado_workers.llm.errors import ModelError
+from recado_workers.llm.providers import KNOWN
+from recado_workers.llm.remedies import Plan
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class ModelCall:
-    origin: Origin  # whose spending it is
-    purpose: str
-    messages: Sequence[ChatMessage]
-    tools: Sequence[dict[str, Any]] = ()
-    on_text: Callable[[str], None] = lambda _: None  # all the text so far; "" starts it again
-    tier: Tier = Tier.CHEAP
-    max_tokens: int | None = None
-
-    @functools.cached_property
-    def size(self) -> int:
-        """The prompt in bytes, with room for the provider's own framing."""
-        return len(json.dumps(list(self.tools))) + sum(
-            len(message.model_dump_json().encode()) for message in self.messages
-        )
-
-    @property
-    def images(self) -> int:
-        return sum(len(message.images) for message in self.messages)
 
 
 class Models:
@@ -76,11 +53,11 @@ class Models:
         cheapest = min([chain[0], *tiers], key=lambda model: sum(model.price))
         try:
             try:
-                return await self._first_that_works(call, chain, limits, cheapest)
+                return await self._first_that_works(call, chain, limits, cheapest, owner)
             except OverBudget:
                 chain = self._chain(call, [cheapest.name], engines)
                 chain = [m for m in chain if sum(m.price) <= sum(cheapest.price)] or [cheapest]
-                return await self._first_that_works(call, chain, limits, cheapest)
+                return await self._first_that_works(call, chain, limits, cheapest, owner)
         except OverBudget as over:
             resets = over.limit.period.next_start(ledger.today(self._settings))
             raise ModelError(
@@ -109,7 +86,12 @@ class Models:
         return chain
 
     async def _first_that_works(
-        self, call: ModelCall, chain: list[ModelInfo], limits: list[Limit], cheapest: ModelInfo
+        self,
+        call: ModelCall,
+        chain: list[ModelInfo],
+        limits: list[Limit],
+        cheapest: ModelInfo,
+        owner: bool,
     ) -> Completion:
         resting = await outages.resting(self._store, [model.name for model in chain])
         awake = [model for model in chain if model.name not in resting]
@@ -121,78 +103,109 @@ class Models:
         for model in (*earlier, last):
             dearer = sum(model.price) > sum(cheapest.price)
             try:
-                completion = await self._paid_for(call, model, limits, dearer, retry=model is last)
+                completion = await self._persist(call, model, limits, dearer, last=model is last)
                 await outages.recovered(self._store, model.name)
                 break
             except ModelError as error:
-                if not outages.is_the_providers_fault(error):
-                    raise
-                await outages.rest(self._store, model.name, error)
-                unseen = model is not last or call.tier is Tier.CHEAP
-                if unseen and error.kind in outages.LOCKED_OUT:
+                if outages.is_an_outage(error):
+                    await outages.rest(self._store, model.name, error)
+                seen = owner and model is last and call.tier is not Tier.CHEAP
+                if error.kind in outages.LOCKED_OUT and not seen:
                     reason = label(error.kind, "en", **error.values)
                     about = f"locked-out:{model.name}"
                     await outages.tell_owners_once(
                         self._resources, about, "model_locked_out", model=model.name, reason=reason
                     )
-                if model is last:
+                # What one provider declines is not taken to another.
+                if model is last or error.kind == "model_declined":
                     raise
-                call.on_text("")
         return completion
 
-    async def _paid_for(
-        self, call: ModelCall, model: ModelInfo, limits: list[Limit], dearer: bool, *, retry: bool
+    async def _persist(
+        self, call: ModelCall, model: ModelInfo, limits: list[Limit], dearer: bool, *, last: bool
     ) -> Completion:
+        """Ask one model, with each remedy in turn, and remember those that were needed."""
         await self._warn_if_unpriced(model)
-        longest = min(model.output_tokens, call.max_tokens or model.output_tokens)
-        usd = model.worst_case(call.size, call.images, longest)
-        worst = Spending(call.origin.audience, call.purpose, model.name, usd)
-        budget = self._resources.get(Budget)
-        async with budget.spending(call.origin, worst, limits, could_be_cheaper=dearer) as tab:
+        known = await lessons.of(self._store, model.name)
+        plan, wasted = Plan(call, model, known, last=last), 0.0
+        while True:
             started = time.monotonic()
-            if model.is_engine:
-                completion = await ask_engine(self._settings, model.name, call.messages, call.tools)
-            else:
-                completion = await self._stream(call, model, tab, longest, retry)
-        message = completion.message.but(content=self._redact(completion.message.content))
+            usd = model.worst_case(plan.call.size, len(plan.call.images), plan.max_tokens)
+            worst = Spending(call.origin.audience, call.purpose, model.name, usd)
+            budget = self._resources.get(Budget)
+            try:
+                async with budget.spending(
+                    call.origin, worst, limits, could_be_cheaper=dearer
+                ) as tab:
+                    completion = await self._ask(plan, model, tab)
+                break
+            except ModelError as error:
+                call.on_text(str)
+                wasted += tab.usd
+                can_pass_it_on = error.kind == "model_blind" and not last
+                if model.is_engine or can_pass_it_on or not plan.remedy(error):
+                    raise
+            await asyncio.sleep(plan.pause)
+        if (learned := plan.learned(completion)) != known:
+            await lessons.save(self._store, model.name, learned)
         return replace(
             completion,
-            message=message,
+            message=completion.message.but(content=self._redact(completion.message.content)),
             model=model.name,
-            usd=tab.usd,
+            usd=tab.usd + wasted,
             seconds=time.monotonic() - started,
+            shortened=plan.shortened,
+            unseen=plan.unseen,
         )
 
-    async def _stream(
-        self, call: ModelCall, model: ModelInfo, tab: Tab, longest: int, retry: bool
-    ) -> Completion:
+    async def _ask(self, plan: Plan, model: ModelInfo, tab: Tab) -> Completion:
+        call, longest, began = plan.call, plan.max_tokens, False
+        if model.is_engine:
+            return await ask_engine(self._settings, model.name, call.messages, call.tools)
         # A call that is cut off is billed, but reports no usage. Until it does, this stands.
         tab.usd = prompt_usd = call.size / 3 * model.price[0]
-        began = False
+        in_thought = plan.lessons.begins_in_thought or bool(
+            re.search(KNOWN.thinking.opened_by_template, model.name, re.IGNORECASE)
+        )
 
-        def on_text(so_far: str) -> None:
+        def on_progress(text: str, written: int) -> None:
             nonlocal began
-            began, tab.usd = True, prompt_usd + min(len(so_far) / 3, longest) * model.price[1]
-            call.on_text(self._redact(so_far))
+            began, tab.usd = True, prompt_usd + min(written / 3, longest) * model.price[1]
+            # Thinking that came apart from the text is not in it too.
+            hidden = in_thought and written == len(text)
+            call.on_text(lambda: self._redact(answers.preview(text, begins_in_thought=hidden)))
 
+        sent = request.build(
+            call.messages,
+            call.tools,
+            model,
+            self._settings.files_dir,
+            unseen=plan.unseen,
+            thinking=not plan.lessons.plain,
+        )
         try:
-            completion, usage = await wire.stream(
-                call.messages,
-                on_text,
+            completion, failure = await stream.complete(
+                sent,
                 model,
-                self._settings.files_dir,
-                tools=list(call.tools) or None,
-                timeout=self._settings.model_timeout_seconds,
+                on_progress,
+                prompt_bytes=call.size,
                 max_tokens=longest,
-                max_retries=2 if retry else 0,
+                timeout=self._settings.model_timeout_seconds,
+                reasoning_effort=plan.effort,
                 litellm_session_id=call.origin.conversation,
             )
-        except openai.OpenAIError as error:
+        except ModelError:
+            raise
+        except Exception as error:  # litellm also lets ValueError, KeyError and others through
             log.warning("%s failed: %s", model.name, error)
-            if not began and getattr(error, "status_code", None) != 408:
-                tab.usd = 0  # it was refused, not timed out
-            raise wire.classify(error, model.name, self._redact(str(error))) from error
-        tab.usd = model.cost(usage)
+            failed = failures.classify(error, model.name, self._redact)
+            if not began and failed.kind != "model_silent":
+                tab.usd = 0  # it was refused
+            raise failed from error
+        tab.usd = completion.usd
+        if failure := failure or _fault_in(completion, call):
+            log.warning("%s gave no usable reply: %s", model.name, failure)
+            raise ModelError(failure, model=model.name, detail="no usable reply")
         return completion
 
     async def _warn_if_unpriced(self, model: ModelInfo) -> None:
@@ -208,3 +221,12 @@ class Models:
             self._resources, f"unpriced:{model.name}", "model_unpriced", **values
         ):
             log.warning(label("model_unpriced", "en", **values))
+
+
+def _fault_in(completion: Completion, call: ModelCall) -> str | None:
+    if not call.tools or completion.message.tool_calls:
+        return None
+    names = [tool["function"]["name"] for tool in call.tools]
+    asked = next((m.content for m in reversed(call.messages) if m.role == "user"), "")
+    wrote_one = answers.holds_a_call(completion.message.content, names, asked)
+    return "model_wrote_a_call" if wrote_one else None

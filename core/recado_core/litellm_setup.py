@@ -1,0 +1,69 @@
+"""litellm, imported so that it contacts no one and prints nothing."""
+
+import logging
+import os
+import sys
+import uuid
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
+os.environ["LITELLM_MODE"] = "PRODUCTION"
+
+import litellm
+import openai
+from litellm.litellm_core_utils import core_helpers
+from litellm.litellm_core_utils.litellm_logging import Logging
+from litellm.llms.ollama.chat.transformation import OllamaChatCompletionResponseIterator
+
+litellm.disable_hf_tokenizer_download = True
+litellm.disable_token_counter = True  # it would download a vocabulary, on the event loop
+litellm.suppress_debug_info = True
+litellm.drop_params = True
+litellm.REPEATED_STREAMING_CHUNK_LIMIT = sys.maxsize  # a reply that loops is cut at our own limit
+warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier|Pydantic serializer warnings")
+# Its own handlers would bypass ours, which removes secrets.
+for _name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
+    logging.getLogger(_name).handlers.clear()
+
+
+async def _no_logging(*_: object, **__: object) -> None:
+    """Nothing subscribes to it."""
+
+
+# We price calls ourselves. litellm would price each three more times and build a log entry for it,
+# which is half of what a call costs in CPU, and it has no setting to stop that.
+Logging.response_cost_calculator = lambda *_, **__: None
+Logging.dispatch_success_handlers = _no_logging
+
+_parse_ollama_chunk = OllamaChatCompletionResponseIterator.chunk_parser
+
+
+def _parse_leaving_content(self: Any, chunk: dict[str, Any]) -> Any:
+    """litellm removes `<think>` tags, and leaves in the answer what shared a chunk with them."""
+    content = chunk.get("message", {}).pop("content", None)
+    for call in chunk.get("message", {}).get("tool_calls") or []:
+        call.setdefault("id", uuid.uuid4().hex)  # or it drops a call that has no arguments
+    parsed = _parse_ollama_chunk(self, chunk)
+    parsed.choices[0].delta.content = content or None
+    return parsed
+
+
+OllamaChatCompletionResponseIterator.chunk_parser = _parse_leaving_content
+
+
+def keep_finish_reasons(reasons: Iterable[str]) -> None:
+    """In a stream, litellm would report each of these as an ordinary stop."""
+    core_helpers._FINISH_REASON_MAP.update({reason: reason for reason in reasons})
+
+
+def listed(name: str) -> dict[str, Any]:
+    """A model's entry in litellm's table, or an empty one."""
+    unprefixed = name.partition("/")[2].removeprefix("responses/")
+    entry: dict[str, Any] = litellm.model_cost.get(name) or litellm.model_cost.get(unprefixed, {})
+    return entry
+
+
+__all__ = ["keep_finish_reasons", "listed", "litellm", "openai"]

@@ -1,0 +1,1 @@
+"""One file for each subject. A function under `@task` is a task, and raises `Failed` to fail."""

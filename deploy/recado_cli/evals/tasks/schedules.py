@@ -1,0 +1,96 @@
+"""Reminders, recurring tasks and the digest."""
+
+import time
+from datetime import datetime
+
+from recado_cli.evals.trial import ZONE, Trial, expect, local, says, task
+from recado_core.schedules.cron import next_run
+from recado_core.schedules.schedule import Schedule
+
+
+def is_at(schedule: Schedule, wanted: datetime) -> None:
+    found = datetime.fromtimestamp(schedule.next_at, ZONE)
+    expect(abs(found.timestamp() - wanted.timestamp()) < 1, f"it is set for {found}, not {wanted}")
+
+
+def runs(schedule: Schedule, *wanted: str) -> None:
+    """Each is a weekday and a time, such as Mon 08:00."""
+    expect(schedule.cron, "it does not repeat")
+    found, at = set(), time.time()
+    for _ in range(14):
+        at = next_run(schedule.cron or "", schedule.zone, at)
+        found.add(f"{datetime.fromtimestamp(at, ZONE):%a %H:%M}")
+    expect(found == set(wanted), f"it runs on {sorted(found)}")
+
+
+@task
+async def remind_in_a_while(chat: Trial) -> None:
+    began = time.time()
+    await chat.say("remind me to take the bread out in 40 minutes")
+    reminder = await chat.only_schedule()
+    says(reminder.text, "bread", what="the reminder")
+    expect(began - 60 <= reminder.next_at - 2400 <= time.time() + 60, "it is not 40 minutes away")
+
+
+@task
+async def remind_tomorrow(chat: Trial) -> None:
+    await chat.say("Tomorrow at half past four in the afternoon I have to ring the vet. Remind me")
+    is_at(await chat.only_schedule(), local(1, 16, 30))
+
+
+@task
+async def remind_before_an_event(chat: Trial) -> None:
+    await chat.say("My train leaves the day after tomorrow at 10:15. Ping me 90 minutes before.")
+    is_at(await chat.only_schedule(), local(2, 8, 45))
+
+
+@task
+async def remind_of_two_things(chat: Trial) -> None:
+    await chat.say("two reminders for tomorrow: bins at 7am, and pay the rent at noon")
+    expect(len(found := await chat.schedules()) == 2, f"{len(found)} reminders were set")
+    is_at(found[0], local(1, 7))
+    is_at(found[1], local(1, 12))
+
+
+@task
+async def remind_in_another_language(chat: Trial) -> None:
+    await chat.say("Erinnere mich morgen um halb neun früh an den Zahnarzt")
+    is_at(await chat.only_schedule(), local(1, 8, 30))
+
+
+@task
+async def remind_every_week(chat: Trial) -> None:
+    await chat.say("every Tuesday and Friday at 8pm remind me to water the plants")
+    runs(await chat.only_schedule(), "Tue 20:00", "Fri 20:00")
+
+
+@task
+async def move_a_reminder(chat: Trial) -> None:
+    await chat.say("remind me tomorrow at 9 to post the parcel")
+    await chat.say("actually make that 11")
+    is_at(await chat.only_schedule(), local(1, 11))
+
+
+@task
+async def cancel_one_reminder(chat: Trial) -> None:
+    await chat.say("remind me tomorrow at 9 about the dentist and at 10 about the bank")
+    await chat.say("cancel the dentist one")
+    says((await chat.only_schedule()).text, "bank", what="the reminder that is left")
+
+
+@task
+async def schedule_a_lookup(chat: Trial) -> None:
+    await chat.say("On weekdays at 7:15, look up the weather in Porto and tell me")
+    schedule = await chat.only_schedule()
+    expect(schedule.kind == "task", f"it is a {schedule.kind}, which looks nothing up")
+    says(schedule.text, "Porto", what="its prompt")
+    runs(schedule, *(f"{day} 07:15" for day in ("Mon", "Tue", "Wed", "Thu", "Fri")))
+
+
+@task
+async def set_up_the_digest(chat: Trial) -> None:
+    await chat.say("I'd like a news digest about astronomy on Saturdays at 9")
+    digest = await chat.only_schedule()
+    says(" ".join(digest.topics), "astronomy", what="its list of topics")
+    expect(not digest.paused, "it is switched off")
+    runs(digest, "Sat 09:00")

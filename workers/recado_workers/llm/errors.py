@@ -1,0 +1,27 @@
+"""Providers' failures, in words that a person can act on."""
+
+from recado_core.markdown import Markdown
+from recado_core.texts import text
+
+
+class ModelError(Exception):
+    """`kind` names a text. The rest is the provider's: its message, status, and the pause it asks."""
+
+    def __init__(
+        self,
+        kind: str,
+        *,
+        said: str = "",
+        status: int | None = None,
+        wait: float | None = None,
+        **values: object,
+    ) -> None:
+        super().__init__(kind)
+        self.kind = kind
+        self.said = said
+        self.status = status
+        self.wait = wait
+        self.values = values
+
+    def explain(self, language: str) -> Markdown:
+        return text(self.kind, language, **self.values)

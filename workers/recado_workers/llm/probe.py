@@ -1,0 +1,57 @@
+"""Trying the main model before there is a store to meter it in: the set-up's one call."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any
+
+from recado_core.ids import SYSTEM, AccountId, PersonId, new_id
+from recado_core.messages import Chat, Origin
+from recado_core.redaction import Redactor
+from recado_core.settings import Settings
+from recado_core.settings.models import Tier
+from recado_core.transcript import ChatMessage
+from recado_workers.engines.running import ask_engine
+from recado_workers.llm import failures, request, stream
+from recado_workers.llm.call import Completion, ModelCall
+from recado_workers.llm.catalogue import look_up
+from recado_workers.llm.errors import ModelError
+from recado_workers.llm.lessons import Lessons
+from recado_workers.llm.remedies import Plan
+
+RECADO_ITSELF = Origin(
+    account=AccountId("terminal:doctor"),
+    person=PersonId(SYSTEM),
+    audience=SYSTEM,
+    chat=Chat(platform="terminal", id="owner"),
+    name="Recado",
+    language="en",
+)
+
+
+async def probe(
+    settings: Settings, messages: Sequence[ChatMessage], tools: Sequence[dict[str, Any]]
+) -> Completion:
+    """With the remedies that a turn would use. Raises `ModelError`."""
+    model = look_up(settings, settings.model or "")
+    if model.is_engine:
+        return await ask_engine(settings, model.name, messages, tools)
+    call = ModelCall(RECADO_ITSELF, "set-up", messages, tools, tier=Tier.STANDARD)
+    plan = Plan(call, model, Lessons(), last=False)
+    while True:
+        try:
+            completion, _ = await stream.complete(
+                request.build(messages, tools, model, settings.files_dir),
+                model,
+                lambda *_: None,
+                prompt_bytes=call.size,
+                max_tokens=plan.max_tokens,
+                timeout=settings.model_timeout_seconds,
+                litellm_session_id=new_id(),
+            )
+            return completion
+        except ModelError:
+            raise
+        except Exception as error:
+            if not plan.remedy(failure := failures.classify(error, model.name, Redactor(settings))):
+                raise failure from error
+        await asyncio.sleep(plan.pause)
