@@ -97,6 +97,11 @@ async def post_what_is_due(store: Store) -> None:
             await batch.commit()
 
 
+async def due_within(store: Store, seconds: float) -> list[ConversationId]:
+    stored = await store.redis.zrangebyscore(_LATER, 0, time.time() + seconds)
+    return [_Delayed.load(one).conversation for one in stored]
+
+
 async def readdress_later(
     batch: Batch, accounts: Collection[AccountId], source: AudienceId, target: AudienceId
 ) -> None:

@@ -95,8 +95,7 @@ async def _try(name: str, trial: Trial) -> Outcome:
                 await TASKS[name](trial)
             except Failed as failure:
                 problem = str(failure)
-            await asyncio.sleep(CAPTURE_SECONDS + 1)  # taking notes is part of what a task costs
-            await trial.settle()
+            await trial.settle(soon=True)  # taking notes is part of what a task costs
     except TimeoutError:
         problem = f"it took over {_TASK_SECONDS} seconds"
     store, today = trial.services.store, ledger.today(trial.services.settings)

@@ -20,6 +20,7 @@ from recado_workers.services import Services
 
 ZONE = ZoneInfo("Europe/Lisbon")
 CAPTURE_SECONDS = 2
+_SOON_SECONDS = 30
 _MOST_TAPS = 10
 
 
@@ -88,15 +89,19 @@ class Trial:
 
     async def come_back_later(self) -> None:
         """Notes have been taken, and the conversation is a new one."""
-        await asyncio.sleep(CAPTURE_SECONDS + 1)
-        await self.settle()
+        await self.settle(soon=True)
         await self.say("/new")
 
-    async def settle(self) -> None:
+    async def settle(self, *, soon: bool = False) -> None:
+        """With `soon`, also wait for work that is put off for a moment, such as taking notes."""
         store = self.services.store
-        while self.audience in map(
-            audience_of, await inbox.with_work(store)
-        ) or await outbox.length(store, self._chat.platform):
+        while True:
+            busy = await inbox.with_work(store)
+            busy += await inbox.due_within(store, _SOON_SECONDS) if soon else []
+            busy += await inbox.with_work(store)  # it may have fallen due between the two
+            unsent = await outbox.length(store, self._chat.platform)
+            if not unsent and self.audience not in map(audience_of, busy):
+                return
             await asyncio.sleep(0.1)
 
     async def _submit(self, text: str, file: tuple[str, bytes] | None = None) -> None:

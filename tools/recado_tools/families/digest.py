@@ -29,7 +29,7 @@ async def set_digest(
     remove_feeds: list[str] | None = None,
     here: bool = False,
 ) -> str:
-    """Change the news digest; with no arguments, read its settings. `days` is daily, weekdays or
+    """Change the news digest; with no arguments, read its settings. `time` is as 07:30. `days` is daily, weekdays or
     names. `topics` replaces them all, and may hold "Hacker News" and "trending repositories".
     `here` sends it to this chat from now on."""
     origin, asker = ctx.origin, ctx.asker

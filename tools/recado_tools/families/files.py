@@ -81,7 +81,7 @@ def _listing(reach: Reach, folder: Path) -> str:
 
 @tool(Colour.GREEN, safe_to_repeat=True, marks=[Mark.PRIVATE])
 async def grep(ctx: ToolContext, pattern: str, path: str = ".") -> str:
-    """Find the lines that match a regular expression, in a file or under a folder."""
+    """Find lines by a regular expression, in a file or a folder. (?i) ignores case."""
     try:
         compiled = regex.compile(pattern)
     except regex.error as error:

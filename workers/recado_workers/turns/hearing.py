@@ -65,7 +65,10 @@ async def hear(desk: Desk, batch: Batch, origin: Origin, items: Sequence[Item]) 
     return Heard(
         message=ChatMessage(role="user", content="\n\n".join(parts), images=images),
         own_words="\n\n".join(filter(None, own)),
-        provenance=Provenance(marks=frozenset([Mark.UNTRUSTED] if foreign else [])),
+        provenance=Provenance(
+            marks=frozenset([Mark.UNTRUSTED] if foreign else []),
+            families=frozenset(file.family for file in everything if file.family),
+        ),
     )
 
 

@@ -29,6 +29,9 @@ class Opened:
     note: str  # for the model
     image: str | None = None
     spoken: str = ""  # the person's own words, if it is their voice note
+    family: str | None = (
+        None  # of the tools that it needs. A model cannot call what it is not shown
+    )
 
 
 def unopened(path: str) -> Opened:
@@ -64,7 +67,8 @@ async def open_file(desk: Desk, batch: Batch, said: Said, file: Attachment, path
         )
         return Opened(f"{saved}\n[You cannot read it, and they were told why: {reason}]")
     if kind is Kind.SQLITE or path.lower().endswith(_TABLE_SUFFIXES):
-        return Opened(f"{saved}\n[query_sql(paths, sql) can query it; no sql shows its tables.]")
+        note = "[query_sql(paths, sql) can query it; no sql shows its tables.]"
+        return Opened(f"{saved}\n{note}", family="data")
     return Opened(saved)
 
 
