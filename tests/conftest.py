@@ -99,12 +99,17 @@ def values(request, tmp_path, telegram, model, more_settings):
 
 @pytest.fixture
 async def recado(values):
-    from tests.support.running import Recado  # late: it imports litellm
+    from tests.support.declared import undeclared  # late: these import litellm
+    from tests.support.running import Recado
 
     running = Recado(values)
     await running.start()
     yield running
-    await running.stop()
+    try:
+        if running.is_up:
+            assert await undeclared(running.store, running.settings.home) == []
+    finally:
+        await running.stop()
 
 
 @pytest.fixture

@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 
 from recado_bot.adapters.base import Adapter, PlatformError, Refused, TooBig
-from recado_core import downloads, outbox
-from recado_core.downloads import Fetched, Wanted
-from recado_core.lease import Lease
+from recado_core.identity.file_owners import workspace_lease
+from recado_core.mailbox import downloads, outbox
+from recado_core.mailbox.downloads import Fetched, Wanted
 from recado_core.settings import Settings
-from recado_core.store import patiently
-from recado_core.texts import label, text
+from recado_core.storage.lease import Lease, Leases
+from recado_core.storage.store import patiently
+from recado_core.text.catalogue import label, text
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,8 @@ _ALBUM_SECONDS = 1.5  # an album has no end marker, so its first photo waits for
 
 
 class Fetcher:
-    def __init__(self, adapter: Adapter, lease: Lease, settings: Settings) -> None:
+    def __init__(self, adapter: Adapter, lease: Lease, leases: Leases, settings: Settings) -> None:
+        self._leases = leases
         self._adapter = adapter
         self._lease = lease
         self._settings = settings
@@ -48,8 +50,7 @@ class Fetcher:
     async def _fetch(self, wanted: Wanted) -> None:
         attachment, batch = wanted.attachment, self._lease.batch()
         try:
-            async with self._slots:
-                result = Fetched(path=await self._download(wanted))
+            result = Fetched(path=await self._download(wanted))
         except (PlatformError, OSError) as error:
             key = "file_too_big" if isinstance(error, TooBig) else "file_not_fetched"
             values = {
@@ -73,7 +74,8 @@ class Fetcher:
         try:
             for attempt in range(1, _TRIES + 1):
                 try:
-                    await self._adapter.download(attachment, draft)
+                    async with self._slots:
+                        await self._adapter.download(attachment, draft)
                     break
                 except PlatformError as error:
                     if isinstance(error, Refused) or attempt == _TRIES:
@@ -81,14 +83,15 @@ class Fetcher:
                     log.warning("Will try a download again: %s", error)
                     await asyncio.sleep(getattr(error, "seconds", 2 * attempt))
             workspace = self._settings.workspace(wanted.origin.audience)
-            return await asyncio.to_thread(_move_in, draft, workspace, attachment.name)
+            async with self._leases.hold(workspace_lease(wanted.origin.audience), wait=True):
+                return await asyncio.to_thread(_move_in, draft, workspace, attachment.name)
         finally:
             draft.unlink(missing_ok=True)
 
 
 def _move_in(draft: Path, workspace: Path, name: str) -> str:
     """Give the file a safe name in `received/` that no other file has."""
-    folder = workspace / "received"
+    folder = workspace / downloads.RECEIVED.name
     folder.mkdir(parents=True, exist_ok=True)
     if folder.is_symlink():
         raise Refused("the folder received/ is a link")

@@ -8,19 +8,20 @@ from functools import partial
 
 import redis
 
-from recado_bot import strangers
+from recado_bot import pairing
 from recado_bot.adapters.base import Adapter, Event
 from recado_bot.adapters.notebook import Notebook
 from recado_bot.attachments import Fetcher
 from recado_bot.delivery.dispatch import Delivery
 from recado_bot.intake import Intake
-from recado_core import health, outbox
-from recado_core.lease import Lease, Leases, are_held
-from recado_core.messages import Chat, Incoming, Sender
-from recado_core.redaction import Redactor
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Chat, Incoming, Sender
+from recado_core.oversight import health
+from recado_core.oversight.redaction import Redactor
+from recado_core.process.background import alongside, first_cause, repeat
 from recado_core.settings import Settings
-from recado_core.store import Store, patiently
-from recado_core.tasks import alongside, first_cause, repeat
+from recado_core.storage.lease import Lease, Leases, are_held
+from recado_core.storage.store import Store, patiently
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ FLUSH_SECONDS = 5
 class Connection:
     """One platform, for as long as this gateway holds its lease."""
 
-    def __init__(self, settings: Settings, adapter: Adapter, lease: Lease) -> None:
+    def __init__(self, settings: Settings, adapter: Adapter, lease: Lease, leases: Leases) -> None:
         self._adapter = adapter
         self._settings = settings
         self._lease = lease
@@ -39,7 +40,7 @@ class Connection:
         self._redact = Redactor(settings)
         self._problem: str | None = "connecting"
         self._delivery = Delivery(adapter, lease, settings)
-        self._fetcher = Fetcher(adapter, lease, settings)
+        self._fetcher = Fetcher(adapter, lease, leases, settings)
         self._intake = Intake(settings, lease, self._on_queued)
 
     async def run(self, stop: asyncio.Event) -> None:
@@ -62,7 +63,7 @@ class Connection:
 
     async def may_invite(self, chat: Chat, sender: Sender) -> bool:
         return await patiently(
-            partial(strangers.may_invite, self._lease, self._settings, chat, sender)
+            partial(pairing.may_invite, self._lease, self._settings, chat, sender)
         )
 
     async def report(self, problem: str | None) -> None:
@@ -105,7 +106,7 @@ async def run_gateway(settings: Settings, adapters: Sequence[Adapter], stop: asy
         async with leases.hold(name, wait=True) as lease:
             connected.add(adapter.platform)
             try:
-                await Connection(settings, adapter, lease).run(stop)
+                await Connection(settings, adapter, lease, leases).run(stop)
             finally:
                 connected.discard(adapter.platform)
 

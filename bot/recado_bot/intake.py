@@ -10,13 +10,15 @@ from functools import partial
 import redis
 
 from recado_bot.adapters.base import Event
-from recado_bot.admission import app_language
-from recado_bot.routing import route
-from recado_core import disk, outbox, texts
-from recado_core.lease import Lease, LeaseLost
-from recado_core.messages import Incoming, Moved, Outgoing
+from recado_bot.admission import route
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Incoming, Moved, Outgoing
 from recado_core.settings import Settings
-from recado_core.store import Batch, Conflict, patiently
+from recado_core.storage import disk
+from recado_core.storage.lease import Lease, LeaseLost
+from recado_core.storage.store import Batch, Conflict, patiently
+from recado_core.text import catalogue
+from recado_core.text.catalogue import language_of
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +77,7 @@ class Intake:
                 if not isinstance(event, Moved) and (
                     event.chat.private or not isinstance(event, Incoming) or event.addressed
                 ):
-                    notice = texts.text("intake_failed", app_language(event.sender))
+                    notice = catalogue.text("intake_failed", language_of(event.sender.language))
                     outbox.send(batch, Outgoing(chat=event.chat, text=notice))
                 await batch.commit()
         return None

@@ -1,12 +1,12 @@
 """Taking a link code. Even a stranger may type one: that is how a new account is brought in."""
 
-from recado_core import links, outbox, people
-from recado_core.markdown import shorten, visible
-from recado_core.messages import Button, Chat, Outgoing, Sender
-from recado_core.people import Role
+from recado_core.identity import links, people
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Button, Chat, Outgoing, Sender
 from recado_core.settings import Settings
-from recado_core.store import Batch
-from recado_core.texts import label, text
+from recado_core.storage.store import Batch
+from recado_core.text.catalogue import label, text
+from recado_core.text.markdown import shorten, visible
 
 _GUESSES_AN_HOUR = 5
 
@@ -31,8 +31,7 @@ async def redeem(
         return say("link_bad_code", minutes=links.MINUTES)
     if person.id == typist.id:
         return say("link_same_person")
-    if people.role_of(typist, settings) is Role.OWNER is not people.role_of(person, settings):
-        # Or a member who talked an owner into typing a code could confirm it and become one.
+    if links.would_promote(settings, person, typist):
         return say("link_from_owner")
     claim = links.Claim(issuer=issuer, sender=sender, chat=chat, language=language)
     links.claim(batch, claim)

@@ -15,8 +15,8 @@ from starlette.types import Receive, Scope, Send
 from recado_console import sessions
 from recado_console.routes import ROUTES, Access, Entry
 from recado_console.visit import Visit
-from recado_core.resources import Resources
-from recado_core.store import Conflict
+from recado_core.process.resources import Resources
+from recado_core.storage.store import Conflict
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from recado_core.records import storable
+from recado_core.storage.records import storable
 
 # Not SVG, which can hold scripts.
 _IMAGES = {

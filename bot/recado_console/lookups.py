@@ -4,8 +4,8 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from recado_core import health
-from recado_core.store import Store
+from recado_core.oversight import health
+from recado_core.storage.store import Store
 from recado_memory.memory import Memory
 from recado_tools import hosting
 from recado_tools.tool import ToolError

@@ -10,7 +10,7 @@ import uvicorn
 from recado_console import sessions
 from recado_console.app import Console
 from recado_core.errors import SetupError
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 
 

@@ -4,13 +4,20 @@ import hashlib
 import hmac
 import secrets
 
-from recado_core import audit
+from recado_core.oversight import audit
 from recado_core.settings import Settings
-from recado_core.store import Store
+from recado_core.storage.declared import wordless
+from recado_core.storage.store import Store
 
 LINK_SECONDS = 600
 SESSION_SECONDS = 7 * 86_400
 MOST_GUESSES = 10  # from one address in a minute
+# One step, so that guesses that arrive together cannot all find the count low.
+_GUESS = """
+if tonumber(redis.call('GET', KEYS[1]) or 0) >= tonumber(ARGV[1]) then return 0 end
+if ARGV[2] == '0' then redis.call('INCR', KEYS[1]) redis.call('EXPIRE', KEYS[1], 60, 'NX') end
+return 1
+"""
 
 
 class TooManyGuesses(Exception):
@@ -43,13 +50,12 @@ async def redeem(store: Store, code: str) -> bool:
 async def is_admin_token(store: Store, settings: Settings, given: str, address: str) -> bool:
     if not (given and _token(settings)):
         return False
-    guesses = f"console:guesses:{address}"
-    if int(await store.redis.get(guesses) or 0) >= MOST_GUESSES:
+    right = hmac.compare_digest(_digest(given), _digest(_token(settings)))
+    if not await store.redis.eval(
+        _GUESS, 1, f"console:guesses:{address}", MOST_GUESSES, int(right)
+    ):
         raise TooManyGuesses
-    if hmac.compare_digest(_digest(given), _digest(_token(settings))):
-        return True
-    await store.redis.pipeline().incr(guesses).expire(guesses, 60, nx=True).execute()
-    return False
+    return right
 
 
 async def begin(store: Store, settings: Settings, how: str) -> str:
@@ -75,3 +81,12 @@ def form_token(session: str) -> str:
 
 def is_form_token(session: str, given: str) -> bool:
     return hmac.compare_digest(_digest(given), _digest(form_token(session)))
+
+
+DATA = wordless(
+    "sign-ins to the console",
+    "console:session:*",
+    "console:link:*",
+    "console:guesses:*",
+    lasts="a week",
+)

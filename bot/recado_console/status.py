@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Self
 
-from recado_core import approvals, console_chat, health, inbox, ledger, limits, outbox, set_aside
-from recado_core.ledger import EVERYONE, Period
+from recado_core.mailbox import console_chat, dead_letters, inbox, outbox
+from recado_core.oversight import approvals, health
 from recado_core.settings import Settings
-from recado_core.store import Store
+from recado_core.spending import ledger, limits
+from recado_core.spending.ledger import EVERYONE, Period
+from recado_core.storage.store import Store
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,7 @@ class Status:
     unsent: dict[str, int]  # by platform
     approvals: int
     failures: list[outbox.Failure]
-    set_aside: list[set_aside.SetAside]
+    set_aside: list[dead_letters.DeadLetter]
     spent: dict[Period, float]
     budget: dict[Period, float]
 
@@ -33,7 +35,7 @@ class Status:
             unsent={platform: await outbox.length(store, platform) for platform in platforms},
             approvals=len(await approvals.pending(store)),
             failures=await outbox.failures(store),
-            set_aside=await set_aside.entries(store),
+            set_aside=await dead_letters.entries(store),
             spent={period: await ledger.spent(store, period, day) for period in Period},
             budget={limit.period: limit.usd for limit in budgets},
         )

@@ -9,8 +9,9 @@ import jinja2
 
 from recado_console import sessions
 from recado_console.visit import Visit
-from recado_core.ledger import dollars
-from recado_core.markdown import shorten, visible
+from recado_core.spending.ledger import dollars
+from recado_core.text.markdown import shorten, visible
+from recado_workers.turns.instructions import system_prompt
 
 
 def _duration(seconds: float) -> str:
@@ -38,6 +39,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals["system_prompt"] = system_prompt
 _TEMPLATES.filters |= {
     "dollars": dollars,
     "duration": _duration,

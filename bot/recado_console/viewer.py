@@ -6,13 +6,14 @@ from typing import Self
 from starlette.exceptions import HTTPException
 
 from recado_console.visit import Visit
-from recado_core import console_chat, groups, people
-from recado_core.access import Asker
-from recado_core.audit import Event
-from recado_core.groups import Group
-from recado_core.ids import AccountId, AudienceId, is_group
-from recado_core.messages import Origin, Outgoing, Sender
-from recado_core.people import Person, Role
+from recado_core.identity import groups, people
+from recado_core.identity.access import Asker
+from recado_core.identity.groups import Group
+from recado_core.identity.ids import AccountId, AudienceId, is_group
+from recado_core.identity.people import Person, Role
+from recado_core.mailbox import console_chat
+from recado_core.mailbox.messages import Origin, Outgoing, Sender
+from recado_core.oversight.audit import Event
 from recado_core.settings import Settings
 
 HIDDEN = "That is someone else's, so it is hidden. RECADO_CONSOLE_SHOWS can show it."

@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from recado_console import sessions
-from recado_core.records import storable
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
+from recado_core.storage.records import storable
 
 _LARGEST_FORM = 2**20
 _MOST_FIELDS = 5000

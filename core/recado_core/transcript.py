@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, JsonValue
 
-from recado_core.records import Text, Value
+from recado_core.storage.records import Text, Value
 
 # Providers sign these, and want them back only within the turn that made them.
 _SIGNED = ("thinking_blocks", "reasoning_details", "reasoning_items")

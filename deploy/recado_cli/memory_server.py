@@ -10,9 +10,9 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from recado_cli.opened_memory import Opened, look_up, opened
-from recado_core.ids import AccountId
+from recado_core.identity.ids import AccountId
+from recado_core.process.background import alongside
 from recado_core.settings import Settings
-from recado_core.tasks import alongside
 from recado_memory import flushing, shelves
 from recado_memory.errors import MemoryDown
 from recado_memory.extraction import is_same

@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from recado_cli.stores import running_stores
-from recado_core import people
 from recado_core.errors import SetupError
-from recado_core.ids import AccountId
-from recado_core.messages import Sender
-from recado_core.people import Person
-from recado_core.resources import Resources
+from recado_core.identity import people
+from recado_core.identity.ids import AccountId
+from recado_core.identity.people import Person
+from recado_core.mailbox.messages import Sender
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_memory import flushing, shelves
 from recado_memory.chroma import Chroma

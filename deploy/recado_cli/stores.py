@@ -10,10 +10,11 @@ from collections.abc import AsyncIterator
 import redis
 
 from recado_cli.supervisor import Service, supervising
-from recado_core import children, formats
 from recado_core.errors import SetupError
+from recado_core.process import children
 from recado_core.settings import Settings
-from recado_core.store import Store
+from recado_core.storage import formats
+from recado_core.storage.store import Store
 from recado_memory import server
 
 _EMBEDDED_START_SECONDS = 30

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from recado_core import children
+from recado_core.process import children
+from recado_core.process.background import alongside, repeat
 from recado_core.settings import Settings
-from recado_core.tasks import alongside, repeat
 
 log = logging.getLogger(__name__)
 

@@ -15,15 +15,17 @@ from recado_bot.adapters.terminal import TerminalAdapter
 from recado_bot.gateway import run_gateway
 from recado_cli.stores import running_stores
 from recado_cli.supervisor import supervising, worker_service
-from recado_core import approvals, health, inbox, outbox, people
-from recado_core.ids import audience_of, is_background, new_id
-from recado_core.messages import Chat, Incoming, Press, Sender
+from recado_core.identity import people
+from recado_core.identity.ids import audience_of, is_background, new_id
+from recado_core.mailbox import inbox, outbox
+from recado_core.mailbox.messages import Chat, Incoming, Press, Sender
+from recado_core.oversight import approvals, health
+from recado_core.process.background import alongside, repeat
 from recado_core.settings import Settings
-from recado_core.store import Store, patiently
-from recado_core.tasks import alongside, repeat
+from recado_core.storage.store import Store, patiently
+from recado_core.text.catalogue import means
 
 _CHAT = Chat(platform="terminal", id="owner")
-_YES_NO = {"y": 1, "yes": 1, "s": 1, "sí": 1, "si": 1, "n": 2, "no": 2}
 
 
 async def converse(settings: Settings, message: str | None) -> None:
@@ -108,7 +110,7 @@ class _Session:
         choices, word = self._adapter.choices, line.strip().lower()
         number = int(word) if word.isdecimal() and len(word) < 3 else 0
         if choices and choices[0].data.startswith(approvals.BUTTON):
-            number = _YES_NO.get(word, number)
+            number = 1 if means("yes", word) else 2 if means("no", word) else number
         known = await people.by_account(self._store, self._sender.account)
         sender = self._sender.but(name=known.name) if known else self._sender
         if 1 <= number <= len(choices):

@@ -13,7 +13,7 @@ from typing import Any
 
 import aiohttp
 
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
 from recado_memory import server
 from recado_memory.errors import MemoryDown
 from recado_memory.memory import Memory, Shelf

@@ -11,11 +11,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from recado_core import children
-from recado_core.ids import SYSTEM, AudienceId
-from recado_core.resources import Resources
+from recado_core.identity.ids import SYSTEM, AudienceId
+from recado_core.process import children
+from recado_core.process.resources import Resources
+from recado_memory.embedders import files
 from recado_memory.errors import MemoryDown
-from recado_memory.models import files
 
 if TYPE_CHECKING:
     import numpy as np
@@ -63,10 +63,10 @@ class Embedder:
 
     def _open(self) -> Any:
         if not self.local:
-            return importlib.import_module("recado_memory.models.hosted")
+            return importlib.import_module("recado_memory.embedders.hosted")
         folder = files.folder(self._resources.settings.cache_dir)
         try:
-            return importlib.import_module("recado_memory.models.local").load(folder)
+            return importlib.import_module("recado_memory.embedders.local").load(folder)
         except Exception as error:  # onnxruntime's errors share no narrower class
             raise MemoryDown(
                 f"the embedder did not load ({error}). Delete {folder}, and run `recado prefetch`"
@@ -102,7 +102,7 @@ async def download(cache: Path, *, bar: bool = True) -> Path:
         log.info("Downloading the embedder (480 MB, once) into %s", cache)
         quiet = {} if bar and sys.stderr.isatty() else {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}
         child = await children.spawn(
-            children.python_module("recado_memory.models.build", str(cache)),
+            children.python_module("recado_memory.embedders.build", str(cache)),
             stdout=asyncio.subprocess.PIPE,
             env=os.environ | quiet,
         )

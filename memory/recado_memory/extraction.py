@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, JsonValue
 
-from recado_core.markdown import shorten
-from recado_core.messages import Origin
-from recado_core.records import Text
+from recado_core.mailbox.messages import Origin
+from recado_core.storage.records import Text
+from recado_core.text.markdown import shorten
+from recado_core.text.zones import find_zone
 from recado_core.transcript import ChatMessage
-from recado_core.zones import find_zone
 from recado_memory import words
 from recado_memory.memories import new_memory, shelf_of
 from recado_memory.memory import PROFILE_FIELDS, Kind, Memory

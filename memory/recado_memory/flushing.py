@@ -6,11 +6,11 @@ import itertools
 import logging
 from collections.abc import Callable, Sequence
 
-from recado_core import people
-from recado_core.ids import AccountId, AudienceId
-from recado_core.lease import Lease, LeaseLost
-from recado_core.resources import Resources
-from recado_core.store import Conflict
+from recado_core.identity import people
+from recado_core.identity.ids import AccountId, AudienceId
+from recado_core.process.resources import Resources
+from recado_core.storage.lease import Lease, LeaseLost
+from recado_core.storage.store import Conflict
 from recado_memory import shelves
 from recado_memory.chroma import Chroma
 from recado_memory.embedder import Embedder

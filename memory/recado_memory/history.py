@@ -1,20 +1,20 @@
 """Working memory: a conversation's recent exchanges, and a summary of those before them."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from pydantic import Field
 
-from recado_core.ids import AccountId, AudienceId, ConversationId, TurnId, audience_of
-from recado_core.records import Record, Text, Value
-from recado_core.store import Batch, Store
+from recado_core.identity.ids import AccountId, ConversationId, TurnId, audience_of
+from recado_core.mailbox import conversations
+from recado_core.storage.records import Record, Text, Value
+from recado_core.storage.store import Batch, Store
 from recado_core.transcript import ChatMessage, Provenance
 from recado_memory.trimming import fit
 
 MOST_EXCHANGES = 200
 EXCHANGES_WITH_IMAGES = 3  # every call pays for each image again
-_THREAD_SECONDS = 90 * 86_400
 
 
 class Retry(Value):
@@ -101,12 +101,6 @@ async def began_at(store: Store, conversation: ConversationId) -> float | None:
     return Exchange.load(stored).at if stored else None
 
 
-async def conversations(store: Store, audience: AudienceId) -> set[ConversationId]:
-    keys = store.redis.scan_iter(f"history*:{audience}*", count=2000)
-    found = {ConversationId(key.partition(":")[2]) async for key in keys}
-    return {conversation for conversation in found if audience_of(conversation) == audience}
-
-
 async def load(store: Store, conversation: ConversationId) -> list[Exchange]:
     return [Exchange.load(stored) for stored in await store.redis.lrange(_key(conversation), 0, -1)]
 
@@ -164,10 +158,11 @@ async def take_for_retry(
 
 
 def _expire_if_thread(batch: Batch, conversation: ConversationId) -> None:
-    """Threads are opened and abandoned without end. What was said in one stays as episodes."""
+    """What was said in one stays as episodes."""
+    conversations.note(batch, conversation)
     if conversation != str(audience_of(conversation)):
         for key in (_key(conversation), _cut(conversation), _summary(conversation)):
-            batch.add("EXPIRE", key, _THREAD_SECONDS)
+            batch.add("EXPIRE", key, conversations.THREAD_SECONDS)
 
 
 def compact(
@@ -195,20 +190,9 @@ def set_summary(batch: Batch, conversation: ConversationId, made: Summary | None
         batch.add("DEL", _summary(conversation))
 
 
-async def forget(batch: Batch, audience: AudienceId, matches: Callable[[str], bool]) -> int:
-    """Erase each exchange and summary that matches. Returns how many there were."""
-    count = 0
-    for conversation in await conversations(batch.store, audience):
-        kept = await past(batch.store, conversation)
-        for stored in kept.cut + kept.recent:
-            if matches(Exchange.load(stored).wording):
-                batch.add("LREM", _key(conversation), 0, stored)
-                batch.add("LREM", _cut(conversation), 0, stored)
-                count += 1
-        if kept.summary and matches(Summary.load(kept.summary).text):
-            set_summary(batch, conversation, None)
-            count += 1
-    return count
+def remove(batch: Batch, conversation: ConversationId, stored: str) -> None:
+    batch.add("LREM", _key(conversation), 0, stored)
+    batch.add("LREM", _cut(conversation), 0, stored)
 
 
 def clear(batch: Batch, conversation: ConversationId) -> None:

@@ -8,16 +8,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from recado_core import people
-from recado_core.ids import AudienceId, PersonId, is_group
-from recado_core.messages import Origin
-from recado_core.people import Person
-from recado_core.resources import Resources
-from recado_core.store import Batch
+from recado_core.identity import people
+from recado_core.identity.ids import AudienceId, PersonId, is_group
+from recado_core.identity.people import Person
+from recado_core.mailbox.messages import Origin
+from recado_core.process.resources import Resources
+from recado_core.storage.collection import Scope
+from recado_core.storage.store import Batch
 from recado_memory import shelves
 from recado_memory.embedder import Embedder
 from recado_memory.errors import MemoryDown
-from recado_memory.library import Held, Library
 from recado_memory.memory import (
     ARCHIVED_AFTER_SECONDS,
     LONGEST_NOTE,
@@ -27,6 +27,7 @@ from recado_memory.memory import (
     Shelf,
     key_of,
 )
+from recado_memory.open_indexes import Held, OpenIndexes
 from recado_memory.trimming import clip
 
 log = logging.getLogger(__name__)
@@ -68,13 +69,18 @@ class Memories:
         return cls(resources, origin.audience, (shelf_of(origin),))
 
     @classmethod
+    def here(cls, scope: Scope) -> Self:
+        """For `ctx.data`."""
+        return cls.at(scope.resources, scope.origin, scope.asker.person)
+
+    @classmethod
     async def of_audience(cls, resources: Resources, audience: AudienceId) -> Self:
         if person := await people.get(resources.store, PersonId(audience)):
             return cls.of_person(resources, person)
         return cls(resources, audience, (Shelf(audience),))
 
     def _open(self) -> contextlib.AbstractAsyncContextManager[Held]:
-        return self.resources.get(Library).open(self.shelves)
+        return self.resources.get(OpenIndexes).open(self.shelves)
 
     async def is_empty(self) -> bool:
         """Cheap: it builds no index."""

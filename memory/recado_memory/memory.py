@@ -8,8 +8,8 @@ from typing import NewType
 
 from pydantic import Field
 
-from recado_core.ids import AccountId, new_id
-from recado_core.records import Record, Text
+from recado_core.identity.ids import AccountId, new_id
+from recado_core.storage.records import Record, Text
 from recado_core.transcript import Mark, Provenance
 
 # Where a memory is kept: under its account if it is private, and otherwise under its group. A

@@ -92,7 +92,7 @@ def _with_replies(index: Index, chosen: NDArray[Any]) -> NDArray[Any]:
 
 
 def _from_links(index: Index, own: Scores, weights: Weights) -> Scores:
-    """“My sister is Inés” leads to “Inés is allergic to nuts”."""
+    """“My sister is Iris” leads to “Iris is allergic to nuts”."""
     gained = np.zeros_like(own)
     if index.names:
         spread = Counter(name for names in index.names.values() for name in names)

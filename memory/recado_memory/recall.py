@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, tzinfo
 
-from recado_core.markdown import shorten
+from recado_core.text.markdown import shorten
 from recado_memory import words
 from recado_memory.memory import LONGEST_NOTE, Kind, Memory
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from recado_core.store import Batch, Conflict, Store
+from recado_core.storage.store import Batch, Conflict, Store
 from recado_memory.memory import Memory, Shelf
 
 DELETED = ""
@@ -20,6 +20,7 @@ _DUE = "memory:due"  # shelves with pending entries, scored by when to flush the
 _EMBEDDED = "memory:embedded"  # shelf -> the embedder that made all its vectors, or ""
 _ERASURES = "memory:erasures"  # shelf -> how many deletions there have been
 _TO_SCRUB = "memory:scrub"  # set while erased text may remain in the stores' files
+KEYS = (_VERSIONS, _DUE, _EMBEDDED, _ERASURES, _TO_SCRUB)
 _CHANGES_KEPT = 2000
 
 

@@ -10,17 +10,17 @@ import time
 from statistics import median, quantiles
 
 from recado_cli.stores import running_stores
-from recado_core import people
-from recado_core.access import Asker
-from recado_core.messages import Chat, Origin
-from recado_core.resources import Resources
+from recado_core.identity import people
+from recado_core.identity.access import Asker
+from recado_core.mailbox.messages import Chat, Origin
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.transcript import Provenance, ToolCall
 from recado_tools.context import ToolContext
 from recado_tools.gates import rules
-from recado_tools.paths import Reach
 from recado_tools.registry import all_tools
-from recado_tools.snapshots.guarding import undoable
+from recado_tools.workspace.paths import Reach
+from recado_tools.workspace.snapshots.guarding import undoable
 
 CALLS = {
     "read_file": {"path": "notes/2026/december.md"},

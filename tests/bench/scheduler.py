@@ -13,7 +13,8 @@ import time
 
 from recado_cli.stores import running_stores
 from recado_core.settings import Settings
-from recado_workers.scheduling.scheduler import tick
+from recado_workers.runtime.loading import load_handlers
+from recado_workers.runtime.scheduler import tick
 from tests.support.scheduler import ACCOUNT, fill
 
 ROUNDS = 300
@@ -21,6 +22,7 @@ ROUNDS = 300
 
 async def main():
     """The two stores take turns, so that the machine's load falls on both alike."""
+    load_handlers()
     async with contextlib.AsyncExitStack() as stack:
         stores, seconds = {}, collections.defaultdict(list)
         for size in (10, 10_000):

@@ -9,7 +9,7 @@ import asyncio
 import sys
 
 from recado_core.settings import Settings
-from recado_core.store import Store
+from recado_core.storage.store import Store
 from tests.bench.staging import staged
 from tests.standins.model import call, echo
 

@@ -13,8 +13,8 @@ import tempfile
 import time
 
 from recado_cli.stores import running_stores
-from recado_core import traces
-from recado_core.messages import Chat, Origin
+from recado_core.mailbox.messages import Chat, Origin
+from recado_core.oversight import traces
 from recado_core.settings import Settings
 from tests.support.console import serving
 from tests.support.installation import free_port

@@ -5,8 +5,9 @@ import asyncio
 import pytest
 
 from recado_bot.intake import Intake
-from recado_core import contacts, outbox
-from recado_core.messages import File
+from recado_core.identity import contacts
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import File
 from tests.standins.model import call, say
 from tests.support.apps.fixtures import app_fixture, apps_fixture, more_settings  # noqa: F401
 from tests.support.apps.seat import MEMBER, OWNER, STRANGER

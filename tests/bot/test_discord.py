@@ -5,8 +5,9 @@ import pytest
 from recado_bot.adapters.configured import check_apps
 from recado_bot.rendering.markdown import render
 from recado_bot.rendering.markup import as_discord
-from recado_core import health, outbox
-from recado_core.messages import Button, Chat, File, Outgoing
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Button, Chat, File, Outgoing
+from recado_core.oversight import health
 from recado_core.settings import Settings
 from tests.standins.discord import BOT, FILE_LIMIT
 from tests.standins.model import say
@@ -96,9 +97,9 @@ async def test_an_owner_who_never_wrote_is_asked_about_a_stranger(app, recado):
 async def test_limits_on_files_and_buttons(app, recado):
     ada, batch = await app.private(OWNER), recado.store.batch()
     chat = Chat(platform="discord", id=str(ada.channel))
-    (recado.settings.files_dir).mkdir(exist_ok=True)
-    (recado.settings.files_dir / "big").write_bytes(bytes(FILE_LIMIT + 1))
-    outbox.send(batch, Outgoing(chat=chat, file=File(name="big", path="big")))
+    (recado.settings.files_dir / "outgoing").mkdir(parents=True, exist_ok=True)
+    (recado.settings.files_dir / "outgoing/big").write_bytes(bytes(FILE_LIMIT + 1))
+    outbox.send(batch, Outgoing(chat=chat, file=File(name="big", path="outgoing/big")))
     rows = [[Button(label=f"{number} {'x' * 90}", data="same")] for number in range(12)]
     outbox.send(batch, Outgoing(chat=chat, text="Pick", buttons=rows))
     await batch.commit()
@@ -146,3 +147,13 @@ async def test_it_does_not_spend_the_last_session_starts(app, recado):
 )
 def test_text_stays_text_in_its_markup(apps, markdown, written):
     assert as_discord(render(markdown)) == written
+
+
+async def test_a_private_thread_is_its_own_audience(app, recado, model):
+    ada, eve = await app.group(OWNER, STRANGER)
+    thread = await ada.in_new_thread(private=True)
+    await thread.mentions("the surprise is a quokka", "You said")
+    await eve.asks("/memory quokka", "nothing about that")
+    await eve.mentions("what is the surprise?", "You said")
+    assert "quokka" not in model.last.text()
+    await thread.asks("/memory quokka", "the surprise is a quokka")

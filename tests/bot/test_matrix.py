@@ -3,8 +3,9 @@
 import asyncio
 
 from recado_bot.adapters.configured import check_apps
-from recado_core import contacts, outbox
-from recado_core.messages import Button
+from recado_core.identity import contacts
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Button
 from recado_core.settings import Settings
 from tests.standins.model import call, say
 from tests.support.apps.fixtures import app_fixture, apps_fixture, more_settings, on  # noqa: F401

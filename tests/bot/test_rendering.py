@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from recado_bot.rendering.markdown import render
 from recado_bot.rendering.splitting import split
 from recado_bot.rendering.styled import Styled, utf16_length
-from recado_core.markdown import code_block, literal
+from recado_core.text.markdown import code_block, literal
 
 PIECES = ["**", "*", "_", "`", "```", "\n", "\n\n", " ", "word", "👩‍👩‍👧", "é", "> ", "- ", "1. "]
 PIECES += ["[a](https://example.org)", "<b>", "# ", "|", "\\", "&amp;", "~~", "x" * 40]

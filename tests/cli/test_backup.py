@@ -6,9 +6,9 @@ import tarfile
 import pytest
 
 from recado_cli.backups import archive, keys
-from recado_core import formats
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
+from recado_core.storage import formats
 from tests.standins.model import call, say
 from tests.support.memory import flushed
 

@@ -1,5 +1,6 @@
 """Who gets in."""
 
+import asyncio
 import re
 import subprocess
 import sys
@@ -68,6 +69,12 @@ async def test_wrong_tokens_are_slowed_and_a_new_token_signs_everyone_out(alone)
     await alone.sign_in()  # a link still works
 
 
+async def test_guesses_that_come_at_once_are_all_counted(alone):
+    guesses = [alone.client.post("/sign-in", data={"token": str(n)}) for n in range(100)]
+    statuses = [response.status_code for response in await asyncio.gather(*guesses)]
+    assert (statuses.count(401), statuses.count(429)) == (10, 90)
+
+
 @pytest.mark.settings(console_url="https://home.test/recado")
 async def test_behind_a_proxy_and_the_host_check(alone):
     link = await alone.link()
@@ -114,7 +121,7 @@ assert "jinja2" not in sys.modules and "recado_tools" not in sys.modules
 for route in recado_console.routes.ROUTES:
     module, name = route.handler.split(".")
     getattr(importlib.import_module(f"recado_console.pages.{module}"), name)
-heavy = ("litellm", "chromadb", "numpy", "onnxruntime", "playwright", "recado_tools.families.")
+heavy = ("litellm", "chromadb", "numpy", "onnxruntime", "playwright", "recado_tools.web.tools")
 assert not [name for name in sys.modules if name.startswith(heavy)]
 """
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 from aiohttp import web
 
-from recado_core.editions import INSTRUCTIONS
 from recado_core.schedules import stored
+from recado_workers.turns.instructions import INSTRUCTIONS
 from tests.standins.model import call, say
 from tests.support.console import ADMIN_TOKEN
 from tests.support.waiting import needs, until

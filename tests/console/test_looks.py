@@ -9,8 +9,10 @@ import re
 import pytest
 from PIL import Image
 
-from recado_core import approvals, ledger, outbox, set_aside
-from recado_core.inbox import Said
+from recado_core.mailbox import dead_letters, outbox
+from recado_core.mailbox.inbox import Said
+from recado_core.oversight import approvals
+from recado_core.spending import ledger
 from tests.standins.model import call, say
 from tests.standins.web import article
 from tests.support.phone import Phone
@@ -56,7 +58,7 @@ async def furnish(recado, console, model, site, ada, bea):
             spent = ledger.Spending(chance.choice(audiences), purpose, size, chance.random() * most)
             ledger.add(batch, today.replace(day=day), spent)
     request = "Summarise the tenancy agreement"
-    set_aside.add(batch, origin.conversation, origin, request, Said(origin=origin, text=request))
+    dead_letters.add(batch, origin.conversation, origin, request, Said(origin=origin, text=request))
     unsent = outbox.Outgoing(
         chat=origin.chat, text="Hi", account=bea.account, audience=audiences[1]
     )

@@ -5,10 +5,12 @@ import re
 
 import pytest
 
-from recado_core import approvals, editions, limits, outbox, set_aside, traces
-from recado_core.inbox import Said
-from recado_core.ledger import Period
-from recado_core.messages import Chat, File, Origin, Outgoing
+from recado_core.mailbox import dead_letters, outbox
+from recado_core.mailbox.inbox import Said
+from recado_core.mailbox.messages import Chat, File, Origin, Outgoing
+from recado_core.oversight import approvals, prompt_versions, traces
+from recado_core.spending import limits
+from recado_core.spending.ledger import Period
 from tests.standins.model import call, say
 from tests.support.console import BEARER, serving, words
 from tests.support.installation import free_port
@@ -23,7 +25,7 @@ async def leave_leftovers(recado, model, telegram, phone, word):
     await phone.sees_card(word)
     approval = (await approvals.pending(recado.store))[-1]
     origin, batch = approval.origin, recado.store.batch()
-    set_aside.add(batch, origin.conversation, origin, word, Said(origin=origin, text=word))
+    dead_letters.add(batch, origin.conversation, origin, word, Said(origin=origin, text=word))
     await batch.commit()
     await recado.settles()
     telegram.blocked.add(phone.chat)
@@ -131,20 +133,20 @@ async def test_forget_reaches_approvals_failures_set_aside_turns_and_the_screen(
     await console.post("/chat", text="zorblat again")
     await console.shows("/chat", "You said: zorblat again")
 
-    await ada.asks("/forget zorblat")
+    await ada.forgets("zorblat")
     await recado.settles()
     for approval in (retired, parked):
         assert "zorblat" not in (await approvals.get(recado.store, approval.id)).dump()
         assert await recado.store.redis.ttl(f"approval:{approval.id}") > 0
     assert "zorblat" not in await console.read("/chat")
     assert "zorblat" in (await approvals.get(recado.store, others.id)).dump()
-    assert [one.origin.account for one in await set_aside.entries(recado.store)] == [bea.account]
+    assert [one.origin.account for one in await dead_letters.entries(recado.store)] == [bea.account]
     assert [one.message.account for one in await outbox.failures(recado.store)] == [bea.account]
 
     batch, origin = recado.store.batch(), retired.origin
     huge = Outgoing(chat=origin.chat, file=File(name="memory.json", text="x" * 200_000))
     for _ in range(250):
-        set_aside.add(batch, origin.conversation, origin, "again")
+        dead_letters.add(batch, origin.conversation, origin, "again")
         outbox.note_failure(batch, huge, "blocked")
     await batch.commit()
     for key in ("set-aside", "outbox:failed"):
@@ -178,8 +180,10 @@ async def test_memory_is_searched_edited_deleted_and_brought_back(recado, consol
 async def test_a_turn_reads_its_edition_once_and_the_chat_gets_files_and_reminders(
     recado, console, model, monkeypatch
 ):
-    reads, published = [], editions.published
-    monkeypatch.setattr(editions, "published", lambda store: reads.append(1) or published(store))
+    reads, published = [], prompt_versions.published
+    monkeypatch.setattr(
+        prompt_versions, "published", lambda store: reads.append(1) or published(store)
+    )
     model.will(call("remember", text="Likes tea"), call("recall", query="tea"), say("Noted."))
     await console.client.post("/chat", data={"csrf": console.csrf, "text": "I like tea"})
     await console.shows("/chat", "Noted.")
@@ -271,14 +275,14 @@ async def test_a_locked_editor_changes_nothing(alone):
 @pytest.mark.settings(console_editor="instructions")
 async def test_an_editor_locked_to_instructions_keeps_the_tools_as_they_are(alone):
     await alone.sign_in()
-    before = editions.Edition(number=1, disabled=("run_command",))
+    before = prompt_versions.PromptVersion(number=1, disabled=("run_command",))
     await alone.store.redis.set("editions:published", before.dump())
     await alone.post("/editor", instructions="Old.")
     seen = await alone.form("/editor/draft", "/editor/draft")
     await alone.post("/editor", instructions="Be kind.", **{"description:read_file": "Other."})
     assert (await alone.post(seen, action="publish")).status_code == 409
     await alone.post(await alone.form("/editor/draft", "/editor/draft"), action="publish")
-    assert (await editions.published(alone.store)).instructions == "Be kind."
+    assert (await prompt_versions.published(alone.store)).instructions == "Be kind."
     await alone.post("/editor/versions/0")
-    now = await editions.published(alone.store)
+    now = await prompt_versions.published(alone.store)
     assert now == before.but(number=3, note=now.note, at=now.at)

@@ -3,9 +3,9 @@ import time
 
 import pytest
 
-from recado_core import lease as leasing
-from recado_core.lease import LeaseLost, Leases, LeaseTaken
-from recado_core.store import Conflict
+from recado_core.storage import lease as leasing
+from recado_core.storage.lease import LeaseLost, Leases, LeaseTaken
+from recado_core.storage.store import Conflict
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 from recado_core.errors import SetupError
 from recado_core.settings import Settings, load_settings
-from recado_core.zones import find_zone
+from recado_core.text.zones import find_zone
 from tests.support.settings_reference import PAGE, reference
 
 

@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 
-from recado_core import inbox, outbox
+from recado_core.mailbox import inbox, outbox
 from tests.standins.model import call, say, text_of
 from tests.support.cluster import Cluster
 from tests.support.phone import Phone

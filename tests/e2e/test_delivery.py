@@ -4,7 +4,8 @@ import asyncio
 
 import pytest
 
-from recado_core import health, outbox
+from recado_core.mailbox import outbox
+from recado_core.oversight import health
 from tests.standins.model import call, say
 from tests.standins.telegram import ApiError
 from tests.support.phone import Phone

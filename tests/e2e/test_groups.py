@@ -5,12 +5,12 @@ import asyncio
 import pytest
 
 from recado_bot.adapters.configured import configured_adapters
-from recado_core import discussion, groups, inbox
+from recado_core.identity import groups
+from recado_core.mailbox import discussion, inbox
 from recado_core.settings import Settings
 from recado_core.transcript import Mark
 from recado_memory import history
-from recado_workers import hooks, jobs
-from recado_workers.handlers.discussion import forget_remarks
+from recado_workers.runtime.jobs import handles
 from tests.standins.model import call, say
 from tests.standins.telegram import USERNAME, File
 from tests.support.phone import GROUP
@@ -162,14 +162,10 @@ async def test_a_command_sees_what_it_replies_to_and_the_discussion_is_bounded(
     seen = []
 
     async def handler(ctx):
-        seen.append((ctx.job, await discussion.recent(ctx.desk.store, ctx.origin)))
-        event = hooks.Forgetting(
-            ctx.desk.services, ctx.batch, ctx.origin.audience, lambda text: "remark 59" in text
-        )
-        await forget_remarks(event)
+        seen.append((ctx.job, await discussion.recent(ctx.store, ctx.origin)))
         ctx.reply("Seen.")
 
-    monkeypatch.setitem(jobs.load_handlers(), "command.timezone", handler)
+    monkeypatch.setitem(handles._by_name, "command.timezone", (handler, None))
     for number in range(60):
         last = bea.says(f"remark {number}")
     await ada.asks("/timezone", "Seen.", reply_to=last)
@@ -177,6 +173,7 @@ async def test_a_command_sees_what_it_replies_to_and_the_discussion_is_bounded(
     assert isinstance(job, inbox.Job)
     assert (job.quote.author, job.quote.text) == ("User1002", "remark 59")
     assert [remark.text for remark in remarks] == [f"remark {n}" for n in range(20, 60)]
+    await ada.forgets("remark 59")
     assert (await discussion.recent(recado.store, job.origin))[-1].text == "remark 58"
 
 

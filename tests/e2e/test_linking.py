@@ -5,10 +5,11 @@ import re
 
 import pytest
 
-from recado_core import inbox, people
-from recado_core.ids import background_conversation
-from recado_core.messages import Chat, Origin
-from recado_workers.moving import files
+from recado_core.identity import people
+from recado_core.identity.ids import background_conversation
+from recado_core.mailbox import inbox
+from recado_core.mailbox.messages import Chat, Origin
+from recado_tools.workspace import moving
 from tests.standins.model import call, say
 from tests.standins.telegram import File
 from tests.support.waiting import until
@@ -37,7 +38,7 @@ async def test_both_keep_what_they_had_and_each_leaves_with_its_own(recado, mode
     assert "quokkas" in model.last.text()
     assert "axolotls" in model.last.text()
     assert await bea.asks("/status", "owner")
-    assert sorted(files.listing(hers)) == ["notes-2.txt", "notes.txt", "received/photo.jpg"]
+    assert sorted(moving.listing(hers)) == ["notes-2.txt", "notes.txt", "received/photo.jpg"]
     assert len(await people.everyone(recado.store)) == 1
 
     await ada.asks("/unlink telegram:1", "name one of yours")
@@ -50,7 +51,7 @@ async def test_both_keep_what_they_had_and_each_leaves_with_its_own(recado, mode
     assert "quokkas" in model.last.text()
     assert "axolotls" not in model.last.text()
     assert await bea.asks("/status", "member")
-    assert list(files.listing(hers)) == ["notes.txt"]
+    assert list(moving.listing(hers)) == ["notes.txt"]
     assert (await recado.workspace(bea) / "notes-2.txt").read_text() == "second"
     assert (await recado.workspace(bea) / "received/photo.jpg").exists()
     await ada.asks("/unlink", "not linked")
@@ -120,7 +121,7 @@ async def test_running_work_ends_first_and_waiting_work_is_not_left_behind(recad
     thinking.set()
     await bea.sees("Linked")
     await bea.sees("“write it” was still waiting")
-    assert not card.buttons
+    await until(lambda: not card.buttons)
     await ada.asks("hello", "You said")
     assert "Slow answer." in model.last.text()
     for delayed in await recado.store.redis.zrange("work:later", 0, -1):
@@ -137,10 +138,10 @@ def test_files_move_without_following_links_or_overwriting(tmp_path):
     (source / "door").symlink_to(outside)
     (target / "docs").symlink_to(outside)
     for _ in range(2):
-        went = files.copy_over(files.listing(source), source, target)
+        went = moving.copy_over(moving.listing(source), source, target)
     assert went == {"door": "door", "docs/a.txt": "docs-2/a.txt"}
-    assert sorted(files.listing(target)) == ["docs", "docs-2/a.txt", "door"]
-    assert list(files.listing(outside)) == ["secret"]
+    assert sorted(moving.listing(target)) == ["docs", "docs-2/a.txt", "door"]
+    assert list(moving.listing(outside)) == ["secret"]
 
 
 async def test_a_changed_limit_follows_its_person(ada, bea):
@@ -149,3 +150,13 @@ async def test_a_changed_limit_follows_its_person(ada, bea):
     await confirm(ada, bea)
     await bea.sees("Linked")
     assert "$7.00" in (await bea.asks("/usage")).text
+
+
+@pytest.mark.settings(allow="*")
+async def test_the_rule_for_owners_is_checked_again_at_the_tap(recado, ada, bea, eve):
+    await eve.asks(await code_from(bea), "Now confirm")
+    card = await bea.sees_card("you?")
+    await recado.restart(owners=f"{ada.account},{eve.account}")
+    bea.presses(card, "Link")
+    await bea.sees("owner", after=card.id)
+    assert (await recado.person(bea)).id != (await recado.person(eve)).id

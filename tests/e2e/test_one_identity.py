@@ -2,7 +2,7 @@
 
 import re
 
-from recado_core import health
+from recado_core.oversight import health
 from tests.standins.telegram import TOKEN
 from tests.support.apps.fixtures import app_fixture, apps_fixture, more_settings, on  # noqa: F401
 from tests.support.apps.seat import MEMBER, OWNER, STRANGER

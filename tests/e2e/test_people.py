@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from recado_core import roles
+from recado_core.identity import roles
 from tests.standins.model import say
 from tests.standins.telegram import USERNAME
 from tests.support.phone import Phone

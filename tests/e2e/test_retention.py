@@ -9,9 +9,11 @@ import psutil
 import pytest
 
 from recado_cli import supervisor
-from recado_core import belongings, disk, health
-from recado_workers.handlers import old_downloads
-from recado_workers.services import Services
+from recado_core.identity import file_owners
+from recado_core.oversight import health
+from recado_core.storage import disk
+from recado_tools.workspace.declared import prune_downloads
+from recado_workers.runtime.services import Services
 from tests.support.installation import COMMAND
 from tests.support.waiting import needs, until
 
@@ -39,14 +41,14 @@ async def test_old_downloads_are_removed(recado, ada):
         (workspace / name).parent.mkdir(exist_ok=True)
         (workspace / name).touch()
         os.utime(workspace / name, (time.time() - days * 86_400,) * 2)
-    belongings.note(batch, audience, "received/old", ada.account)
+    file_owners.note(batch, audience, "received/old", ada.account)
     await batch.commit()
 
     async with Services(recado.settings) as services:
-        await old_downloads.prune(services)
+        await prune_downloads(services)
 
     assert [name for name in ages if (workspace / name).exists()] == ["received/new", "mine"]
-    assert not await belongings.bringers(recado.store, audience)
+    assert not await file_owners.bringers(recado.store, audience)
 
 
 async def test_a_stores_log_is_trimmed(tmp_path):

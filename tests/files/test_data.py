@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recado_tools import calculator, textfiles
-from recado_tools.documents import sql, tables
+from recado_tools.documents import calculator, sql, tables
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.tool import ToolError
+from recado_tools.workspace import textfiles
 from tests.standins.model import call
 from tests.support.documents import excel
 

@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from recado_core import audit, audit_log
-from recado_core.messages import Chat, Origin
+from recado_core.mailbox.messages import Chat, Origin
+from recado_core.oversight import audit, audit_log
 from recado_core.settings import Settings
 from tests.standins.model import call, say
 from tests.support.installation import Installation

@@ -2,8 +2,8 @@
 
 import pytest
 
-from recado_core import audit_log, traces
-from recado_tools.gates.rules import ruinous
+from recado_core.oversight import audit_log, traces
+from recado_tools.shell.ruinous import ruinous
 from tests.standins.model import API_KEY, call, fail, say
 from tests.support.waiting import needs
 

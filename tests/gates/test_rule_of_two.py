@@ -2,7 +2,7 @@
 
 import pytest
 
-from recado_core import urls
+from recado_core.text import urls
 from tests.standins.model import call, say
 from tests.standins.telegram import USERNAME, File
 from tests.support.phone import Phone

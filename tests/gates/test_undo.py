@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from recado_core.resources import Resources
-from recado_workers.handlers.undo import prune
+from recado_core.process.resources import Resources
+from recado_tools.workspace.declared import prune_snapshots
 from tests.standins.model import call, say
 from tests.support.installation import Installation
 from tests.support.waiting import needs
@@ -77,7 +77,7 @@ async def test_any_sequence_of_changes_is_undone_byte_for_byte(recado, model, ad
             earlier.append(before)
     assert earlier
     async with Resources(recado.settings) as resources:
-        await prune(resources)
+        await prune_snapshots(resources)
     while earlier:
         assert "changed since" not in await undo(ada)
         assert picture(*roots) == earlier.pop()
@@ -128,7 +128,7 @@ async def test_copies_are_deduplicated_and_pruned(recado, use, ada):
     assert len(list(shelves.glob("*/objects/*"))) == 1
     await undo(ada)
     async with Resources(recado.settings) as resources:
-        await prune(resources)
+        await prune_snapshots(resources)
     assert not list(shelves.iterdir())
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from recado_core import health
+from recado_core.oversight import health
 from recado_core.transcript import Mark
 from recado_memory import history
 from tests.standins.model import call, fail, say
@@ -80,7 +80,7 @@ async def test_capture_has_limits_and_reads_only_own_words(recado, model, ada):
 
 
 async def test_a_failed_capture_is_counted_and_goes_with_the_next(recado, model, ada):
-    plan_captures(model, fail(400), say("Sure, noted!"), notes("Lives in Lisbon."))
+    plan_captures(model, fail(400), fail(400), say("Sure, noted!"), notes("Lives in Lisbon."))
     for text in (LISBON, "y" * 40):
         await ada.asks(text, "You said")
         await all_read(recado)
@@ -97,7 +97,7 @@ async def test_a_note_being_taken_does_not_outlive_forget(recado, model, ada):
     plan_captures(model, reply)
     await ada.asks(LISBON, "You said")
     await until(lambda: captures(model))
-    await ada.asks("/forget lisbon", "Forgotten")
+    await ada.forgets("lisbon")
     thinking.set()
     await recado.settles()
     await all_read(recado)

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from recado_core import activity, audit_log, undo
+from recado_core.mailbox import activity
+from recado_core.oversight import audit_log, undo
 from recado_memory.topics import Topic
 from tests.memory.leftovers import keys_holding
 from tests.standins.model import call, say
@@ -60,7 +61,7 @@ async def test_forget_leaves_the_word_in_no_prompt_and_in_no_file(recado, model,
         return [f.name for f in files if word in f.read_bytes().lower()]
 
     assert "chroma.sqlite3" in files_with(b"zorblat")
-    await ada.asks("/forget ZORBLAT", "Forgotten")
+    await ada.forgets("ZORBLAT")
     await flushed(recado)
     audience = (await recado.person(ada)).audience
     assert not await activity.open_turns(recado.store, audience)
@@ -85,11 +86,10 @@ async def test_forgetting_everything_asks_first(recado, model, ada, bea):
     for phone in (ada, bea):
         await keeps(model, phone, "Likes tea")
     await ada.asks("/forget", "Say what")
-    await ada.asks("/forget the", "Say what")
     await ada.asks("/forget coffee", "Nothing that I remember")
     for choice, outcome, left in (("Keep", "erased nothing", 1), ("Forget", "Forgotten", 0)):
         ada.says("/forget all")
-        ada.presses(await ada.sees_card("cannot be undone"), choice)
+        ada.presses(await ada.sees_card("for good"), choice)
         await ada.sees(outcome)
         assert len(await remembered(recado, ada)) == left
     await ada.asks("hi", "You said")
@@ -105,7 +105,7 @@ async def test_in_a_group_only_an_owner_erases_what_others_said(recado, model, a
     await bea.asks("/forget picnic", "Only an owner")
     await bea.asks("/forget all", "Only an owner")
     await bea.asks("/memory", "picnic")
-    await ada.asks("/forget picnic", "Memories erased: 2")
+    assert "The picnic is on Sunday" in await ada.forgets("picnic")
 
 
 async def test_a_guest_cannot_forget_away_anothers_request_or_its_audit(recado, model, ada, eve):
@@ -114,7 +114,7 @@ async def test_a_guest_cannot_forget_away_anothers_request_or_its_audit(recado, 
     model.will(call("write_file", path="a.txt", content="picnic"))
     ada.says(f"@{USERNAME} write it")
     card = await ada.sees_card()
-    await eve.asks("/forget picnic", "Nothing")
+    await eve.forgets("picnic")
     assert any(["picnic" in (e.content or "") async for e in audit_log.entries(recado.store)])
     ada.presses(card, "Approve")
     await ada.sees("You said")
@@ -126,7 +126,7 @@ async def test_forget_reaches_what_an_account_kept_before_it_was_linked(recado, 
     await bea.asks(code, "Now confirm")
     ada.presses(await ada.sees_card("you?"), "Link")
     await bea.sees("Linked")
-    await bea.asks("/forget zorblat", "Forgotten")
+    await bea.forgets("zorblat")
     await flushed(recado)
     assert not keys_holding(recado, "zorblat")
 
@@ -146,7 +146,7 @@ async def test_a_note_can_be_edited(recado, model, ada):
     ("named", "text", "erased"),
     [
         ("ines", "Inés's birthday", True),
-        ("my dentist", "two DENTISTS", True),
+        ("dentist", "two DENTISTS", True),
         ("Inés", r'{"a": "x\nIn\u00e9s"}', True),
         ("北京", "我住在北京市", True),
         ("organ", "an organization", False),
@@ -154,4 +154,4 @@ async def test_a_note_can_be_edited(recado, model, ada):
     ],
 )
 def test_what_a_topic_matches(named, text, erased):
-    assert Topic.named(named).matches(text) is erased
+    assert Topic.named(named).is_in(text) is erased

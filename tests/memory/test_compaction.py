@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from recado_core import health
+from recado_core.oversight import health
 from recado_core.transcript import ChatMessage, Mark, Provenance
 from recado_memory import history, summaries
 from tests.standins.model import call, echo, fail, say
@@ -16,14 +16,14 @@ TOO_LONG = "This model's maximum context length is 8192 tokens."
 
 async def test_old_exchanges_become_a_summary_that_new_and_forget_clear(recado, model, ada):
     model.asides.insert(0, lambda r: is_summary(r) and say("The plan is codenamed heron."))
-    for clearing in ("/forget heron", "/new"):
+    for clearing in (lambda: ada.forgets("heron"), lambda: ada.asks("/new")):
         for number in range(5):
             await ada.asks(f"message{number} " + "x" * 400, "You said")
             await recado.settles()
         assert "codenamed heron" in model.last.text()
         assert "message0" not in model.last.text("assistant")
         assert "message0" in model.aside_requests[0].text()
-        await ada.asks(clearing)
+        await clearing()
         await ada.asks("hi", "You said")
         assert "heron" not in model.last.text()
         await recado.settles()

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_memory.embedder import Embedder
+from recado_memory.embedders import files
 from recado_memory.errors import MemoryDown
-from recado_memory.models import files
 
 
 async def test_the_local_embedder_knows_meaning_across_languages(local_embedder, tmp_path):

@@ -5,12 +5,12 @@ import asyncio
 import pytest
 from aiohttp import web
 
-from recado_core import ledger
-from recado_core.resources import Resources
+from recado_core.process.background import cancel
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
-from recado_core.tasks import cancel
+from recado_core.spending import ledger
+from recado_memory.embedders import hosted
 from recado_memory.errors import MemoryDown
-from recado_memory.models import hosted
 from tests.standins.server import LoopbackServer
 
 

@@ -5,7 +5,8 @@ import contextlib
 import psutil
 import pytest
 
-from recado_core import children, health
+from recado_core.oversight import health
+from recado_core.process import children
 from recado_memory import server
 from tests.standins.model import call, say
 from tests.support.memory import briefing, flushed, notes, plan_captures, remembered
@@ -31,7 +32,7 @@ def chroma_killed(recado):
 async def test_messages_are_answered_and_nothing_is_missing_afterwards(
     recado, model, ada, monkeypatch
 ):
-    monkeypatch.setattr("recado_workers.handlers.memory_upkeep._DOWN_AFTER_SECONDS", 1)
+    monkeypatch.setattr("recado_workers.upkeep.memory._DOWN_AFTER_SECONDS", 1)
     await ada.asks("My cat is Miso", "You said")
     await ada.asks("I fear geese", "You said")
     await flushed(recado)
@@ -48,6 +49,7 @@ async def test_messages_are_answered_and_nothing_is_missing_afterwards(
         await ada.asks("I have lived in Lisbon for years, and I like tea.", "Kept.")
         await ada.asks("/forget geese", "as soon as I can")
 
+    ada.presses(await ada.sees_card("geese"), "Forget")
     await ada.sees("Forgotten")
 
     async def noted():

@@ -10,14 +10,14 @@ import pytest
 from aiohttp import web
 
 from recado_cli.opened_memory import opened
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_memory import flushing, ranking, recall, shelves
 from recado_memory.chroma import Chroma
 from recado_memory.embedder import Embedder
-from recado_memory.library import Library
 from recado_memory.memories import Memories
 from recado_memory.memory import ARCHIVED_AFTER_SECONDS, Kind, Memory
+from recado_memory.open_indexes import OpenIndexes
 from tests.memory.recall_set import CHATS, QUESTIONS, UNRELATED
 from tests.standins.server import LoopbackServer
 from tests.support.memory import briefing, flushed
@@ -48,7 +48,7 @@ async def own(tmp_path, local_embedder):
 async def ranked(own, query, weights, limit=3):
     resources = own.memories.resources
     [vector] = await resources.get(Embedder).embed([query])
-    async with resources.get(Library).open(own.memories.shelves) as held:
+    async with resources.get(OpenIndexes).open(own.memories.shelves) as held:
         hits = ranking.rank(held.index, query, vector, held.index.columns["alive"], limit, weights)
     return [hit.memory.text for hit in hits]
 

@@ -6,13 +6,13 @@ import json
 
 import pytest
 
-from recado_core import budget, ledger
-from recado_core.later import Later
-from recado_core.ledger import Period, Spending
-from recado_core.limits import Limit
-from recado_core.resources import Resources
+from recado_core.mailbox.later import Later
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
-from recado_core.store import Store
+from recado_core.spending import budget, ledger
+from recado_core.spending.ledger import Period, Spending
+from recado_core.spending.limits import Limit
+from recado_core.storage.store import Store
 from tests.standins.model import Reply, say
 from tests.support.installation import Installation
 from tests.support.phone import Phone

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from recado_core import traces
+from recado_core.oversight import traces
 from recado_core.settings.models import TURN_TIERS
 from recado_memory.embedder import Embedder
-from recado_workers import routing
-from recado_workers.routing.classifier import Classifier
-from recado_workers.routing.router import route
-from recado_workers.services import Services
+from recado_workers.llm import routing
+from recado_workers.llm.routing.classifier import Classifier
+from recado_workers.llm.routing.router import route
+from recado_workers.runtime.services import Services
 from tests.standins.model import say
 
 

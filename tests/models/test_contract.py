@@ -6,7 +6,9 @@ import re
 
 import pytest
 
-from recado_core import inbox, ledger, traces
+from recado_core.mailbox import inbox
+from recado_core.oversight import traces
+from recado_core.spending import ledger
 from tests.standins.model import Reply, call, fail, say
 from tests.standins.providers import PROVIDERS
 from tests.standins.providers.chat import OpenRouter

@@ -16,8 +16,8 @@ from aiohttp import web
 from recado_core.settings import Settings
 from recado_core.transcript import ChatMessage
 from recado_tools.web import bridge
-from recado_workers.engines import ENGINES
-from recado_workers.engines.running import prompt_for, reply_from
+from recado_workers.llm.engines import ENGINES
+from recado_workers.llm.engines.running import prompt_for, reply_from
 from tests.standins.engine_apis import EngineApis
 from tests.support.waiting import needs
 

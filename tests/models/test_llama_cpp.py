@@ -6,7 +6,7 @@ import subprocess
 import httpx
 import pytest
 
-from recado_core import traces
+from recado_core.oversight import traces
 from tests.support.installation import free_port
 from tests.support.waiting import needs, until
 

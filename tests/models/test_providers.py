@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from recado_core.messages import Chat, Origin
+from recado_core.mailbox.messages import Chat, Origin
 from recado_core.settings import Settings
 from recado_core.settings.models import Tier
 from recado_core.transcript import ChatMessage
@@ -55,7 +55,7 @@ async def test_claude_is_told_what_to_cache(recado, providers, ada):
     "name", ["anthropic/claude-haiku-5-5", "dashscope/qwen-flash", "gpt-6-sol"]
 )
 def test_every_price_step_is_used(name):
-    from recado_core.litellm_setup import litellm
+    from recado_core.process.litellm_setup import litellm
     from recado_workers.llm.catalogue import look_up
 
     model = look_up(Settings(model=name), name)
@@ -80,7 +80,7 @@ ODD_SCHEMAS = [
 @pytest.mark.parametrize("provider", PROVIDERS)
 async def test_odd_schemas_are_made_acceptable(values, store, providers, provider):
     from recado_workers.llm.call import ModelCall
-    from recado_workers.services import Services
+    from recado_workers.runtime.services import Services
 
     tools = [
         {"type": "function", "function": {"name": f"t{n}", "description": "A", "parameters": one}}
@@ -103,7 +103,7 @@ async def test_the_main_key_never_goes_to_another_provider(recado, model, ada):
 
 async def test_an_image_goes_to_a_model_that_can_see(values, store, model):
     from recado_workers.llm.call import ModelCall
-    from recado_workers.services import Services
+    from recado_workers.runtime.services import Services
 
     settings = Settings(
         **values | {"model": "openai/gpt-3.5-turbo", "model_complex": "openai/gpt-4o"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from recado_core import traces
+from recado_core.oversight import traces
 from tests.standins.model import fail, say
 
 TIERS = {f"model_{tier}": f"openai/{tier}" for tier in ("quick", "complex", "code", "cheap")}

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from recado_core import formats
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
+from recado_core.storage import formats
 from tests.standins.model import say
 from tests.support.running import Recado
 

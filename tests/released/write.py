@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from recado_cli.stores import running_stores
-from recado_core import formats
+from recado_core.storage import formats
 from tests.standins.model import API_KEY, Model, call, say
 from tests.standins.telegram import TOKEN, Telegram
 from tests.support.installation import Installation

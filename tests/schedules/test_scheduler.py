@@ -6,11 +6,10 @@ from asyncio.subprocess import PIPE
 
 import pytest
 
-from recado_core import inbox, outbox
+from recado_core.mailbox import inbox, outbox
 from recado_core.schedules import stored
-from recado_core.schedules.schedule import Kind
 from recado_core.settings import Settings
-from recado_workers.scheduling.scheduler import tick
+from recado_workers.runtime.scheduler import tick
 from tests.support.scheduler import ACCOUNT, fill
 
 
@@ -35,7 +34,7 @@ async def test_two_schedulers_and_kills_at_the_moment_of_firing(store, settings,
     async def enqueued():
         return [await inbox.length(store, digest.conversation) for digest in digests]
 
-    digests = await fill(store, 100, time.time() - 10, Kind.DIGEST)
+    digests = await fill(store, 100, time.time() - 10, "digest")
     await fill(store, 100, time.time() - 5)
     before, after, *pair = await asyncio.gather(start("before"), start("after"), start(), start())
     assert await run(before) == [-signal.SIGKILL] and sum(await enqueued()) == 0

@@ -1,8 +1,9 @@
 import pytest
 
-from recado_core import audit_log, ledger
+from recado_core.oversight import audit_log
 from recado_core.schedules import stored
 from recado_core.schedules.schedule import Pause
+from recado_core.spending import ledger
 from tests.e2e.test_linking import confirm
 from tests.standins.model import call, echo, fail, say
 from tests.support.phone import GROUP
@@ -61,11 +62,12 @@ async def test_it_asks_and_waits_and_does_not_pile_up(clock, recado, model, use,
 
 async def test_three_failures_in_a_row_pause_it_with_one_notice(clock, recado, model, use, ada):
     await use(ada, hourly("try"))
-    model.will(fail(400), fail(400), say("Fine."), fail(400), fail(400), fail(400))
+    await ada.asks("/new", "New conversation")  # so that there is no history to try without
+    model.will(*[fail(400)] * 4, say("Fine."), *[fail(400)] * 6)
     asked = len(model.requests)
     for _ in range(8):
         await clock.passes(HOUR, recado)
-    assert len(model.requests) - asked == 6
+    assert len(model.requests) - asked == 11  # each failure is tried twice
     assert count(ada, "I paused") == 1 and "I paused" in ada.texts[-1]
     ada.presses(await ada.asks("/schedules", "paused after three failures"), "Resume")
     await ada.sees("next: Fri 2026-10-23 15:00")
@@ -210,7 +212,7 @@ async def test_forget_takes_ones_own_and_says_so(clock, recado, model, ada, bea)
         await phone.mentions("remind me", "Set.")
     await bea.asks("/digest topics quokka, chess", "is on")
     await clock.passes(5, recado)
-    await bea.asks("/forget quokka", "removed or changed: 2")
+    assert "feed quokka" not in await bea.forgets("quokka")
     left = await stored.everything(recado.store)
     assert [(one.text, one.topics) for one in left] == [("", ("chess",)), ("feed quokka", ())]
     bea.presses(await bea.sees_card("⏰ quokka"), "Snooze")

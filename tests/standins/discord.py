@@ -37,6 +37,7 @@ class Channel:
     user: int | None = None  # for a DM
     parent: int | None = None  # for a thread
     archived: bool = False
+    private: bool = False
 
 
 @dataclass
@@ -107,8 +108,8 @@ class Discord(LoopbackServer):
         known = next((c for c in self.channels.values() if c.user == user), None)
         return known.id if known else self._add_channel(user=user).id
 
-    async def new_channel(self, parent=None):
-        channel = self._add_channel(parent=parent)
+    async def new_channel(self, parent=None, private=False):
+        channel = self._add_channel(parent=parent, private=private)
         await self._dispatch(
             "THREAD_CREATE" if parent else "CHANNEL_CREATE", lambda _: self._channel(channel)
         )
@@ -308,6 +309,7 @@ class Discord(LoopbackServer):
     def _archived(self, http, _):
         parent = int(http.match_info["channel"])
         threads = [c for c in self.channels.values() if c.parent == parent and c.archived]
+        threads = [c for c in threads if not c.private]
         return {"threads": [self._channel(c) for c in threads], "members": [], "has_more": False}
 
     def _history(self, http, _):
@@ -410,7 +412,7 @@ class Discord(LoopbackServer):
             return shared
         metadata = {"archived": channel.archived, "auto_archive_duration": 60}
         return shared | {
-            "type": 11,
+            "type": 12 if channel.private else 11,
             "parent_id": str(channel.parent),
             "owner_id": "1",
             "message_count": 0,

@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from recado_core import clock
-from recado_workers.scheduling import scheduler
+from recado_core.process import clock
+from recado_workers.runtime import scheduler
 
 
 def at(local, zone="UTC"):

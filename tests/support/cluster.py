@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import redis
 
-from recado_core import health
-from recado_core.store import Store
-from recado_core.tasks import alongside
+from recado_core.oversight import health
+from recado_core.process.background import alongside
+from recado_core.storage.store import Store
 from tests.support.installation import free_port
 from tests.support.waiting import until
 

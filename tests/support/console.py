@@ -10,7 +10,7 @@ import httpx
 from recado_bot.adapters.console import ConsoleAdapter
 from recado_bot.gateway import run_gateway
 from recado_console import server, sessions
-from recado_core import health
+from recado_core.oversight import health
 from tests.support.waiting import until
 
 ADMIN_TOKEN = "a-fake-admin-token-for-tests"

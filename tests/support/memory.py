@@ -3,7 +3,7 @@
 import contextlib
 import json
 
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
 from recado_memory import extraction, summaries
 from recado_memory.chroma import Chroma
 from recado_memory.memories import Memories

@@ -70,3 +70,11 @@ class Phone:
         card = await self.sees_card(text)
         self.presses(card, "Approve")
         return card
+
+    async def forgets(self, words):
+        """Send /forget and agree. It returns the card as it was before the tap."""
+        card = await self.asks(f"/forget {words}", "for good")
+        shown = card.text
+        self.presses(card, "Forget")
+        await until(lambda: "Forgotten" in card.text, lambda: self.texts)
+        return shown

@@ -6,15 +6,17 @@ import contextlib
 from recado_bot.adapters.configured import configured_adapters
 from recado_bot.gateway import run_gateway
 from recado_cli.stores import running_stores
-from recado_core import inbox, outbox, people
+from recado_core.identity import people
+from recado_core.mailbox import inbox, outbox
 from recado_core.settings import Settings
-from recado_workers.worker import Worker
+from recado_workers.runtime.worker import Worker
 from tests.support.waiting import until
 
 
 class Recado:
     def __init__(self, values):
         self.values = values
+        self.is_up = False
         self._stack = contextlib.AsyncExitStack()
 
     async def start(self, **changes):
@@ -24,6 +26,7 @@ class Recado:
         adapters = configured_adapters(self.settings)
         self._play(lambda stop: run_gateway(self.settings, adapters, stop))
         self._play(Worker(self.settings).run)
+        self.is_up = True
 
     def _play(self, role):
         stop = asyncio.Event()
@@ -36,6 +39,7 @@ class Recado:
         self._stack.push_async_callback(end)
 
     async def stop(self):
+        self.is_up = False
         await self._stack.aclose()
 
     async def restart(self, **changes):

@@ -10,18 +10,19 @@ import os
 import signal
 import sys
 
-from recado_core import people
-from recado_core.messages import Chat, Origin, Sender
+from recado_core.identity import people
+from recado_core.mailbox.messages import Chat, Origin, Sender
 from recado_core.schedules import stored
-from recado_core.schedules.schedule import Kind, Schedule
+from recado_core.schedules.schedule import Schedule
 from recado_core.settings import Settings
-from recado_core.store import Batch, Store
-from recado_workers.scheduling.scheduler import tick
+from recado_core.storage.store import Batch, Store
+from recado_workers.runtime.loading import load_handlers
+from recado_workers.runtime.scheduler import tick
 
 ACCOUNT = "telegram:1001"
 
 
-async def fill(store, count, at, kind=Kind.REMINDER):
+async def fill(store, count, at, kind="reminder"):
     """Store `count` yearly schedules of the owner's, first due `at`."""
     person = await people.register(store, people.newcomer(Sender(account=ACCOUNT, name="Ada")))
     chat = Chat(platform="telegram", id="1001")
@@ -44,6 +45,7 @@ async def main(url, dies=None):
             await commit(batch)
         os.kill(os.getpid(), signal.SIGKILL)
 
+    load_handlers()
     if dies:
         Batch.commit = fatal_commit
     print("ready", flush=True)

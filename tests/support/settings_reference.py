@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from recado_core.settings import Settings
+from recado_core.settings import sections
 
 PAGE = Path(__file__).parents[2] / "docs/settings.md"
 
@@ -15,7 +15,7 @@ def reference():
         "",
     ]
     lines += ["[Configuration](configuration.md) says where these are read from."]
-    for section in Settings.__bases__:
+    for section in sections():
         lines += [
             "",
             f"## {section.__doc__}",

@@ -8,12 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from recado_core.children import end, spawn
-from recado_core.redaction import Redactor
+from recado_core.oversight.redaction import Redactor
+from recado_core.process.children import end, spawn
 from recado_core.settings import Settings
 from recado_tools import registry
-from recado_tools.mcp_client import listings
-from recado_tools.mcp_client.config import Config
+from recado_tools.mcp import listings
+from recado_tools.mcp.config import Config
 from tests.standins.model import call, say
 from tests.support.installation import free_port
 from tests.support.waiting import until

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from recado_tools import sandbox
+from recado_tools.shell import sandbox
 from tests.standins.model import call
 from tests.support.waiting import needs
 

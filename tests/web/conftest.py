@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_tools.web import addresses
 from tests.standins.web import DuckDuckGo, Site, TinyFish

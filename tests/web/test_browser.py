@@ -7,7 +7,7 @@ import psutil
 import pytest
 from aiohttp import web
 
-from recado_core.children import end, spawn
+from recado_core.process.children import end, spawn
 from recado_tools import hosting
 from recado_tools.browser import logins, remote
 from recado_tools.web import addresses
@@ -316,3 +316,29 @@ async def test_a_turn_parks_on_one_worker_and_resumes_on_another(
     holder.kill()
     assert "the page is gone" in await browse(ada, "snapshot")
     await until(lambda: not any(map(alive, held)), "Chromium outlived its worker")
+
+
+@pytest.mark.slow
+@pytest.mark.settings(member_tools="browser")
+async def test_each_audience_has_its_own_clipboard(recado, model, site, browse, ada, bea):
+    url = site.page("/", "<title>Pad</title><input aria-label=Pad autofocus>")
+    theirs = site.page("/own", "<title>Own</title><input aria-label=Pad value=hush autofocus>")
+
+    async def press(phone, key):
+        model.will(call("browser_press", key=key), say("Pressed."))
+        sent = phone.says("press")
+        while not any(m.id > sent.id and m.text == "Pressed." for m in phone.messages):
+            for card in phone.messages:
+                if card.id > sent.id and card.buttons:
+                    phone.presses(card, "Approve")
+            await asyncio.sleep(0.1)
+        return model.last.results[-1]
+
+    await browse(ada, "navigate", url=theirs)
+    await press(ada, "Control+a")
+    await press(ada, "Control+c")
+    await browse(bea, "navigate", url=url)
+    for key in ("Control+v", "Shift+Insert"):
+        assert "hush" not in await press(bea, key)
+    await browse(ada, "navigate", url=url)
+    assert "hush" in await press(ada, "Control+v")

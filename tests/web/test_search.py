@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from recado_core.store import Store
+from recado_core.storage.store import Store
 from recado_tools.web.errors import WebError
 from recado_tools.web.rates import Rate, RateLimited
 from recado_tools.web.search import Hit, search

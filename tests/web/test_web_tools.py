@@ -4,7 +4,7 @@ import re
 
 from aiohttp import web
 
-from recado_core.ids import chat_conversation
+from recado_core.identity.ids import chat_conversation
 from recado_core.transcript import Mark
 from recado_memory import history
 from tests.standins.model import call, say

@@ -1,19 +1,23 @@
 """What a tool is given. It is bound to one audience, and has no way to name another."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
-from recado_core.access import Asker
-from recado_core.ids import TurnId
-from recado_core.lease import Lease
-from recado_core.messages import Origin
-from recado_core.resources import Resources
+from recado_core.identity.access import Asker
+from recado_core.identity.ids import TurnId
+from recado_core.mailbox.messages import Origin
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
-from recado_core.store import Batch, Store
-from recado_core.texts import label
+from recado_core.storage.collection import Scope
+from recado_core.storage.lease import Lease
+from recado_core.storage.store import Batch, Store
+from recado_core.text.catalogue import label
 from recado_core.transcript import Provenance
 from recado_tools.tool import Tool
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -47,6 +51,10 @@ class ToolContext:
     @property
     def owner_in_private(self) -> bool:
         return self.asker.is_owner and self.origin.chat.private
+
+    def data(self, kind: Callable[[Scope], T]) -> T:
+        """Stored data, bound to this audience. What is changed is written with the call's result."""
+        return kind(self)
 
     def label(self, key: str, /, **values: object) -> str:
         """Text from the catalogue, in the asker's language."""

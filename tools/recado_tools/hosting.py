@@ -14,12 +14,13 @@ from typing import Any, Protocol
 
 import redis
 
-from recado_core.ids import new_id
-from recado_core.lease import Lease, LeaseTaken, are_held
-from recado_core.records import Record
-from recado_core.resources import Resources
-from recado_core.store import Store
-from recado_core.tasks import cancel
+from recado_core.identity.ids import new_id
+from recado_core.process.background import cancel
+from recado_core.process.resources import Resources
+from recado_core.storage.declared import Backup, wordless
+from recado_core.storage.lease import Lease, LeaseTaken, are_held
+from recado_core.storage.records import Record
+from recado_core.storage.store import Store
 from recado_tools.tool import ToolError
 
 log = logging.getLogger(__name__)
@@ -162,3 +163,6 @@ async def _answer(lease: Lease, name: str, host: Host, request: _Request) -> Non
         await lease.store.redis.publish(channel, json.dumps(reply))
     except redis.RedisError as error:
         log.warning("The %s host could not answer: %s", name, error)
+
+
+DATA = wordless("requests to a host", "host:*", lasts="until it is answered", backup=Backup.NEVER)

@@ -5,12 +5,13 @@ import contextlib
 import time
 from pathlib import Path
 
-from recado_core import outbox
-from recado_core.markdown import literal
-from recado_core.messages import File
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import File
 from recado_core.settings import Settings
-from recado_tools import textfiles
+from recado_core.storage.declared import Backup, Because, Data, Every
+from recado_core.text.markdown import literal
 from recado_tools.context import ToolContext
+from recado_tools.workspace import textfiles
 
 _KEPT_SECONDS = {"outgoing": 7 * 86_400, "images": 2 * 86_400}
 
@@ -35,3 +36,16 @@ def prune(files_dir: Path) -> None:
             with contextlib.suppress(FileNotFoundError):  # another worker prunes too
                 if copy.stat().st_mtime < time.time() - seconds:
                     copy.unlink()
+
+
+_OF_A_MESSAGE = Because("Each belongs to a message, goes with it, and lasts a week at most.")
+DATA = Data(
+    name="files on their way",
+    folders=tuple(f"files/{name}" for name in _KEPT_SECONDS),
+    forget=_OF_A_MESSAGE,
+    link=_OF_A_MESSAGE,
+    unlink=_OF_A_MESSAGE,
+    export=_OF_A_MESSAGE,
+    retention=Every(3600, lambda own: asyncio.to_thread(prune, own.settings.files_dir)),
+    backup=Backup.ALWAYS,
+)

@@ -1,7 +1,6 @@
 """Finding the tools, and who may use which."""
 
 import functools
-import importlib
 import json
 import logging
 import pkgutil
@@ -9,11 +8,12 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from importlib import metadata
 
-from recado_core.people import Role
-from recado_core.resources import Resources
+import recado_tools
+from recado_core.feature import Feature, is_ours, modules, packages
+from recado_core.identity.people import Role
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
-from recado_tools import families
-from recado_tools.tool import Tool
+from recado_tools.tool import Colour, Tool
 
 log = logging.getLogger(__name__)
 
@@ -32,13 +32,34 @@ def tool_source(source: Source) -> Source:
 @functools.cache
 def all_tools() -> dict[str, Tool]:
     """The tools that are declared in code: ours, then those of other packages."""
-    modules = pkgutil.iter_modules(families.__path__, f"{families.__name__}.")
-    tools = {t.name: t for m in modules for t in _declared_in(importlib.import_module(m.name))}
-    for point in sorted(metadata.entry_points(group=ENTRY_POINTS), key=lambda one: one.name):
-        for tool in _added_by(point):
+    folders = pkgutil.iter_modules(recado_tools.__path__, "recado_tools.")
+    general = {folder.name: None for folder in folders if folder.ispkg}
+    tools: dict[str, Tool] = {}
+
+    def add(found: list[Tool], source: str) -> None:
+        for tool in found:
             if tools.setdefault(tool.name, tool).function is not tool.function:
-                log.error("%s was left out of %s: the name is taken", tool.name, point.value)
+                log.error("%s was left out of %s: the name is taken", tool.name, source)
+
+    for package, feature in (general | packages()).items():
+        add(_of_package(package, feature), package)
+    for point in sorted(metadata.entry_points(group=ENTRY_POINTS), key=lambda one: one.name):
+        add(_added_by(point), point.value)
     return tools
+
+
+def _of_package(package: str, feature: Feature | None) -> list[Tool]:
+    try:
+        found = [tool for module in modules(package, "tools") for tool in _declared_in(module)]
+    except Exception:
+        if is_ours(package):
+            raise
+        log.exception("The tools of %s could not be loaded", package)
+        return []
+    if feature and not is_ours(package):  # so that no package adds to every prompt
+        found = [replace(tool, family=tool.family or feature.name) for tool in found]
+    abouts = {one.name: one.about for one in packages().values()}
+    return [replace(tool, about=abouts.get(tool.family or "", "")) for tool in found]
 
 
 def _declared_in(module: object) -> list[Tool]:
@@ -55,7 +76,11 @@ def _added_by(point: metadata.EntryPoint) -> list[Tool]:
     except Exception:
         log.exception("The tools of %s could not be loaded", point.value)
         return []
-    return tools
+    return [replace(tool, for_research=tool.for_research or _only_reads(tool)) for tool in tools]
+
+
+def _only_reads(tool: Tool) -> bool:
+    return tool.colour is Colour.GREEN and tool.safe_to_repeat and bool(tool.marks)
 
 
 async def toolbox(resources: Resources) -> dict[str, Tool]:
@@ -68,7 +93,7 @@ async def toolbox(resources: Resources) -> dict[str, Tool]:
         if (
             not settings.tools or name == "load" or tool.internal or _named_in(settings.tools, tool)
         )
-        and (name != "delete_file" or settings.enable_delete)
+        and tool.switched_on(settings)
     }
 
 

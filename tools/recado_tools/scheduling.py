@@ -3,13 +3,15 @@
 import contextlib
 from collections.abc import Iterator
 
-from recado_core import outbox, urls
-from recado_core.markdown import code_block, visible
-from recado_core.messages import Button
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Button
 from recado_core.schedules import changes, wording
 from recado_core.schedules.errors import BadSchedule
-from recado_core.schedules.schedule import Kind, Schedule
-from recado_core.texts import text
+from recado_core.schedules.kinds import ScheduleKind
+from recado_core.schedules.schedule import Schedule
+from recado_core.text import urls
+from recado_core.text.catalogue import text
+from recado_core.text.markdown import code_block, visible
 from recado_core.transcript import ChatMessage, Mark, Provenance
 from recado_tools.context import ToolContext
 from recado_tools.gates.rule_of_two import composed_in
@@ -33,17 +35,18 @@ def carried(written: str, context: Provenance) -> Provenance:
 
 async def save(
     ctx: ToolContext,
-    kind: Kind,
+    kind: ScheduleKind,
     written: str,
     *,
     at: float = 0,
     cron: str | None = None,
     local_time: bool = True,
+    show_text: bool = False,
 ) -> str:
     """The confirmation is ours, not the model's, so its date and zone are the stored ones."""
     language = ctx.origin.language
     schedule = Schedule(
-        kind=kind,
+        kind=kind.name,
         origin=ctx.origin,
         text=written.strip(),
         provenance=carried(written, ctx.provenance),
@@ -54,8 +57,8 @@ async def save(
     ).from_now()
     await changes.create(ctx.batch, schedule, ctx.origin)
     untrusted = Mark.UNTRUSTED in ctx.provenance.marks
-    lines = [text(f"{kind}_saved", language, when=wording.when(schedule, language))]
-    if untrusted or kind is Kind.TASK:
+    lines = [text(f"{kind.name}_saved", language, when=wording.when(schedule, language))]
+    if untrusted or show_text:
         lines.append(code_block(visible(schedule.text)))
     if untrusted:
         lines.append(text("schedule_untrusted", language))

@@ -10,8 +10,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, create_model
 
-from recado_core.approvals import Question
-from recado_core.people import Role
+from recado_core.identity.people import Role
+from recado_core.oversight.approvals import Question
+from recado_core.settings import Settings
 from recado_core.transcript import Mark
 
 Function = Callable[..., Awaitable[str]]
@@ -58,6 +59,10 @@ class Tool:
     about: str = ""  # its family's line in the prompt
     assess: Callable[..., Awaitable["Tool"]] | None = None
     target: str = ""  # set by `assess`: what the arguments refer to, for the judge
+    for_research: bool = False
+    schedules: bool = False
+    switched_on: Callable[[Settings], bool] = lambda _: True
+    asks: Callable[[Settings], bool] = lambda _: True
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
@@ -80,6 +85,10 @@ def tool(
     vouches: bool = False,
     internal: bool = False,
     assess: Callable[..., Awaitable[Tool]] | None = None,
+    for_research: bool = False,
+    schedules: bool = False,
+    switched_on: Callable[[Settings], bool] = lambda _: True,
+    asks: Callable[[Settings], bool] = lambda _: True,
 ) -> Callable[[Function], Tool]:
     """Make a tool of `async def name(ctx, ...) -> str`. Its docstring is what the model reads.
 
@@ -94,6 +103,10 @@ def tool(
 
     Where the risk depends on what is acted on, `assess(ctx, tool, **arguments)` gives the tool as
     it is for that call.
+
+    Research's specialists, who read strangers' pages, get only the tools that are `for_research`.
+    A scheduled task gets none that `schedules` or unschedules something. A red tool waits for a
+    tap unless the settings make `asks` false.
     """
 
     def declare(function: Function) -> Tool:
@@ -120,6 +133,10 @@ def tool(
             vouches=vouches,
             internal=internal,
             assess=assess,
+            for_research=for_research,
+            schedules=schedules,
+            switched_on=switched_on,
+            asks=asks,
         )
 
     return declare

@@ -7,8 +7,8 @@ from typing import NoReturn, Protocol
 
 from recado_bot.adapters.notebook import Notebook
 from recado_bot.rendering.styled import Styled
-from recado_core.ids import MessageId
-from recado_core.messages import Attachment, Button, Chat, Incoming, Moved, Press, Sender
+from recado_core.identity.ids import MessageId
+from recado_core.mailbox.messages import Attachment, Button, Chat, Incoming, Moved, Press, Sender
 
 Event = Incoming | Press | Moved
 
@@ -25,7 +25,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Limits:
+class AppLimits:
     sends_per_second: int
     group_sends_per_minute: int | None = None
     preview_seconds: float | None = 1.0  # between edits of a preview; None for no previews
@@ -93,7 +93,7 @@ class Adapter(Protocol):
     """Its methods raise only `PlatformError`s."""
 
     platform: str
-    limits: Limits
+    limits: AppLimits
 
     def fits(self, body: Styled) -> bool: ...
     async def listen(self, listener: Listener) -> NoReturn: ...

@@ -8,22 +8,22 @@ from typing import NoReturn
 
 import redis
 
-from recado_bot.adapters.base import Limits, Listener, MessageGone, Part, PlatformError, Refused
+from recado_bot.adapters.base import AppLimits, Listener, MessageGone, Part, PlatformError, Refused
 from recado_bot.rendering.markup import as_html
 from recado_bot.rendering.styled import Styled
-from recado_core import console_chat
-from recado_core.console_chat import Line
-from recado_core.ids import MessageId
-from recado_core.messages import Attachment, Chat
+from recado_core.identity.ids import MessageId
+from recado_core.mailbox import console_chat
+from recado_core.mailbox.console_chat import Line
+from recado_core.mailbox.messages import Attachment, Chat
 from recado_core.settings import Settings
-from recado_core.store import Batch, Store, patiently
+from recado_core.storage.store import Batch, Store, patiently
 
 _LONGEST = 20_000
 
 
 class ConsoleAdapter:
     platform = console_chat.PLATFORM
-    limits = Limits(sends_per_second=1000, preview_seconds=0.2, upload_bytes=10 * 2**20)
+    limits = AppLimits(sends_per_second=1000, preview_seconds=0.2, upload_bytes=10 * 2**20)
 
     def __init__(self, settings: Settings) -> None:
         self._store = Store(settings.store_url)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from functools import partial
 
-from recado_core.lease import Lease
-from recado_core.store import patiently
+from recado_core.storage.lease import Lease
+from recado_core.storage.store import patiently
 
 
 class Notebook:

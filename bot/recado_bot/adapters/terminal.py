@@ -8,18 +8,18 @@ from typing import NoReturn
 from rich.console import Console
 from rich.text import Text
 
-from recado_bot.adapters.base import Event, Limits, Listener, Part, Refused
+from recado_bot.adapters.base import AppLimits, Event, Listener, Part, Refused
 from recado_bot.rendering.styled import Styled
-from recado_core.ids import MessageId, new_id
-from recado_core.markdown import visible
-from recado_core.messages import Attachment, Button, Chat
+from recado_core.identity.ids import MessageId, new_id
+from recado_core.mailbox.messages import Attachment, Button, Chat
+from recado_core.text.markdown import visible
 
 _STYLES = {"code": "cyan", "block": "cyan", "quote": "dim", "link": "underline"}
 
 
 class TerminalAdapter:
     platform = "terminal"
-    limits = Limits(sends_per_second=1000, preview_seconds=None)
+    limits = AppLimits(sends_per_second=1000, preview_seconds=None)
 
     def __init__(self, console: Console) -> None:
         self._console = console

@@ -4,24 +4,23 @@ Every module here is loaded. Any other command or button goes to a worker as a j
 """
 
 import functools
-import importlib
-import pkgutil
 import re
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from recado_core import outbox
-from recado_core.access import Asker
-from recado_core.messages import Origin, Quote
+from recado_core.feature import features, modules
+from recado_core.handlers import Answering, Command, Handlers
+from recado_core.identity.access import Asker
+from recado_core.mailbox.messages import Origin, Quote
 from recado_core.settings import Settings
-from recado_core.store import Batch, Store
-from recado_core.texts import text
+from recado_core.storage.store import Batch
 
 _COMMAND = re.compile(r"/(\w{1,32})(?:\s+(.*))?", re.DOTALL | re.ASCII)
 
 
-class Command(NamedTuple):
+class Typed(NamedTuple):
+    """A command, as it was typed."""
+
     name: str
     arguments: str
 
@@ -31,8 +30,8 @@ class Command(NamedTuple):
         return cls(found[1].lower(), found[2] or "") if found else None
 
 
-@dataclass(frozen=True)
-class Request:
+@dataclass
+class Request(Answering):
     """`batch` also marks the event as seen, so what is added to it happens exactly once.
 
     If one of its guards fails, the handler is run again on what is then stored.
@@ -46,37 +45,18 @@ class Request:
     quote: Quote | None = None
 
     @property
-    def store(self) -> Store:
-        return self.batch.store
-
-    @property
     def in_group(self) -> bool:
         return not self.origin.chat.private
 
-    def say(self, key: str, /, **values: object) -> None:
-        self.reply(text(key, self.origin.language, **values))
-
-    def reply(self, markdown: str, **fields: Any) -> None:
-        outbox.reply(self.batch, self.origin, markdown, **fields)
-
 
 # A button's handler returns a few words for whoever pressed it.
-Handler = Callable[[Request], Awaitable[str | None]]
-_HANDLERS: dict[str, Handler] = {}
-
-
-def handles(name: str) -> Callable[[Handler], Handler]:
-    """`name` is `command.stop` for /stop, or `button.approval` for `approval:…`."""
-
-    def register(handler: Handler) -> Handler:
-        _HANDLERS[name] = handler
-        return handler
-
-    return register
+handles = Handlers()
 
 
 @functools.cache
-def load_handlers() -> dict[str, Handler]:
-    for module in pkgutil.iter_modules(__path__, f"{__name__}."):
-        importlib.import_module(module.name)
-    return _HANDLERS
+def every_command() -> dict[str, Command]:
+    """The gateway's own and the features', in the order of a menu."""
+    list(modules("recado_bot", "commands"))
+    theirs = (command for feature in features() for command in feature.commands)
+    found = {command.name: command for command in (*theirs, *handles.commands)}
+    return dict(sorted(found.items(), key=lambda pair: pair[1].order))

@@ -1,10 +1,12 @@
 """Deciding an approval, by its buttons or by /approve and /deny."""
 
 from recado_bot.commands import Request, handles
-from recado_core import approvals
-from recado_core.approvals import Approval, State
-from recado_core.markdown import Markdown, literal
-from recado_core.texts import label
+from recado_core.handlers import Command, Pressed
+from recado_core.identity.people import Role
+from recado_core.oversight import approvals
+from recado_core.oversight.approvals import Approval, State
+from recado_core.text.catalogue import label
+from recado_core.text.markdown import Markdown, literal
 
 _CODE_LENGTH = 4  # of an approval's id; unlike a position in a list, it cannot shift
 
@@ -16,7 +18,7 @@ def _may_decide(request: Request, approval: Approval) -> bool:
     return request.asker.is_owner or asked.account in request.asker.person.accounts
 
 
-@handles(f"button.{approvals.BUTTON}")
+@handles(Pressed(approvals.BUTTON))
 async def press(request: Request) -> str:
     language = request.origin.language
     approval_id, _, choice = request.text.partition(":")
@@ -31,12 +33,12 @@ async def press(request: Request) -> str:
     return label(f"approval_{state}", language)
 
 
-@handles("command.approve")
+@handles(Command("approve", Role.GUEST, order=40))
 async def approve(request: Request) -> None:
     await _decide(request, State.APPROVED, "approve")
 
 
-@handles("command.deny")
+@handles(Command("deny", Role.GUEST, order=50))
 async def deny(request: Request) -> None:
     await _decide(request, State.DENIED, "deny")
 

@@ -1,24 +1,28 @@
 """/start, /help, /stop and /status"""
 
-from recado_bot.commands import Request, handles
-from recado_core import activity, approvals, health, inbox
-from recado_core.ids import background_conversation
-from recado_core.markdown import Markdown
-from recado_core.schedules.digests import digest_id
-from recado_core.texts import commands, label, text
+from recado_bot.commands import Request, every_command, handles
+from recado_core.feature import features
+from recado_core.handlers import Command
+from recado_core.identity.ids import audience_of
+from recado_core.identity.people import Role
+from recado_core.mailbox import activity, inbox
+from recado_core.oversight import approvals, health
+from recado_core.text.catalogue import label, text
+from recado_core.text.markdown import Markdown
 
 
-@handles("command.start")
+@handles(Command("start", Role.GUEST, order=990))
 async def start(request: Request) -> None:
     welcome = text("welcome", request.origin.language, name=request.origin.name)
     request.reply(welcome + _about_the_prefix(request))
 
 
-@handles("command.help")
+@handles(Command("help", Role.GUEST, order=900))
 async def help_(request: Request) -> None:
     lines = [
         f"/{name} — {text(f'command_{name}', request.origin.language)}"
-        for name in commands(owner=request.asker.is_owner, private=not request.in_group)
+        for name, command in every_command().items()
+        if command.is_for(request.asker.role) and not (command.private_only and request.in_group)
     ]
     listing = text("help", request.origin.language, commands=Markdown("\n".join(lines)))
     request.reply(listing + _about_the_prefix(request))
@@ -29,7 +33,7 @@ def _about_the_prefix(request: Request) -> str:
     return f"\n\n{text('help_matrix', request.origin.language)}" if on_matrix else ""
 
 
-@handles("command.stop")
+@handles(Command("stop", Role.GUEST, order=20))
 async def stop(request: Request) -> None:
     """The worker says "Stopped" once it is true."""
     origin = request.origin
@@ -38,19 +42,24 @@ async def stop(request: Request) -> None:
         isinstance(item, inbox.Said) and whose in (None, item.origin.person)
         for item in await inbox.peek(request.store, origin.conversation)
     )
-    digest = any(whose in (None, job.origin.person) for job in await _digests_under_way(request))
-    if not (await activity.stop(request.batch, origin.audience, whose) or queued or digest):
+    working = any(whose in (None, job.origin.person) for job, _ in await _long_jobs(request))
+    if not (await activity.stop(request.batch, origin.audience, whose) or queued or working):
         request.say("nothing_to_stop")
 
 
-async def _digests_under_way(request: Request) -> list[inbox.Job]:
-    """A digest is no turn. Its job stays in its inbox until it is sent."""
-    audience = request.origin.audience
-    items = await inbox.peek(request.store, background_conversation(audience, digest_id(audience)))
-    return [item for item in items if isinstance(item, inbox.Job)]
+async def _long_jobs(request: Request) -> list[tuple[inbox.Job, str]]:
+    """Work that is no turn, with the text that names it. Its job stays in its inbox until it ends."""
+    shown = {job.name: job.shown_as for feature in features() for job in feature.jobs}
+    return [
+        (item, shown_as)
+        for conversation in await inbox.with_work(request.store)
+        if audience_of(conversation) == request.origin.audience
+        for item in await inbox.peek(request.store, conversation)
+        if isinstance(item, inbox.Job) and (shown_as := shown.get(item.name))
+    ]
 
 
-@handles("command.status")
+@handles(Command("status", Role.GUEST, order=30))
 async def status(request: Request) -> None:
     origin, store, language = request.origin, request.store, request.origin.language
     asking = {one.turn: one.summary for one in await approvals.pending(store, origin.audience)}
@@ -62,8 +71,8 @@ async def status(request: Request) -> None:
         )
         for turn in await activity.open_turns(store, origin.audience)
     ]
-    if await _digests_under_way(request):
-        lines.append(text("status_running", language, request=label("digest_name", language)))
+    for _, shown_as in await _long_jobs(request):
+        lines.append(text("status_running", language, request=label(shown_as, language)))
     if queued := await inbox.length(store, origin.conversation):
         lines.append(text("status_queued", language, count=queued))
     lines = lines or [text("status_idle", language)]

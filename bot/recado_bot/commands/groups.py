@@ -1,15 +1,17 @@
 """/enable and /disable"""
 
 from recado_bot.commands import Request, handles
-from recado_core import groups
+from recado_core.handlers import Command
+from recado_core.identity import groups
+from recado_core.identity.people import Role
 
 
-@handles("command.enable")
+@handles(Command("enable", Role.OWNER, order=810))
 async def enable(request: Request) -> None:
     await _switch(request, enabled=True)
 
 
-@handles("command.disable")
+@handles(Command("disable", Role.OWNER, order=820))
 async def disable(request: Request) -> None:
     await _switch(request, enabled=False)
 

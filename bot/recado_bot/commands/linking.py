@@ -2,14 +2,17 @@
 
 from recado_bot import link_codes
 from recado_bot.commands import Request, handles
-from recado_core import inbox, links, outbox
-from recado_core.ids import chat_conversation
-from recado_core.markdown import Markdown
-from recado_core.messages import Outgoing, Sender
-from recado_core.texts import label, text
+from recado_core.handlers import Command, Pressed
+from recado_core.identity import links
+from recado_core.identity.ids import chat_conversation
+from recado_core.identity.people import Role
+from recado_core.mailbox import inbox, outbox
+from recado_core.mailbox.messages import Outgoing, Sender
+from recado_core.text.catalogue import label, text
+from recado_core.text.markdown import Markdown
 
 
-@handles("command.link")
+@handles(Command("link", Role.GUEST, order=720, private_only=True))
 async def link(request: Request) -> None:
     origin = request.origin
     if not request.text:
@@ -21,7 +24,7 @@ async def link(request: Request) -> None:
     )
 
 
-@handles("button.link")
+@handles(Pressed("link"))
 async def confirm(request: Request) -> str | None:
     origin = request.origin
     claimed, _, choice = request.text.partition(":")
@@ -29,7 +32,7 @@ async def confirm(request: Request) -> str | None:
         return label("button_outdated", origin.language)
     if choice == "yes":
         request.reply(text("link_confirmed", origin.language), rewrites=origin.message_id)
-        _post(request, inbox.Job(name="accounts.link", origin=origin, text=claim.dump()))
+        _post(request, links.LINK.job(origin, links.Tries(), claim.dump()))
     else:
         request.reply(text("link_refused", origin.language), rewrites=origin.message_id)
         refusal = text("link_refused", claim.language)
@@ -37,7 +40,7 @@ async def confirm(request: Request) -> str | None:
     return None
 
 
-@handles("command.unlink")
+@handles(Command("unlink", Role.GUEST, order=730, private_only=True))
 async def unlink(request: Request) -> None:
     accounts, leaving = request.asker.person.accounts, request.text or request.origin.account
     if len(accounts) == 1:
@@ -45,7 +48,7 @@ async def unlink(request: Request) -> None:
     elif leaving not in accounts:
         request.say("unlink_which", accounts=", ".join(accounts))
     else:
-        _post(request, inbox.Job(name="accounts.unlink", origin=request.origin, text=leaving))
+        _post(request, links.UNLINK.job(request.origin, links.Tries(), leaving))
 
 
 def _post(request: Request, job: inbox.Job) -> None:

@@ -1,14 +1,15 @@
 """/people, and the buttons that admit a stranger or change a role."""
 
 from recado_bot.commands import Request, handles
-from recado_bot.strangers import knock_card
-from recado_core import groups, people, roles
-from recado_core.ids import AccountId, PersonId
-from recado_core.markdown import shorten, visible
-from recado_core.messages import Button
-from recado_core.people import Person, Role
+from recado_bot.pairing import knock_card
+from recado_core.handlers import Command, Pressed
+from recado_core.identity import groups, people, roles
+from recado_core.identity.ids import AccountId, PersonId
+from recado_core.identity.people import Person, Role
+from recado_core.mailbox.messages import Button
 from recado_core.settings.fields import is_group_chat, parse_account
-from recado_core.texts import label, text
+from recado_core.text.catalogue import label, text
+from recado_core.text.markdown import shorten, visible
 
 _PAGE = 8
 _GROUPS_SHOWN = 10
@@ -17,7 +18,7 @@ _CHOICES: dict[str, Role | None] = {**{role.value: role for role in Role}, "revo
 Screen = tuple[str, list[list[Button]]]
 
 
-@handles("command.people")
+@handles(Command("people", Role.OWNER, order=800, private_only=True))
 async def people_(request: Request) -> None:
     if request.text:
         shown, buttons = await _typed_change(request)
@@ -26,7 +27,7 @@ async def people_(request: Request) -> None:
     request.reply(shown, buttons=buttons)
 
 
-@handles("button.people")
+@handles(Pressed("people"))
 async def people_button(request: Request) -> str | None:
     subject, _, choice = request.text.partition(":")
     if subject == "from" and choice.isdecimal():
@@ -38,7 +39,7 @@ async def people_button(request: Request) -> str | None:
     return _show(request, _person_card(request, person))
 
 
-@handles("button.knock")
+@handles(Pressed("knock"))
 async def knock_button(request: Request) -> str | None:
     wanted, _, choice = request.text.partition(":")
     language = request.origin.language

@@ -7,12 +7,12 @@ import time
 from recado_bot.adapters.base import Adapter, PlatformError, SlowDown
 from recado_bot.delivery.lane import Lane, Shared
 from recado_bot.delivery.throttle import Window
-from recado_core import outbox
-from recado_core.lease import Lease, LeaseLost
-from recado_core.messages import Chat, Preview
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Chat, Preview
+from recado_core.process.background import alongside, cancel, log_failure, repeat
 from recado_core.settings import Settings
-from recado_core.store import patiently
-from recado_core.tasks import alongside, cancel, log_failure, repeat
+from recado_core.storage.lease import Lease, LeaseLost
+from recado_core.storage.store import patiently
 
 log = logging.getLogger(__name__)
 

@@ -24,13 +24,14 @@ from recado_bot.delivery.throttle import Window
 from recado_bot.rendering.markdown import render
 from recado_bot.rendering.splitting import split
 from recado_bot.rendering.styled import Styled
-from recado_core import groups, outbox
-from recado_core.ids import MessageId
-from recado_core.lease import Lease
-from recado_core.messages import Chat, Outgoing, Preview
+from recado_core.identity import groups
+from recado_core.identity.ids import MessageId
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Chat, Outgoing, Preview
 from recado_core.settings import Settings
-from recado_core.store import Batch, patiently
-from recado_core.texts import text
+from recado_core.storage.lease import Lease
+from recado_core.storage.store import Batch, patiently
+from recado_core.text.catalogue import text
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from recado_bot.adapters.base import Adapter, Part, Refused, TooBig
 from recado_bot.rendering.markdown import render
 from recado_bot.rendering.splitting import split
 from recado_bot.rendering.styled import Styled
-from recado_core.messages import File, Outgoing
+from recado_core.mailbox.messages import File, Outgoing
 
 
 async def parts_of(message: Outgoing, adapter: Adapter, files_dir: Path) -> list[Part]:

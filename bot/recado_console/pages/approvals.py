@@ -7,9 +7,9 @@ from starlette.responses import Response
 
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
-from recado_core import approvals
-from recado_core.approvals import Approval, State
-from recado_core.texts import label
+from recado_core.oversight import approvals
+from recado_core.oversight.approvals import Approval, State
+from recado_core.text.catalogue import label
 
 
 def _may_decide(viewer: Viewer, approval: Approval) -> bool:

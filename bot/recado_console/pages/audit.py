@@ -5,7 +5,7 @@ from starlette.responses import Response
 
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
-from recado_core import audit_log
+from recado_core.oversight import audit_log
 
 _PAGE = 50
 _MOST_READ = 5000  # for one page, so that a rare kind does not hold it up

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from recado_console.viewer import HIDDEN, Viewer
 from recado_console.visit import Visit
-from recado_core.ids import ConversationId, audience_of
+from recado_core.identity.ids import ConversationId, audience_of
 from recado_tools.browser import remote
 
 

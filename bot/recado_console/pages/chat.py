@@ -8,11 +8,13 @@ from starlette.responses import Response
 from recado_console import downloads
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
-from recado_core import console_chat, editions, health, inbox, outbox, people
-from recado_core.console_chat import Line
-from recado_core.ids import MessageId, audience_of, is_background, new_id
-from recado_core.messages import Chat, Incoming, Press, Sender
-from recado_core.store import Batch
+from recado_core.identity import people
+from recado_core.identity.ids import MessageId, audience_of, is_background, new_id
+from recado_core.mailbox import console_chat, inbox, outbox
+from recado_core.mailbox.console_chat import Line
+from recado_core.mailbox.messages import Chat, Incoming, Press, Sender
+from recado_core.oversight import health, prompt_versions
+from recado_core.storage.store import Batch
 
 
 def _chat(visit: Visit) -> Chat:
@@ -38,7 +40,7 @@ async def _screen(visit: Visit) -> dict[str, Any]:
 
 
 async def show(visit: Visit) -> Response:
-    has_draft = await editions.draft(visit.store) is not None
+    has_draft = await prompt_versions.draft(visit.store) is not None
     return visit.page("chat", has_draft=has_draft, **await _screen(visit))
 
 

@@ -8,9 +8,10 @@ from starlette.responses import Response
 from recado_console import lookups
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
-from recado_core import editions
-from recado_core.editions import INSTRUCTIONS, Edition
-from recado_core.markdown import shorten
+from recado_core.oversight import prompt_versions
+from recado_core.oversight.prompt_versions import PromptVersion
+from recado_core.text.markdown import shorten
+from recado_workers.turns.instructions import INSTRUCTIONS, system_prompt
 
 _LONGEST_INSTRUCTIONS = 20_000
 _LONGEST_DESCRIPTION = 1024  # OpenAI refuses a longer one
@@ -21,16 +22,16 @@ def require_unlocked(visit: Visit) -> None:
         raise HTTPException(403, "RECADO_CONSOLE_EDITOR has locked the editor.")
 
 
-async def permitted(visit: Visit, edition: Edition) -> Edition:
+async def permitted(visit: Visit, version: PromptVersion) -> PromptVersion:
     """Where only the instructions may change, the tools stay as they are published."""
     if visit.settings.console_editor == "open":
-        return edition
-    return edition.with_tools_of(await editions.published(visit.store))
+        return version
+    return version.with_tools_of(await prompt_versions.published(visit.store))
 
 
-async def show(visit: Visit, typed: Edition | None = None, problem: str = "") -> Response:
-    store, draft = visit.store, await editions.draft(visit.store)
-    published, tools, no_tools = await editions.published(store), dict[str, Any](), ""
+async def show(visit: Visit, typed: PromptVersion | None = None, problem: str = "") -> Response:
+    store, draft = visit.store, await prompt_versions.draft(visit.store)
+    published, tools, no_tools = await prompt_versions.published(store), dict[str, Any](), ""
     try:
         tools = await lookups.tools(store)
     except lookups.Unavailable as error:
@@ -39,18 +40,18 @@ async def show(visit: Visit, typed: Edition | None = None, problem: str = "") ->
         "editor",
         400 if problem else 200,
         problem=problem,
-        edition=typed or draft or published.but(note=""),
+        version=typed or draft or published.but(note=""),
         draft=draft,
         published=published,
-        archived=await editions.archived(store),
+        archived=await prompt_versions.archived(store),
         tools=tools,
         no_tools=no_tools,
     )
 
 
-def _with_typed_tools(visit: Visit, edition: Edition) -> Edition:
+def _with_typed_tools(visit: Visit, version: PromptVersion) -> PromptVersion:
     """A tool that the form lacks, such as one whose server is down, stays as it was."""
-    disabled, descriptions = set(edition.disabled), dict(edition.descriptions)
+    disabled, descriptions = set(version.disabled), dict(version.descriptions)
     for field, typed in visit.form.items():
         kind, _, name = field.partition(":")
         if kind != "description":
@@ -59,13 +60,13 @@ def _with_typed_tools(visit: Visit, edition: Edition) -> Edition:
         descriptions.pop(name, None)
         if typed.strip() and typed.split() != visit[f"built-in:{name}"].split():
             descriptions[name] = typed.strip()
-    return edition.but(disabled=tuple(sorted(disabled)), descriptions=descriptions)
+    return version.but(disabled=tuple(sorted(disabled)), descriptions=descriptions)
 
 
-def _problem_with(edition: Edition) -> str:
-    if (size := len(edition.system_prompt)) > _LONGEST_INSTRUCTIONS:
+def _problem_with(version: PromptVersion) -> str:
+    if (size := len(system_prompt(version))) > _LONGEST_INSTRUCTIONS:
         return f"The instructions have {size:,} characters. The limit is {_LONGEST_INSTRUCTIONS:,}."
-    for name, description in edition.descriptions.items():
+    for name, description in version.descriptions.items():
         if len(description) > _LONGEST_DESCRIPTION:
             return f"The description of {name} is over {_LONGEST_DESCRIPTION:,} characters."
     return ""
@@ -74,14 +75,14 @@ def _problem_with(edition: Edition) -> str:
 async def save(visit: Visit) -> Response:
     require_unlocked(visit)
     typed = visit["instructions"].strip()
-    edition = _with_typed_tools(visit, await editions.on_trial(visit.store)).but(
+    version = _with_typed_tools(visit, await prompt_versions.on_trial(visit.store)).but(
         instructions=None if typed in ("", INSTRUCTIONS) else typed,
         note=shorten(visit["note"], 120),
     )
-    edition = await permitted(visit, edition)
-    if problem := _problem_with(edition):
-        return await show(visit, edition, problem)
+    version = await permitted(visit, version)
+    if problem := _problem_with(version):
+        return await show(visit, version, problem)
     batch = visit.store.batch()
-    editions.save_draft(batch, (await Viewer.of(visit)).origin, edition)
+    prompt_versions.save_draft(batch, (await Viewer.of(visit)).origin, version)
     await batch.commit()
     return visit.redirect("/editor/draft", "The draft is saved. No one gets it until you publish.")

@@ -3,7 +3,7 @@
 from starlette.responses import JSONResponse, Response
 
 from recado_console.visit import Visit
-from recado_core import health
+from recado_core.oversight import health
 
 
 async def check(visit: Visit) -> Response:

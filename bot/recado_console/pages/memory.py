@@ -9,10 +9,11 @@ from starlette.responses import Response
 from recado_console import lookups
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
-from recado_core import audit, inbox
-from recado_core.ids import new_id
-from recado_core.messages import Origin
-from recado_core.store import Batch
+from recado_core.identity.ids import new_id
+from recado_core.mailbox import inbox
+from recado_core.mailbox.messages import Origin
+from recado_core.oversight import audit
+from recado_core.storage.store import Batch
 from recado_memory import notes, shelves
 from recado_memory.memory import LONGEST_NOTE, Memory, Shelf
 

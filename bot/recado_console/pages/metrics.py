@@ -7,9 +7,10 @@ from starlette.responses import Response
 
 from recado_console.status import Status
 from recado_console.visit import Visit
-from recado_core import ledger, traces
-from recado_core.ledger import Period
-from recado_core.records import storable
+from recado_core.oversight import traces
+from recado_core.spending import ledger
+from recado_core.spending.ledger import Period
+from recado_core.storage.records import storable
 
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
 

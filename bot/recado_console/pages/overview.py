@@ -11,8 +11,10 @@ from starlette.responses import Response
 from recado_console.status import Status
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
-from recado_core import audit, ledger, outbox, set_aside
-from recado_core.ledger import Period
+from recado_core.mailbox import dead_letters, outbox
+from recado_core.oversight import audit
+from recado_core.spending import ledger
+from recado_core.spending.ledger import Period
 
 _GONE = "That is no longer on the list."
 
@@ -57,10 +59,10 @@ async def settle_failure(visit: Visit) -> Response:
 async def settle_set_aside(visit: Visit) -> Response:
     viewer, batch = await Viewer.of(visit), visit.store.batch()
     retry = visit.choice("action", "retry", "dismiss") == "retry"
-    if not (found := await set_aside.drop(batch, lambda one: one.id == visit["id"], once=True)):
+    if not (found := await dead_letters.drop(batch, lambda one: one.id == visit["id"], once=True)):
         raise HTTPException(404, _GONE)
     if retry:
-        await set_aside.post_again(batch, found[0])
+        await dead_letters.post_again(batch, found[0])
     action = "turn retried" if retry else "turn dismissed"
     audit.note(batch, viewer.origin, "console", action, found[0].origin.account)
     await batch.commit()

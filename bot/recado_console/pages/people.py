@@ -8,12 +8,14 @@ from starlette.responses import Response
 
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
-from recado_core import audit, groups, ledger, limits, people, roles, undo
-from recado_core.ids import AccountId, AudienceId
-from recado_core.ledger import EVERYONE, Period, dollars
-from recado_core.people import Role
+from recado_core.identity import groups, people, roles
+from recado_core.identity.ids import AccountId, AudienceId
+from recado_core.identity.people import Role
+from recado_core.oversight import audit, undo
 from recado_core.settings.fields import parse_account
-from recado_core.texts import label
+from recado_core.spending import ledger, limits
+from recado_core.spending.ledger import EVERYONE, Period, dollars
+from recado_core.text.catalogue import label
 
 _PAGE = 50
 _AMOUNT = re.compile(r"\d{1,6}([.,]\d{1,4})?", re.ASCII)

@@ -5,8 +5,8 @@ from starlette.responses import Response
 
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
-from recado_core import traces
-from recado_core.ids import AudienceId, TurnId
+from recado_core.identity.ids import AudienceId, TurnId
+from recado_core.oversight import traces
 
 _PAGE = 50
 

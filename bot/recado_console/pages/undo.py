@@ -5,9 +5,9 @@ from starlette.responses import Response
 
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
-from recado_core.lease import LeaseTaken
-from recado_tools import undoing
-from recado_tools.snapshots.guarding import workspace_lease
+from recado_core.identity.file_owners import workspace_lease
+from recado_core.storage.lease import LeaseTaken
+from recado_tools.workspace import undoing
 
 
 async def show(visit: Visit) -> Response:

@@ -15,7 +15,7 @@ from starlette.responses import Response, StreamingResponse
 from recado_console import downloads
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
-from recado_tools import textfiles
+from recado_tools.workspace import textfiles
 
 _PAGE = 200
 _PREVIEW_BYTES = 100_000

@@ -6,24 +6,43 @@ The batch raises `Conflict` if the schedule has changed, or fired, since it was 
 
 import time
 
-from recado_core import activity, audit, groups, inbox, undo
-from recado_core.markdown import shorten
-from recado_core.messages import Origin
-from recado_core.people import Person
-from recado_core.schedules import stored, wording
+from recado_core.handlers import JobType
+from recado_core.identity import groups
+from recado_core.identity.people import Person
+from recado_core.mailbox import activity, inbox
+from recado_core.mailbox.messages import Origin
+from recado_core.oversight import audit, undo
+from recado_core.schedules import kinds, stored, wording
 from recado_core.schedules.errors import BadSchedule
-from recado_core.schedules.schedule import Kind, Pause, Schedule
-from recado_core.store import Batch, Store
-from recado_core.texts import label
+from recado_core.schedules.schedule import Pause, Schedule
+from recado_core.storage.records import Value
+from recado_core.storage.store import Batch, Store
+from recado_core.text.catalogue import label
+from recado_core.text.markdown import shorten
 
-RUN = "schedule.run"  # the job, whose text is the schedule's id
+
+class Run(Value):
+    """The job's text is the schedule's id."""
+
+    asked: bool
+    once: Schedule | None = None  # it has left the store by the time that it runs
+
+
+class Before(Value):
+    id: str
+    deleted: bool
+    was: Schedule | None
+
+
+RUN = JobType("schedule.run", Run)
+UNDO = JobType("undo.schedule", Before)
 MOST_SCHEDULES = 100  # for one account in one audience
 LONGEST_TEXT = 3000
 
 
 async def create(batch: Batch, schedule: Schedule, by: Origin | None) -> Schedule:
     """Raises `BadSchedule`."""
-    if schedule.kind is not Kind.DIGEST:
+    if not kinds.named(schedule.kind).title:
         if not 0 < len(schedule.text) <= LONGEST_TEXT:
             raise BadSchedule("schedule_text_size", limit=LONGEST_TEXT)
         known = await stored.of(batch.store, schedule.origin.audience)
@@ -81,8 +100,8 @@ async def is_running(store: Store, schedule: Schedule) -> bool:
 def enqueue(batch: Batch, schedule: Schedule, *, asked: bool = False) -> None:
     # A request of its own: an earlier /stop does not reach it, and /undo takes it alone.
     origin = schedule.origin.but(at=time.time(), message_id=None)
-    job = inbox.Job(name=RUN, origin=origin, text=schedule.id, data={"asked": asked})
-    inbox.post(batch, schedule.conversation, job)
+    run = Run(asked=asked, once=None if asked or schedule.cron else schedule)
+    RUN.post(batch, schedule.conversation, origin, run, schedule.id)
 
 
 async def follow_zone(batch: Batch, person: Person, zone: str) -> int:
@@ -105,14 +124,6 @@ def _note(
     audit.note(batch, by, "settings", f"{schedule.kind} {action}", "\n".join(filter(None, details)))
     if by:
         name = shorten(wording.title(schedule, by.language), 60)
-        change = undo.Change(
-            kind="schedule",
-            origin=by,
-            summary=label(f"undo_schedule_{action}", by.language, name=name),
-            before={
-                "id": schedule.id,
-                "deleted": action == "deleted",
-                "was": before.model_dump(mode="json") if before else None,
-            },
-        )
-        undo.record(batch, change)
+        summary = label(f"undo_schedule_{action}", by.language, name=name)
+        was = Before(id=schedule.id, deleted=action == "deleted", was=before)
+        undo.remember(batch, by, UNDO, was, summary)

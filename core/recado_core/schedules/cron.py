@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
-from recado_core.markdown import shorten
 from recado_core.schedules.errors import BadSchedule
+from recado_core.text.markdown import shorten
 
 _LONGEST = 200
 _NAMED = {

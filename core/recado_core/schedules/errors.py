@@ -1,7 +1,7 @@
 """Why a schedule is refused."""
 
-from recado_core.markdown import Markdown
-from recado_core.texts import label, text
+from recado_core.text.catalogue import label, text
+from recado_core.text.markdown import Markdown
 
 
 class BadSchedule(Exception):

@@ -6,23 +6,18 @@ from enum import StrEnum
 from typing import Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
-from recado_core import clock
-from recado_core.access import Asker
-from recado_core.ids import ConversationId, background_conversation, new_id
-from recado_core.messages import Origin
-from recado_core.people import Person, Role
-from recado_core.records import Record, Text
+from recado_core.identity.access import Asker
+from recado_core.identity.ids import ConversationId, background_conversation, new_id
+from recado_core.identity.people import Person, Role
+from recado_core.mailbox.messages import Origin
+from recado_core.process import clock
+from recado_core.schedules import kinds
 from recado_core.schedules.cron import next_run
 from recado_core.settings import Settings
+from recado_core.storage.records import Record, Text
 from recado_core.transcript import Provenance
-
-
-class Kind(StrEnum):
-    REMINDER = "reminder"
-    TASK = "task"
-    DIGEST = "digest"
 
 
 class Pause(StrEnum):
@@ -34,11 +29,12 @@ class Pause(StrEnum):
 
 class Schedule(Record):
     id: str = Field(default_factory=lambda: new_id("s"))
-    kind: Kind
+    kind: str
     origin: Origin  # whose rights it runs with, and where its messages go
     text: Text = ""  # a reminder's words, or a task's prompt
-    topics: tuple[Text, ...] = ()  # a digest's
+    topics: tuple[Text, ...] = ()  # what it follows
     feeds: tuple[Text, ...] = ()
+    details: dict[str, JsonValue] = Field(default_factory=dict)  # whatever else its kind needs
     provenance: Provenance = Provenance()  # of the context that wrote it
 
     cron: str | None = None  # None runs once
@@ -59,8 +55,8 @@ class Schedule(Record):
         return background_conversation(self.origin.audience, self.id)
 
     def may_be_changed_by(self, asker: Asker) -> bool:
-        """For someone in its audience. A group's digest is shared by its members."""
-        shared = self.kind is Kind.DIGEST and asker.role is not Role.GUEST
+        """For someone in its audience."""
+        shared = kinds.named(self.kind).shared and asker.role is not Role.GUEST
         return shared or asker.is_owner or self.origin.account in asker.person.accounts
 
     def for_person(self, creator: Person, settings: Settings) -> Self:

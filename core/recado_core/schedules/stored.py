@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from recado_core.ids import AudienceId, new_id
+from recado_core.identity.ids import AudienceId, new_id
 from recado_core.schedules.schedule import Pause, Schedule
-from recado_core.store import Batch, Store
+from recado_core.storage.store import Batch, Store
 
 _ALL = "schedules"  # id -> Schedule
 _REVISIONS = "schedules:revisions"  # id -> Schedule.revision, where a guard can read it

@@ -1,45 +1,28 @@
-"""Times, days and dates as people type them, in English and Spanish."""
+"""Times, days and dates as people type them, in any of our languages."""
 
 import contextlib
 import re
-import unicodedata
 from datetime import date, datetime, time, timedelta
 
-from recado_core.markdown import shorten
 from recado_core.schedules.errors import BadSchedule
+from recado_core.text.catalogue import entry, languages, means, plain
+from recado_core.text.catalogue import typed as words_for
+from recado_core.text.markdown import shorten
 
-_TIME = re.compile(
-    r"(?:at |a las? )?(\d{1,2}?)(?: ?[:.h]? ?(\d\d)(?::00)?)? ?(?:([ap])\.? ?m\.?|h(?:rs?|s|oras)?\.?)?"
-)
-_NAMED_TIMES = {"noon": "12", "mediodia": "12", "midnight": "0", "medianoche": "0"}
-_DAYS_AHEAD = {"today": 0, "hoy": 0, "tomorrow": 1, "manana": 1}
-# In cron's order, from Sunday.
-_DAY_NAMES = (
-    ("sundays", "domingos"),
-    ("mondays", "lunes"),
-    ("tuesdays", "martes"),
-    ("wednesdays", "miercoles"),
-    ("thursdays", "jueves"),
-    ("fridays", "viernes"),
-    ("saturdays", "sabados"),
-)
-_SETS_OF_DAYS = {
-    r"every ?day|daily|all|todos(?: los dias)?|(?:a )?diario": "sun-sat",
-    r"weekdays?|workdays?|(?:dias )?laborables|entre semana": "mon-fri",
-    r"weekends?|fin(?:es)? de semana": "sat-sun",
-}
+_SETS_OF_DAYS = {"every_day": "sun-sat", "weekdays": "mon-fri", "weekends": "sat-sun"}
 
 
-def plain(given: str) -> str:
-    """In lower case, with no accents and single spaces."""
-    letters = unicodedata.normalize("NFKD", given[:200].replace("–", "-"))
-    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).lower().split())
+def _any_of(key: str) -> str:
+    return "|".join(map(re.escape, sorted(words_for(key), key=len, reverse=True)))
 
 
 def parse_time(given: str) -> time:
     """`7:30`, `07.30`, `7:30am`, `19h`, `19h30`, `7 pm`. Raises `BadSchedule`."""
     typed = plain(given)
-    if found := _TIME.fullmatch(_NAMED_TIMES.get(typed, typed)):
+    typed = "12" if means("noon", typed) else "0" if means("midnight", typed) else typed
+    clock = r"(\d{1,2}?)(?: ?[:.h]? ?(\d\d)(?::00)?)?"
+    form = rf"(?:(?:{_any_of('at')}) )?{clock} ?(?:([ap])\.? ?m\.?|(?:{_any_of('hours')})\.?)?"
+    if found := re.fullmatch(form, typed):
         hour, minute, half = int(found[1]), int(found[2] or 0), found[3]
         if minute < 60 and (1 <= hour <= 12 if half else hour < 24):
             return time(hour % 12 + 12 * (half == "p") if half else hour, minute)
@@ -47,18 +30,19 @@ def parse_time(given: str) -> time:
 
 
 def _day(name: str) -> int | None:
-    days = (n for n, names in enumerate(_DAY_NAMES) if any(x.startswith(name) for x in names))
+    weeks = (entry("typed_days_from_sunday", language) for language in languages())
+    days = (n for week in weeks for n, day in enumerate(week) if plain(day).startswith(name))
     return next(days, None) if len(name) >= 3 else None
 
 
 def parse_days(given: str) -> str:
-    """`weekdays`, `mon-fri` or `lunes y jueves`, as cron's last field. Raises `BadSchedule`."""
-    typed = re.sub(r" ?- ?| to ", "-", plain(given))
-    for pattern, days_meant in _SETS_OF_DAYS.items():
-        typed = re.sub(rf"\b(?:{pattern})\b", days_meant, typed)
+    """`weekdays`, `mon-fri` or `tuesday and friday`, as cron's last field. Raises `BadSchedule`."""
+    typed = re.sub(r" ?- ?", "-", plain(given))
+    for key, days_meant in _SETS_OF_DAYS.items():
+        typed = re.sub(rf"\b(?:{_any_of(key)})\b", days_meant, typed)
     days: set[int] = set()
-    for part in re.findall(r"[^\s,;]+", typed.replace(" a ", "-")):
-        if part not in ("and", "y", "on", "de", "los", "every"):
+    for part in re.findall(r"[^\s,;]+", re.sub(f" (?:{_any_of('until')}) ", "-", typed)):
+        if not means("between_days", part):
             first, last = _day(part.partition("-")[0]), _day(part.rpartition("-")[2])
             if first is None or last is None:
                 raise BadSchedule("days_bad", given=shorten(given, 60))
@@ -78,8 +62,8 @@ def parse_moment(given: str, now: datetime) -> datetime:
             return moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
     first, _, rest = re.sub(r"(?<=\d)t(?=\d)|, ?", " ", typed).partition(" ")
     try:
-        if first in _DAYS_AHEAD:
-            days, typed = [now.date() + timedelta(_DAYS_AHEAD[first])], rest
+        if means("today", first) or means("tomorrow", first):
+            days, typed = [now.date() + timedelta(means("tomorrow", first))], rest
         elif (weekday := _day(first)) is not None:
             ahead = (weekday - now.isoweekday()) % 7
             days, typed = [now.date() + timedelta(n) for n in (ahead, ahead + 7)], rest

@@ -1,28 +1,31 @@
 """Schedules in words. All of it is plain text."""
 
 import re
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from recado_core.schedules.schedule import Kind, Schedule
-from recado_core.texts import label
+from recado_core.schedules import kinds
+from recado_core.schedules.schedule import Schedule
+from recado_core.text.catalogue import dated, label
 
-ICONS = {Kind.REMINDER: "⏰", Kind.TASK: "🗓", Kind.DIGEST: "📰"}
+_A_SUNDAY = datetime(2023, 1, 1, tzinfo=UTC)
 _DAYS = {"*": "daily", "1-5": "weekdays", "1,2,3,4,5": "weekdays", "0,6": "weekends"}
 
 
 def title(schedule: Schedule, language: str) -> str:
-    return label("digest_name", language) if schedule.kind is Kind.DIGEST else schedule.text
+    key = kinds.named(schedule.kind).title
+    return label(key, language) if key else schedule.text
 
 
 def day_name(number: int, language: str) -> str:
     """Sunday is 0 or 7."""
-    return label("day_names", language).split()[number % 7]
+    return dated("pattern_weekday", language, _A_SUNDAY + timedelta(number))
 
 
 def moment(at: float, zone: str, language: str) -> str:
-    local = datetime.fromtimestamp(at, ZoneInfo(zone))
-    return f"{day_name(local.isoweekday(), language)} {local:%Y-%m-%d %H:%M} ({zone})"
+    return (
+        f"{dated('pattern_moment', language, datetime.fromtimestamp(at, ZoneInfo(zone)))} ({zone})"
+    )
 
 
 def rhythm(cron: str, language: str) -> str:

@@ -1,9 +1,11 @@
 """All settings, and how they are read."""
 
 import difflib
+import functools
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -15,18 +17,18 @@ from recado_core.settings.browser import BrowserSettings
 from recado_core.settings.budget import BudgetSettings
 from recado_core.settings.console import ConsoleSettings
 from recado_core.settings.envfile import read_env_file
+from recado_core.settings.fields import Section
 from recado_core.settings.gates import GateSettings
 from recado_core.settings.mcp import McpSettings
 from recado_core.settings.memory import MemorySettings
 from recado_core.settings.models import ModelSettings
-from recado_core.settings.news import NewsSettings
-from recado_core.settings.research import ResearchSettings
 from recado_core.settings.speech import SpeechSettings
 from recado_core.settings.storage import StorageSettings, default_home
 from recado_core.settings.tools import ToolSettings
 from recado_core.settings.web import WebSettings
 
 PREFIX = "RECADO_"
+S = TypeVar("S", bound=Section)
 
 
 class Settings(
@@ -37,8 +39,6 @@ class Settings(
     ToolSettings,
     GateSettings,
     WebSettings,
-    ResearchSettings,
-    NewsSettings,
     MemorySettings,
     BrowserSettings,
     SpeechSettings,
@@ -47,6 +47,15 @@ class Settings(
     StorageSettings,
     ConsoleSettings,
 ):
+    """An instance also has each feature's settings. `section` gives those their type."""
+
+    def __new__(cls, **_: object) -> "Settings":
+        return object.__new__(with_features() if cls is Settings else cls)
+
+    def section(self, kind: type[S]) -> S:
+        assert isinstance(self, kind)
+        return self
+
     @property
     def env_files(self) -> list[Path]:
         """The files that settings are read from, whether or not they exist."""
@@ -55,6 +64,19 @@ class Settings(
     @property
     def mcp_file(self) -> Path:
         return self.mcp_config or self.home / "mcp.json"
+
+
+def sections() -> list[type[Section]]:
+    from recado_core.feature import features  # late: features import the settings
+
+    return [*Settings.__bases__, *(one.settings for one in features() if one.settings)]
+
+
+@functools.cache
+def with_features() -> type[Settings]:
+    return type(
+        "Settings", (Settings, *sections()[len(Settings.__bases__) :]), {"__module__": __name__}
+    )
 
 
 def load_settings() -> Settings:
@@ -84,7 +106,7 @@ def explain(error: ValidationError) -> str:
 
 def unknown_names(names: Iterable[str]) -> list[str]:
     """A warning for each `RECADO_` name that is no setting."""
-    known = [PREFIX + field.upper() for field in Settings.model_fields]
+    known = [PREFIX + field.upper() for field in with_features().model_fields]
     warnings = []
     for name in sorted(n for n in names if n.startswith(PREFIX) and n.upper() not in known):
         near = difflib.get_close_matches(name, known, n=1, cutoff=0.75)

@@ -4,7 +4,7 @@ from pydantic import AfterValidator, Field, field_validator
 from pydantic_settings import NoDecode
 
 from recado_core.settings.fields import Account, CommaSeparated, Section, parse_account
-from recado_core.zones import find_zone, nearest_zone
+from recado_core.text.zones import find_zone, nearest_zone
 
 _Allowed = Annotated[str, AfterValidator(lambda v: v if v == "*" else parse_account(v))]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import platformdirs
 from pydantic import Field, SecretStr, field_validator
 
-from recado_core.ids import AudienceId
+from recado_core.identity.ids import AudienceId
 from recado_core.settings.fields import Folder, Section
 
 _LONGEST_SOCKET_PATH = 100

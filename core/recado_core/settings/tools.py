@@ -8,7 +8,7 @@ from recado_core.settings.fields import CommaSeparated, Folder, Section
 
 
 class ToolSettings(Section):
-    """Files and the shell"""
+    """Files, the shell and skills"""
 
     allowed_directories: Annotated[list[Folder], NoDecode, CommaSeparated] = Field(
         default_factory=list
@@ -24,6 +24,10 @@ class ToolSettings(Section):
     """How long a command may run."""
     command_memory_mb: int = Field(2048, ge=16)
     """Memory for each process of a command."""
+    skills_directories: Annotated[list[Folder], NoDecode, CommaSeparated] = Field(
+        default_factory=list
+    )
+    """Folders of skills, besides `RECADO_HOME/skills`."""
 
     @field_validator("allowed_directories")
     @classmethod

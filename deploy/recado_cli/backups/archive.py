@@ -15,8 +15,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from recado_core import formats
 from recado_core.errors import SetupError
+from recado_core.storage import formats
 
 _HEADER, _DIGESTS = "recado-backup.json", "digests.json"
 _IN_MEMORY_BYTES = 8 * 2**20

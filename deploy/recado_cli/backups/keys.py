@@ -7,11 +7,11 @@ from typing import Any
 
 import redis
 
-from recado_core import formats
+from recado_cli import inventory
 from recado_core.settings import Settings
+from recado_core.storage import formats
 
-# One script, so that all the keys are of one moment. Leases, wake-ups and health are left out:
-# they describe running processes, and the sweeper wakes whatever has work.
+# One script, so that all the keys are of one moment.
 _READ_ALL = """#!lua flags=no-writes
 local reads = {
     string = {'GET'}, hash = {'HGETALL'}, set = {'SMEMBERS'}, list = {'LRANGE', 0, -1},
@@ -21,7 +21,7 @@ local found = {}
 for _, key in ipairs(redis.call('KEYS', '*')) do
     local kind = redis.call('TYPE', key).ok
     local read = reads[kind]
-    if read and not (key:find('^lease:') or key:find('^rq:') or key == 'health') then
+    if read then
         local value = redis.call(read[1], key, unpack(read, 2))
         found[#found + 1] = {key, kind, redis.call('PEXPIRETIME', key), value}
     end
@@ -41,8 +41,9 @@ def connect(settings: Settings) -> redis.Redis:
 def dump(client: redis.Redis) -> Iterator[bytes]:
     everything: Any = client.eval_ro(_READ_ALL, 0)
     for key, kind, expires, value in everything:
-        line = {"key": key, "kind": kind, "expires": expires, "value": value}
-        yield json.dumps(line).encode() + b"\n"
+        if inventory.is_backed_up(key):
+            line = {"key": key, "kind": kind, "expires": expires, "value": value}
+            yield json.dumps(line).encode() + b"\n"
 
 
 def load(client: redis.Redis, lines: Iterable[bytes]) -> str:

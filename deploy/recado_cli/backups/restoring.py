@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from recado_cli.backups import archive, keys
-from recado_cli.backups.saving import FOLDERS, SECRET_FOLDERS, STAGING
-from recado_core import formats, people
-from recado_core.resources import Resources
+from recado_cli.inventory import STAGING, top_folders
+from recado_core.identity import people
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.settings.envfile import read_env_file, update_env_file
+from recado_core.storage import formats
+from recado_core.storage.declared import Backup
 from recado_memory import shelves
 from recado_memory.chroma import Chroma
 from recado_memory.memory import Memory
@@ -38,7 +40,7 @@ def unpacked(settings: Settings, path: Path) -> Iterator[Path]:
 async def holds_data(resources: Resources) -> bool:
     """Starting Recado, or running the doctor, leaves some keys and folders but no data."""
     redis = resources.store.redis
-    folders = (resources.settings.home / name for name in FOLDERS)
+    folders = (resources.settings.home / name for name in top_folders(Backup.ALWAYS))
     kept = (entry for folder in folders for entry in folder.glob("*") if entry.name != STAGING)
     return (
         any(entry.is_file() or any(entry.iterdir()) for entry in kept)
@@ -72,7 +74,9 @@ async def restore(resources: Resources, staging: Path) -> None:
 
 
 def _restore_files(settings: Settings, staging: Path) -> None:
-    for name in FOLDERS + tuple(n for n in SECRET_FOLDERS if (staging / n).exists()):
+    for name in top_folders(Backup.ALWAYS) + [
+        n for n in top_folders(Backup.WITH_SECRETS) if (staging / n).exists()
+    ]:
         (folder := settings.home / name).mkdir(exist_ok=True)  # it may be a mount point
         for old in folder.iterdir():
             if old != staging:

@@ -10,16 +10,14 @@ import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from recado_cli import inventory
 from recado_cli.backups import archive, keys
-from recado_core.resources import Resources
+from recado_cli.inventory import top_folders
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.settings.envfile import read_env_file
+from recado_core.storage.declared import Backup
 from recado_memory.chroma import Chroma
-
-FOLDERS = ("files", "skills")
-SECRET_FOLDERS = ("engines",)
-STAGING = ".restoring"  # in the files folder
-_PASSING = ("files/partial", f"files/{STAGING}")
 
 
 @dataclass
@@ -42,7 +40,7 @@ async def save(resources: Resources, path: Path, *, secrets: bool) -> Saved:
             async for page in chroma.pages():
                 saved.memories += len(page)
                 file.writelines(f"{memory.dump()}\n".encode() for memory in page)
-        for name in FOLDERS + SECRET_FOLDERS * secrets:
+        for name in top_folders(Backup.ALWAYS) + top_folders(Backup.WITH_SECRETS) * secrets:
             await asyncio.to_thread(_save_folder, writer, settings.home, name, saved)
         if secrets:
             _save_settings(writer, settings)
@@ -62,6 +60,7 @@ def _save_folder(writer: archive.Writer, home: Path, top: str, saved: Saved) -> 
     """By descriptors, so that a command that swaps a folder for a link leads it nowhere."""
     if not (root := (home / top).resolve()).is_dir():
         return
+    left_out = inventory.folders(Backup.NEVER)
 
     def miss(error: OSError, name: str = "") -> None:
         if not isinstance(error, FileNotFoundError):  # that one was deleted meanwhile
@@ -69,7 +68,7 @@ def _save_folder(writer: archive.Writer, home: Path, top: str, saved: Saved) -> 
 
     for folder, folders, files, descriptor in os.fwalk(root, onerror=miss):
         within = Path(top, Path(folder).relative_to(root))
-        folders[:] = [name for name in folders if str(within / name) not in _PASSING]
+        folders[:] = [name for name in folders if str(within / name) not in left_out]
         writer.folder(str(within), os.fstat(descriptor))
         for name in (*folders, *files):
             try:

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from recado_core import people
 from recado_core.errors import SetupError
-from recado_core.ids import AccountId
-from recado_core.logs import start_logging
+from recado_core.identity import people
+from recado_core.identity.ids import AccountId
+from recado_core.oversight.logs import start_logging
 from recado_core.settings import Settings, load_settings, unknown_names
 from recado_core.settings.fields import is_group_chat, parse_account
 

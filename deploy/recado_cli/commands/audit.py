@@ -13,11 +13,11 @@ import typer
 
 from recado_cli.commands import account_named, app, prepare
 from recado_cli.stores import running_stores
-from recado_core import audit_log
 from recado_core.errors import SetupError
-from recado_core.markdown import shorten, visible
-from recado_core.redaction import Redactor
+from recado_core.oversight import audit_log
+from recado_core.oversight.redaction import Redactor
 from recado_core.settings import Settings
+from recado_core.text.markdown import shorten, visible
 
 _COLUMNS = ("number", "at", "kind", "action", "account", "audience", "content", "digest", "hash")
 

@@ -12,11 +12,13 @@ import typer
 
 from recado_cli.commands import app, prepare
 from recado_cli.stores import make_folders, running_stores
-from recado_core import formats, health
 from recado_core.errors import SetupError
-from recado_core.markdown import visible
-from recado_core.resources import Resources
+from recado_core.oversight import health
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
+from recado_core.storage import formats
+from recado_core.storage.declared import Backup
+from recado_core.text.markdown import visible
 from recado_memory.errors import MemoryDown
 
 
@@ -52,13 +54,16 @@ def backup(
 
 def _check_target(settings: Settings, file: Path) -> bool:
     """True if it is an earlier backup. The archive is renamed over it, which would end a device."""
-    from recado_cli.backups import archive, saving
+    from recado_cli.backups import archive
+    from recado_cli.inventory import top_folders
 
     if not file.parent.is_dir() or (os.path.lexists(file) and not file.is_file()):
         raise SetupError(f"Cannot write {file}: name an ordinary file, in a folder that exists.")
     if not os.access(file.parent, os.W_OK):
         raise SetupError(f"Cannot write {file}: this user may not write in {file.parent}.")
-    if any(file.is_relative_to((settings.home / name).resolve()) for name in saving.FOLDERS):
+    if any(
+        file.is_relative_to((settings.home / name).resolve()) for name in top_folders(Backup.ALWAYS)
+    ):
         raise SetupError(f"{file} is among the files that it would hold. Choose another folder.")
     taken = file.exists() and file.stat().st_size > 0
     if taken and not archive.is_one(file):

@@ -11,12 +11,12 @@ import typer
 from recado_cli.commands import app
 from recado_cli.doctor import Finding, Level, fault
 from recado_cli.stores import connect, running_stores
-from recado_core import health as core_health
 from recado_core.errors import SetupError
-from recado_core.logs import start_logging
-from recado_core.markdown import visible
-from recado_core.resources import Resources
+from recado_core.oversight import health as core_health
+from recado_core.oversight.logs import start_logging
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings, load_settings
+from recado_core.text.markdown import visible
 
 _MARKS = {Level.OK: "ok     ", Level.WARNING: "warning", Level.FAULT: "FAULT  "}
 

@@ -7,9 +7,9 @@ import typer
 
 from recado_cli.commands import app
 from recado_core.errors import SetupError
-from recado_core.ledger import dollars
-from recado_core.markdown import visible
 from recado_core.settings import load_settings
+from recado_core.spending.ledger import dollars
+from recado_core.text.markdown import visible
 
 
 @app.command(name="eval")

@@ -13,7 +13,7 @@ from recado_core.errors import SetupError
 @app.command()
 def login(engine: Annotated[str, typer.Argument(help="claude-code, codex or gemini-cli")]) -> None:
     """Sign a coding CLI in to your subscription, in the home that Recado keeps for it."""
-    from recado_workers.engines import ENGINES
+    from recado_workers.llm.engines import ENGINES
 
     if (chosen := ENGINES.get(engine)) is None:
         raise SetupError(f"There is no engine named {engine}. Choose from: {', '.join(ENGINES)}.")

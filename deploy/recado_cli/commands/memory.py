@@ -11,7 +11,7 @@ import typer
 
 from recado_cli.commands import account_named, app, prepare
 from recado_core.errors import SetupError
-from recado_core.markdown import visible
+from recado_core.text.markdown import visible
 
 memory = typer.Typer(help="Import, search and export a person's memory.", no_args_is_help=True)
 app.add_typer(memory, name="memory")
@@ -103,6 +103,7 @@ def export_(
     """Print everything that is remembered. The JSON can be imported again."""
     from recado_cli.opened_memory import opened
     from recado_memory import export
+    from recado_workers.personal_data.exporting import everything_else
 
     settings = prepare("memory", quiet=True)
     account = account_named(settings, person)
@@ -110,9 +111,14 @@ def export_(
     async def run() -> str:
         async with opened(settings, account) as own:
             kept = await own.memories.all()
+            rest = await everything_else(
+                own.memories.resources, own.person.audience, own.person.accounts
+            )
             if form is Format.JSON:
-                return export.as_json(kept)
-            return export.as_markdown(kept, own.person.zone(settings), own.person.language or "en")
+                return export.as_json(kept, rest)
+            return export.as_markdown(
+                kept, rest, own.person.zone(settings), own.person.language or "en"
+            )
 
     sys.stdout.buffer.write(asyncio.run(run()).encode())
 

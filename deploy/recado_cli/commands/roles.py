@@ -11,8 +11,9 @@ import typer
 from recado_cli.commands import app, prepare, stop_on_signal
 from recado_cli.stores import running_stores
 from recado_cli.supervisor import stop_with_parent
-from recado_core import health, heap
-from recado_core.logs import start_logging
+from recado_core.oversight import health
+from recado_core.oversight.logs import start_logging
+from recado_core.process import heap
 from recado_core.settings import Settings, load_settings
 
 Supervised = Annotated[bool, typer.Option("--supervised", hidden=True)]
@@ -38,7 +39,7 @@ def worker(supervised: Supervised = False) -> None:
     """Run only a worker, which runs turns."""
 
     async def serve(settings: Settings, stop: asyncio.Event) -> None:
-        from recado_workers.worker import Worker
+        from recado_workers.runtime.worker import Worker
 
         _loaded()
         await Worker(settings).run(stop)

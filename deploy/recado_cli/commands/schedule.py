@@ -10,7 +10,7 @@ import typer
 from recado_cli.commands import app
 from recado_core.errors import SetupError
 from recado_core.settings import load_settings
-from recado_core.zones import find_zone, nearest_zone
+from recado_core.text.zones import find_zone, nearest_zone
 
 schedule = typer.Typer(help="Check a schedule.", no_args_is_help=True)
 app.add_typer(schedule, name="schedule")

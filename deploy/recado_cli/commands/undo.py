@@ -8,14 +8,14 @@ import typer
 
 from recado_cli.commands import account_named, app, prepare
 from recado_cli.stores import running_stores
-from recado_core import people
-from recado_core.access import Asker
 from recado_core.errors import SetupError
-from recado_core.ids import AccountId
-from recado_core.markdown import visible
-from recado_core.messages import Chat, Origin
-from recado_core.resources import Resources
+from recado_core.identity import people
+from recado_core.identity.access import Asker
+from recado_core.identity.ids import AccountId
+from recado_core.mailbox.messages import Chat, Origin
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
+from recado_core.text.markdown import visible
 
 
 @app.command()
@@ -35,8 +35,9 @@ def undo(
 
 
 async def _undo(settings: Settings, account: AccountId, yes: bool, force: bool) -> None:
-    from recado_tools import undoing
-    from recado_tools.snapshots.guarding import KIND, workspace_lease
+    from recado_core.identity.file_owners import workspace_lease
+    from recado_tools.workspace import undoing
+    from recado_tools.workspace.snapshots.guarding import KIND
 
     async with running_stores(settings, chroma=False) as store, Resources(settings) as resources:
         if (person := await people.by_account(store, account)) is None:

@@ -10,13 +10,13 @@ import typer
 
 from recado_cli.commands import app, prepare
 from recado_cli.stores import running_stores
-from recado_core import ledger
-from recado_core.audiences import name_of
 from recado_core.errors import SetupError
-from recado_core.ids import AudienceId
-from recado_core.ledger import Period
-from recado_core.markdown import visible
+from recado_core.identity.audiences import name_of
+from recado_core.identity.ids import AudienceId
 from recado_core.settings import Settings
+from recado_core.spending import ledger
+from recado_core.spending.ledger import Period
+from recado_core.text.markdown import visible
 
 
 @app.command()

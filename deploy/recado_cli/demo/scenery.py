@@ -9,7 +9,7 @@ from typing import Any
 
 from aiohttp import web
 
-from recado_core.ids import new_id
+from recado_core.identity.ids import new_id
 
 FILE = "trip.md"
 QUESTION = "When is the last ferry back from Isla Verde on Sunday?"

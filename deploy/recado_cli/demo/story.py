@@ -16,13 +16,15 @@ from recado_bot.gateway import run_gateway
 from recado_cli.demo.scenery import ERRAND, FILE, QUESTION, Scenery
 from recado_cli.stores import running_stores
 from recado_cli.supervisor import worker_service
-from recado_core import children, inbox, outbox, people
 from recado_core.errors import SetupError
-from recado_core.ids import is_background, new_id
-from recado_core.logs import start_logging
-from recado_core.messages import Chat, Incoming, Press, Sender
+from recado_core.identity import people
+from recado_core.identity.ids import is_background, new_id
+from recado_core.mailbox import inbox, outbox
+from recado_core.mailbox.messages import Chat, Incoming, Press, Sender
+from recado_core.oversight.logs import start_logging
+from recado_core.process import children
 from recado_core.settings import Settings, load_settings
-from recado_core.store import Store
+from recado_core.storage.store import Store
 
 _CHAT = Chat(platform="terminal", id="owner")
 _YOU = Sender(account=people.TERMINAL_OWNER, name="You")

@@ -7,13 +7,13 @@ import sys
 from collections.abc import AsyncIterator
 
 from recado_cli.doctor import Finding, fault, ok, warning
-from recado_core import disk
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
 from recado_core.settings import unknown_names
-from recado_tools import sandbox
+from recado_core.storage import disk
 from recado_tools.browser.remote import program
-from recado_tools.mcp_client.config import Config as McpConfig
-from recado_tools.skills import every_skill
+from recado_tools.mcp.config import Config as McpConfig
+from recado_tools.shell import sandbox
+from recado_tools.skills.catalogue import every_skill
 from recado_tools.tool import ToolError
 
 _LOW_DISK_MB = 1024

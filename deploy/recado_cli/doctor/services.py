@@ -5,17 +5,17 @@ from collections.abc import AsyncIterator
 
 from recado_bot.adapters.configured import check_apps
 from recado_cli.doctor import Finding, fault, ok, warning
-from recado_core.later import Later
-from recado_core.resources import Resources
+from recado_core.mailbox.later import Later
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.settings.models import Tier
-from recado_core.texts import label
+from recado_core.text.catalogue import label
 from recado_core.transcript import ChatMessage
 from recado_tools.web.errors import WebError
 from recado_tools.web.providers import tinyfish_headers
 from recado_tools.web.search import search
-from recado_workers.engines import ENGINES
-from recado_workers.engines.running import ask_engine
+from recado_workers.llm.engines import ENGINES
+from recado_workers.llm.engines.running import ask_engine
 from recado_workers.llm.errors import ModelError
 
 _ASKED = [ChatMessage(role="user", content="Say OK.")]
@@ -77,7 +77,7 @@ async def check_models(resources: Resources) -> AsyncIterator[Finding]:
 async def _ask(settings: Settings, name: str) -> None:
     from recado_workers.llm.call import ModelCall
     from recado_workers.llm.probe import RECADO_ITSELF
-    from recado_workers.services import Services
+    from recado_workers.runtime.services import Services
 
     only = {f"model_{tier}": name for tier in Tier} | {"fallback_models": list[str]()}
     async with Services(settings.model_copy(update=only)) as services:

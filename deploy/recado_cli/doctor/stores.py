@@ -5,13 +5,14 @@ from collections.abc import AsyncIterator
 import redis
 
 from recado_cli.doctor import Finding, fault, ok, warning
-from recado_core import formats, health
 from recado_core.errors import SetupError
-from recado_core.resources import Resources
+from recado_core.oversight import health
+from recado_core.process.resources import Resources
+from recado_core.storage import formats
 from recado_memory.chroma import Chroma
 from recado_memory.embedder import Embedder
+from recado_memory.embedders import files
 from recado_memory.errors import MemoryDown
-from recado_memory.models import files
 
 _DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
 

@@ -5,15 +5,15 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NoReturn
 
-from recado_bot.adapters.base import Event, Limits, Listener, Part
+from recado_bot.adapters.base import AppLimits, Event, Listener, Part
 from recado_bot.rendering.styled import Styled
-from recado_core.ids import MessageId, new_id
-from recado_core.messages import Attachment, Chat
+from recado_core.identity.ids import MessageId, new_id
+from recado_core.mailbox.messages import Attachment, Chat
 
 
 class Phones:
     platform = "terminal"
-    limits = Limits(sends_per_second=1000, preview_seconds=None)
+    limits = AppLimits(sends_per_second=1000, preview_seconds=None)
 
     def __init__(self) -> None:
         self.screens: dict[str, dict[MessageId, Part]] = defaultdict(dict)  # by chat

@@ -15,17 +15,17 @@ from recado_cli.evals import site, tasks
 from recado_cli.evals.phones import Phones
 from recado_cli.evals.trial import CAPTURE_SECONDS, TASKS, ZONE, Failed, Task, Trial
 from recado_cli.stores import running_stores
-from recado_core import ledger
 from recado_core.errors import SetupError
-from recado_core.ids import AccountId
-from recado_core.logs import start_logging
+from recado_core.identity.ids import AccountId
+from recado_core.oversight.logs import start_logging
 from recado_core.settings import PREFIX, Settings, load_settings
 from recado_core.settings.models import ModelSettings
+from recado_core.spending import ledger
 from recado_memory import embedder
 from recado_workers.llm.call import Completion, ModelCall
 from recado_workers.llm.metered import Models
-from recado_workers.services import Services
-from recado_workers.worker import Worker
+from recado_workers.runtime.services import Services
+from recado_workers.runtime.worker import Worker
 
 _KEPT = {*ModelSettings.model_fields, "embedder", "embedder_api_base", "embedder_api_key"}
 _OUTSIDE_KEYS = ("TINYFISH_API_KEY", "GITHUB_TOKEN")

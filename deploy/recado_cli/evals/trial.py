@@ -9,14 +9,16 @@ from zoneinfo import ZoneInfo
 
 from recado_bot.adapters.base import Part
 from recado_cli.evals.phones import Phones
-from recado_core import approvals, inbox, outbox, people
-from recado_core.ids import AccountId, AudienceId, MessageId, audience_of, new_id
-from recado_core.messages import Attachment, Chat, Incoming, Press, Sender
+from recado_core.identity import people
+from recado_core.identity.ids import AccountId, AudienceId, MessageId, audience_of, new_id
+from recado_core.mailbox import inbox, outbox
+from recado_core.mailbox.messages import Attachment, Chat, Incoming, Press, Sender
+from recado_core.oversight import approvals
 from recado_core.schedules import stored
 from recado_core.schedules.schedule import Schedule
 from recado_core.settings.models import Tier
 from recado_workers.llm.call import ModelCall
-from recado_workers.services import Services
+from recado_workers.runtime.services import Services
 
 ZONE = ZoneInfo("Europe/Lisbon")
 CAPTURE_SECONDS = 2

@@ -13,11 +13,11 @@ from recado_cli.wizard import held, prompts
 from recado_cli.wizard.apps import App
 from recado_cli.wizard.setup import Setup
 from recado_core.errors import SetupError
-from recado_core.lease import LeaseTaken
-from recado_core.messages import Chat, Incoming, Sender
-from recado_core.redaction import Redactor
-from recado_core.resources import Resources
-from recado_core.tasks import cancel
+from recado_core.mailbox.messages import Chat, Incoming, Sender
+from recado_core.oversight.redaction import Redactor
+from recado_core.process.background import cancel
+from recado_core.process.resources import Resources
+from recado_core.storage.lease import LeaseTaken
 
 _LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that looks like another
 _CODE_LENGTH = 8

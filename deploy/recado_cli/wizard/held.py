@@ -8,9 +8,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from recado_bot.adapters.base import Event
-from recado_core.records import Record
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
+from recado_core.storage.records import Record
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,8 @@ from typing import TypeVar
 from rich.console import Console
 
 from recado_core.errors import SetupError
-from recado_core.markdown import visible
+from recado_core.text.catalogue import means
+from recado_core.text.markdown import visible
 
 T = TypeVar("T")
 
@@ -70,9 +71,11 @@ def choose(question: str, options: Sequence[tuple[str, T]], default: int = 1) ->
 
 
 def confirm(question: str, default: bool = True) -> bool:
-    while (answer := ask(f"{question} (y/n)", "y" if default else "n")[0].lower()) not in "yns":
+    while True:
+        answer = ask(f"{question} (y/n)", "y" if default else "n")[0]
+        if means("yes", answer) or means("no", answer):
+            return means("yes", answer)
         bad("Type y or n.")
-    return answer != "n"
 
 
 def until_right(attempt: Callable[[], T]) -> T:

@@ -12,7 +12,7 @@ import httpx
 
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
-from recado_core.texts import label
+from recado_core.text.catalogue import label
 from recado_core.transcript import ChatMessage, ToolCall
 from recado_workers.llm.providers import about
 

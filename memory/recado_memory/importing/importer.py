@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import tzinfo
 from pathlib import Path
 
-from recado_core.ids import AccountId
+from recado_core.identity.ids import AccountId
 from recado_memory import flushing, shelves
 from recado_memory.importing import chats, documents
 from recado_memory.importing.entries import Bad, Entry, Unreadable

@@ -45,8 +45,9 @@ class DiscordSeat(Seat):
         await until(lambda: self._server.connected)  # Discord keeps no press for later
         return await self._server.press(self.user, card.message, button)
 
-    async def in_new_thread(self):
-        return DiscordSeat(self._server, self.user, await self._server.new_channel(self.channel))
+    async def in_new_thread(self, private=False):
+        thread = await self._server.new_channel(self.channel, private)
+        return DiscordSeat(self._server, self.user, thread)
 
 
 class DiscordApp(App):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import nio
 
-from recado_core.tasks import cancel
+from recado_core.process.background import cancel
 from tests.support.apps.seat import App, Seat
 from tests.support.apps.synapse import PASSWORD, SERVER_NAME
 from tests.support.waiting import until

@@ -74,7 +74,15 @@ async def select(tabs: Tabs, refs: list[str], options: list[str]) -> None:
 
 
 async def press(tabs: Tabs, key: str) -> None:
-    tabs.typed = True
+    """Chromium has one clipboard for all its contexts, so it is never pasted from."""
+    tabs.typed, keys = True, key.lower().split("+")
+    commands = any(name.startswith(("control", "meta")) for name in keys)
+    inserts = {"insert", "numpad0"} & set(keys)
+    shifted = any(name.startswith("shift") for name in keys)
+    if "paste" in keys or (commands and {"v", "keyv"} & set(keys)) or (shifted and inserts):
+        return await tabs.page.keyboard.insert_text(tabs.copied)
+    if commands and (inserts or {"c", "keyc", "x", "keyx"} & set(keys)):
+        tabs.copied = await tabs.page.evaluate("String(getSelection())")
     await tabs.page.keyboard.press(key)
 
 

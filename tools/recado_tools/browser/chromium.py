@@ -7,7 +7,7 @@ from typing import Any
 
 from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
 
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
 from recado_tools.browser.remote import program
 from recado_tools.tool import ToolError
 from recado_tools.web.proxy import proxy_url

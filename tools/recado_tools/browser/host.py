@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from playwright.async_api import BrowserContext, Error
 from playwright.async_api import TimeoutError as TooSlow
 
-from recado_core import approvals
-from recado_core.ids import AccountId, AudienceId, ConversationId, audience_of
-from recado_core.lease import Lease
-from recado_core.resources import Resources
-from recado_core.store import Conflict
+from recado_core.identity.ids import AccountId, AudienceId, ConversationId, audience_of
+from recado_core.oversight import approvals
+from recado_core.process.resources import Resources
+from recado_core.storage.lease import Lease
+from recado_core.storage.store import Conflict
 from recado_tools.browser import actions, logins
 from recado_tools.browser.chromium import Chromium, reason
 from recado_tools.browser.logins import Logins

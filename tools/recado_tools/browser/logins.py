@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from typing import Any
 
-from recado_core.ids import AccountId, AudienceId, new_id
-from recado_core.records import Record
-from recado_core.store import Batch, Store
+from recado_core.identity.ids import AccountId, AudienceId, new_id
+from recado_core.storage.declared import Backup, Because, Data, Exporting, Forgetting, Moving, Rows
+from recado_core.storage.records import Record
+from recado_core.storage.store import Batch, Store
 
 _KEPT_SECONDS = 180 * 86_400  # since they last changed
 
@@ -58,3 +59,35 @@ async def move(
             origins=list({one["origin"]: one for one in theirs.origins + own.origins}.values()),
         )
         replace(batch, target, joined)
+
+
+async def _forget(event: Forgetting) -> None:
+    if event.everything:  # forgetting a topic signs no one out
+        for site in _sites(await load(event.store, event.audience)):
+            event.show("logins", site)
+        replace(event.batch, event.audience, Logins())
+
+
+async def _move(event: Moving) -> None:
+    await move(event.batch, event.accounts, event.source, event.target)
+
+
+async def _export(event: Exporting) -> Rows:
+    """Not the cookies, which would sign in whoever gets the file."""
+    return [{"site": site} for site in _sites(await load(event.store, event.audience))]
+
+
+def _sites(logins: Logins) -> list[str]:
+    return sorted({str(cookie["domain"]) for cookie in logins.cookies})
+
+
+DATA = Data(
+    name="sites that the browser is signed in to",
+    keys=("browser:logins:*", "browser:shown:*"),
+    forget=_forget,
+    link=_move,
+    unlink=_move,
+    export=_export,
+    retention=Because("They last 180 days from their last change."),
+    backup=Backup.ALWAYS,
+)

@@ -4,10 +4,10 @@ import base64
 import shutil
 from typing import Any
 
-from recado_core.ids import AudienceId, ConversationId
-from recado_core.records import Text, Value
+from recado_core.identity.ids import AudienceId, ConversationId
 from recado_core.settings import Settings
-from recado_core.store import Store
+from recado_core.storage.records import Text, Value
+from recado_core.storage.store import Store
 from recado_tools import hosting
 from recado_tools.tool import ToolError
 

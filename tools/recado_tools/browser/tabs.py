@@ -12,9 +12,9 @@ from urllib.parse import urljoin
 
 from playwright.async_api import BrowserContext, Dialog, Error, Locator, Page, Request
 
-from recado_core.ids import new_id
-from recado_core.markdown import shorten
-from recado_core.tasks import cancel
+from recado_core.identity.ids import new_id
+from recado_core.process.background import cancel
+from recado_core.text.markdown import shorten
 from recado_tools.browser.remote import GONE, Target
 from recado_tools.tool import ToolError
 
@@ -57,6 +57,7 @@ class Tabs:
         self.pages: list[Page] = []  # in the order that they were opened
         self.dialog: Dialog | None = None
         self.typed = False
+        self.copied = ""  # its own clipboard
         self.title = ""
         self.used_at = time.time()
         self.awaited_at = 0.0  # when an approval for it was last seen pending

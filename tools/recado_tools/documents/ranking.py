@@ -33,8 +33,7 @@ class Ranking:
             found = Counter(words.words(passage[0] if passage.start() else f"{file} {passage[0]}"))
             counts: Counter[str] = Counter()
             for word, count in found.items():
-                english, spanish = words.stems(word)
-                if asked := self._asked.get(english) or self._asked.get(spanish):
+                if asked := next(filter(None, map(self._asked.get, words.stems(word))), None):
                     counts[asked] += count
             self._passages += 1
             self._words += found.total()

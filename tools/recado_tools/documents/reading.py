@@ -2,12 +2,12 @@
 
 import asyncio
 
-from recado_core.resources import Resources
-from recado_tools import textfiles
+from recado_core.process.resources import Resources
 from recado_tools.documents import parsers
 from recado_tools.documents.kinds import Kind, kind_of
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
+from recado_tools.workspace import textfiles
 
 _PARSERS = {
     Kind.PDF: parsers.pdf_text,
@@ -45,7 +45,7 @@ async def text_of(resources: Resources, content: bytes, name: str) -> str:
         if (file := await asyncio.to_thread(textfiles.decode, content)) is None:
             raise Unreadable("it is damaged")
         return file.text
-    parsed, digest = resources.get(_Parsed), await asyncio.to_thread(textfiles.digest, content)
+    parsed, digest = resources.get(_Parsed), await asyncio.to_thread(textfiles.checksum, content)
     text = parsed.texts.pop(digest, None) or await parse(resources, _PARSERS[kind], content)
     parsed.keep(digest, text)
     return text

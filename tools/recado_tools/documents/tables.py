@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from recado_core.text.catalogue import means
 from recado_tools.documents import columns
 from recado_tools.documents.parsers import Cell
 from recado_tools.parsing.errors import Unreadable
@@ -17,7 +18,6 @@ _SAMPLE_ROWS = 200
 _UNITS = re.compile(
     r"[$€£¥%]|USD|EUR|GBP|kg|km|cm|mm|ml|kWh|units|pcs|uds\.?|°[CF]|\(\D{1,12}\)|\[\D{1,12}\]"
 )
-_TOTAL = re.compile(r"(grand |sub)?(totals?|totales|total general|sum|suma):?", re.I)
 
 
 @dataclass(frozen=True)
@@ -153,9 +153,13 @@ def _drop_footer(body: list[tuple[int, list[Cell]]], width: int) -> list[str]:
         first = str(next(cell for cell in row if cell is not None))
         apart = line - body[-2][0] > 1 or first.startswith("#") or " " in first
         remark = _filled(row) == 1 < width and apart and not columns.is_value(first)
-        if not (remark or _TOTAL.fullmatch(first)):
+        if not (remark or _names_a_total(first)):
             break
         notes.append(f"row {line} ({first[:40]!r}) was left out as a total or a remark")
         body.pop()
-    totals = (line for line, row in body if isinstance(row[0], str) and _TOTAL.fullmatch(row[0]))
+    totals = (line for line, row in body if isinstance(row[0], str) and _names_a_total(row[0]))
     return notes + [f"row {line} looks like a total, and is included" for line in totals][:3]
+
+
+def _names_a_total(cell: str) -> bool:
+    return len(cell) < 30 and means("total", cell.removesuffix(":"))

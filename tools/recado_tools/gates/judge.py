@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from recado_core.markdown import shorten
+from recado_core.text.markdown import shorten
 from recado_core.transcript import ChatMessage
 from recado_tools.tool import Tool
 

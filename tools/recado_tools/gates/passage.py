@@ -8,17 +8,18 @@ from typing import Any
 
 import redis
 
-from recado_core.approvals import Question
-from recado_core.later import Later
-from recado_core.lease import LeaseLost
+from recado_core.mailbox.later import Later
+from recado_core.oversight.approvals import Question
+from recado_core.storage.collection import Full
+from recado_core.storage.lease import LeaseLost
 from recado_core.transcript import Mark, Provenance, ToolCall
 from recado_memory.trimming import clip
 from recado_tools.context import ToolContext
 from recado_tools.gates import monitor, rule_of_two, rules
 from recado_tools.gates.judge import Consult, judge
 from recado_tools.gates.monitor import PastCall
-from recado_tools.snapshots import guarding
 from recado_tools.tool import Colour, Pending, Tool, ToolError
+from recado_tools.workspace.snapshots import guarding
 
 log = logging.getLogger(__name__)
 
@@ -66,14 +67,14 @@ async def call_tool(
         async with guarding.undoable(ctx, tool, arguments):
             await now.starting(passed)
             ctx.learned |= Provenance(marks=tool.marks - {Mark.OUTWARD})
-            content = clip(await tool.function(ctx, **arguments), LONGEST_RESULT)
+            content = _fitted(ctx, await tool.function(ctx, **arguments))
         if tool.vouches:
             ctx.learned |= rule_of_two.found_in(content, ctx.provenance)
         return Result(content)
     except Pending as pending:
         return pending
-    except ToolError as error:
-        return Result(f"Error: {clip(str(error), LONGEST_RESULT)}", failed=True)
+    except (ToolError, Full) as error:
+        return Result(f"Error: {_fitted(ctx, str(error))}", failed=True)
     except (LeaseLost, Later, redis.RedisError):
         raise  # the turn cannot go on here and now, and resumes from its journal
     except OSError as error:
@@ -81,6 +82,11 @@ async def call_tool(
     except Exception as error:
         log.exception("The tool %s failed", call.name)
         return Result(f"Error: the tool failed ({type(error).__name__}).", failed=True)
+
+
+def _fitted(ctx: ToolContext, result: str) -> str:
+    """Secrets go first: half of one could no longer be found."""
+    return clip(ctx.resources.redact(result), LONGEST_RESULT)
 
 
 async def _plan(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> Question:
@@ -108,7 +114,6 @@ async def _reasons_to_ask(
 
 def _by_default(ctx: ToolContext, tool: Tool, now: Situation) -> str | None:
     if tool.colour is Colour.RED:
-        unasked = tool.name == "run_command" and not ctx.settings.approve_commands
-        return None if unasked else "why_red"
+        return "why_red" if tool.asks(ctx.settings) else None
     writes = tool.colour is Colour.YELLOW and tool.changes_files
     return "why_write" if writes and ctx.settings.approve_writes and not now.edits_allowed else None

@@ -4,7 +4,7 @@ import json
 from typing import Any
 from urllib.parse import unquote
 
-from recado_core import urls
+from recado_core.text import urls
 from recado_core.transcript import ChatMessage, Mark, Provenance
 from recado_tools.tool import Tool
 

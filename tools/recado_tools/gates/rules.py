@@ -1,12 +1,12 @@
 """Gate 1: fixed rules, with no model. Paths are confined in `recado_tools.paths`."""
 
-import re
 from typing import Any
 
 from pydantic import ValidationError
 
-from recado_core.ids import PersonId
-from recado_core.store import Batch
+from recado_core.identity.ids import PersonId
+from recado_core.storage.declared import wordless
+from recado_core.storage.store import Batch
 from recado_core.transcript import ToolCall
 from recado_tools.context import ToolContext
 from recado_tools.registry import may_use
@@ -14,21 +14,6 @@ from recado_tools.tool import Colour, Tool, ToolError
 
 DENIALS_BEFORE_COOL_OFF = 5
 COOL_OFF_SECONDS = 600
-
-# Not a defence, since a command can be disguised: the sandbox is. It spares a careless tap.
-_START = r"(?:^|[;&|(`\n]|\b(?:sudo|exec|then|do)\s)\s{0,20}(?:/[\w/]{0,20}/)?"
-_EVERYTHING = r"""\s["']?(?:/|~/?|\$\{?HOME\}?["']?/?)\*?["']?(?:\s|$|[;&|])"""
-_RUINOUS = {
-    reason: re.compile(pattern)
-    for reason, pattern in {
-        "deletes everything": rf"{_START}rm(?=[^;&|\n]{{0,200}}\s(?:-[a-zA-Z]*[rR]|--recursive))"
-        rf"[^;&|\n]{{0,200}}{_EVERYTHING}",
-        "changes every file's rights": rf"{_START}ch(?:mod|own)\s+-R\b[^;&|\n]{{0,200}}{_EVERYTHING}",
-        "overwrites a disk": rf"{_START}(?:mkfs|wipefs)\b|(?:\bof=|>\s?)/dev/(?:sd|hd|vd|nvme|mmcblk|disk)",
-        "is a fork bomb": r"\(\)\s?\{\s?([\w:]{1,20})\s?\|\s?\1\s?&",
-        "stops the machine": rf"{_START}(?:shutdown|reboot|poweroff|halt)(?:\s|$|;)|\bkill\s+-9\s+-1\b",
-    }.items()
-}
 
 
 def _denials_key(person: PersonId) -> str:
@@ -48,8 +33,6 @@ async def check(ctx: ToolContext, call: ToolCall) -> tuple[Tool, dict[str, Any]]
     if not may_use(ctx.settings, tool, ctx.asker.role, private=ctx.origin.chat.private):
         raise ToolError(f"{call.name} is not available to this person in this chat.")
     arguments = _validate(tool, call.arguments)
-    if tool.name == "run_command" and (reason := ruinous(arguments["command"])):
-        raise ToolError(f"that command is never run, because it {reason}.")
     if tool.colour is not Colour.GREEN:
         denials = int(await ctx.store.redis.get(_denials_key(ctx.origin.person)) or 0)
         if denials >= DENIALS_BEFORE_COOL_OFF:
@@ -64,10 +47,6 @@ def note_approval(batch: Batch, person: PersonId) -> None:
     batch.add("DEL", _denials_key(person))
 
 
-def ruinous(command: str) -> str | None:
-    return next((reason for reason, pattern in _RUINOUS.items() if pattern.search(command)), None)
-
-
 def _validate(tool: Tool, arguments: str) -> dict[str, Any]:
     try:
         return dict(tool.arguments.model_validate_json(arguments or "{}"))
@@ -77,3 +56,6 @@ def _validate(tool: Tool, arguments: str) -> dict[str, Any]:
             for problem in error.errors()
         )
         raise ToolError(f"invalid arguments for {tool.name}. {problems}") from None
+
+
+DATA = wordless("denials in a row", "denials:*", lasts="ten minutes")

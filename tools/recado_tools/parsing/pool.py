@@ -9,8 +9,8 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from recado_core.children import python_module
-from recado_core.resources import Resources
+from recado_core.process.children import python_module
+from recado_core.process.resources import Resources
 from recado_tools.parsing.errors import Unreadable
 
 log = logging.getLogger(__name__)

@@ -7,8 +7,8 @@ import logging
 import os
 from asyncio.subprocess import PIPE
 
-from recado_core import children
-from recado_core.resources import Resources
+from recado_core.process import children
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_tools.parsing.errors import Unreadable
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import httpx
 
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
 from recado_tools.web.errors import WebError
 from recado_tools.web.proxy import REFUSAL_HEADER, proxy_url
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from recado_core.markdown import shorten
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
+from recado_core.text.markdown import shorten
 from recado_tools.browser import remote as browser
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from recado_core.store import Store
+from recado_core.storage.store import Store
 from recado_tools.web.client import service_client
 from recado_tools.web.errors import WebError
 from recado_tools.web.rates import Rate

@@ -13,9 +13,9 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from recado_core.resources import Resources
+from recado_core.process.background import alongside, cancel
+from recado_core.process.resources import Resources
 from recado_core.settings.web import endpoint
-from recado_core.tasks import alongside, cancel
 from recado_tools.web import addresses
 
 log = logging.getLogger(__name__)

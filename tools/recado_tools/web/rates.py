@@ -6,8 +6,9 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from recado_core.ids import new_id
-from recado_core.store import Store
+from recado_core.identity.ids import new_id
+from recado_core.storage.declared import wordless
+from recado_core.storage.store import Store
 from recado_tools.web.errors import WebError
 
 # Returns the milliseconds to wait, or 0 once the requests are counted. ARGV holds a unique name,
@@ -56,3 +57,6 @@ class Rate:
         """The service said to slow down, so every worker does."""
         milliseconds = max(round(min(seconds, _LONGEST_PAUSE) * 1000), 1)
         await store.redis.set(f"rate:{self.service}:paused", 1, px=milliseconds)
+
+
+DATA = wordless("rates", "rate:*", lasts="as long as its limit's window")

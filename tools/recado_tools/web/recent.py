@@ -2,8 +2,8 @@
 
 import asyncio
 
-from recado_core.ids import AudienceId
-from recado_core.resources import Resources
+from recado_core.identity.ids import AudienceId
+from recado_core.process.resources import Resources
 from recado_tools.web.fetch import Page
 
 _MOST_PAGES = 20

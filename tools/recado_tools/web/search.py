@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from recado_core.markdown import shorten
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
+from recado_core.text.markdown import shorten
 from recado_tools.web.errors import WebError
 from recado_tools.web.providers import TINYFISH_ADVICE, Provider, tinyfish_headers
 from recado_tools.web.rates import Rate

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from recado_core.markdown import shorten
+from recado_core.text.markdown import shorten
 from recado_tools.web.errors import WebError
 
 log = logging.getLogger(__name__)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from recado_core.messages import Origin
+from recado_core.mailbox.messages import Origin
+from recado_core.oversight.traces import Step
 from recado_core.settings.models import Tier
-from recado_core.traces import Step
 from recado_core.transcript import ChatMessage
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from recado_core.litellm_setup import listed, litellm
+from recado_core.process.litellm_setup import listed, litellm
 from recado_core.settings import Settings
-from recado_workers.engines import ENGINES
 from recado_workers.llm import providers
+from recado_workers.llm.engines import ENGINES
 
 CAUTIOUS_PRICE = (5.0, 25.0)  # USD per million tokens, for a model that no one has priced
 _OLLAMA_CONTEXT = 16_384  # its own default, 4,096, silently cuts off the start of the prompt

@@ -1,7 +1,7 @@
 """Providers' failures, in words that a person can act on."""
 
-from recado_core.markdown import Markdown
-from recado_core.texts import text
+from recado_core.text.catalogue import text
+from recado_core.text.markdown import Markdown
 
 
 class ModelError(Exception):

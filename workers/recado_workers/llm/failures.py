@@ -9,7 +9,7 @@ from time import time
 
 import httpx
 
-from recado_core.markdown import shorten
+from recado_core.text.markdown import shorten
 from recado_workers.llm.errors import ModelError
 from recado_workers.llm.providers import KNOWN
 

@@ -1,7 +1,8 @@
 """What a model has shown that it needs, so that the next call need not fail to find it out."""
 
-from recado_core.records import Record
-from recado_core.store import Store
+from recado_core.storage.declared import wordless
+from recado_core.storage.records import Record
+from recado_core.storage.store import Store
 
 _KEPT_SECONDS = 6 * 3600  # a guess may be wrong, and a server may be mended
 
@@ -24,3 +25,6 @@ async def of(store: Store, model: str) -> Lessons:
 
 async def save(store: Store, model: str, lessons: Lessons) -> None:
     await store.redis.set(f"model-lessons:{model}", lessons.dump(), ex=_KEPT_SECONDS)
+
+
+DATA = wordless("what models need", "model-lessons:*", lasts="six hours")

@@ -8,18 +8,18 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from recado_core import ledger
-from recado_core.access import asker_of
-from recado_core.budget import Budget, OverBudget, Tab, describe
-from recado_core.ledger import Spending
-from recado_core.limits import Limit, limits_on
-from recado_core.resources import Resources
+from recado_core.identity.access import asker_of
+from recado_core.process.resources import Resources
 from recado_core.settings.models import TURN_TIERS, Tier
-from recado_core.texts import label
-from recado_workers.engines.running import ask_engine
+from recado_core.spending import ledger
+from recado_core.spending.budget import Budget, OverBudget, Tab, describe
+from recado_core.spending.ledger import Spending
+from recado_core.spending.limits import Limit, limits_on
+from recado_core.text.catalogue import label
 from recado_workers.llm import answers, failures, lessons, outages, request, stream
 from recado_workers.llm.call import Completion, ModelCall
 from recado_workers.llm.catalogue import CAUTIOUS_PRICE, ModelInfo, look_up
+from recado_workers.llm.engines.running import ask_engine
 from recado_workers.llm.errors import ModelError
 from recado_workers.llm.providers import KNOWN
 from recado_workers.llm.remedies import Plan

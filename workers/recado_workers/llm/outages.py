@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from recado_core import owners
-from recado_core.resources import Resources
-from recado_core.store import Conflict, Store
-from recado_core.texts import text
+from recado_core.identity import owners
+from recado_core.process.resources import Resources
+from recado_core.storage.declared import wordless
+from recado_core.storage.store import Conflict, Store
+from recado_core.text.catalogue import text
 from recado_workers.llm.errors import ModelError
 
 REST_SECONDS = 60
@@ -56,3 +57,6 @@ async def tell_owners_once(resources: Resources, about: str, key: str, /, **valu
     except Conflict:
         return False
     return True
+
+
+DATA = wordless("outages", "resting:*", "told:*", lasts="until the model works again")

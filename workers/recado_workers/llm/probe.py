@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
-from recado_core.ids import SYSTEM, AccountId, PersonId, new_id
-from recado_core.messages import Chat, Origin
-from recado_core.redaction import Redactor
+from recado_core.identity.ids import SYSTEM, AccountId, PersonId, new_id
+from recado_core.mailbox.messages import Chat, Origin
+from recado_core.oversight.redaction import Redactor
 from recado_core.settings import Settings
 from recado_core.settings.models import Tier
 from recado_core.transcript import ChatMessage
-from recado_workers.engines.running import ask_engine
 from recado_workers.llm import failures, request, stream
 from recado_workers.llm.call import Completion, ModelCall
 from recado_workers.llm.catalogue import look_up
+from recado_workers.llm.engines.running import ask_engine
 from recado_workers.llm.errors import ModelError
 from recado_workers.llm.lessons import Lessons
 from recado_workers.llm.remedies import Plan

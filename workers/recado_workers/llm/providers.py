@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from recado_core.records import Value
+from recado_core.storage.records import Value
 
 
 class _Strict(Value):

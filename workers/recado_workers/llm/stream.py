@@ -6,8 +6,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from recado_core.ids import new_id
-from recado_core.litellm_setup import keep_finish_reasons, litellm
+from recado_core.identity.ids import new_id
+from recado_core.process.litellm_setup import keep_finish_reasons, litellm
 from recado_core.transcript import ChatMessage, ToolCall
 from recado_workers.llm import answers
 from recado_workers.llm.call import Completion

@@ -2,13 +2,13 @@
 
 import logging
 
-from recado_core.access import asker_of
-from recado_core.budget import Budget, OverBudget
-from recado_core.ledger import Spending
-from recado_core.limits import limits_on
-from recado_core.litellm_setup import listed, litellm, openai
-from recado_core.messages import Origin
-from recado_core.resources import Resources
+from recado_core.identity.access import asker_of
+from recado_core.mailbox.messages import Origin
+from recado_core.process.litellm_setup import listed, litellm, openai
+from recado_core.process.resources import Resources
+from recado_core.spending.budget import Budget, OverBudget
+from recado_core.spending.ledger import Spending
+from recado_core.spending.limits import limits_on
 from recado_tools.documents.kinds import sound_format
 from recado_tools.parsing.errors import Unreadable
 

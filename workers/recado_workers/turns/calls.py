@@ -7,24 +7,26 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from recado_core import approvals, audit, outbox
-from recado_core.access import Asker
-from recado_core.approvals import Approval, Question, State
-from recado_core.ids import new_id
-from recado_core.markdown import code_block
-from recado_core.store import Batch
-from recado_core.texts import label, text
-from recado_core.traces import Step
+from recado_core.identity.access import Asker
+from recado_core.identity.ids import new_id
+from recado_core.mailbox import outbox
+from recado_core.oversight import approvals, audit
+from recado_core.oversight.approvals import Approval, Question, State
+from recado_core.oversight.traces import Step
+from recado_core.storage.lease import LeaseLost
+from recado_core.storage.store import Batch, Conflict
+from recado_core.text.catalogue import label, text
+from recado_core.text.markdown import code_block
 from recado_core.transcript import ChatMessage, Provenance, ToolCall
 from recado_memory.trimming import clip
 from recado_tools.context import ToolContext
 from recado_tools.gates import passage, rules
 from recado_tools.gates.monitor import PastCall
 from recado_tools.tool import Colour, Pending, Tool
-from recado_workers import attempts
 from recado_workers.llm.call import ModelCall
 from recado_workers.llm.errors import ModelError
-from recado_workers.services import Desk
+from recado_workers.runtime import attempts
+from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import journal
 from recado_workers.turns.journal import Asked, Finished, Started, Told, Traced, Turn
 from recado_workers.turns.progress import describe
@@ -32,6 +34,8 @@ from recado_workers.turns.progress import describe
 log = logging.getLogger(__name__)
 
 _MOST_AT_ONCE = 8
+_TRIES = 5
+_CHANGED_MEANWHILE = "Error: someone else changed it meanwhile, so your change was not saved."
 _RECORDED_CHARS = 2000  # of a call or a result, in a trace or the audit log
 _REFUSALS = {
     State.DENIED: "Not run: the person denied it. Do not try it another way.",
@@ -54,11 +58,14 @@ class Unanswered(Exception):
 
 
 Need = Question | Waiting | State
+Earlier = Sequence[asyncio.Task[Need | None]]  # the calls before one, that run beside it
 
 
 class Calls:
-    def __init__(self, desk: Desk, turn: Turn, asker: Asker, tools: dict[str, Tool]) -> None:
-        self._desk = desk
+    def __init__(
+        self, locked: LockedConversation, turn: Turn, asker: Asker, tools: dict[str, Tool]
+    ) -> None:
+        self._locked = locked
         self._turn = turn
         self._asker = asker
         self._tools = tools
@@ -68,8 +75,10 @@ class Calls:
         while pending := list(self._turn.open_calls().items()):
             green = itertools.takewhile(lambda pair: self._is(Colour.GREEN, pair[1]), pending)
             together = list(green)[:_MOST_AT_ONCE] or pending[:1]
+            tasks: list[asyncio.Task[Need | None]] = []
             async with asyncio.TaskGroup() as group:
-                tasks = [group.create_task(self._settle(*pair)) for pair in together]
+                for slot, call in together:
+                    tasks.append(group.create_task(self._settle(slot, call, tasks.copy())))
             for (slot, call), task in zip(together, tasks, strict=True):
                 match task.result():
                     case State.EXPIRED:
@@ -84,22 +93,22 @@ class Calls:
         tool = self._tools.get(call.name)
         return (tool.colour if tool else Colour.GREEN) is colour
 
-    async def _settle(self, slot: str, call: ToolCall) -> Need | None:
+    async def _settle(self, slot: str, call: ToolCall, earlier: Earlier) -> Need | None:
         """Finish one call, or return what it needs first."""
-        desk, turn, tool = self._desk, self._turn, self._tools.get(call.name)
+        locked, turn, tool = self._locked, self._turn, self._tools.get(call.name)
         if slot in turn.started and not (tool and tool.safe_to_repeat):
             await self._admit_unknown(slot, call)
             return None
         asked = {
             s: a.state
             for s, one in turn.approvals.items()
-            if (a := await approvals.get(desk.store, one))
+            if (a := await approvals.get(locked.store, one))
         }
         state = asked.get(slot)
         if state is State.PENDING:
-            return Waiting(f"the person to approve {call.name}", desk.lease.batch())
+            return Waiting(f"the person to approve {call.name}", locked.lease.batch())
         if state in _REFUSALS:
-            batch = desk.lease.batch()
+            batch = locked.lease.batch()
             if state is State.DENIED:
                 rules.note_denial(batch, turn.origin.person)
             await self._finish(
@@ -111,13 +120,23 @@ class Calls:
                 call, Finished(slot=slot, content="Not run: an earlier step was not.")
             )
             return None
-        return await self._run(slot, call, asked)
+        for _ in range(_TRIES if tool and tool.safe_to_repeat else 1):
+            try:
+                return await self._run(slot, call, asked, earlier)
+            except LeaseLost:
+                raise
+            except Conflict:
+                log.debug("What %s read has changed, so it is called again", call.name)
+        await self._finish(call, Finished(slot=slot, content=_CHANGED_MEANWHILE))
+        return None
 
-    async def _run(self, slot: str, call: ToolCall, asked: dict[str, State]) -> Need | None:
-        desk, turn, began = self._desk, self._turn, time.monotonic()
+    async def _run(
+        self, slot: str, call: ToolCall, asked: dict[str, State], earlier: Earlier
+    ) -> Need | None:
+        locked, turn, began = self._locked, self._turn, time.monotonic()
 
         async def starting(how: str) -> None:
-            batch = desk.lease.batch()
+            batch = locked.lease.batch()
             if slot not in turn.started:
                 self._record(batch, "gate", f"{call.name} {how}", call.arguments)
             if slot in asked:
@@ -126,8 +145,8 @@ class Calls:
             await batch.commit()  # fenced, so this is also the last check of the lease
 
         ctx = ToolContext(
-            resources=desk.services,
-            lease=desk.lease,
+            resources=locked.services,
+            lease=locked.lease,
             origin=turn.origin,
             asker=self._asker,
             turn=turn.id,
@@ -135,7 +154,7 @@ class Calls:
             request=turn.said,
             tools=self._tools,
             provenance=turn.provenance,
-            batch=desk.lease.batch(),
+            batch=locked.lease.batch(),
             learned=Provenance(),
         )
         situation = passage.Situation(
@@ -156,8 +175,10 @@ class Calls:
         if (tool := self._tools.get(call.name)) and tool.family and not result.failed:
             ctx.learned |= Provenance(families=frozenset([tool.family]))  # called without loading
         finished = Finished(
-            slot=slot, content=desk.services.redact(result.content), provenance=ctx.learned
+            slot=slot, content=locked.services.redact(result.content), provenance=ctx.learned
         )
+        if earlier and ctx.batch.guards > 1:  # it changes what it read, so order matters
+            await asyncio.wait(earlier)
         await self._finish(
             call, finished, None if result.failed else ctx.batch, time.monotonic() - began
         )
@@ -179,13 +200,13 @@ class Calls:
 
     async def _consult_judge(self, messages: Sequence[ChatMessage]) -> str | None:
         try:
-            reply = await self._desk.services.models.complete(
+            reply = await self._locked.services.models.complete(
                 ModelCall(self._turn.origin, "judge", messages, max_tokens=1024)
             )
         except ModelError as error:
             log.info("The judge failed (%s), so the person is asked", error)
             return None
-        batch = self._desk.lease.batch()
+        batch = self._locked.lease.batch()
         journal.write(
             batch, self._turn, Traced(step=reply.as_step("gate", f"judge, {reply.model}"))
         )
@@ -197,7 +218,7 @@ class Calls:
         return any(slot in finished and finished[slot].refused for slot in self._turn.last_calls())
 
     async def _admit_unknown(self, slot: str, call: ToolCall) -> None:
-        turn, batch = self._turn, self._desk.lease.batch()
+        turn, batch = self._turn, self._locked.lease.batch()
         notice = text("may_have_run", turn.origin.language, call=code_block(describe(call)))
         outbox.reply(batch, turn.origin, notice, supersedes=turn.preview_handle)
         journal.write(batch, turn, Told())
@@ -207,38 +228,40 @@ class Calls:
     async def _finish(
         self, call: ToolCall, finished: Finished, batch: Batch | None = None, seconds: float = 0
     ) -> None:
-        batch = batch or self._desk.lease.batch()
+        batch = batch or self._locked.lease.batch()
         name = call.name if call.name in self._tools else "an unknown tool"
         if finished.slot in self._turn.started:
-            self._record(batch, "tool", name, finished.content, seconds)
+            traced = self._audit(batch, "tool", name, finished.content, seconds)
         else:
-            self._record(batch, "gate", f"{name} refused", f"{call.arguments}\n{finished.content}")
-        journal.write(batch, self._turn, finished)
-        attempts.note_progress(batch, self._desk.conversation)
-        await batch.commit()
+            refusal = f"{call.arguments}\n{finished.content}"
+            traced = self._audit(batch, "gate", f"{name} refused", refusal)
+        attempts.note_progress(batch, self._locked.conversation)
+        await journal.commit(batch, self._turn, traced, finished)
 
-    def _record(
+    def _record(self, batch: Batch, kind: str, title: str, content: str) -> None:
+        journal.write(batch, self._turn, self._audit(batch, kind, title, content))
+
+    def _audit(
         self, batch: Batch, kind: str, title: str, content: str, seconds: float = 0
-    ) -> None:
-        content = clip(self._desk.services.redact(content), _RECORDED_CHARS)
+    ) -> Traced:
+        content = clip(self._locked.services.redact(content), _RECORDED_CHARS)
         audit.note(batch, self._turn.origin, kind, title, content)
-        step = Step(kind=kind, title=title, content=content, seconds=seconds)
-        journal.write(batch, self._turn, Traced(step=step))
+        return Traced(step=Step(kind=kind, title=title, content=content, seconds=seconds))
 
     def _ask(self, slot: str, call: ToolCall, question: Question) -> Waiting:
-        desk, turn, batch = self._desk, self._turn, self._desk.lease.batch()
+        locked, turn, batch = self._locked, self._turn, self._locked.lease.batch()
         if turn.began.task:  # no message of theirs stands above the card
             about = label("task_asks", turn.origin.language, name=turn.request)
             question = question.but(notes=(*question.notes, about))
         approval = Approval(
             id=new_id(),
             turn=turn.id,
-            conversation=desk.conversation,
+            conversation=locked.conversation,
             origin=turn.origin,
             tool=call.name,
             arguments=call.arguments,
-            question=question.but(detail=desk.services.redact(question.detail)),
-            expires_at=time.time() + desk.settings.approval_timeout_seconds,
+            question=question.but(detail=locked.services.redact(question.detail)),
+            expires_at=time.time() + locked.settings.approval_timeout_seconds,
         )
         approvals.ask(batch, approval, supersedes=turn.preview_handle)
         self._record(

@@ -1,17 +1,17 @@
 """How a turn lets go of its worker: it ends, or it parks."""
 
-from recado_core import activity, approvals, outbox, traces
-from recado_core.messages import Button
-from recado_core.store import Batch
-from recado_core.texts import label
-from recado_core.traces import Step
+from recado_core.mailbox import activity, outbox
+from recado_core.mailbox.messages import Button
+from recado_core.oversight import approvals, traces
+from recado_core.oversight.traces import Step
+from recado_core.storage.store import Batch
+from recado_core.text.catalogue import label
 from recado_core.transcript import ChatMessage
 from recado_memory import history
 from recado_memory.trimming import clip
-from recado_tools import findings
-from recado_workers import attempts, hooks
 from recado_workers.llm.errors import ModelError
-from recado_workers.services import Desk
+from recado_workers.runtime import attempts, hooks
+from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import journal
 from recado_workers.turns.journal import Finished, Replied, Turn
 
@@ -19,7 +19,7 @@ _TRACED_CHARS = 3000
 
 
 async def end(
-    desk: Desk,
+    locked: LockedConversation,
     turn: Turn,
     answer: str,
     batch: Batch,
@@ -29,7 +29,7 @@ async def end(
 ) -> None:
     """The answer enters the outbox in the same transaction that ends the turn."""
     if task := turn.began.task:
-        await hooks.task_ended.fire(hooks.TaskEnded(desk, batch, turn, task, answer, failure))
+        await hooks.task_ended.fire(hooks.TaskEnded(locked, batch, turn, task, answer, failure))
     else:
         exchange = history.Exchange(
             account=turn.origin.account,
@@ -37,23 +37,23 @@ async def end(
             provenance=turn.learned,
             retry=history.Retry(turn=turn.id, own_words=turn.said) if retry else None,
         )
-        await history.append(batch, desk.conversation, exchange, desk.settings.history_chars)
+        await history.append(batch, locked.conversation, exchange, locked.settings.history_chars)
         button = Button(label=label("button_retry", turn.origin.language), data=f"retry:{turn.id}")
         offer = {"buttons": ((button,),), "handle": f"retry.{turn.id}"} if retry else {}
         outbox.reply(batch, turn.origin, answer, supersedes=turn.preview_handle, **offer)
-        await hooks.turn_ended.fire(hooks.TurnEnded(desk, batch, turn, answer))
+        await hooks.turn_ended.fire(hooks.TurnEnded(locked, batch, turn, answer))
     if failure:
         turn.trace.append(Step(kind="answer", title=failure, content=answer))
-    _save_trace(desk, batch, turn, failure or "answered")
+    _save_trace(locked, batch, turn, failure or "answered")
     discard(batch, turn)
-    journal.deactivate(batch, desk.conversation)
-    attempts.note_progress(batch, desk.conversation)
+    journal.deactivate(batch, locked.conversation)
+    attempts.note_progress(batch, locked.conversation)
     await batch.commit()
 
 
-def _save_trace(desk: Desk, batch: Batch, turn: Turn, state: str) -> None:
+def _save_trace(locked: LockedConversation, batch: Batch, turn: Turn, state: str) -> None:
     steps = (
-        s.but(content=clip(desk.services.redact(s.content), _TRACED_CHARS)) for s in turn.trace
+        s.but(content=clip(locked.services.redact(s.content), _TRACED_CHARS)) for s in turn.trace
     )
     trace = traces.Trace(
         id=turn.id, kind=turn.kind, origin=turn.origin, state=state, steps=tuple(steps)
@@ -62,7 +62,7 @@ def _save_trace(desk: Desk, batch: Batch, turn: Turn, state: str) -> None:
 
 
 async def end_early(
-    desk: Desk,
+    locked: LockedConversation,
     turn: Turn,
     notice: str,
     because: str,
@@ -73,27 +73,27 @@ async def end_early(
     """Tell the person `notice`, and leave a history that says truly what did and did not happen."""
     for slot in turn.open_calls():
         if approval := turn.approvals.get(slot):
-            await approvals.close_unanswered(desk.store, approval, approvals.State.CANCELLED)
+            await approvals.close_unanswered(locked.store, approval, approvals.State.CANCELLED)
         outcome = "Interrupted, so it may have run" if slot in turn.started else "Not run"
         turn.apply(Finished(slot=slot, content=f"{outcome}: {because}."))
     note = ChatMessage(role="assistant", content=f"[This turn ended unfinished: {because}.]")
     turn.apply(Replied(message=note))
-    await end(desk, turn, notice, batch or desk.lease.batch(), because, retry=retry)
+    await end(locked, turn, notice, batch or locked.lease.batch(), because, retry=retry)
 
 
-async def end_by_model_error(desk: Desk, turn: Turn, error: ModelError) -> None:
+async def end_by_model_error(locked: LockedConversation, turn: Turn, error: ModelError) -> None:
     declined = error.kind == "model_declined"
     if declined:  # or each later message would carry the same words, and be declined too
         turn.withhold("[Left out: the model's provider declined this turn.]")
     notice = error.explain(turn.origin.language)
-    await end_early(desk, turn, notice, "the model call failed", retry=not declined)
+    await end_early(locked, turn, notice, "the model call failed", retry=not declined)
 
 
 def discard(batch: Batch, turn: Turn) -> None:
     journal.delete(batch, turn.id)
     activity.close(batch, turn.origin.audience, turn.id)
-    if turn.began.task:
-        findings.close(batch, turn.id)
+    for drop in hooks.task_discarded if turn.began.task else ():
+        drop(batch, turn)
     for approval in turn.approvals.values():
         approvals.retire(batch, approval)
 
@@ -104,10 +104,10 @@ async def cancel_parked(batch: Batch, turn: Turn) -> None:
     discard(batch, turn)
 
 
-async def park(desk: Desk, turn: Turn, waiting_for: str, batch: Batch) -> None:
+async def park(locked: LockedConversation, turn: Turn, waiting_for: str, batch: Batch) -> None:
     """Free the lease and the thread. Whatever the turn waits for must post its `Resume`."""
-    journal.deactivate(batch, desk.conversation)
+    journal.deactivate(batch, locked.conversation)
     activity.save(batch, turn.as_open(waiting_for))
-    _save_trace(desk, batch, turn, "waiting")
-    attempts.note_progress(batch, desk.conversation)
+    _save_trace(locked, batch, turn, "waiting")
+    attempts.note_progress(batch, locked.conversation)
     await batch.commit()

@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
 
-from recado_core.activity import OpenTurn
-from recado_core.ids import ConversationId, TurnId
-from recado_core.markdown import shorten
-from recado_core.messages import Origin
-from recado_core.records import Record, Text, Value
+from recado_core.identity.ids import ConversationId, TurnId
+from recado_core.mailbox.activity import OpenTurn
+from recado_core.mailbox.messages import Origin
+from recado_core.oversight.traces import Step
 from recado_core.settings.models import Tier
-from recado_core.store import Batch, Store
-from recado_core.traces import Step
+from recado_core.storage.records import Record, Text, Value
+from recado_core.storage.store import Batch, Store
+from recado_core.text.markdown import shorten
 from recado_core.transcript import ChatMessage, Provenance, ToolCall
 
 _ACTIVE = "turns-active"  # conversation -> the turn that runs before its inbox is looked at
@@ -250,6 +250,14 @@ def write(batch: Batch, turn: Turn, *entries: Entry) -> None:
     """If `batch` then fails to commit, `turn` is ahead of its journal and must be dropped."""
     for entry in entries:
         batch.add("RPUSH", _key(turn.id), entry.dump())
+        turn.apply(entry)
+
+
+async def commit(batch: Batch, turn: Turn, *entries: Entry) -> None:
+    """Write and commit. If `batch` is refused, `turn` is left as it was."""
+    batch.add("RPUSH", _key(turn.id), *(entry.dump() for entry in entries))
+    await batch.commit()
+    for entry in entries:
         turn.apply(entry)
 
 

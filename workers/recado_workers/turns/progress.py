@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable
 
-from recado_core import outbox
-from recado_core.markdown import literal, shorten, visible
-from recado_core.messages import Preview
-from recado_core.store import Store
-from recado_core.texts import text
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Preview
+from recado_core.storage.store import Store
+from recado_core.text.catalogue import text
+from recado_core.text.markdown import literal, shorten, visible
 from recado_core.transcript import ToolCall
 from recado_workers.turns.journal import Turn
 

@@ -5,34 +5,37 @@ import math
 from collections.abc import Sequence
 from datetime import datetime
 
-from recado_core import activity
-from recado_core.access import Asker
-from recado_core.ids import AccountId, TurnId
-from recado_core.markdown import shorten
-from recado_core.messages import Origin
+from recado_core.identity.access import Asker
+from recado_core.identity.ids import AccountId, TurnId
+from recado_core.mailbox import activity
+from recado_core.mailbox.messages import Origin
+from recado_core.text.catalogue import english_name
+from recado_core.text.markdown import shorten
 from recado_core.transcript import ChatMessage, Mark, Provenance
 from recado_memory import history, recall, words
 from recado_memory.errors import MemoryDown
-from recado_memory.library import Library
 from recado_memory.memories import Memories
 from recado_memory.memory import provenance_of
-from recado_workers.services import Desk
-from recado_workers.turns import offering
+from recado_memory.open_indexes import OpenIndexes
+from recado_workers.runtime.services import LockedConversation
+from recado_workers.turns import toolset
+from recado_workers.turns.instructions import system_prompt
 from recado_workers.turns.journal import Turn
 
 log = logging.getLogger(__name__)
 
-LANGUAGE_NAMES = {"en": "English", "es": "Spanish"}
 _SUMMARY = "<context>\nA summary of this conversation so far:\n"
 _RECALL_SECONDS = 1.5  # then the turn goes on without it
 _SHORTEST_QUERY = 4
 
 
-def history_room(desk: Desk) -> int:
+def history_room(locked: LockedConversation) -> int:
     """The characters that the history may take. A turn's own messages take up to half."""
-    context = desk.services.models.context_chars()
+    context = locked.services.models.context_chars()
     return (
-        min(desk.settings.history_chars, context // 3) if context else desk.settings.history_chars
+        min(locked.settings.history_chars, context // 3)
+        if context
+        else locked.settings.history_chars
     )
 
 
@@ -42,15 +45,15 @@ def past_of(prefix: Sequence[ChatMessage]) -> Sequence[ChatMessage]:
 
 
 async def prefix(
-    desk: Desk, origin: Origin, asker: Asker, without: TurnId | None = None
+    locked: LockedConversation, origin: Origin, asker: Asker, without: TurnId | None = None
 ) -> tuple[list[ChatMessage], Provenance]:
     """The instructions, the summary and the history."""
-    instructions = (await offering.refresh_edition(desk)).system_prompt
-    if asker.is_owner and origin.chat.private and desk.settings.allowed_directories:
-        folders = ", ".join(map(str, desk.settings.allowed_directories))
+    instructions = system_prompt(await toolset.refresh_prompt_version(locked))
+    if asker.is_owner and origin.chat.private and locked.settings.allowed_directories:
+        folders = ", ".join(map(str, locked.settings.allowed_directories))
         instructions += f"\n- You may also use these folders: {folders}"
     messages, provenance = [ChatMessage(role="system", content=instructions)], Provenance()
-    past = await history.past(desk.store, desk.conversation, cut=False)
+    past = await history.past(locked.store, locked.conversation, cut=False)
     speakers: set[AccountId] = set()
     if past.summary:
         summary = history.Summary.load(past.summary)
@@ -64,7 +67,7 @@ async def prefix(
         speakers |= summary.accounts
     exchanges = [history.Exchange.load(stored) for stored in past.recent]
     exchanges = [one for one in exchanges if not (one.retry and one.retry.turn == without)]
-    for exchange in history.newest_within(exchanges, history_room(desk)):
+    for exchange in history.newest_within(exchanges, history_room(locked)):
         messages += exchange.messages
         provenance |= exchange.provenance
         speakers.add(exchange.account)
@@ -86,40 +89,42 @@ def shorter_prefixes(turn: Turn) -> list[Sequence[ChatMessage]]:
     return [within(1 / 2), within(1 / 4), whole[:1]]
 
 
-async def briefing(desk: Desk, origin: Origin, asker: Asker, said: str) -> tuple[str, Provenance]:
+async def briefing(
+    locked: LockedConversation, origin: Origin, asker: Asker, said: str
+) -> tuple[str, Provenance]:
     """What the model should know for this turn alone."""
-    zone = asker.person.zone(desk.settings)
+    zone = asker.person.zone(locked.settings)
     lines = [
         f"Now: {datetime.now(zone):%A %Y-%m-%d %H:%M} ({zone.key}).",
         f"Speaking: {shorten(origin.name, 60)}, on {origin.chat.platform}.",
     ]
     if asker.person.language:
-        lines.append(f"They chose to be answered in {LANGUAGE_NAMES[asker.person.language]}.")
+        lines.append(f"They chose to be answered in {english_name(asker.person.language)}.")
     lines += [
         f"An earlier request (“{turn.request}”) is waiting for {turn.waiting_for}. Do not redo it."
-        for turn in await activity.open_turns(desk.store, origin.audience)
-        if turn.waiting_for and turn.conversation == desk.conversation
+        for turn in await activity.open_turns(locked.store, origin.audience)
+        if turn.waiting_for and turn.conversation == locked.conversation
     ]
-    recalled, provenance = await _recalled(desk, origin, asker, said)
+    recalled, provenance = await _recalled(locked, origin, asker, said)
     return "<context>\n" + "\n".join(lines + recalled) + "\n</context>", provenance
 
 
 async def _recalled(
-    desk: Desk, origin: Origin, asker: Asker, said: str
+    locked: LockedConversation, origin: Origin, asker: Asker, said: str
 ) -> tuple[list[str], Provenance]:
-    memories = Memories.at(desk.services, origin, asker.person)
+    memories = Memories.at(locked.services, origin, asker.person)
     if await memories.is_empty():
         return [], Provenance()
     query = said if len(said) >= _SHORTEST_QUERY and words.content_words(said) else ""
-    since = await history.began_at(desk.store, desk.conversation) or math.inf
+    since = await history.began_at(locked.store, locked.conversation) or math.inf
     try:
-        notes, related = await desk.services.get(Library).within(
-            _RECALL_SECONDS, memories.recall(query, recall.RELATED, desk.conversation, since)
+        notes, related = await locked.services.get(OpenIndexes).within(
+            _RECALL_SECONDS, memories.recall(query, recall.RELATED, locked.conversation, since)
         )
     except MemoryDown as error:
         log.warning("Answering without recall: %s", error)
         return ["Your memory cannot be read just now."], Provenance()
-    context = desk.services.models.context_chars() or math.inf
+    context = locked.services.models.context_chars() or math.inf
     share = min(1, context / 6 / (recall.NOTES_CHARS + recall.PAST_CHARS))
-    lines, used = recall.briefing(notes, related, query, asker.person.zone(desk.settings), share)
+    lines, used = recall.briefing(notes, related, query, asker.person.zone(locked.settings), share)
     return lines, provenance_of(used, asker.person.accounts)

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
-from recado_core import activity, inbox
-from recado_core.ids import ConversationId, TurnId, new_id
-from recado_core.messages import Origin
-from recado_core.store import Batch
-from recado_core.traces import Step
+from recado_core.handlers import JobType
+from recado_core.identity.ids import ConversationId, TurnId, new_id
+from recado_core.mailbox import activity, inbox
+from recado_core.mailbox.messages import Origin
+from recado_core.oversight.traces import Step
+from recado_core.storage.records import Text, Value
+from recado_core.storage.store import Batch
 from recado_core.transcript import ChatMessage, Provenance
+from recado_memory import history
+from recado_workers.runtime.jobs import JobContext, handles
 from recado_workers.turns import journal
 from recado_workers.turns.journal import Began, Heard, Task, Traced, Turn
 
@@ -50,13 +54,29 @@ def start(
     return turn
 
 
+class _Sent(Value):
+    occasion: Text
+    provenance: Provenance
+
+
+_ADD_TO_HISTORY = JobType("history.add", _Sent)
+
+
 def add_to_history(
     batch: Batch, origin: Origin, occasion: str, sent: str, provenance: Provenance
 ) -> None:
     """So that the assistant knows what it sent. `occasion` stands where a person's message would."""
-    data = {"occasion": occasion, "provenance": provenance.lasting().model_dump(mode="json")}
-    inbox.post(
-        batch,
-        origin.conversation,
-        inbox.Job(name="history.add", origin=origin, text=sent, data=data),
+    arguments = _Sent(occasion=occasion, provenance=provenance.lasting())
+    _ADD_TO_HISTORY.post(batch, origin.conversation, origin, arguments, sent)
+
+
+@handles(_ADD_TO_HISTORY)
+async def _add(ctx: JobContext, sent: _Sent) -> None:
+    messages = (
+        ChatMessage(role="user", content=sent.occasion),
+        ChatMessage(role="assistant", content=ctx.job.text),
     )
+    exchange = history.Exchange(
+        account=ctx.origin.account, messages=messages, provenance=sent.provenance
+    )
+    await history.append(ctx.batch, ctx.locked.conversation, exchange, ctx.settings.history_chars)

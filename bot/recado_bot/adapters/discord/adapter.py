@@ -10,16 +10,16 @@ from typing import Any, NoReturn
 
 import discord
 
-from recado_bot.adapters.base import Limits, Listener, Part, PlatformError, Problem, Refused
+from recado_bot.adapters.base import AppLimits, Listener, Part, PlatformError, Problem, Refused
 from recado_bot.adapters.discord import events, session
 from recado_bot.adapters.discord.receiving import Receiver
 from recado_bot.adapters.discord.session import translated_errors
 from recado_bot.rendering.markup import as_discord
 from recado_bot.rendering.styled import Styled, utf16_length
-from recado_core.ids import MessageId
-from recado_core.messages import Attachment, Chat
+from recado_core.identity.ids import MessageId
+from recado_core.mailbox.messages import Attachment, Chat
+from recado_core.process.background import alongside, cancel
 from recado_core.settings import Settings
-from recado_core.tasks import alongside, cancel
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ _LONGEST_PAUSE = 300
 
 class DiscordAdapter:
     platform = "discord"
-    limits = Limits(sends_per_second=40, preview_seconds=1.5, upload_bytes=10 * 2**20)
+    limits = AppLimits(sends_per_second=40, preview_seconds=1.5, upload_bytes=10 * 2**20)
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

@@ -5,22 +5,31 @@ from typing import Any
 
 import discord
 
-from recado_core import texts
-from recado_core.ids import AccountId, MessageId
-from recado_core.messages import Attachment, Chat, Incoming, Press, Quote, Sender
+from recado_bot.commands import every_command
+from recado_core.identity.ids import AccountId, MessageId
+from recado_core.mailbox.messages import Attachment, Chat, Incoming, Press, Quote, Sender
+from recado_core.text import catalogue
 
 _USER_MENTION = re.compile(r"<@!?(\d+)>")
 
 
 def slash_commands() -> list[Any]:
     def described(key: str) -> dict[str, Any]:
-        spanish = dict.fromkeys(("es-ES", "es-419"), texts.label(key, "es")[:100])
-        return {"description": texts.label(key, "en")[:100], "description_localizations": spanish}
+        ours = {one.value: catalogue.language_of(one.value) for one in discord.Locale}
+        worded = {
+            name: catalogue.label(key, code)[:100]
+            for name, code in ours.items()
+            if code != catalogue.FALLBACK
+        }
+        return {
+            "description": catalogue.label(key, catalogue.FALLBACK)[:100],
+            "description_localizations": worded,
+        }
 
     option = {"type": 3, "name": "text", "required": False, **described("slash_option")}
     return [
         {"name": name, "options": [option], **described(f"command_{name}")}
-        for name in texts.commands()
+        for name in every_command()
     ]
 
 
@@ -77,9 +86,11 @@ def from_interaction(interaction: discord.Interaction) -> Incoming | Press | Non
 
 
 def _chat(channel: Any) -> Chat:
-    """A thread belongs to its channel's group."""
+    """A thread belongs to its channel's group. A private one is a group of its own."""
     if isinstance(channel, discord.Thread):
         parent, thread = str(channel.parent_id), str(channel.id)
+        if channel.is_private():
+            return Chat(platform="discord", id=thread, private=False, within=parent)
         return Chat(platform="discord", id=parent, thread=thread, private=False)
     private = channel.type is discord.ChannelType.private
     return Chat(platform="discord", id=str(channel.id), private=private)

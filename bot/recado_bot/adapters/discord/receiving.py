@@ -11,7 +11,7 @@ import discord
 from recado_bot.adapters.base import Listener, PlatformError, Refused
 from recado_bot.adapters.discord import events
 from recado_bot.adapters.discord.session import translated_errors
-from recado_core.messages import Incoming
+from recado_core.mailbox.messages import Incoming
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
-from recado_bot.adapters.base import Limits, Listener, Part, PlatformError, Problem, Refused
+from recado_bot.adapters.base import AppLimits, Listener, Part, PlatformError, Problem, Refused
 from recado_bot.adapters.matrix import buttons, content, session
 from recado_bot.adapters.matrix.buttons import Offer
 from recado_bot.adapters.matrix.content import Content
@@ -19,8 +19,8 @@ from recado_bot.adapters.matrix.rooms import Rooms
 from recado_bot.adapters.matrix.session import Client, call
 from recado_bot.adapters.notebook import Notebook
 from recado_bot.rendering.styled import Styled
-from recado_core.ids import MessageId
-from recado_core.messages import Attachment, Chat, Press
+from recado_core.identity.ids import MessageId
+from recado_core.mailbox.messages import Attachment, Chat, Press
 from recado_core.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class _Link:
 class MatrixAdapter:
     platform = "matrix"
     # By default Synapse takes one event in five seconds, after a burst of ten.
-    limits = Limits(sends_per_second=20, preview_seconds=5)
+    limits = AppLimits(sends_per_second=20, preview_seconds=5)
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

@@ -7,7 +7,7 @@ import regex
 from recado_bot.adapters.base import Part
 from recado_bot.adapters.notebook import Notebook
 from recado_bot.rendering.styled import Styled
-from recado_core.records import Record, Value
+from recado_core.storage.records import Record, Value
 
 _KEPT_SECONDS = 90 * 86_400
 _LEADING_EMOJI = regex.compile(r"(?=\p{Extended_Pictographic})(\X)\s*(.*)", regex.DOTALL)

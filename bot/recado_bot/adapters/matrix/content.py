@@ -12,7 +12,7 @@ from recado_bot.adapters.base import Refused, TooBig
 from recado_bot.adapters.matrix.session import Client, call
 from recado_bot.rendering.markup import as_html, as_plain
 from recado_bot.rendering.styled import Styled
-from recado_core.messages import Attachment, Chat
+from recado_core.mailbox.messages import Attachment, Chat
 
 Content = dict[str, Any]
 _PHOTO_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")

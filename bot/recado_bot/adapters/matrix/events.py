@@ -11,9 +11,9 @@ from recado_bot.adapters.base import Refused
 from recado_bot.adapters.matrix import buttons
 from recado_bot.adapters.matrix.session import Client, call
 from recado_bot.adapters.notebook import Notebook
-from recado_core import texts
-from recado_core.ids import AccountId, MessageId
-from recado_core.messages import Attachment, Chat, Incoming, Press, Quote, Sender
+from recado_bot.commands import every_command
+from recado_core.identity.ids import AccountId, MessageId
+from recado_core.mailbox.messages import Attachment, Chat, Incoming, Press, Quote, Sender
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ class Translator:
             return message.but(unreadable="unreadable_encrypted", addressed=True)
         text, mentioned = self._without_mention(_text(content), content)
         name = re.match(r"!(\w+)(\s|$)", text)
-        text = f"/{text[1:]}" if name and name[1].lower() in texts.commands() else text
+        text = f"/{text[1:]}" if name and name[1].lower() in every_command() else text
         quote, attachments = None, _attachments(content)
         if replied := await self._replied_to(relation):
             mentioned |= replied["sender"] == me

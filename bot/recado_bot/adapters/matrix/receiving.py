@@ -13,7 +13,7 @@ from recado_bot.adapters.base import Listener, PlatformError, Refused
 from recado_bot.adapters.matrix.events import Translator, decrypted, field
 from recado_bot.adapters.matrix.rooms import Rooms
 from recado_bot.adapters.matrix.session import Client, call
-from recado_core.messages import Incoming, Press
+from recado_core.mailbox.messages import Incoming, Press
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from recado_bot.adapters.base import Listener, PlatformError, Refused
 from recado_bot.adapters.matrix.session import Client, call
-from recado_core.ids import AccountId
-from recado_core.messages import Chat, Sender
+from recado_core.identity.ids import AccountId
+from recado_core.mailbox.messages import Chat, Sender
 
 log = logging.getLogger(__name__)
 

@@ -15,13 +15,14 @@ from telegram import error as errors
 from telegram.request import HTTPXRequest
 
 from recado_bot.adapters import base
-from recado_bot.adapters.base import Limits, Listener, Part, PlatformError, Problem
+from recado_bot.adapters.base import AppLimits, Listener, Part, PlatformError, Problem
 from recado_bot.adapters.telegram.updates import ALLOWED_UPDATES, translate
+from recado_bot.commands import every_command
 from recado_bot.rendering.styled import Styled, utf16_length
-from recado_core import texts
-from recado_core.ids import MessageId
-from recado_core.messages import Attachment, Chat
-from recado_core.tasks import alongside
+from recado_core.identity.ids import MessageId
+from recado_core.mailbox.messages import Attachment, Chat
+from recado_core.process.background import alongside
+from recado_core.text import catalogue
 
 log = logging.getLogger(__name__)
 os.environ.setdefault("PTB_TIMEDELTA", "true")  # without it, reading `retry_after` warns
@@ -58,7 +59,7 @@ _WEBHOOK = Problem(
 
 class TelegramAdapter:
     platform = "telegram"
-    limits = Limits(sends_per_second=30, group_sends_per_minute=20)
+    limits = AppLimits(sends_per_second=30, group_sends_per_minute=20)
 
     def __init__(self, token: str, api_url: str) -> None:
         tls = {"verify": httpx.create_ssl_context()}  # slow to make, so the two clients share it
@@ -135,8 +136,10 @@ class TelegramAdapter:
                     log.info("Could not acknowledge a button: %s", error)
 
     async def _publish_menu(self) -> None:
-        for language in texts.LANGUAGES:
-            menu = [(name, texts.label(f"command_{name}", language)) for name in texts.commands()]
+        for language in catalogue.languages():
+            menu = [
+                (name, catalogue.label(f"command_{name}", language)) for name in every_command()
+            ]
             while True:
                 try:
                     code = None if language == "en" else language

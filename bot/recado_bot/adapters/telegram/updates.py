@@ -5,8 +5,8 @@ import re
 import telegram
 
 from recado_bot.adapters.base import Event
-from recado_core.ids import AccountId, MessageId
-from recado_core.messages import Attachment, Chat, Incoming, Moved, Press, Quote, Sender
+from recado_core.identity.ids import AccountId, MessageId
+from recado_core.mailbox.messages import Attachment, Chat, Incoming, Moved, Press, Quote, Sender
 
 ALLOWED_UPDATES = ("message", "callback_query")  # no edits, so none runs a command again
 _COMMAND_FOR = re.compile(r"(/\w+)@(\w+)")

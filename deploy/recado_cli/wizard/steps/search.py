@@ -7,7 +7,7 @@ from recado_cli.wizard import prompts
 from recado_cli.wizard.setup import Changes, Setup
 from recado_cli.wizard.steps import Step
 from recado_core.errors import SetupError
-from recado_core.resources import Resources
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 
 _KEY, _URL = "TINYFISH_API_KEY", "RECADO_SEARXNG_URL"

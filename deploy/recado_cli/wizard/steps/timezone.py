@@ -3,7 +3,7 @@
 from recado_cli.wizard import prompts
 from recado_cli.wizard.setup import Setup
 from recado_cli.wizard.steps import Step
-from recado_core.zones import find_zone, nearest_zone
+from recado_core.text.zones import find_zone, nearest_zone
 
 
 def _run(setup: Setup) -> None:

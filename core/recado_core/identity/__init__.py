@@ -1,0 +1,1 @@
+"""Accounts, people, groups and their rights."""

@@ -1,0 +1,34 @@
+"""The rights that a piece of work runs with. They are looked up as it runs, never carried."""
+
+from dataclasses import dataclass
+
+from recado_core.identity import groups, people
+from recado_core.identity.people import Person, Role
+from recado_core.mailbox.messages import Origin
+from recado_core.settings import Settings
+from recado_core.storage.store import Store
+
+
+@dataclass(frozen=True)
+class Asker:
+    person: Person
+    role: Role
+
+    @property
+    def is_owner(self) -> bool:
+        return self.role is Role.OWNER
+
+
+async def asker_of(store: Store, settings: Settings, origin: Origin) -> Asker | None:
+    """None if they have lost their access since they asked."""
+    person = await people.by_account(store, origin.account)
+    if person is None:
+        return None
+    if origin.chat.private:
+        # After an unlink, work that was left behind must not run in what is now another's audience.
+        role = people.role_of(person, settings) if origin.audience == person.audience else None
+    else:
+        group = await groups.get(store, origin.audience)
+        enabled = group is not None and group.is_enabled(settings)
+        role = people.role_in_groups(person, settings) if enabled else None
+    return Asker(person, role) if role else None

@@ -1,0 +1,66 @@
+"""Where to write to someone who has not just asked: the private chat that they last used."""
+
+from recado_core.identity import people
+from recado_core.identity.ids import AccountId
+from recado_core.identity.people import Person, Role
+from recado_core.mailbox.messages import Chat, Origin, Sender
+from recado_core.settings import Settings
+from recado_core.storage.declared import wordless
+from recado_core.storage.records import Record
+from recado_core.storage.store import Batch, Store
+
+_CONTACTS = "contacts"  # account -> _Contact
+# On these apps an account's id is enough to reach it, once it has opened a chat with the bot.
+_CHAT_OF_USER = {"telegram": "{}", "discord": "@{}"}
+
+
+class _Contact(Record):
+    chat: Chat
+    language: str
+    at: float = 0
+
+
+def note(batch: Batch, origin: Origin) -> None:
+    if origin.chat.private and origin.account.startswith(f"{origin.chat.platform}:"):
+        contact = _Contact(
+            chat=origin.chat.but(thread=None), language=origin.language, at=origin.at
+        )
+        batch.add("HSET", _CONTACTS, origin.account, contact.dump())
+
+
+async def reach(store: Store, settings: Settings, person: Person) -> Origin | None:
+    """An origin for `outbox.reply`. None if no app that is set up has a chat with them."""
+    found: list[tuple[_Contact, AccountId]] = []
+    stored = await store.redis.hmget(_CONTACTS, person.accounts)
+    for account, contact in zip(person.accounts, stored, strict=True):
+        platform, _, user = account.partition(":")
+        if platform not in settings.platforms:
+            continue
+        if contact:
+            found.append((_Contact.load(contact), account))
+        elif platform in _CHAT_OF_USER:
+            chat = Chat(platform=platform, id=_CHAT_OF_USER[platform].format(user))
+            found.append((_Contact(chat=chat, language="en"), account))
+    if not found:
+        return None
+    last, account = max(found, key=lambda pair: pair[0].at)
+    return Origin(
+        account=account,
+        person=person.id,
+        audience=person.audience,
+        chat=last.chat,
+        name=person.name,
+        language=person.language or last.language,
+    )
+
+
+async def owners(store: Store, settings: Settings) -> list[Origin]:
+    """One origin for each owner who can be reached, even one who has not yet written."""
+    known = await people.everyone(store)
+    unseen = {*settings.owners} - {account for person in known for account in person.accounts}
+    known += [people.newcomer(Sender(account=AccountId(a), name=a)) for a in sorted(unseen)]
+    found = [p for p in known if people.role_of(p, settings) is Role.OWNER]
+    return [origin for person in found if (origin := await reach(store, settings, person))]
+
+
+DATA = wordless("where each account is reached", _CONTACTS, lasts="for ever")

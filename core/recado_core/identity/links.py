@@ -1,0 +1,80 @@
+"""A link on its way: a code that was handed out, then a claim that waits for a button."""
+
+import secrets
+
+from pydantic import Field
+
+from recado_core.handlers import JobType
+from recado_core.identity.ids import new_id
+from recado_core.identity.people import Person, Role, role_of
+from recado_core.mailbox.messages import Chat, Origin, Sender
+from recado_core.settings import Settings
+from recado_core.storage.declared import wordless
+from recado_core.storage.records import Record, Value
+from recado_core.storage.store import ANYTHING, Batch
+
+MINUTES = 10
+_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # nothing that is easily misread
+_LENGTH = 8
+
+
+class Claim(Record):
+    """`sender` typed the code that `issuer` was given."""
+
+    id: str = Field(default_factory=new_id)
+    issuer: Origin
+    sender: Sender
+    chat: Chat
+    language: str
+
+
+def _code_key(code: str) -> str:
+    return "link:code:" + "".join(c for c in code[:40].upper() if c.isalnum())
+
+
+def issue(batch: Batch, origin: Origin) -> str:
+    code = "".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH))
+    batch.add("SET", _code_key(code), origin.model_dump_json(), "EX", MINUTES * 60)
+    return f"{code[:4]}-{code[4:]}"
+
+
+async def spend_code(batch: Batch, code: str) -> Origin | None:
+    stored = await _take(batch, _code_key(code))
+    return Origin.model_validate_json(stored) if stored else None
+
+
+def claim(batch: Batch, claimed: Claim) -> None:
+    batch.add("SET", f"link:claim:{claimed.id}", claimed.dump(), "EX", MINUTES * 60)
+
+
+async def spend_claim(batch: Batch, claimed: str, by: Origin) -> Claim | None:
+    """Only the person who asked for the code can, and only in private."""
+    key = f"link:claim:{claimed}"
+    stored = await batch.store.redis.get(key)
+    if stored and (found := Claim.load(stored)).issuer.audience == by.audience:
+        return found if await _take(batch, key) else None
+    return None
+
+
+async def _take(batch: Batch, key: str) -> str | None:
+    stored: str | None = await batch.store.redis.get(key)
+    if stored:
+        batch.require("GET", key, equals=ANYTHING)
+        batch.add("DEL", key)
+    return stored
+
+
+DATA = wordless("link codes", "link:code:*", "link:claim:*", lasts="ten minutes")
+
+
+class Tries(Value):
+    tries: int = 0  # that found work in the way
+
+
+LINK = JobType("accounts.link", Tries)  # its text is the claim
+UNLINK = JobType("accounts.unlink", Tries)  # its text is the account
+
+
+def would_promote(settings: Settings, issuer: Person, typist: Person) -> bool:
+    """A member who talked an owner into typing a code could otherwise confirm it and become one."""
+    return role_of(typist, settings) is Role.OWNER is not role_of(issuer, settings)

@@ -1,0 +1,84 @@
+"""Changing who may do what: roles, revocation, and the strangers who wait to be let in."""
+
+import time
+
+from pydantic import Field
+
+from recado_core.identity import people
+from recado_core.identity.ids import AccountId, new_id
+from recado_core.identity.people import Person, Role
+from recado_core.mailbox import activity, outbox
+from recado_core.mailbox.messages import Chat, Origin, Outgoing, Sender
+from recado_core.oversight import audit
+from recado_core.settings import Settings
+from recado_core.storage.declared import wordless
+from recado_core.storage.records import Record
+from recado_core.storage.store import Batch, Store
+from recado_core.text.catalogue import text
+
+_KNOCKS = "knocks"  # Knock, scored by when it came
+_KNOCKS_KEPT = 50
+KNOCK_SECONDS = 7 * 86_400
+
+
+class Knock(Record):
+    """A stranger who wrote. What they wrote is not kept."""
+
+    id: str = Field(default_factory=new_id)
+    sender: Sender
+    chat: Chat
+    language: str
+    at: float = Field(default_factory=time.time)
+
+
+class FixedRole(Exception):
+    """RECADO_OWNERS names them, so only that setting can change their role."""
+
+
+async def set_role(
+    batch: Batch, settings: Settings, person: Person, role: Role | None, by: Origin | None = None
+) -> Person:
+    """None revokes, in groups too, whatever RECADO_ALLOW says. Their records are kept."""
+    if people.is_configured_owner(person, settings):
+        raise FixedRole("RECADO_OWNERS names this person, so change that setting instead.")
+    person = people.save(batch, person.but(grants=dict.fromkeys(person.accounts, role)))
+    audit.note(
+        batch, by, "people", f"made {role}" if role else "revoked", " ".join(person.accounts)
+    )
+    admitted = people.role_of(person, settings) is not None
+    if not admitted:
+        await activity.stop(batch, person.audience, None)
+    for knock in await waiting(batch.store):
+        if knock.sender.account in person.accounts:
+            dismiss(batch, knock)
+            if admitted:
+                welcome = text("admitted", knock.language)
+                outbox.send(batch, Outgoing(chat=knock.chat, text=welcome))
+    return person
+
+
+async def person_for(store: Store, account: AccountId) -> Person:
+    """Someone to give a role to, even if they have never been let in."""
+    if known := await people.by_account(store, account):
+        return known
+    knocked = (knock.sender for knock in await waiting(store) if knock.sender.account == account)
+    return people.newcomer(next(knocked, Sender(account=account, name=account)))
+
+
+def note_knock(batch: Batch, knock: Knock) -> None:
+    batch.add("ZADD", _KNOCKS, knock.at, knock.dump())
+    batch.add("ZREMRANGEBYSCORE", _KNOCKS, 0, knock.at - KNOCK_SECONDS)
+    batch.add("ZREMRANGEBYRANK", _KNOCKS, 0, -_KNOCKS_KEPT - 1)
+
+
+async def waiting(store: Store) -> list[Knock]:
+    """Newest first."""
+    stored = await store.redis.zrevrangebyscore(_KNOCKS, "+inf", time.time() - KNOCK_SECONDS)
+    return [Knock.load(knock) for knock in stored]
+
+
+def dismiss(batch: Batch, knock: Knock) -> None:
+    batch.add("ZREMRANGEBYSCORE", _KNOCKS, knock.at, knock.at)
+
+
+DATA = wordless("strangers who wait", _KNOCKS, lasts="a week")

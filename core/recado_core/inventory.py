@@ -1,0 +1,47 @@
+"""All that core stores. Each is declared beside the code that owns it."""
+
+from recado_core.identity import contacts, groups, links, people, roles
+from recado_core.mailbox import (
+    activity,
+    console_chat,
+    conversations,
+    dead_letters,
+    discussion,
+    downloads,
+    inbox,
+    undelivered,
+    wakeups,
+)
+from recado_core.oversight import approvals, audit_log, health, prompt_versions, traces, undo
+from recado_core.schedules import declared
+from recado_core.spending import budget, ledger, limits
+from recado_core.storage import formats, lease
+
+DATA = [
+    people.DATA,
+    groups.DATA,
+    contacts.DATA,
+    roles.DATA,
+    links.DATA,
+    declared.DATA,
+    inbox.DATA,
+    undelivered.DATA,
+    dead_letters.DATA,
+    discussion.DATA,
+    console_chat.DATA,
+    downloads.DATA,
+    activity.DATA,
+    conversations.DATA,
+    wakeups.DATA,
+    approvals.DATA,
+    undo.DATA,
+    traces.DATA,
+    audit_log.DATA,
+    prompt_versions.DATA,
+    health.DATA,
+    ledger.DATA,
+    limits.DATA,
+    budget.DATA,
+    lease.DATA,
+    formats.DATA,
+]

@@ -1,0 +1,1 @@
+"""Messages and work on their way between the gateway and the workers."""

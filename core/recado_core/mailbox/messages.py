@@ -1,0 +1,159 @@
+"""Messages in their neutral form: what adapters produce and what delivery sends."""
+
+import time
+from typing import Self
+
+from pydantic import Field
+
+from recado_core.identity.ids import (
+    AccountId,
+    AudienceId,
+    ConversationId,
+    MessageId,
+    PersonId,
+    chat_conversation,
+    new_id,
+)
+from recado_core.storage.records import Record, Text, Value
+
+PLATFORMS = ("telegram", "discord", "matrix", "terminal", "console")
+
+
+class Chat(Value):
+    """A place on a platform where messages can be sent."""
+
+    platform: str
+    id: str
+    thread: str | None = None
+    private: bool = True
+    within: str | None = None  # for a private thread: the chat whose permission it shares
+
+    @property
+    def address(self) -> str:
+        """As RECADO_ALLOW names it."""
+        return f"{self.platform}:{self.id}"
+
+
+class Sender(Value):
+    account: AccountId
+    name: Text
+    language: str | None = None  # as their app reports it
+    is_bot: bool = False
+    anonymous: bool = False  # writing as the group or a channel, so `account` proves nothing
+
+
+class Quote(Value):
+    """What a message replies to."""
+
+    author: Text | None  # None for the bot itself
+    text: Text
+
+
+class Attachment(Value):
+    """A file that was sent to us. Only its adapter understands `reference`."""
+
+    id: str = Field(default_factory=new_id)
+    reference: str
+    name: Text
+    size: int | None = None
+    media_type: str | None = None
+    voice: bool = False
+    in_album: bool = False
+
+
+class Incoming(Value):
+    event_id: str  # the same each time the platform delivers this event
+    chat: Chat
+    sender: Sender
+    message_id: MessageId | None = None
+    text: Text = ""
+    quote: Quote | None = None
+    attachments: tuple[Attachment, ...] = ()
+    unreadable: str | None = None  # the catalogue's entry for why the text was withheld
+    # These matter only in groups.
+    addressed: bool = False  # it mentions the bot or replies to it. The mention is not in `text`
+    album: str | None = None  # shared by messages that were sent as one
+    chat_title: Text = ""
+
+
+class Press(Value):
+    event_id: str
+    chat: Chat
+    sender: Sender
+    message_id: MessageId | None = None
+    data: Text
+
+
+class Moved(Value):
+    """A group goes on in `chat`, under a new id."""
+
+    event_id: str
+    chat: Chat
+    old_id: str
+
+
+class Origin(Value):
+    """Who asked for a piece of work, where and when. It goes wherever the work goes."""
+
+    account: AccountId
+    person: PersonId
+    audience: AudienceId
+    chat: Chat
+    name: Text
+    language: str
+    message_id: MessageId | None = None
+    at: float = Field(default_factory=time.time)
+
+    @property
+    def conversation(self) -> ConversationId:
+        thread = self.chat.thread and f"{self.chat.platform}:{self.chat.thread}"
+        return chat_conversation(self.audience, thread)
+
+    def moved_to(self, audience: AudienceId) -> Self:
+        """A private origin, once its account belongs to another person."""
+        return self.but(person=PersonId(audience), audience=audience)
+
+
+class Button(Value):
+    """`data` is `kind:rest`, at most 64 bytes. The kind picks the handler."""
+
+    label: str
+    data: str
+
+
+class File(Value):
+    """A file to send: its text, or its path under the files folder."""
+
+    name: str
+    text: Text | None = None
+    path: str | None = None
+
+
+class Outgoing(Record):
+    id: str = Field(default_factory=new_id)  # stable across retries
+    chat: Chat
+    text: Text = ""  # Markdown
+    buttons: tuple[tuple[Button, ...], ...] = ()
+    file: File | None = None  # sent before the text
+    language: str = "en"  # for saying that the file could not be sent
+    reply_to: MessageId | None = None
+    handle: str | None = None  # a later message with the same handle rewrites this one
+    rewrites: MessageId | None = None  # or names the message to rewrite
+    supersedes: str | None = None  # the handle of a preview that this message takes the place of
+    # Whose it is, so that one that fails can be hidden from others, and erased.
+    audience: AudienceId | None = None
+    account: AccountId | None = None
+
+    @property
+    def wording(self) -> str:
+        parts = [self.text, *((self.file.name, self.file.text) if self.file else ())]
+        return "\n".join(filter(None, parts))
+
+
+class Preview(Record):
+    """Work in progress, shown if there is room for it. With no text it means "typing"."""
+
+    chat: Chat
+    handle: str = ""
+    text: Text = ""  # Markdown
+    reply_to: MessageId | None = None

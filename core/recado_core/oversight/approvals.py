@@ -1,0 +1,221 @@
+"""Approvals: the exact call, who may decide, and when it expires. Deciding is a compare-and-set."""
+
+import time
+from collections.abc import Callable
+from enum import StrEnum
+
+from recado_core.identity.ids import AudienceId, ConversationId, PersonId, TurnId
+from recado_core.mailbox import inbox, outbox
+from recado_core.mailbox.messages import Button, File, Origin
+from recado_core.oversight import audit
+from recado_core.storage.declared import Backup, Data, Every, Exporting, Forgetting, Moving, Rows
+from recado_core.storage.records import Record, Text, Value
+from recado_core.storage.store import Batch, Conflict, Store
+from recado_core.text.catalogue import label, text
+from recado_core.text.markdown import code_block, literal, shorten, visible
+
+BUTTON = "approval"
+_PENDING = "approvals:pending"  # approval id, scored by expiry
+_DECIDED = "approvals:decided"  # approval id, scored by when it was decided or retired
+_DECIDED_SECONDS = 7 * 86_400  # a late press still learns the outcome
+_LONGEST_INLINE = 1100  # leaves the card one message on every app
+
+
+class State(StrEnum):
+    PENDING = "pending"
+    APPROVED = "approved"
+    ALLOWED = "allowed"  # approved, and so are calls like it for the rest of the turn
+    DENIED = "denied"
+    EXPIRED = "expired"
+    CANCELLED = "cancelled"
+
+
+class Question(Value):
+    """What the card shows. All of it is plain text."""
+
+    title: Text
+    detail: Text  # the whole command or diff
+    syntax: str = ""
+    notes: tuple[Text, ...] = ()
+    can_allow: bool = False
+
+
+class Approval(Record):
+    id: str
+    turn: TurnId
+    conversation: ConversationId
+    origin: Origin
+    tool: str
+    arguments: Text
+    question: Question
+    expires_at: float
+    state: State = State.PENDING
+    decided_by: PersonId | None = None
+
+    @property
+    def wording(self) -> str:
+        question = self.question
+        return "\n".join([self.arguments, question.title, question.detail, *question.notes])
+
+    @property
+    def choices(self) -> list[State]:
+        return [State.APPROVED, State.DENIED, *([State.ALLOWED] if self.question.can_allow else [])]
+
+    @property
+    def summary(self) -> str:
+        return shorten(visible(f"{self.question.title} {self.question.detail}"), 120)
+
+
+class AlreadyDecided(Conflict):
+    """Someone else decided first."""
+
+
+def _key(approval: str) -> str:
+    return f"approval:{approval}"
+
+
+def _audience_key(audience: AudienceId) -> str:
+    return f"approvals:of:{audience}"
+
+
+def ask(batch: Batch, approval: Approval, supersedes: str | None = None) -> None:
+    batch.add("SET", _key(approval.id), approval.dump())
+    batch.add("ZADD", _PENDING, approval.expires_at, approval.id)
+    batch.add("SADD", _audience_key(approval.origin.audience), approval.id)
+
+    def button(name: str, state: State) -> Button:
+        data = f"{BUTTON}:{approval.id}:{state}"
+        return Button(label=label(name, approval.origin.language), data=data)
+
+    rows = [(button("approve", State.APPROVED), button("deny", State.DENIED)), ()]
+    if approval.question.can_allow:
+        rows[1] = (button("allow_for_task", State.ALLOWED),)
+    detail = visible(approval.question.detail)
+    outbox.reply(
+        batch,
+        approval.origin,
+        _card(approval),
+        buttons=[row for row in rows if row],
+        file=File(name="approval.txt", text=detail) if len(detail) > _LONGEST_INLINE else None,
+        handle=approval.id,
+        supersedes=supersedes,
+    )
+
+
+def decide(batch: Batch, approval: Approval, state: State, decider: Origin | None = None) -> State:
+    """Settle a pending approval and resume its turn. Returns the outcome, which may be expiry."""
+    if time.time() >= approval.expires_at:
+        state = State.EXPIRED
+    decided = approval.but(state=state, decided_by=decider and decider.person)
+    pending = _audience_key(approval.origin.audience)
+    batch.require("SISMEMBER", pending, approval.id, equals=1, otherwise=AlreadyDecided)
+    batch.add("SET", _key(approval.id), decided.dump())
+    batch.add("ZREM", _PENDING, approval.id)
+    batch.add("SREM", pending, approval.id)
+    _list_as_decided(batch, approval.id)
+    outbox.reply(batch, approval.origin, _card(decided), handle=approval.id)
+    audit.note(
+        batch, decider or approval.origin, "approval", f"{approval.tool} {state}", approval.summary
+    )
+    inbox.post(batch, approval.conversation, inbox.Resume(turn=approval.turn))
+    return state
+
+
+def retire(batch: Batch, approval: str) -> None:
+    """Its turn has ended, so it need not be kept for ever."""
+    batch.add("EXPIRE", _key(approval), _DECIDED_SECONDS)
+    _list_as_decided(batch, approval)
+
+
+def _list_as_decided(batch: Batch, approval: str) -> None:
+    batch.add("ZADD", _DECIDED, time.time(), approval)
+    batch.add("ZREMRANGEBYSCORE", _DECIDED, 0, time.time() - _DECIDED_SECONDS)
+    batch.add("EXPIRE", _DECIDED, _DECIDED_SECONDS)
+
+
+async def erase_decided(batch: Batch, chosen: Callable[[Approval], bool]) -> None:
+    """Erase what was asked. The outcome stays, for its turn and for a late press."""
+    ids = await batch.store.redis.zrange(_DECIDED, 0, -1)
+    for start in range(0, len(ids), 200):
+        page = await batch.store.redis.mget([_key(one) for one in ids[start : start + 200]])
+        for approval in filter(chosen, map(Approval.load, filter(None, page))):
+            blank = approval.but(arguments="", question=Question(title="", detail=""))
+            batch.add("SET", _key(approval.id), blank.dump(), "XX", "KEEPTTL")
+
+
+async def get(store: Store, approval: str) -> Approval | None:
+    stored = await store.redis.get(_key(approval))
+    return Approval.load(stored) if stored else None
+
+
+async def pending(store: Store, audience: AudienceId | None = None) -> list[Approval]:
+    """Those that wait in one audience, or in all, oldest first."""
+    if audience is None:
+        ids = await store.redis.zrange(_PENDING, 0, -1)
+    else:
+        ids = await store.redis.smembers(_audience_key(audience))
+    found = [approval for one in ids if (approval := await get(store, one))]
+    return sorted(found, key=lambda approval: approval.expires_at)
+
+
+async def close_unanswered(store: Store, approval: str, state: State) -> bool:
+    """Expire or cancel an approval. False if it had been decided."""
+    found = await get(store, approval)
+    if found is None or found.state is not State.PENDING:
+        return False
+    batch = store.batch()
+    decide(batch, found, state)
+    try:
+        await batch.commit()
+    except AlreadyDecided:
+        return False
+    return True
+
+
+async def expire_overdue(store: Store) -> None:
+    for approval in await store.redis.zrangebyscore(_PENDING, 0, time.time()):
+        await close_unanswered(store, approval, State.EXPIRED)
+
+
+def _card(approval: Approval) -> str:
+    question, language = approval.question, approval.origin.language
+    detail = visible(question.detail)
+    fits = len(detail) <= _LONGEST_INLINE
+    lines = [
+        f"**{literal(shorten(visible(question.title), 300))}**",
+        code_block(detail, question.syntax) if fits else text("card_attached", language),
+        *(literal(shorten(note, 200)) for note in question.notes),
+    ]
+    if approval.state is not State.PENDING:
+        lines.append(text(f"approval_{approval.state}", language))
+    return "\n\n".join(lines)
+
+
+async def _forget(event: Forgetting) -> None:
+    def chosen(one: Approval) -> bool:
+        of = one.origin
+        return event.covers(of.audience, of.account, of.chat.private) and event.matches(one.wording)
+
+    await erase_decided(event.batch, chosen)
+
+
+async def _cancel(move: Moving) -> None:
+    for approval in await pending(move.store, move.source):
+        if approval.origin.account in move.accounts:
+            decide(move.batch, approval, State.CANCELLED)
+
+
+async def _export(event: Exporting) -> Rows:
+    return [{"text": one.summary} for one in await pending(event.store, event.audience)]
+
+
+DATA = Data(
+    name="approvals that wait",
+    keys=("approval:*", "approvals:*"),
+    forget=_forget,
+    link=_cancel,
+    unlink=_cancel,
+    export=_export,
+    retention=Every(0.5, lambda own: expire_overdue(own.store)),
+    backup=Backup.ALWAYS,
+)

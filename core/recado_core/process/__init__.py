@@ -1,0 +1,1 @@
+"""What any of our processes needs: resources, children and background work."""

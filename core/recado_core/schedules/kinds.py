@@ -1,0 +1,28 @@
+"""Kinds of schedule. A feature declares one here, and a worker's module says what a run does."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from recado_core.schedules.schedule import Schedule
+
+
+@dataclass(frozen=True)
+class ScheduleKind:
+    name: str  # it is stored
+    icon: str
+    title: str | None = None  # a text's key, for a kind whose schedules have no text of their own
+    shared: bool = False  # any member of a group may change it
+    # What is left of one once matching words are forgotten. By default it goes whole, or stays.
+    without: "Callable[[Schedule, Callable[[str], bool]], Schedule] | None" = None
+    # For a kind of which an audience has only one: the one that arrives by a link, and their own.
+    joined: "Callable[[Schedule, Schedule | None], Schedule] | None" = None
+
+
+def named(name: str) -> ScheduleKind:
+    """A schedule outlives the removal of its feature, and can still be listed and deleted."""
+    from recado_core.feature import features  # late: features import this module
+
+    known = (kind for feature in features() for kind in feature.schedule_kinds)
+    return next((kind for kind in known if kind.name == name), ScheduleKind(name, "•"))

@@ -1,0 +1,1 @@
+"""Redis, the guarded batch, leases, and the declarations of all that is stored."""

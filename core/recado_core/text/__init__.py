@@ -1,0 +1,1 @@
+"""Words: the catalogue of messages, Markdown, URLs and time zones."""

@@ -1,0 +1,95 @@
+"""Every word that a person reads or types. A language is a set of files, and nothing else.
+
+An entry is a message; a table of messages by plural form, chosen by `count`; or a list of words.
+"""
+
+import functools
+import tomllib
+import unicodedata
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from recado_core.text.markdown import Markdown, literal
+
+FALLBACK = "en"  # for whatever a language lacks
+_OWN = Path(__file__).parents[1] / "texts"
+
+
+@functools.cache
+def languages() -> tuple[str, ...]:
+    found = {file.stem for file in (_OWN / "language").glob("*.toml")}
+    return (FALLBACK, *sorted(found - {FALLBACK}))
+
+
+def language_of(reported: str | None) -> str:
+    """From what an app reports, such as pt-BR."""
+    code = (reported or "").replace("_", "-").partition("-")[0].lower()
+    return code if code in languages() else FALLBACK
+
+
+@functools.cache
+def entries(language: str) -> dict[str, Any]:
+    """Of two entries with one key the first counts, so no other package can reword ours."""
+    from recado_core.feature import folders  # late: a feature's own modules use the catalogue
+
+    found: dict[str, Any] = {}
+    for folder in (_OWN, *(feature / "texts" for feature in folders())):
+        for file in sorted(folder.rglob(f"{language}.toml")):
+            found = tomllib.loads(file.read_text(encoding="utf-8-sig")) | found
+    return found
+
+
+def entry(key: str, language: str) -> Any:
+    own = entries(language)
+    return own[key] if key in own else entries(FALLBACK)[key]
+
+
+def label(key: str, language: str, /, **values: object) -> str:
+    """Plain text, for buttons and menus."""
+    if isinstance(template := entry(key, language), dict):
+        from babel import Locale
+
+        form = Locale.parse(language).plural_form(float(str(values["count"]).replace("\\", "")))
+        template = template.get(form) or template["other"]
+    return str(template.format(**values))
+
+
+def text(key: str, language: str, /, **values: object) -> Markdown:
+    """A message. Values are shown literally, unless they are `Markdown`."""
+    escaped = {k: v if isinstance(v, Markdown) else literal(str(v)) for k, v in values.items()}
+    return Markdown(label(key, language, **escaped))
+
+
+def dated(key: str, language: str, moment: datetime) -> str:
+    """The entry is a pattern of Unicode's, such as `EEE d MMM`."""
+    from babel.dates import format_datetime
+
+    return format_datetime(moment, entry(key, language), locale=language)
+
+
+def english_name(language: str) -> str:
+    """For telling a model."""
+    return str(entry("language_in_english", language))
+
+
+def plain(given: str) -> str:
+    """In lower case, with no accents and single spaces: the form in which typed words compare."""
+    letters = unicodedata.normalize("NFKD", given[:200].replace("–", "-"))
+    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).lower().split())
+
+
+@functools.cache
+def typed(key: str, language: str | None = None) -> tuple[str, ...]:
+    """The words of the list `typed_KEY`, in every language.
+
+    Name one where a word could mean something else in another. The fallback's always count.
+    """
+    chosen = dict.fromkeys((FALLBACK, language)) if language else languages()
+    return tuple(
+        dict.fromkeys(plain(word) for one in chosen for word in entry(f"typed_{key}", one))
+    )
+
+
+def means(key: str, given: str, language: str | None = None) -> bool:
+    return plain(given) in typed(key, language)

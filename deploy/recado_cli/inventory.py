@@ -1,0 +1,45 @@
+"""All that an installation stores. Backups follow this list."""
+
+import functools
+
+import recado_bot.inventory
+import recado_workers.inventory
+from recado_console import sessions
+from recado_core.storage.declared import Backup, Data, wordless
+
+STAGING = ".restoring"  # in the files folder
+_OWN = [
+    wordless("Redis's own files", folders=("redis",), lasts="as its keys do", backup=Backup.NEVER),
+    wordless("sockets", folders=("run",), lasts="while Recado runs", backup=Backup.NEVER),
+    wordless(
+        "a set-up or a restore under way",
+        folders=("setup-*", f"files/{STAGING}"),
+        lasts="until it ends",
+        backup=Backup.NEVER,
+    ),
+    # A backup with secrets has these too, merged with those from outside the home.
+    wordless("settings", folders=(".env", "mcp.json"), lasts="for ever", backup=Backup.NEVER),
+]
+
+
+@functools.cache
+def everything() -> list[Data]:
+    return [
+        *recado_workers.inventory.everything(),
+        *recado_bot.inventory.DATA,
+        sessions.DATA,
+        *_OWN,
+    ]
+
+
+def folders(backup: Backup) -> list[str]:
+    return [folder for data in everything() if data.backup is backup for folder in data.folders]
+
+
+def top_folders(backup: Backup) -> list[str]:
+    return sorted({folder.partition("/")[0] for folder in folders(backup)})
+
+
+def is_backed_up(key: str) -> bool:
+    """A key that nothing declares is kept: it may be that of a feature that is not installed now."""
+    return not any(data.has_key(key) for data in everything() if data.backup is Backup.NEVER)

@@ -1,0 +1,20 @@
+"""A news digest, and the news services as tools."""
+
+from recado_core.feature import Feature
+from recado_core.handlers import Command, JobType, NoArguments
+from recado_core.identity.people import Role
+from recado_features.digest import data
+from recado_features.digest.settings import NewsSettings
+
+DIGEST = Command("digest", Role.GUEST, order=120)
+SEND = JobType("digest.send", NoArguments, shown_as="digest_name")
+FEATURE = Feature(
+    "digest",
+    about=__doc__,
+    settings=NewsSettings,
+    data=[data.DATA],
+    folders=[data.FOLDER],
+    commands=[DIGEST],
+    jobs=[SEND],
+    schedule_kinds=[data.KIND],
+)

@@ -1,0 +1,1 @@
+"""The news services that a digest asks."""

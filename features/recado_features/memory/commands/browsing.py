@@ -1,0 +1,130 @@
+"""/memory, its buttons, and undoing a change to a note."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Sequence
+from datetime import datetime
+
+from recado_core.handlers import Pressed
+from recado_core.identity.ids import is_group
+from recado_core.mailbox.messages import Button, File
+from recado_core.text.catalogue import label, means, text
+from recado_core.text.markdown import Markdown, literal, shorten
+from recado_features.memory import MEMORY
+from recado_memory import export, notes, recall, shelves
+from recado_memory.errors import MemoryDown
+from recado_memory.memories import Memories
+from recado_memory.memory import Memory
+from recado_memory.topics import Topic, quotes_of
+from recado_workers.personal_data import exporting, forgetting
+from recado_workers.runtime.jobs import JobContext, handles
+
+_PAGE = 8
+_IN_A_ROW = 4
+_LINE_CHARS = 220
+_LARGEST_EXPORT = 10_000_000  # characters; larger files are refused by the chat apps
+
+
+def may_erase(ctx: JobContext, memory: Memory) -> bool:
+    """In a group, only an owner may erase what others said."""
+    theirs = memory.account in ctx.asker.person.accounts
+    return theirs or ctx.asker.is_owner or not is_group(ctx.origin.audience)
+
+
+@contextlib.asynccontextmanager
+async def _memories(ctx: JobContext) -> AsyncIterator[Memories]:
+    try:
+        yield ctx.data(Memories.here)
+    except MemoryDown:
+        ctx.say("memory_down")
+
+
+@handles(MEMORY)
+async def memory(ctx: JobContext) -> None:
+    query = ctx.job.text.strip()
+    async with _memories(ctx) as memories:
+        if not query:
+            await _list(ctx, memories, 0)
+        elif means("export", query):
+            await _export(ctx, memories)
+        elif hits := await memories.search(query, _PAGE):
+            best = [hit for hit in hits if hit.related] or hits
+            show(ctx, text("memory_found", ctx.origin.language), [h.memory for h in best], query)
+        else:
+            ctx.say("memory_none_found")
+
+
+async def _list(ctx: JobContext, memories: Memories, start: int) -> None:
+    language, kept = ctx.origin.language, await memories.notes()
+    episodes = len(await memories.all()) - len(kept)
+    if not kept:
+        return ctx.say("memory_no_notes", episodes=episodes)
+    start = start if start < len(kept) else 0
+    more = [Button(label=label("memory_more", language), data=f"memory:from:{start + _PAGE}")]
+    title = text("memory_list", language, notes=len(kept), episodes=episodes)
+    page = kept[start : start + _PAGE]
+    show(ctx, title, page, first=start + 1, also=more if start + _PAGE < len(kept) else [])
+
+
+def show(
+    ctx: JobContext,
+    title: Markdown,
+    memories: Sequence[Memory],
+    query: str = "",
+    *,
+    first: int = 1,
+    also: Sequence[Button] = (),
+) -> None:
+    """A numbered list, with a button to delete each."""
+    zone, lines, buttons = ctx.asker.person.zone(ctx.settings), [], []
+    for number, one in enumerate(memories, first):
+        day = f"{datetime.fromtimestamp(one.at, zone):%Y-%m-%d} " if one.is_episode else ""
+        lines.append(f"{number}. {literal(day + recall.excerpt(one.wording, query, _LINE_CHARS))}")
+        name = label("memory_delete", ctx.origin.language, number=number)
+        buttons.append(Button(label=name, data=notes.delete_button(one)))
+    rows = [buttons[start : start + _IN_A_ROW] for start in range(0, len(buttons), _IN_A_ROW)]
+    ctx.reply(f"{title}\n\n" + "\n".join(lines), buttons=[*rows, also] if also else rows)
+
+
+async def _export(ctx: JobContext, memories: Memories) -> None:
+    kept, zone = await memories.all(), ctx.asker.person.zone(ctx.settings)
+    accounts = ctx.asker.person.accounts if ctx.origin.chat.private else ()
+    rest = await exporting.everything_else(ctx.resources, ctx.origin.audience, accounts)
+    as_json = await asyncio.to_thread(export.as_json, kept, rest)
+    if len(as_json) > _LARGEST_EXPORT:
+        return ctx.say("memory_export_large", account=Markdown(ctx.origin.account))
+    as_markdown = await asyncio.to_thread(export.as_markdown, kept, rest, zone, ctx.origin.language)
+    ctx.reply("", file=File(name="memory.md", text=as_markdown))
+    done = text("memory_exported", ctx.origin.language, count=len(kept))
+    ctx.reply(done, file=File(name="memory.json", text=as_json))
+
+
+@handles(Pressed("memory"))
+async def press(ctx: JobContext) -> None:
+    action, _, rest = ctx.job.text.partition(":")
+    async with _memories(ctx) as memories:
+        if action == "from" and rest.isdecimal():
+            await _list(ctx, memories, int(rest))
+        elif action != "delete" or not (found := await memories.get(rest)):
+            ctx.say("memory_gone")
+        elif not all(may_erase(ctx, one) for one in found):
+            ctx.say("memory_not_yours")
+        elif found[0].is_episode:
+            await forgetting.forget(ctx, Topic(quotes=tuple(quotes_of(found))))
+            shelves.delete(ctx.batch, found)
+            ctx.say("memory_erased_one")
+        else:
+            notes.change(ctx.batch, ctx.origin, delete=found)
+            ctx.say("memory_deleted", note=shorten(found[0].wording, 80))
+
+
+@handles(notes.UNDO)
+async def undo_note(ctx: JobContext, before: notes.Changed) -> None:
+    mine = ctx.data(Memories.here).shelves
+    added, removed = (
+        [note for note in part if note.shelf in mine] for part in (before.added, before.removed)
+    )
+    if not all(may_erase(ctx, note) for note in added):
+        return ctx.say("memory_not_yours")
+    shelves.delete(ctx.batch, added)
+    shelves.put(ctx.batch, removed)

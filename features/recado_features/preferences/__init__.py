@@ -1,0 +1,20 @@
+"""A person's time zone and language."""
+
+from recado_core.feature import Feature
+from recado_core.handlers import Command, JobType
+from recado_core.identity.ids import AccountId
+from recado_core.identity.people import Role
+from recado_core.storage.records import Value
+
+
+class Before(Value):
+    of: AccountId
+    # Only the one that was changed is given.
+    timezone: str | None = None
+    language: str | None = None
+
+
+TIMEZONE = Command("timezone", Role.GUEST, order=700)
+LANGUAGE = Command("language", Role.GUEST, order=710)
+UNDO = JobType("undo.preference", Before)
+FEATURE = Feature("preferences", about=__doc__, commands=[TIMEZONE, LANGUAGE], jobs=[UNDO])

@@ -1,0 +1,8 @@
+"""Recurring tasks and reminders, changing or cancelling any, and the news digest."""
+
+from recado_core.feature import Feature
+from recado_core.handlers import Command
+from recado_core.identity.people import Role
+
+SCHEDULES = Command("schedules", Role.GUEST, order=130)
+FEATURE = Feature("schedules", about=__doc__, commands=[SCHEDULES])

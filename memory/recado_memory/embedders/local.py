@@ -1,0 +1,50 @@
+"""The local embedder, loaded lean: tokens' vectors stay on disk, and are read as they occur."""
+
+import functools
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import numpy as np
+import onnxruntime
+import sentencepiece
+
+from recado_memory.embedders import files
+
+_START, _END, _UNKNOWN = 0, 2, 3
+_MOST_TOKENS = 126  # it was trained on no more
+_MOST_CHARS = 2000
+
+
+class LocalModel:
+    def __init__(self, folder: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_cpu_mem_arena = False
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(
+            str(folder / files.GRAPH), options, providers=["CPUExecutionProvider"]
+        )
+        self._pieces = sentencepiece.SentencePieceProcessor(model_file=str(folder / files.PIECES))
+        self._row = np.dtype(files.word_row(self._session.get_inputs()[0].shape[-1]))
+        self._words = os.open(folder / files.WORDS, os.O_RDONLY)
+
+    def embed(self, texts: Sequence[str]) -> Any:
+        """One at a time: nothing is padded, and a text's vector does not depend on its batch."""
+        return np.stack([self._mean_state(text) for text in texts])
+
+    def _mean_state(self, text: str) -> Any:
+        # The model's ids are sentencepiece's plus one, except for the unknown piece.
+        pieces = self._pieces.encode(text[:_MOST_CHARS].encode(errors="replace"))[:_MOST_TOKENS]
+        tokens = [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces), _END]
+        size = self._row.itemsize
+        stored = b"".join(os.pread(self._words, size, token * size) for token in tokens)
+        rows = np.frombuffer(stored, self._row)
+        words = rows["values"] * rows["scale"][:, None]
+        return self._session.run(None, {"words": words[None]})[0][0].mean(axis=0)
+
+
+load = functools.cache(LocalModel)

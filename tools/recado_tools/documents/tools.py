@@ -1,0 +1,103 @@
+"""SQL on CSV, Excel and SQLite files; a calculator; ranked search of files and documents."""
+
+import asyncio
+import itertools
+import time
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from recado_core.transcript import Mark
+from recado_tools.context import ToolContext
+from recado_tools.documents import calculator
+from recado_tools.documents import sql as engine
+from recado_tools.documents.kinds import Kind, kind_of
+from recado_tools.documents.ranking import Ranking
+from recado_tools.documents.reading import text_of
+from recado_tools.parsing.errors import Unreadable
+from recado_tools.parsing.pool import parse
+from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.workspace import textfiles
+from recado_tools.workspace.paths import Reach
+from recado_tools.workspace.tools.reading import note_source, walk
+
+_LOADING_SECONDS = 50
+_SEARCH_SECONDS = 30
+_MOST_FILES = 5000
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE], family="data")
+async def query_sql(
+    ctx: ToolContext,
+    paths: Annotated[list[str], Field(min_length=1, max_length=8)],
+    sql: Annotated[str, Field(max_length=20_000)] = "",
+    decimal: Literal[".", ","] | None = None,
+) -> str:
+    """Run one read-only SQLite query over CSV, Excel or SQLite files. With no `sql`, it shows the
+    tables. `decimal` settles numbers such as 1.234."""
+    reach, sources, data = Reach.of(ctx), [], b""
+    try:
+        for real in dict.fromkeys(map(reach.resolve, paths)):
+            kind, content = await asyncio.to_thread(_table_file, real)
+            sources.append(engine.Source(path=str(real), kind=kind, size=len(content)))
+            data += content
+            note_source(ctx, reach, real)
+        options = {"sources": sources, "sql": sql, "decimal": decimal, "limit": engine.SECONDS}
+        seconds = engine.SECONDS + _LOADING_SECONDS
+        return await parse(ctx.resources, engine.query, data, seconds=seconds, **options)
+    except Unreadable as error:
+        raise ToolError(str(error)) from None
+
+
+def _table_file(real: Path) -> tuple[Kind, bytes]:
+    if real.is_file():
+        with real.open("rb") as file:
+            if file.read(16) == b"SQLite format 3\0":
+                return Kind.SQLITE, b""  # of any size
+    content = textfiles.read_bytes(real)
+    try:
+        kind = kind_of(content, real.name)
+    except Unreadable as error:
+        raise ToolError(f"{real.name} cannot be read: {error}.") from None
+    if kind is Kind.TEXT and (decoded := textfiles.decode(content)):
+        return kind, decoded.text.encode()
+    if kind is not Kind.EXCEL:
+        raise ToolError(f"{real.name} is not a CSV, Excel or SQLite file.")
+    return kind, content
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, family="data")
+async def calculate(ctx: ToolContext, expression: Annotated[str, Field(max_length=2000)]) -> str:
+    """Work out an arithmetic expression, such as round(1200 * 1.035**5, 2)."""
+    return await asyncio.to_thread(calculator.evaluate, expression)
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE], family="data")
+async def search_files(ctx: ToolContext, query: str, path: str = ".") -> str:
+    """Find the passages that best match some words, in the text, PDF, Word and Excel files of a
+    folder."""
+    reach, ranking = Reach.of(ctx), Ranking(query)
+    if not (start := reach.resolve(path)).exists():
+        raise ToolError(f"{path} does not exist.")
+    files = await asyncio.to_thread(list, itertools.islice(walk(reach, start), _MOST_FILES + 1))
+    deadline, notes, unread = time.monotonic() + _SEARCH_SECONDS, [], []
+    for count, real in enumerate(files):
+        if count == _MOST_FILES or time.monotonic() > deadline:
+            notes.append(f"[Stopped after {count} files: search a smaller folder.]")
+            break
+        try:
+            content = await asyncio.to_thread(textfiles.read_bytes, real)
+            text = await text_of(ctx.resources, content, real.name)
+        except (ToolError, Unreadable, PermissionError):
+            unread.append(reach.show(real))
+            note_source(ctx, reach, real)
+            text = ""  # its name can still match
+        await asyncio.to_thread(ranking.add, reach.show(real), ctx.resources.redact(text))
+    if unread:
+        notes.append(f"[{len(unread)} files have no text to search: {', '.join(unread[:10])}]")
+    found = []
+    for passage in await asyncio.to_thread(ranking.best, 8, 3):
+        note_source(ctx, reach, reach.workspace / passage.file)
+        found.append(f"{passage.file}, offset {passage.offset}:\n{passage.text.strip()}")
+    return "\n\n".join([*(found or ["No matches."]), *notes])

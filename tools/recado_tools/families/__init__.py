@@ -1,1 +1,0 @@
-"""The built-in tools, one module for each family. Every module here is loaded."""

@@ -1,0 +1,44 @@
+"""What each server last said it has. Turns read this, so none waits for a server to start."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from recado_core.storage.declared import wordless
+from recado_core.storage.records import Record, Text, Value
+from recado_core.storage.store import Store
+from recado_tools.mcp.config import Server
+
+HOST = "mcp"
+
+_KEPT_SECONDS = 30 * 86_400
+_FRESH_SECONDS = 86_400
+_RETRY_SECONDS = 60
+
+
+class Listed(Value):
+    name: Text
+    description: Text
+    parameters: dict[str, Any]
+
+
+class Listing(Record):
+    tools: tuple[Listed, ...]
+
+
+async def stored(store: Store, servers: Sequence[Server]) -> list[str | None]:
+    return list(await store.redis.mget([f"mcp:listing:{server.key}" for server in servers]))
+
+
+async def save(store: Store, server: Server, listing: Listing) -> None:
+    batch = store.batch()
+    batch.add("SET", f"mcp:listing:{server.key}", listing.dump(), "EX", _KEPT_SECONDS)
+    batch.add("SET", f"mcp:asked:{server.key}", 1, "EX", _FRESH_SECONDS)
+    await batch.commit()
+
+
+async def claim(store: Store, server: Server) -> bool:
+    """True for one worker, when it is time to ask the server again."""
+    return bool(await store.redis.set(f"mcp:asked:{server.key}", 1, nx=True, ex=_RETRY_SECONDS))
+
+
+DATA = wordless("MCP servers", "mcp:*", lasts="30 days")

@@ -1,1 +1,0 @@
-"""Where news comes from: Hacker News, GitHub and feeds. Each function raises `WebError`."""

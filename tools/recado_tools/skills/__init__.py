@@ -1,0 +1,1 @@
+"""What the model can load when it needs it: skills, and families of tools."""

@@ -1,1 +1,0 @@
-"""Snapshots of files, taken before each change so that it can be undone."""

@@ -1,0 +1,90 @@
+"""Search the web, and read pages."""
+
+import json
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from recado_core.text.urls import loose
+from recado_core.transcript import Mark, Provenance
+from recado_tools.context import ToolContext
+from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.web.fetch import MOST_URLS, Failure, Page, fetch
+from recado_tools.web.recent import RecentPages
+from recado_tools.web.search import search
+
+_RESULT_CHARS = 20_000  # for all the pages of one call
+
+
+def _listed(urls: object) -> object:
+    """Small models send one URL bare, or the list as a string."""
+    if not isinstance(urls, str):
+        return urls
+    return json.loads(urls) if urls.startswith("[") else [urls]
+
+
+_Urls = Annotated[list[str], Field(min_length=1, max_length=MOST_URLS), BeforeValidator(_listed)]
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.UNTRUSTED], vouches=True)
+async def web_search(ctx: ToolContext, query: str) -> str:
+    """Search the web. In your answer, link the sources that you use."""
+    hits = await search(ctx.resources, query)
+    entries = (f"{n}. {hit.title}\n{hit.url}\n{hit.snippet}" for n, hit in enumerate(hits, 1))
+    return "\n\n".join(entry.strip() for entry in entries) or "No results. Try other words."
+
+
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    for_research=True,
+    marks=[Mark.UNTRUSTED],
+    vouches=True,
+    opens=lambda urls, **_: urls,
+)
+async def web_fetch(ctx: ToolContext, urls: _Urls, start: Annotated[int, Field(ge=0)] = 0) -> str:
+    """Read web pages or PDFs as Markdown, from character `start`."""
+    recent, audience = ctx.resources.get(RecentPages), ctx.origin.audience
+    outcomes: dict[str, Page | Failure] = {
+        url: page for url in urls if start and (page := recent.get(audience, url))
+    }
+    missing = [url for url in urls if url not in outcomes]
+    outcomes |= zip(missing, await fetch(ctx.resources, missing), strict=True)
+    pages = {url: page for url, page in outcomes.items() if isinstance(page, Page)}
+    shares = _shares({url: max(len(page.text) - start, 0) for url, page in pages.items()})
+    sections = []
+    for url in dict.fromkeys(urls):
+        if isinstance(outcome := outcomes[url], Failure):
+            # By its place in the list: a URL in this result would count as found.
+            sections.append(f"URL {urls.index(url) + 1} was not read: {outcome.reason}.")
+            continue
+        if start + shares[url] < len(outcome.text):
+            recent.keep(audience, url, outcome)
+        sections.append(_excerpt(outcome, start, shares[url]))
+    read = (address for url, page in pages.items() for address in (url, page.url))
+    ctx.learned |= Provenance(urls_retrieved=tuple(map(loose, read)))
+    if not pages:
+        raise ToolError("\n".join(sections))
+    return "\n\n---\n\n".join(sections)
+
+
+def _shares(lengths: dict[str, int]) -> dict[str, int]:
+    """Equal shares of the result. What a short page does not need goes to the longer ones."""
+    shares: dict[str, int] = {}
+    for url in sorted(lengths, key=lengths.__getitem__):
+        even = (_RESULT_CHARS - sum(shares.values())) // (len(lengths) - len(shares))
+        shares[url] = min(lengths[url], even)
+    return shares
+
+
+def _excerpt(page: Page, start: int, chars: int) -> str:
+    head = f"Source: {page.url}" + (f"\nTitle: {page.title}" if page.title else "")
+    total, end = len(page.text), start + chars
+    if start >= total:
+        return f"{head}\n\n[The text ends at character {total}.]"
+    if end >= total:
+        return f"{head}\n\n{page.text[start:]}"
+    # Between words, so that no link is cut in two.
+    end = max(*(page.text.rfind(gap, start + chars // 2, end) for gap in " \n")) + 1 or end
+    more = f"[{total - end} more characters. To read on, fetch this URL with start={end}.]"
+    return f"{head}\n\n{page.text[start:end]}\n\n{more}"

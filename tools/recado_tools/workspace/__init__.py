@@ -1,0 +1,1 @@
+"""An audience's files: what is in reach, the tools, and undo."""

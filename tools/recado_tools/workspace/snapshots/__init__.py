@@ -1,0 +1,1 @@
+"""Copies of files from before each change, so that it can be undone."""

@@ -1,0 +1,92 @@
+"""Reading and writing text files, keeping the encoding and line ends that they were saved with."""
+
+import codecs
+import hashlib
+import os
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from recado_core.identity.ids import new_id
+from recado_tools.tool import ToolError
+
+LARGEST_FILE = 20 * 2**20
+
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+@dataclass(frozen=True)
+class TextFile:
+    text: str = ""  # with \n line ends, unless the file mixes kinds
+    encoding: str = "utf-8"
+    mark: bytes = b""
+    newline: str = "\n"
+
+    def encode(self, text: str) -> bytes:
+        """`text` in this file's form."""
+        if self.newline != "\n":
+            text = text.replace("\r\n", "\n").replace("\n", self.newline)
+        try:
+            return self.mark + text.encode(self.encoding)
+        except UnicodeEncodeError:
+            return text.encode()  # the old encoding has no room for the new text
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def read_bytes(real: Path, limit: int = LARGEST_FILE) -> bytes:
+    """Read a resolved path. Refuses pipes and devices, and a symlink swapped in since."""
+    try:
+        descriptor = os.open(real, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    except FileNotFoundError:
+        raise ToolError(f"{real.name} does not exist.") from None
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode) or real.resolve() != real:
+            raise ToolError(f"{real.name} is not a regular file.")
+        if status.st_size > limit:
+            raise ToolError(f"{real.name} is over the limit of {limit // 2**20} MB.")
+        with open(descriptor, "rb", closefd=False) as file:
+            return file.read(limit)
+    finally:
+        os.close(descriptor)
+
+
+def decode(content: bytes) -> TextFile | None:
+    """None if the content is not text."""
+    mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
+    if b"\0" in content and not _MARKS.get(mark, "").startswith("utf-16"):
+        return None
+    for encoding in [_MARKS[mark]] if mark else ["utf-8", "cp1252", "latin-1"]:
+        try:
+            text = content[len(mark) :].decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if 0 < text.count("\r\n") == text.count("\n"):
+            return TextFile(text.replace("\r\n", "\n"), encoding, mark, "\r\n")
+        if "\r" in text and "\n" not in text:
+            return TextFile(text.replace("\r", "\n"), encoding, mark, "\r")
+        return TextFile(text, encoding, mark)
+    return None
+
+
+def write_bytes(real: Path, content: bytes) -> None:
+    """A crash leaves the old content or the new, never a part."""
+    real.parent.mkdir(parents=True, exist_ok=True)
+    draft = real.with_name(f".recado-{new_id()}")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if real.exists():
+            draft.chmod(stat.S_IMODE(real.stat().st_mode))
+        draft.replace(real)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,124 @@
+"""Read, list, search and send files."""
+
+import asyncio
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from recado_core.transcript import Mark, Provenance
+from recado_tools import outgoing
+from recado_tools.context import ToolContext
+from recado_tools.documents.reading import text_of
+from recado_tools.parsing.errors import Unreadable
+from recado_tools.parsing.pool import parse
+from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.workspace import grepping, textfiles
+from recado_tools.workspace.paths import Reach
+
+PAGE_CHARS = 20_000
+MOST_ENTRIES = 300
+_MOST_FILES = 50_000
+SEARCH_SECONDS = 10
+LARGEST_SENT = 50 * 2**20
+_NOT_SEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE])
+async def read_file(ctx: ToolContext, path: str, offset: Annotated[int, Field(ge=0)] = 0) -> str:
+    """Read a text, PDF, Word or Excel file, from a character offset."""
+    reach = Reach.of(ctx)
+    real = reach.resolve(path)
+    content = await asyncio.to_thread(textfiles.read_bytes, real)
+    try:
+        text = ctx.resources.redact(await text_of(ctx.resources, content, real.name))
+    except Unreadable as error:
+        raise ToolError(f"{path} is not a text file that can be read: {error}.") from None
+    ctx.learned |= Provenance(files_read={str(real): textfiles.checksum(content)})
+    note_source(ctx, reach, real)
+    end = offset + PAGE_CHARS
+    page = text[offset:end] or "(nothing here)"
+    if end < len(text):
+        page += f"\n[{len(text) - end} more characters: read again with offset={end}]"
+    return page
+
+
+def note_source(ctx: ToolContext, reach: Reach, real: Path) -> None:
+    """A third party's text stays so, however long ago it came."""
+    if reach.is_foreign(real):
+        ctx.learned |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
+
+
+@tool(Colour.GREEN, safe_to_repeat=True)
+async def send_file(ctx: ToolContext, path: str) -> str:
+    """Send a file to this chat."""
+    real = Reach.of(ctx).resolve(path)
+    if not (content := await asyncio.to_thread(textfiles.read_bytes, real, LARGEST_SENT)):
+        raise ToolError(f"{path} is empty.")
+    await outgoing.send(ctx, real.name, content)
+    return "It is on its way."
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE])
+async def list_files(ctx: ToolContext, path: str = ".") -> str:
+    """List a folder."""
+    reach = Reach.of(ctx)
+    listing = await asyncio.to_thread(_listing, reach, folder := reach.resolve(path))
+    if listing:
+        note_source(ctx, reach, folder)  # whoever sent a file chose its name
+    return listing or "(empty)"
+
+
+def _listing(reach: Reach, folder: Path) -> str:
+    entries = sorted(e for e in folder.iterdir() if reach.allows(Path(os.path.realpath(e))))
+    lines = [
+        f"{entry.name}/" if entry.is_dir() else f"{entry.name} ({entry.lstat().st_size} bytes)"
+        for entry in entries[:MOST_ENTRIES]
+    ]
+    if len(entries) > MOST_ENTRIES:
+        lines.append(f"[and {len(entries) - MOST_ENTRIES} more]")
+    return "\n".join(lines)
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE])
+async def grep(ctx: ToolContext, pattern: str, path: str = ".") -> str:
+    """Find lines by a regular expression, in a file or a folder. (?i) ignores case."""
+    reach = Reach.of(ctx)
+    if not (start := reach.resolve(path)).exists():
+        raise ToolError(f"{path} does not exist.")
+    paths = await asyncio.to_thread(lambda: list(map(str, islice(walk(reach, start), _MOST_FILES))))
+    options = {"pattern": pattern, "paths": paths, "limit": SEARCH_SECONDS}
+    try:
+        found, late = await parse(
+            ctx.resources, grepping.search, b"", seconds=SEARCH_SECONDS + 10, **options
+        )
+    except Unreadable as error:
+        raise ToolError(f"{error}.") from None
+    lines = []
+    for real, number, line in found:
+        note_source(ctx, reach, Path(real))
+        name, line = reach.show(Path(real)), ctx.resources.redact(line)[:300]
+        lines.append(f"{name}:{number}: {line}" if number else f"[{name} was not searched: {line}]")
+    if late:
+        lines.append(f"[stopped after {SEARCH_SECONDS} s: narrow the search]")
+    elif len(found) >= grepping.MOST_MATCHES or len(paths) == _MOST_FILES:
+        lines.append("[stopped here: narrow the search]")
+    return "\n".join(lines) or "No matches."
+
+
+def walk(reach: Reach, start: Path) -> Iterator[Path]:
+    """The files in reach under `start`. Symlinks are not followed."""
+    if start.is_file():
+        yield start
+    for folder, folders, names in os.walk(start):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if name not in _NOT_SEARCHED and reach.allows(Path(folder, name))
+        )
+        for path in (Path(folder, name) for name in sorted(names)):
+            if path.is_file() and not path.is_symlink() and reach.allows(path):
+                yield path

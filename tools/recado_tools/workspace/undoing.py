@@ -1,0 +1,84 @@
+"""Taking back all that the last request changed: files, notes, schedules and settings."""
+
+import asyncio
+import hashlib
+import itertools
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from recado_core.identity.access import Asker
+from recado_core.mailbox import inbox
+from recado_core.mailbox.messages import Origin
+from recado_core.oversight import audit, undo
+from recado_core.process.resources import Resources
+from recado_core.storage.store import Batch
+from recado_core.text.catalogue import label
+from recado_tools.workspace.paths import Reach
+from recado_tools.workspace.snapshots import restoring
+from recado_tools.workspace.snapshots.copies import Copies
+from recado_tools.workspace.snapshots.guarding import KIND
+from recado_tools.workspace.snapshots.restoring import Restoration
+
+_LINES_SHOWN = 15
+
+
+@dataclass(frozen=True)
+class Undoing:
+    origin: Origin  # of the request to undo
+    changes: list[undo.Change]
+    files: Restoration
+    reach: Reach
+    copies: Copies
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes if anything that the person was shown does."""
+        shown = [[change.id for change in self.changes], self.files.wanted, self.files.edited_since]
+        return hashlib.sha256(json.dumps(shown).encode()).hexdigest()[:16]
+
+    def lines(self, *, warn: bool = True) -> list[str]:
+        """Plain text."""
+
+        def about(key: str, path: str) -> str:
+            return label(key, self.origin.language, path=self.reach.show(Path(path)))
+
+        warnings = [about("undo_edited_since", path) for path in self.files.edited_since if warn]
+        warnings += [about("undo_cannot", path) for path in self.files.impossible]
+        steps = [change.summary for change in self.changes if change.kind != KIND]
+        steps += [
+            about("undo_restore" if s else "undo_remove", p) for p, s in self.files.wanted.items()
+        ]
+        lines = []
+        for group in (steps, warnings):
+            lines += group[:_LINES_SHOWN]
+            if len(group) > _LINES_SHOWN:
+                lines.append(
+                    label("undo_more", self.origin.language, count=len(group) - _LINES_SHOWN)
+                )
+        return lines
+
+    async def carry_out(self, batch: Batch) -> None:
+        """The workspace's lease must be held. Raises `OSError`."""
+        await asyncio.to_thread(restoring.restore, self.copies, self.files.wanted)
+        for change in self.changes:
+            await undo.remove(batch, change)
+            if change.kind != KIND:
+                job = inbox.Job(name=f"undo.{change.kind}", origin=self.origin, data=change.before)
+                inbox.post(batch, self.origin.conversation, job)
+        audit.note(batch, self.origin, "undo", "carried out", "\n".join(self.lines()))
+
+
+async def latest(resources: Resources, origin: Origin, asker: Asker) -> Undoing | None:
+    """The newest request with something left to undo. In a group, an owner may undo anyone's."""
+    changes = await undo.changes(resources.store, origin.audience)
+    theirs = [c for c in changes if asker.is_owner or c.origin.account in asker.person.accounts]
+    reach = Reach.of_audience(resources.settings, origin, asker)
+    copies = Copies(resources.settings, origin.audience)
+    for _, of_one_request in itertools.groupby(theirs, lambda c: (c.origin.account, c.origin.at)):
+        group = list(of_one_request)
+        file_changes = [change for change in group if change.kind == KIND]
+        files = await asyncio.to_thread(restoring.plan, copies, reach, file_changes)
+        if (found := Undoing(origin, group, files, reach, copies)).lines():
+            return found
+    return None

@@ -1,1 +1,0 @@
-"""Handlers of jobs, such as commands. Every module here is loaded."""

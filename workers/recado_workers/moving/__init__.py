@@ -1,1 +1,0 @@
-"""Moving accounts, with all that is theirs, from one person to another."""

@@ -1,0 +1,1 @@
+"""Forget, link and export. Each walks the declarations of stored data."""

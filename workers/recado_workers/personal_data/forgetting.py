@@ -1,0 +1,78 @@
+"""Erasing a topic from everywhere that an audience's words are kept."""
+
+from typing import Any
+
+from recado_core.handlers import JobType
+from recado_core.identity.ids import ConversationId, is_group
+from recado_core.mailbox import inbox
+from recado_core.storage.declared import Because, Forgetting
+from recado_core.storage.records import Value
+from recado_core.storage.store import Batch
+from recado_core.storage.walking import walk
+from recado_memory import shelves
+from recado_memory.errors import MemoryDown
+from recado_memory.topics import Topic
+from recado_workers import inventory
+from recado_workers.runtime.jobs import JobContext, handles
+
+RETRY_SECONDS = 5  # while memory is down
+
+
+class _Again(Value):
+    """The job's text is the topic."""
+
+    chat: ConversationId | None = None
+
+
+_AGAIN = JobType("memory.forget_again", _Again)
+
+
+async def preview(ctx: JobContext, topic: Topic) -> Forgetting:
+    """What `forget` would erase. Nothing is changed. Raises `MemoryDown`."""
+    return await _walk(ctx, topic, ctx.store.batch())
+
+
+async def forget(ctx: JobContext, topic: Topic) -> Forgetting:
+    """Raises `MemoryDown`."""
+    done = await _walk(ctx, topic, ctx.batch)
+    again = topic.but(quotes=tuple(done.quotes)).model_dump_json()
+    for conversation, chat in done.busy.items():  # a running turn finishes first
+        _AGAIN.post(ctx.batch, conversation, ctx.origin, _Again(chat=chat), again)
+    return done
+
+
+async def _walk(ctx: JobContext, topic: Topic, batch: Batch) -> Forgetting:
+    group, accounts = is_group(ctx.origin.audience), ctx.asker.person.accounts
+
+    async def visit(**basics: Any) -> Forgetting:
+        event = Forgetting(
+            **basics,
+            origin=ctx.origin,
+            held=ctx.locked.conversation,
+            accounts=() if group else accounts,
+            only_of=accounts if group and not ctx.asker.is_owner else None,
+            everything=topic.everything,
+            names=topic.is_in,
+            preview=batch is not ctx.batch,
+            quotes=set(topic.quotes),
+        )
+        for data in inventory.everything():
+            if not isinstance(data.forget, Because):
+                await data.forget(event)
+        return event
+
+    event = await walk(ctx.resources, batch, visit)
+    shelves.want_scrub(batch)
+    return event
+
+
+@handles(_AGAIN)
+async def forget_again(ctx: JobContext, again: _Again) -> None:
+    """In another conversation, whose turn was open at the time and may have stored more."""
+    try:
+        await _walk(ctx, Topic.model_validate_json(ctx.job.text), ctx.batch)
+    except MemoryDown:
+        return inbox.post_later(ctx.batch, ctx.locked.conversation, ctx.job, RETRY_SECONDS)
+    # A task that has just ended has posted its result to its chat's history, so this follows it.
+    if again.chat and again.chat != ctx.locked.conversation:
+        inbox.post(ctx.batch, again.chat, ctx.job)

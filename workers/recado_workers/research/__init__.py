@@ -1,1 +1,0 @@
-"""Research: a coordinator, its specialists, and a report whose links are checked."""

@@ -1,0 +1,1 @@
+"""The worker process: it drains conversations, runs jobs and fires schedules."""

@@ -1,0 +1,69 @@
+"""Events that features subscribe to, so that the code that raises them need not know each one."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from recado_core.storage.declared import Every
+from recado_core.storage.store import Batch
+from recado_workers.runtime.services import LockedConversation, Services
+from recado_workers.turns.journal import Task, Turn
+
+E = TypeVar("E")
+Work = Callable[[Services], Awaitable[None]]
+
+
+class Hook(Generic[E]):
+    """Use it as a decorator to subscribe."""
+
+    def __init__(self) -> None:
+        self.subscribers: list[Callable[[E], Awaitable[None]]] = []
+
+    def __call__(
+        self, subscriber: Callable[[E], Awaitable[None]]
+    ) -> Callable[[E], Awaitable[None]]:
+        self.subscribers.append(subscriber)
+        return subscriber
+
+    async def fire(self, event: E) -> None:
+        for subscriber in self.subscribers:
+            await subscriber(event)
+
+
+@dataclass(frozen=True)
+class TurnEnded:
+    """`batch` carries the answer, so a subscriber only adds to it, and does nothing slow."""
+
+    locked: LockedConversation
+    batch: Batch
+    turn: Turn
+    answer: str
+
+
+@dataclass(frozen=True)
+class TaskEnded:
+    """After a `failure`, `answer` is what a person would be told about it."""
+
+    locked: LockedConversation
+    batch: Batch
+    turn: Turn
+    task: Task
+    answer: str
+    failure: str | None
+
+
+turn_ended = Hook[TurnEnded]()
+task_ended = Hook[TaskEnded]()
+# Each is called for a task that ends in any way, cancelled too, to drop what was kept for it.
+task_discarded: list[Callable[[Batch, Turn], None]] = []
+periodic: list[Every] = []
+
+
+def every(seconds: float, *, at_start: bool = True) -> Callable[[Work], Work]:
+    """Run it in every worker, `seconds` after it last ended or failed."""
+
+    def register(work: Work) -> Work:
+        periodic.append(Every(seconds, work, at_start))
+        return work
+
+    return register

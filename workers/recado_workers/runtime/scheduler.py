@@ -1,0 +1,111 @@
+"""The scheduler's tick. Every worker runs it, and none leads.
+
+One batch both moves a schedule on and posts its work, and only if the schedule is as it was read.
+So an occurrence is fired by one worker, whole or not at all.
+"""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Awaitable, Callable
+
+import redis
+
+from recado_core.identity.access import asker_of
+from recado_core.process import clock
+from recado_core.schedules import changes, stored
+from recado_core.schedules.kinds import ScheduleKind
+from recado_core.schedules.schedule import Pause, Schedule
+from recado_core.settings import Settings
+from recado_core.storage.store import Batch, Conflict, Store
+from recado_workers.runtime import hooks
+from recado_workers.runtime.jobs import JobContext, handles
+from recado_workers.runtime.services import Services
+
+log = logging.getLogger(__name__)
+
+_AT_ONCE = 20  # they share fsyncs
+_RETRY_SECONDS = 300
+
+
+Runner = Callable[[JobContext, Schedule], Awaitable[None]]
+Sender = Callable[[Batch, Schedule, float], None]  # the last is when it was due
+_RUNNERS: dict[str, Runner] = {}
+_SENDERS: dict[str, Sender] = {}
+
+
+def runs(kind: ScheduleKind) -> Callable[[Runner], Runner]:
+    """Each run is a job, in the schedule's own conversation."""
+    return lambda runner: _RUNNERS.setdefault(kind.name, runner)
+
+
+def sends(kind: ScheduleKind) -> Callable[[Sender], Sender]:
+    """It only adds to the tick's batch, so it waits for no turn and for no free thread."""
+    return lambda sender: _SENDERS.setdefault(kind.name, sender)
+
+
+@hooks.every(1)
+async def fire_schedules(services: Services) -> None:
+    await tick(services.store, services.settings)
+
+
+@handles(changes.RUN)
+async def run(ctx: JobContext, run: changes.Run) -> None:
+    found = run.once or await stored.get(ctx.store, ctx.job.text)
+    if found is None or (found.paused and not run.asked):
+        return  # deleted or paused while this waited
+    schedule = found.but(origin=ctx.origin).for_person(ctx.asker.person, ctx.settings)
+    if send := _SENDERS.get(schedule.kind):
+        send(ctx.batch, schedule, clock.now())
+        if schedule.cron is None:
+            stored.remove(ctx.batch, schedule)
+    elif runner := _RUNNERS.get(schedule.kind):
+        await runner(ctx, schedule)
+    else:
+        log.warning("No feature runs a schedule of the kind %s", schedule.kind)
+
+
+async def tick(store: Store, settings: Settings) -> None:
+    """With nothing due it is one Redis command, however many schedules there are."""
+    now = clock.now()
+    while due := await stored.due(store, now, _AT_ONCE):
+        async with asyncio.TaskGroup() as group:
+            for schedule in due:
+                group.create_task(_fire_or_put_off(store, settings, schedule, now))
+        if len(due) < _AT_ONCE:
+            return
+
+
+async def _fire_or_put_off(store: Store, settings: Settings, schedule_id: str, now: float) -> None:
+    batch = store.batch()
+    try:
+        schedule = await stored.get(store, schedule_id)
+        if schedule is None or schedule.paused or schedule.next_at > now:
+            return  # another worker has fired it
+        await _fire(batch, settings, schedule)
+    except redis.RedisError:
+        raise
+    except Exception:
+        log.exception("The schedule %s could not be fired", schedule_id)
+        batch = store.batch()
+        stored.put_off(batch, schedule_id, now + _RETRY_SECONDS)
+    with contextlib.suppress(Conflict):  # another worker fired it, or someone changed it
+        await batch.commit()
+
+
+async def _fire(batch: Batch, settings: Settings, schedule: Schedule) -> None:
+    asker = await asker_of(batch.store, settings, schedule.origin)
+    if asker is None:
+        # What recurs is skipped, so it goes on by itself if they are let back in.
+        waiting = schedule.from_now() if schedule.cron else schedule.but(paused=Pause.NO_ACCESS)
+        stored.save(batch, waiting)
+        return
+    schedule = schedule.for_person(asker.person, settings)
+    if send := _SENDERS.get(schedule.kind):
+        send(batch, schedule, schedule.next_at)
+    elif not await changes.is_running(batch.store, schedule):
+        changes.enqueue(batch, schedule)
+    if schedule.cron:
+        stored.save(batch, schedule.but(last_at=clock.now()).from_now())
+    else:
+        stored.remove(batch, schedule)

@@ -1,0 +1,33 @@
+"""What the code in a worker has to work with."""
+
+from dataclasses import dataclass
+
+from recado_core.identity.ids import ConversationId
+from recado_core.process.resources import Resources
+from recado_core.settings import Settings
+from recado_core.storage.lease import Lease
+from recado_core.storage.store import Store
+from recado_workers.llm.metered import Models
+
+
+class Services(Resources):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.models = Models(self)
+
+
+@dataclass(frozen=True)
+class LockedConversation:
+    """A conversation whose lease this worker holds."""
+
+    services: Services
+    conversation: ConversationId
+    lease: Lease
+
+    @property
+    def settings(self) -> Settings:
+        return self.services.settings
+
+    @property
+    def store(self) -> Store:
+        return self.services.store

@@ -1,1 +1,0 @@
-"""Firing what is due."""

@@ -1,0 +1,109 @@
+"""Opening what a person sent: a photo is shown, a recording transcribed, a document checked."""
+
+import asyncio
+import base64
+from dataclasses import dataclass
+
+from recado_core.mailbox import outbox
+from recado_core.mailbox.inbox import Said
+from recado_core.mailbox.messages import Attachment
+from recado_core.storage.store import Batch
+from recado_core.text.catalogue import FALLBACK, entries, label, text
+from recado_tools import outgoing
+from recado_tools.documents import parsers
+from recado_tools.documents.kinds import DOCUMENTS, Kind, kind_of
+from recado_tools.documents.reading import text_of
+from recado_tools.parsing.errors import Unreadable
+from recado_tools.parsing.pool import parse
+from recado_tools.speech import local
+from recado_tools.tool import ToolError
+from recado_tools.workspace import textfiles
+from recado_workers.llm import transcription
+from recado_workers.runtime.services import LockedConversation
+
+_LARGEST_FILE = 50 * 2**20
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+
+
+@dataclass(frozen=True)
+class Opened:
+    note: str  # for the model
+    image: str | None = None
+    spoken: str = ""  # the person's own words, if it is their voice note
+    family: str | None = (
+        None  # of the tools that it needs. A model cannot call what it is not shown
+    )
+
+
+def unopened(path: str) -> Opened:
+    return Opened(f"[Sent a file, saved as {path}]")
+
+
+async def open_file(
+    locked: LockedConversation, batch: Batch, said: Said, file: Attachment, path: str
+) -> Opened:
+    """`path` is in the workspace. The person is told of a transcript or a problem by `batch`."""
+    origin, saved = said.origin, unopened(path).note
+    real = locked.settings.workspace(origin.audience).resolve() / path
+    try:
+        _check_size(real.lstat().st_size, _LARGEST_FILE)
+        content = await asyncio.to_thread(textfiles.read_bytes, real, _LARGEST_FILE)
+        kind = kind_of(content, path, sound=file.voice)
+        if kind is Kind.PICTURE:
+            jpeg = base64.b64decode(await parse(locked.services, parsers.jpeg, content))
+            return Opened(saved, image=await outgoing.keep_image(locked.settings, file.id, jpeg))
+        if kind is Kind.RECORDING:
+            words = await _transcript(locked, batch, said, file, content)
+            outbox.reply(batch, origin, text("transcript", origin.language, words=words))
+            if file.voice and not said.quote:  # a quoted one may be someone else's
+                return Opened(f"[Sent a voice note, which says:]\n{words}", spoken=words)
+            return Opened(f"{saved}\n[It is a recording, which says:]\n{words}")
+        if kind is not Kind.SQLITE:
+            _check_size(len(content), textfiles.LARGEST_FILE)
+        if kind in DOCUMENTS:
+            await text_of(locked.services, content, path)
+    except (Unreadable, ToolError, OSError) as error:
+        reason = str(getattr(error, "strerror", None) or error).rstrip(".")
+        told = _translated(reason, origin.language)
+        outbox.reply(
+            batch, origin, text("file_unread", origin.language, name=real.name, reason=told)
+        )
+        return Opened(f"{saved}\n[You cannot read it, and they were told why: {reason}]")
+    if kind is Kind.SQLITE or path.lower().endswith(_TABLE_SUFFIXES):
+        note = "[query_sql(paths, sql) can query it; no sql shows its tables.]"
+        return Opened(f"{saved}\n{note}", family="data")
+    return Opened(saved)
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise Unreadable(f"it is over the limit of {limit // 2**20} MB")
+
+
+async def _transcript(
+    locked: LockedConversation, batch: Batch, said: Said, file: Attachment, sound: bytes
+) -> str:
+    """It is kept until the message is consumed, so that a crash does not pay for it again."""
+    key, settings = f"transcript:{file.id}", locked.settings
+    if (words := await locked.store.redis.get(key)) is None:
+        if settings.transcriber == "none":
+            raise Unreadable("transcription is switched off")
+        if settings.transcriber == "local":
+            words = await local.transcribe(locked.services, sound)
+        else:
+            words = await transcription.transcribe(locked.services, said.origin, sound)
+        await locked.store.redis.set(key, words, ex=3600)
+    batch.add("DEL", key)
+    if not words:
+        raise Unreadable("no speech was heard in it")
+    return str(words)
+
+
+def _translated(reason: str, language: str) -> str:
+    """Parsers run in other processes and speak English. The usual reasons are in the catalogue."""
+    for key, english in entries(FALLBACK).items():
+        if key.startswith("unread_"):
+            start, _, end = english.partition("{value}")
+            if reason.startswith(start) and reason.endswith(end):
+                return label(key, language, value=reason.removeprefix(start).removesuffix(end))
+    return reason

@@ -1,0 +1,1 @@
+"""What every worker does in the background for the layers below it."""

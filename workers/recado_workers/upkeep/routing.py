@@ -1,0 +1,11 @@
+"""Training the router's classifier, once the embedder is there."""
+
+from recado_workers.llm.routing.classifier import Classifier
+from recado_workers.runtime import hooks
+from recado_workers.runtime.services import Services
+
+
+@hooks.every(2)
+async def train_classifier(services: Services) -> None:
+    if services.settings.routes and not (classifier := services.get(Classifier)).trained:
+        await classifier.train()
