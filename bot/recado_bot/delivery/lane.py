@@ -19,7 +19,7 @@ from recado_bot.adapters.base import (
     Refused,
     SlowDown,
 )
-from recado_bot.delivery.parts import parts_of
+from recado_bot.delivery.parts import mentions_in, parts_of
 from recado_bot.delivery.throttle import Window
 from recado_bot.rendering.markdown import render
 from recado_bot.rendering.splitting import split
@@ -117,7 +117,11 @@ class Lane:
 
     async def _deliver(self, message: Outgoing, batch: Batch) -> None:
         chat = message.chat
-        parts = await parts_of(message, self._adapter, self._shared.settings.files_dir)
+        if message.deletes:
+            with contextlib.suppress(Refused):  # most apps let a bot do this only in some chats
+                await self._persist(partial(self._adapter.delete, chat, message.deletes), [])
+        mentions = await patiently(partial(mentions_in, self._store, message))
+        parts = await parts_of(message, mentions, self._adapter, self._shared.settings.files_dir)
         done = await patiently(partial(outbox.parts_sent, self._store, message))
         rewrites = await self._message_to_rewrite(message, parts) if done == 0 else None
         for number, part in list(enumerate(parts))[done:]:
@@ -239,4 +243,6 @@ def _moved(message: Outgoing, chat: Chat) -> Outgoing:
     """The old chat's message ids name other messages in the new one."""
     if chat == message.chat:
         return message
-    return message.but(chat=chat, reply_to=None, rewrites=None, handle=None, supersedes=None)
+    return message.but(
+        chat=chat, reply_to=None, deletes=None, rewrites=None, handle=None, supersedes=None
+    )

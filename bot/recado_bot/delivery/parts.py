@@ -7,22 +7,43 @@ from pathlib import Path
 from recado_bot.adapters.base import Adapter, Part, Refused, TooBig
 from recado_bot.rendering.markdown import render
 from recado_bot.rendering.splitting import split
-from recado_bot.rendering.styled import Styled
+from recado_bot.rendering.styled import Span, Styled
+from recado_core.identity import people
 from recado_core.mailbox.messages import File, Outgoing
+from recado_core.storage.store import Store
+from recado_core.text.markdown import shorten
 
 
-async def parts_of(message: Outgoing, adapter: Adapter, files_dir: Path) -> list[Part]:
+async def mentions_in(store: Store, message: Outgoing) -> Styled:
+    """The names that begin a group's message. Each pings its person's account on that app."""
+    found, prefix = Styled(""), f"{message.chat.platform}:"
+    for given in () if message.chat.private else dict.fromkeys(message.notifies):
+        person = await people.by_account(store, given)
+        accounts = (given, *(person.accounts if person else ()))
+        user = next((a.removeprefix(prefix) for a in accounts if a.startswith(prefix)), None)
+        if user and user not in found.mentioned:
+            name = shorten(person.name if person else user, 60) or user
+            found += Styled(f"{name} ", (Span("mention", 0, len(name), user),))
+    return found
+
+
+async def parts_of(
+    message: Outgoing, mentions: Styled, adapter: Adapter, files_dir: Path
+) -> list[Part]:
     """The file, if any, then the text. The buttons go on the last part."""
-    bodies = split(render(message.text), adapter.fits)
-    if not bodies and message.text.strip():  # all markup, such as a lone "#"
-        bodies = split(Styled(message.text), adapter.fits)
+    whole = render(message.text)
+    if not whole.text.strip():  # all markup, such as a lone "#"
+        whole = Styled(message.text)
+    if mentions.text and any(s.start == 0 and s.style in ("block", "quote") for s in whole.spans):
+        mentions += Styled("\n")
+    bodies = split(mentions + whole, adapter.fits)
     parts = [Part(key=f"{message.id}-{n}", body=body) for n, body in enumerate(bodies)]
     if parts:
         parts[-1] = replace(parts[-1], buttons=message.buttons)
     if file := message.file:
         content = await asyncio.to_thread(_read, file, files_dir, adapter.limits.upload_bytes)
         parts.insert(0, Part(key=f"{message.id}-f", body=Styled(""), file=(file.name, content)))
-    if parts:
+    if parts and not mentions.text:  # a reply would also ping whoever it replies to
         parts[0] = replace(parts[0], reply_to=message.reply_to)
     return parts
 

@@ -13,6 +13,8 @@ _DEPTH = {"quote": -1, "code": 1, "block": 1}  # among spans over the same text
 _DISCORD_MARKS = {"bold": "**", "italic": "*", "strike": "~~"}
 # An escape inside a URL would become part of it.
 _DISCORD_SYNTAX = re.compile(r"(https?://[^\s<>\[\]`*|]+)|[\\*_~|`\[\]<>#]|^-", re.MULTILINE)
+# Escapes do not work in a link's label, and Discord does not mask a link whose label has a URL.
+_UNFIT_FOR_A_LABEL = re.compile(r"[\\*`\[\]<\n]|~~|\|\||__|\b_|://")
 _HTML_TAGS = {"bold": "strong", "italic": "em", "strike": "del", "quote": "blockquote"}
 
 
@@ -61,10 +63,13 @@ def _wrap_for_discord(span: Span, inner: str, bare: str) -> str:
             return f"`` {unfenced} ``" if "`" in bare else f"`{bare}`"
         case "quote":
             return "\n".join(f"> {line}" for line in inner.split("\n"))
+        case "mention":
+            return f"<@{span.value}>"
         case "link":
             url = span.value.replace("(", "%28").replace(")", "%29")
-            # Discord does not mask a link whose text is itself a URL.
-            return f"<{url}>" if bare == span.value else f"[{inner}](<{url}>)"
+            if bare == span.value:
+                return f"<{url}>"
+            return f"{inner} (<{url}>)" if _UNFIT_FOR_A_LABEL.search(bare) else f"[{bare}](<{url}>)"
     mark, core = _DISCORD_MARKS[span.style], inner.strip()
     return inner.replace(core, f"{mark}{core}{mark}", 1) if core else inner
 
@@ -78,4 +83,6 @@ def _wrap_in_html(span: Span, inner: str, bare: str) -> str:
             return f"<code>{html.escape(bare)}</code>"
         case "link":
             return f'<a href="{html.escape(span.value)}">{inner}</a>'
+        case "mention":
+            return f'<a href="https://matrix.to/#/{html.escape(span.value)}">{inner}</a>'
     return f"<{_HTML_TAGS[span.style]}>{inner}</{_HTML_TAGS[span.style]}>"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-Style = Literal["bold", "italic", "strike", "code", "block", "quote", "link"]
+Style = Literal["bold", "italic", "strike", "code", "block", "quote", "link", "mention"]
 
 
 @dataclass(frozen=True)
@@ -11,13 +11,22 @@ class Span:
     style: Style
     start: int
     end: int
-    value: str = ""  # a link's URL, or a block's language
+    value: str = ""  # a link's URL, a block's language, or the app's id for who is mentioned
 
 
 @dataclass(frozen=True)
 class Styled:
     text: str
     spans: tuple[Span, ...] = ()
+
+    @property
+    def mentioned(self) -> list[str]:
+        return [span.value for span in self.spans if span.style == "mention"]
+
+    def __add__(self, other: "Styled") -> "Styled":
+        by = len(self.text)
+        moved = (replace(span, start=span.start + by, end=span.end + by) for span in other.spans)
+        return Styled(self.text + other.text, (*self.spans, *moved))
 
     def cut(self, start: int, end: int) -> "Styled":
         clipped = (

@@ -1,15 +1,17 @@
 """Where to write to someone who has not just asked: the private chat that they last used."""
 
 from recado_core.identity import people
-from recado_core.identity.ids import AccountId
+from recado_core.identity.ids import AccountId, AudienceId, PersonId
 from recado_core.identity.people import Person, Role
-from recado_core.mailbox.messages import Chat, Origin, Sender
+from recado_core.mailbox.messages import APPS, Chat, Origin, Sender
 from recado_core.settings import Settings
 from recado_core.storage.declared import wordless
 from recado_core.storage.records import Record
 from recado_core.storage.store import Batch, Store
 
 _CONTACTS = "contacts"  # account -> _Contact
+_CLOSED = "contacts:closed"  # addresses of the private chats that take nothing from the bot
+_UNREACHABLE = "contacts:unreachable"  # audiences that have no other chat
 # On these apps an account's id is enough to reach it, once it has opened a chat with the bot.
 _CHAT_OF_USER = {"telegram": "{}", "discord": "@{}"}
 
@@ -21,6 +23,7 @@ class _Contact(Record):
 
 
 def note(batch: Batch, origin: Origin) -> None:
+    note_open(batch, origin.chat, origin.audience)
     if origin.chat.private and origin.account.startswith(f"{origin.chat.platform}:"):
         contact = _Contact(
             chat=origin.chat.but(thread=None), language=origin.language, at=origin.at
@@ -28,8 +31,43 @@ def note(batch: Batch, origin: Origin) -> None:
         batch.add("HSET", _CONTACTS, origin.account, contact.dump())
 
 
-async def reach(store: Store, settings: Settings, person: Person) -> Origin | None:
-    """An origin for `outbox.reply`. None if no app that is set up has a chat with them."""
+def note_open(batch: Batch, chat: Chat, audience: AudienceId | None) -> None:
+    batch.add("SREM", _CLOSED, chat.address)
+    if audience and chat.platform in APPS:
+        batch.add("SREM", _UNREACHABLE, audience)
+
+
+async def note_closed(
+    batch: Batch, settings: Settings, chat: Chat, audience: AudienceId | None
+) -> Origin | None:
+    """The bot was blocked, or the chat was left. Returns another way to its person, if any."""
+    other = None
+    if chat.private and audience:
+        batch.add("SADD", _CLOSED, chat.address)
+        other = await another_way(batch.store, settings, chat, audience)
+    if audience and other is None:
+        batch.add("SADD", _UNREACHABLE, audience)
+    return other
+
+
+async def is_unreachable(store: Store, origin: Origin) -> bool:
+    """Whether work that no one has just asked for would be wasted. It ends when they come back."""
+    return bool(await store.redis.sismember(_UNREACHABLE, origin.audience))
+
+
+async def another_way(
+    store: Store, settings: Settings, chat: Chat, audience: AudienceId
+) -> Origin | None:
+    person = await people.get(store, PersonId(audience))
+    if person is None or people.role_of(person, settings) is None:
+        return None
+    return await reach(store, settings, person, besides=chat)
+
+
+async def reach(
+    store: Store, settings: Settings, person: Person, *, besides: Chat | None = None
+) -> Origin | None:
+    """An origin for `outbox.reply`. None if no app that is set up has an open chat with them."""
     found: list[tuple[_Contact, AccountId]] = []
     stored = await store.redis.hmget(_CONTACTS, person.accounts)
     for account, contact in zip(person.accounts, stored, strict=True):
@@ -41,7 +79,8 @@ async def reach(store: Store, settings: Settings, person: Person) -> Origin | No
         elif platform in _CHAT_OF_USER:
             chat = Chat(platform=platform, id=_CHAT_OF_USER[platform].format(user))
             found.append((_Contact(chat=chat, language="en"), account))
-    if not found:
+    closed = {*await store.redis.smembers(_CLOSED), besides and besides.address}
+    if not (found := [pair for pair in found if pair[0].chat.address not in closed]):
         return None
     last, account = max(found, key=lambda pair: pair[0].at)
     return Origin(
@@ -63,4 +102,4 @@ async def owners(store: Store, settings: Settings) -> list[Origin]:
     return [origin for person in found if (origin := await reach(store, settings, person))]
 
 
-DATA = wordless("where each account is reached", _CONTACTS, lasts="for ever")
+DATA = wordless("where each account is reached", _CONTACTS, _CLOSED, _UNREACHABLE, lasts="for ever")

@@ -16,7 +16,8 @@ from recado_core.identity.ids import (
 )
 from recado_core.storage.records import Record, Text, Value
 
-PLATFORMS = ("telegram", "discord", "matrix", "terminal", "console")
+APPS = ("telegram", "discord", "matrix")
+PLATFORMS = (*APPS, "terminal", "console")
 
 
 class Chat(Value):
@@ -140,6 +141,8 @@ class Outgoing(Record):
     handle: str | None = None  # a later message with the same handle rewrites this one
     rewrites: MessageId | None = None  # or names the message to rewrite
     supersedes: str | None = None  # the handle of a preview that this message takes the place of
+    deletes: MessageId | None = None  # a person's message, removed first where the app allows it
+    notifies: tuple[AccountId, ...] = ()  # whom it pings in a group. No one else is pinged
     # Whose it is, so that one that fails can be hidden from others, and erased.
     audience: AudienceId | None = None
     account: AccountId | None = None

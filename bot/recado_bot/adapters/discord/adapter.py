@@ -96,6 +96,8 @@ class DiscordAdapter:
         with translated_errors():
             channel = await self._channel(chat)
             extras: dict[str, Any] = {"view": _view(part)}
+            if users := [discord.Object(user) for user in part.body.mentioned]:
+                extras["allowed_mentions"] = discord.AllowedMentions(users=users)
             if part.file:  # Discord shows an image as a photo by itself
                 extras["file"] = discord.File(io.BytesIO(part.file[1]), filename=part.file[0])
             if part.reply_to:

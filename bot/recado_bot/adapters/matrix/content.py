@@ -20,10 +20,12 @@ _PHOTO_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 def of_text(body: Styled, chat: Chat) -> Content:
     # A notice tells other bots not to answer, but makes no sound, which a reminder needs.
-    content = {"msgtype": "m.text" if chat.private else "m.notice", "body": as_plain(body)}
+    heard = chat.private or body.mentioned
+    content = {"msgtype": "m.text" if heard else "m.notice", "body": as_plain(body)}
     if body.spans:
         content |= {"format": "org.matrix.custom.html", "formatted_body": as_html(body)}
-    return {**content, "m.mentions": {}}  # without it, a name in the text would ping
+    # Without this field, any name in the text would ping.
+    return {**content, "m.mentions": {"user_ids": body.mentioned} if body.mentioned else {}}
 
 
 def placed(content: Content, chat: Chat, reply_to: str | None) -> Content:

@@ -35,6 +35,7 @@ _ENTITY_TYPES = {
     "block": "pre",
     "quote": "blockquote",
     "link": "text_link",
+    "mention": "text_mention",
 }
 _NO_LINK_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)  # a preview is a fetch
 _PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
@@ -212,6 +213,7 @@ def _content(part: Part) -> dict[str, Any]:
             offset=utf16_length(text[: span.start]),
             length=utf16_length(text[span.start : span.end]),
             url=span.value if span.style == "link" else None,
+            user=telegram.User(int(span.value), "", False) if span.style == "mention" else None,
             language=span.value or None if span.style == "block" else None,
         )
         for span in part.body.spans
