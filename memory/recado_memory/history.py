@@ -32,6 +32,7 @@ class Exchange(Record):
     provenance: Provenance = Provenance()
     at: float = Field(default_factory=time.time)
     retry: Retry | None = None
+    sent_at: float | None = None  # its first message; `at` is when it ended
 
     @property
     def size(self) -> int:

@@ -26,7 +26,12 @@ async def test_write_a_script_and_run_it(recado, model, ada):
 
     card = await ada.sees_card("Create sum.py?")
     assert card.styled("pre") == ["print(6 * 7)  # *not* <b>markup</b>"]
-    assert list(card.buttons) == ["✅ Approve", "❌ Deny", "Allow for this task"]
+    assert list(card.buttons) == [
+        "✅ Approve",
+        "❌ Deny",
+        "Allow for this task",
+        "Always in my workspace",
+    ]
     assert not (await recado.workspace(ada) / "sum.py").exists()
     ada.presses(card, "Approve")
 

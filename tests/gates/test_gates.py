@@ -99,7 +99,7 @@ async def test_a_red_card_has_the_judges_note_and_the_judge_cannot_unlock_it(mod
     model.judge = say("PASS: Only lists files.")
     model.will(call("run_command", command="ls"))
     ada.says("go")
-    assert "Only lists files." in (await ada.sees_card("I am asking because")).text
+    assert "Only lists files." in (await ada.sees_card("I always ask")).text
 
 
 async def test_the_same_call_is_not_made_for_ever(model, ada):

@@ -59,7 +59,7 @@ class Life:
         dead_letters.add(batch, origin.audience, origin, f"the {WORD} crashed it")
         switched_off = origin.but(chat=Chat(platform="matrix", id="!room:example.org"))
         outbox.reply(batch, switched_off, f"the {WORD} is not delivered")
-        cookie = {"name": "session", "value": "1", "domain": f"{WORD}.example", "path": "/"}
+        cookie = {"name": "session", "value": "1", "domain": "bank.example", "path": "/"}
         signed_in = logins.Logins(accounts={origin.account}, cookies=[cookie])
         logins.replace(batch, origin.audience, signed_in)
         line = console_chat.Line(id="1", text=f"a {WORD} in the console")

@@ -1,13 +1,14 @@
 """What a tool is given. It is bound to one audience, and has no way to name another."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from recado_core.identity.access import Asker
 from recado_core.identity.ids import TurnId
-from recado_core.mailbox.messages import Origin
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Button, Origin
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.storage.collection import Scope
@@ -15,6 +16,7 @@ from recado_core.storage.lease import Lease
 from recado_core.storage.store import Batch, Store
 from recado_core.text.catalogue import label
 from recado_core.transcript import Provenance
+from recado_memory import own_words
 from recado_tools.tool import Tool
 
 T = TypeVar("T")
@@ -35,6 +37,11 @@ class ToolContext:
     provenance: Provenance  # of everything that the model has in its context
     batch: Batch  # committed together with the call's result, so it happens exactly once
     learned: Provenance  # what this call adds to the context
+    confirmed: str | None = None  # what `confirm` was given
+    unsent: bool = False  # it is shown only if it ends the turn
+    ends_quietly: bool = False
+    went_wrong: bool = False  # it has a result, but a person would not call it done
+    foreign_files: frozenset[str] = frozenset()  # see `workspace.foreign_files`
 
     @property
     def settings(self) -> Settings:
@@ -59,3 +66,22 @@ class ToolContext:
     def label(self, key: str, /, **values: object) -> str:
         """Text from the catalogue, in the asker's language."""
         return label(key, self.origin.language, **values)
+
+    def confirm(
+        self, markdown: str, buttons: Sequence[Sequence[Button]] = (), *, only_if_last: bool = False
+    ) -> None:
+        """Tell the person what was done. If that was all they asked, no model call follows.
+
+        With `only_if_last`, which takes no buttons, the model's answer replaces it if there is one.
+        """
+        self.confirmed, self.unsent = markdown, only_if_last
+        if markdown and not only_if_last:
+            outbox.reply(self.batch, self.origin, markdown, buttons=buttons)
+
+    def end_quietly(self) -> None:
+        """End the turn once this reply's calls are done, with no message."""
+        self.ends_quietly = True
+
+    def is_their_words(self, text: str) -> bool:
+        """Whether the asker's own message has every word and address of `text`."""
+        return not own_words.added_by(text, self.request)

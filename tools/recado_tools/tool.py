@@ -63,6 +63,7 @@ class Tool:
     schedules: bool = False
     switched_on: Callable[[Settings], bool] = lambda _: True
     asks: Callable[[Settings], bool] = lambda _: True
+    describe: Callable[..., str] | None = None
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
@@ -89,6 +90,7 @@ def tool(
     schedules: bool = False,
     switched_on: Callable[[Settings], bool] = lambda _: True,
     asks: Callable[[Settings], bool] = lambda _: True,
+    describe: Callable[..., str] | None = None,
 ) -> Callable[[Function], Tool]:
     """Make a tool of `async def name(ctx, ...) -> str`. Its docstring is what the model reads.
 
@@ -107,6 +109,9 @@ def tool(
     Research's specialists, who read strangers' pages, get only the tools that are `for_research`.
     A scheduled task gets none that `schedules` or unschedules something. A red tool waits for a
     tap unless the settings make `asks` false.
+
+    A person is shown the text `call_NAME`, whose blanks are the arguments, or what
+    `describe(language, **arguments)` gives.
     """
 
     def declare(function: Function) -> Tool:
@@ -137,6 +142,7 @@ def tool(
             schedules=schedules,
             switched_on=switched_on,
             asks=asks,
+            describe=describe,
         )
 
     return declare

@@ -5,7 +5,7 @@ from recado_core.handlers import Command, Pressed
 from recado_core.identity.people import Role
 from recado_core.oversight import approvals
 from recado_core.oversight.approvals import Approval, State
-from recado_core.text.catalogue import label
+from recado_core.text.catalogue import label, means
 from recado_core.text.markdown import Markdown, literal
 
 _CODE_LENGTH = 4  # of an approval's id; unlike a position in a list, it cannot shift
@@ -55,3 +55,22 @@ async def _decide(request: Request, state: State, command: str) -> None:
     state = approvals.decide(request.batch, named[0], state, request.origin)
     if named[0].origin.chat != request.origin.chat:  # the card, and its outcome, are elsewhere
         request.say(f"approval_{state}")
+
+
+async def decided_in_words(request: Request) -> bool:
+    """A typed yes or no decides the card in this chat, if it is the only thing that was asked."""
+    typed = request.text.strip(" .!¡\n").replace(",", "").replace("’", "'")
+    state = {(True, False): State.APPROVED, (False, True): State.DENIED}.get(
+        (means("approve", typed), means("deny", typed))
+    )
+    if state is None or request.quote:
+        return False
+    waiting = await approvals.pending(request.store, request.origin.audience)
+    here = [one for one in waiting if one.origin.chat == request.origin.chat]
+    # Only their own: in a group, an owner's "ok" may well be meant for someone else.
+    if len(here) != 1 or here[0].origin.account not in request.asker.person.accounts:
+        return False
+    if not await approvals.is_last_question(request.store, here[0]):
+        return False
+    approvals.decide(request.batch, here[0], state, request.origin)
+    return True

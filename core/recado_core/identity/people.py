@@ -30,6 +30,8 @@ class Person(Record):
     id: PersonId
     accounts: tuple[AccountId, ...]
     name: Text
+    called: Text | None = None  # what they asked to be called; `name` is their app's
+    town: Text | None = None  # as `places.find_town` finds it
     timezone: str | None = None
     language: str | None = None  # None follows their app
     # What an owner decided, with None for revoked. It is by account, so that an unlink divides it.

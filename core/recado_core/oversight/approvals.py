@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable
 from enum import StrEnum
+from typing import Literal
 
 from recado_core.identity.ids import AudienceId, ConversationId, PersonId, TurnId
 from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.messages import Button, File, Origin
 from recado_core.oversight import audit
+from recado_core.oversight.standing import Permission
 from recado_core.storage.declared import Backup, Data, Every, Exporting, Forgetting, Moving, Rows
 from recado_core.storage.records import Record, Text, Value
 from recado_core.storage.store import Batch, Conflict, Store
@@ -25,6 +27,7 @@ class State(StrEnum):
     PENDING = "pending"
     APPROVED = "approved"
     ALLOWED = "allowed"  # approved, and so are calls like it for the rest of the turn
+    ALWAYS = "always"  # approved, and the question's permission stands from now on
     DENIED = "denied"
     EXPIRED = "expired"
     CANCELLED = "cancelled"
@@ -37,7 +40,9 @@ class Question(Value):
     detail: Text  # the whole command or diff
     syntax: str = ""
     notes: tuple[Text, ...] = ()
-    can_allow: bool = False
+    can_allow: bool = False  # for the rest of the turn
+    allows: Literal["edits", "commands"] = "edits"
+    permission: Permission | None = None  # that would cover this call, if it stood
 
 
 class Approval(Record):
@@ -51,6 +56,7 @@ class Approval(Record):
     expires_at: float
     state: State = State.PENDING
     decided_by: PersonId | None = None
+    asked_at: float = 0
 
     @property
     def wording(self) -> str:
@@ -59,7 +65,8 @@ class Approval(Record):
 
     @property
     def choices(self) -> list[State]:
-        return [State.APPROVED, State.DENIED, *([State.ALLOWED] if self.question.can_allow else [])]
+        more = {State.ALLOWED: self.question.can_allow, State.ALWAYS: self.question.permission}
+        return [State.APPROVED, State.DENIED, *filter(more.get, more)]
 
     @property
     def summary(self) -> str:
@@ -83,19 +90,23 @@ def ask(batch: Batch, approval: Approval, supersedes: str | None = None) -> None
     batch.add("ZADD", _PENDING, approval.expires_at, approval.id)
     batch.add("SADD", _audience_key(approval.origin.audience), approval.id)
 
-    def button(name: str, state: State) -> Button:
-        data = f"{BUTTON}:{approval.id}:{state}"
-        return Button(label=label(name, approval.origin.language), data=data)
+    question, language = approval.question, approval.origin.language
 
-    rows = [(button("approve", State.APPROVED), button("deny", State.DENIED)), ()]
-    if approval.question.can_allow:
-        rows[1] = (button("allow_for_task", State.ALLOWED),)
-    detail = visible(approval.question.detail)
+    def button(shown: str, state: State) -> Button:
+        return Button(label=shown, data=f"{BUTTON}:{approval.id}:{state}")
+
+    approve, deny = label("approve", language), label("deny", language)
+    rows = [[button(approve, State.APPROVED), button(deny, State.DENIED)]]
+    if question.can_allow:
+        rows.append([button(label(f"allow_{question.allows}", language), State.ALLOWED)])
+    if question.permission:
+        rows.append([button(question.permission.button(language), State.ALWAYS)])
+    detail = visible(question.detail)
     outbox.reply(
         batch,
         approval.origin,
         _card(approval),
-        buttons=[row for row in rows if row],
+        buttons=rows,
         file=File(name="approval.txt", text=detail) if len(detail) > _LONGEST_INLINE else None,
         handle=approval.id,
         supersedes=supersedes,
@@ -119,6 +130,16 @@ def decide(batch: Batch, approval: Approval, state: State, decider: Origin | Non
     )
     inbox.post(batch, approval.conversation, inbox.Resume(turn=approval.turn))
     return state
+
+
+def note_other_question(batch: Batch, conversation: ConversationId) -> None:
+    """From now on a typed yes could mean that one, so it decides no card that is already there."""
+    batch.add("SET", f"approvals:overtaken:{conversation}", time.time(), "EX", _DECIDED_SECONDS)
+
+
+async def is_last_question(store: Store, approval: Approval) -> bool:
+    other = await store.redis.get(f"approvals:overtaken:{approval.origin.conversation}")
+    return approval.asked_at >= float(other or 0)
 
 
 def retire(batch: Batch, approval: str) -> None:
@@ -180,15 +201,17 @@ async def expire_overdue(store: Store) -> None:
 def _card(approval: Approval) -> str:
     question, language = approval.question, approval.origin.language
     detail = visible(question.detail)
-    fits = len(detail) <= _LONGEST_INLINE
+    fits, waits = len(detail) <= _LONGEST_INLINE, approval.state is State.PENDING
     lines = [
         f"**{literal(shorten(visible(question.title), 300))}**",
-        code_block(detail, question.syntax) if fits else text("card_attached", language),
-        *(literal(shorten(note, 200)) for note in question.notes),
+        (detail and code_block(detail, question.syntax))
+        if fits
+        else text("card_attached", language),
+        *(literal(shorten(note, 200)) for note in question.notes if waits),
     ]
-    if approval.state is not State.PENDING:
+    if not waits:
         lines.append(text(f"approval_{approval.state}", language))
-    return "\n\n".join(lines)
+    return "\n\n".join(filter(None, lines))
 
 
 async def _forget(event: Forgetting) -> None:

@@ -15,6 +15,10 @@ _CONFIGURATION = (
     *("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "localtime", "fonts"),
     *("passwd", "group", "nsswitch.conf", "ssl/certs", "ssl/openssl.cnf", "pki/ca-trust"),
 )
+_USUAL = (
+    *("python3", "node", "perl", "gcc", "make", "git", "curl", "jq", "sqlite3", "zip", "unzip"),
+    *("ffmpeg", "convert", "pandoc", "pdftotext", "libreoffice"),
+)
 _SCRATCH_BYTES = str(512 * 2**20)
 _PYTHON = Path(sys.base_prefix).resolve()  # so that scripts run even if the system has no Python
 _BRIDGE = Path(__file__).parents[1] / "web" / "bridge.py"
@@ -26,6 +30,12 @@ def environment(home: Path) -> dict[str, str]:
     """All that a command gets. Recado's own environment holds secrets."""
     path = f"/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:{_PYTHON / 'bin'}"
     return {"PATH": path, "HOME": str(home), "LANG": "C.UTF-8", "TERM": "dumb"}
+
+
+@functools.cache
+def programs() -> list[str]:
+    """Which of the programs that a model often reaches for are there."""
+    return [name for name in _USUAL if shutil.which(name, path=environment(Path())["PATH"])]
 
 
 def proxy_environment(url: str) -> dict[str, str]:

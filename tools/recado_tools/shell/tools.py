@@ -34,8 +34,11 @@ async def _plan(ctx: ToolContext, command: str, network: bool = False) -> Questi
     if reason := ruinous(command):
         raise ToolError(f"that command is never run, because it {reason}.")
     ask = "ask_command_network" if network else "ask_command"
-    title = ctx.label(ask if await _sandboxed(ctx) else "ask_command_unsandboxed")
-    return Question(title=title, detail=command, syntax="bash")
+    title = ctx.label(ask if (sandboxed := await _sandboxed(ctx)) else "ask_command_unsandboxed")
+    offline = sandboxed and not network
+    return Question(
+        title=title, detail=command, syntax="bash", can_allow=offline, allows="commands"
+    )
 
 
 def _has_network(command: str, network: bool = False) -> bool:
@@ -61,7 +64,7 @@ async def run_command(ctx: ToolContext, command: str, network: bool = False) -> 
     shell = shutil.which("bash", path=env["PATH"]) or "/bin/sh"
     arguments = ["/bin/sh", "-c", f'{limits} && exec "$0" -c "$1"', shell, command]
     sandboxed = await _sandboxed(ctx)
-    if _has_network(command, network) or reach.holds_foreign():
+    if _has_network(command, network) or reach.holds_foreign() or ctx.foreign_files:
         ctx.learned |= Provenance(marks=frozenset({Mark.UNTRUSTED}))
     async with contextlib.AsyncExitStack() as stack:
         socket = None
@@ -87,6 +90,7 @@ async def run_command(ctx: ToolContext, command: str, network: bool = False) -> 
         raise ToolError(
             f"the command changed {', '.join(put_back)}, which is protected, and is back as it was."
         )
+    ctx.went_wrong = finished.status != 0
     if finished.status is None:
         return f"{finished.output}\n[ended because {finished.ended_because}]"
     return f"{finished.output}\n[exit status {finished.status}]".lstrip("\n")

@@ -57,6 +57,8 @@ async def load(ctx: ToolContext, name: str, file: str = "") -> str:
     listing = "\n".join(
         f"- {n}: {shorten(a, 200)}" for n, a in _entries(ctx.settings, usable).items()
     )
+    if name != "?":
+        raise ToolError(f"nothing is named {name}. These can be loaded:\n{listing}")
     return f"These can be loaded:\n{listing}"
 
 

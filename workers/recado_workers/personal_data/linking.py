@@ -33,6 +33,8 @@ async def link(ctx: JobContext, so_far: links.Tries) -> None:
     joined = target.but(
         accounts=target.accounts + source.accounts,
         grants=target.grants | source.grants,
+        called=target.called or source.called,
+        town=target.town if target.timezone else source.town,
         timezone=target.timezone or source.timezone,
         language=target.language or source.language,
     )

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from recado_core.handlers import Answering, Handlers
 from recado_core.identity.access import Asker, asker_of
 from recado_core.mailbox import inbox
 from recado_core.mailbox.inbox import Job
 from recado_core.mailbox.messages import Origin
+from recado_core.oversight import approvals
 from recado_core.settings import Settings
 from recado_core.storage.collection import Scope
 from recado_core.storage.lease import LeaseLost
@@ -42,6 +43,11 @@ class JobContext(Answering):
     @property
     def settings(self) -> Settings:
         return self.locked.settings
+
+    def reply(self, markdown: str, **fields: Any) -> None:
+        if fields.get("buttons"):
+            approvals.note_other_question(self.batch, self.origin.conversation)
+        super().reply(markdown, **fields)
 
     def data(self, kind: Callable[[Scope], T]) -> T:
         """Stored data, bound to this audience."""

@@ -16,9 +16,9 @@ from recado_core.oversight.traces import Step
 from recado_core.storage.lease import LeaseLost
 from recado_core.storage.store import Batch, Conflict
 from recado_core.text.catalogue import label, text
-from recado_core.text.markdown import code_block
 from recado_core.transcript import ChatMessage, Provenance, ToolCall
 from recado_memory.trimming import clip
+from recado_tools import sentences
 from recado_tools.context import ToolContext
 from recado_tools.gates import passage, rules
 from recado_tools.gates.monitor import PastCall
@@ -29,7 +29,6 @@ from recado_workers.runtime import attempts
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import journal
 from recado_workers.turns.journal import Asked, Finished, Started, Told, Traced, Turn
-from recado_workers.turns.progress import describe
 
 log = logging.getLogger(__name__)
 
@@ -100,11 +99,11 @@ class Calls:
             await self._admit_unknown(slot, call)
             return None
         asked = {
-            s: a.state
+            s: a
             for s, one in turn.approvals.items()
             if (a := await approvals.get(locked.store, one))
         }
-        state = asked.get(slot)
+        state = asked[slot].state if slot in asked else None
         if state is State.PENDING:
             return Waiting(f"the person to approve {call.name}", locked.lease.batch())
         if state in _REFUSALS:
@@ -131,7 +130,7 @@ class Calls:
         return None
 
     async def _run(
-        self, slot: str, call: ToolCall, asked: dict[str, State], earlier: Earlier
+        self, slot: str, call: ToolCall, asked: dict[str, Approval], earlier: Earlier
     ) -> Need | None:
         locked, turn, began = self._locked, self._turn, time.monotonic()
 
@@ -159,9 +158,10 @@ class Calls:
         )
         situation = passage.Situation(
             request=turn.said,
-            run=self._run_so_far(asked),
+            run=self._run_so_far({s: one.state for s, one in asked.items()}),
             approved=slot in asked,
-            edits_allowed=State.ALLOWED in asked.values(),
+            stands=slot in asked and asked[slot].state is State.ALWAYS,
+            allowed={one.question.allows for one in asked.values() if one.state is State.ALLOWED},
             consult=self._consult_judge,
             starting=starting,
         )
@@ -175,8 +175,15 @@ class Calls:
         if (tool := self._tools.get(call.name)) and tool.family and not result.failed:
             ctx.learned |= Provenance(families=frozenset([tool.family]))  # called without loading
         finished = Finished(
-            slot=slot, content=locked.services.redact(result.content), provenance=ctx.learned
+            slot=slot,
+            content=locked.services.redact(result.content),
+            provenance=ctx.learned,
+            went_wrong=result.failed or ctx.went_wrong,
         )
+        if not result.failed:
+            finished = finished.but(
+                confirmed=ctx.confirmed, unsent=ctx.unsent, ends_quietly=ctx.ends_quietly
+            )
         if earlier and ctx.batch.guards > 1:  # it changes what it read, so order matters
             await asyncio.wait(earlier)
         await self._finish(
@@ -191,7 +198,7 @@ class Calls:
                 call,
                 turn.finished[slot].content,
                 red=self._is(Colour.RED, call) and slot in turn.started,
-                approved=asked.get(slot) in (State.APPROVED, State.ALLOWED),
+                approved=asked.get(slot) in (State.APPROVED, State.ALLOWED, State.ALWAYS),
                 denied=asked.get(slot) is State.DENIED,
             )
             for slot, call in turn.every_call().items()
@@ -219,7 +226,8 @@ class Calls:
 
     async def _admit_unknown(self, slot: str, call: ToolCall) -> None:
         turn, batch = self._turn, self._locked.lease.batch()
-        notice = text("may_have_run", turn.origin.language, call=code_block(describe(call)))
+        said = sentences.of_call(self._tools, call, turn.origin.language)
+        notice = text("may_have_run", turn.origin.language, call=said)
         outbox.reply(batch, turn.origin, notice, supersedes=turn.preview_handle)
         journal.write(batch, turn, Told())
         content = "Interrupted by a restart: it may have run. Check before you repeat it."
@@ -261,6 +269,7 @@ class Calls:
             tool=call.name,
             arguments=call.arguments,
             question=question.but(detail=locked.services.redact(question.detail)),
+            asked_at=time.time(),
             expires_at=time.time() + locked.settings.approval_timeout_seconds,
         )
         approvals.ask(batch, approval, supersedes=turn.preview_handle)

@@ -35,12 +35,15 @@ async def end(
             account=turn.origin.account,
             messages=tuple(turn.messages(briefed=False)),
             provenance=turn.learned,
+            sent_at=turn.origin.at,
             retry=history.Retry(turn=turn.id, own_words=turn.said) if retry else None,
         )
         await history.append(batch, locked.conversation, exchange, locked.settings.history_chars)
         button = Button(label=label("button_retry", turn.origin.language), data=f"retry:{turn.id}")
         offer = {"buttons": ((button,),), "handle": f"retry.{turn.id}"} if retry else {}
         outbox.reply(batch, turn.origin, answer, supersedes=turn.preview_handle, **offer)
+        if "?" in answer:
+            approvals.note_other_question(batch, locked.conversation)
         await hooks.turn_ended.fire(hooks.TurnEnded(locked, batch, turn, answer))
     if failure:
         turn.trace.append(Step(kind="answer", title=failure, content=answer))
@@ -49,6 +52,15 @@ async def end(
     journal.deactivate(batch, locked.conversation)
     attempts.note_progress(batch, locked.conversation)
     await batch.commit()
+
+
+async def end_as_confirmed(locked: LockedConversation, turn: Turn) -> None:
+    """The tools have said all that there is to say."""
+    results = [one for one in turn.finished.values() if one.confirmed]
+    said = "\n".join(one.confirmed or "" for one in results)
+    turn.apply(Replied(message=ChatMessage(role="assistant", content=said or "[Nothing to say.]")))
+    unsent = "" if turn.began.task else "\n".join(o.confirmed or "" for o in results if o.unsent)
+    await end(locked, turn, unsent, locked.lease.batch())
 
 
 def _save_trace(locked: LockedConversation, batch: Batch, turn: Turn, state: str) -> None:

@@ -1,5 +1,6 @@
 """The journal: each step of a turn, so that another worker can carry on without repeating it."""
 
+import itertools
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
@@ -95,6 +96,10 @@ class Finished(Record):
     content: Text
     provenance: Provenance = Provenance()
     refused: bool = False  # by the person, so later changes in the same reply are not made
+    went_wrong: bool = False
+    confirmed: Text | None = None  # what the tool itself tells the person
+    unsent: bool = False  # that is sent only if it ends the turn
+    ends_quietly: bool = False
 
 
 class Told(Record):
@@ -223,9 +228,17 @@ class Turn:
 
     def messages(self, *, briefed: bool) -> list[ChatMessage]:
         """The turn's own messages. No call may be open."""
-        messages = []
+        messages: list[ChatMessage] = []
+        opening = list(itertools.takewhile(lambda step: isinstance(step, Heard), self.steps))
         for number, step in enumerate(self.steps):
             message = step.message
+            if number < len(opening) - 1:
+                continue  # what came before the model's first reply is one message
+            if number == len(opening) - 1:
+                message = message.but(
+                    content="\n\n".join(one.message.content for one in opening),
+                    images=tuple(image for one in opening for image in one.message.images),
+                )
             if briefed and isinstance(step, Heard) and step.briefing:
                 message = message.but(content=f"{step.briefing}\n\n{message.content}")
             messages.append(message)

@@ -9,7 +9,7 @@ from recado_core.identity.access import Asker
 from recado_core.mailbox import inbox, outbox
 from recado_core.settings.models import Tier
 from recado_core.text.catalogue import text
-from recado_core.transcript import ChatMessage
+from recado_core.transcript import ChatMessage, Provenance
 from recado_memory.trimming import fit
 from recado_tools.gates.rule_of_two import composed_in
 from recado_tools.skills.tools import index
@@ -47,11 +47,12 @@ async def consult(
     """The turn's answer, or None if it goes on. An answer is in `turn`, but not in its journal."""
     await _prepare(locked, turn)
     with_prefix = await _prompter(locked, turn, asker)
+    tools = await toolset.offered(locked, turn, asker)
     call = ModelCall(
         origin=turn.origin,
         purpose=turn.kind,
         messages=with_prefix(turn.began.prefix, 0),
-        tools=[tool.schema for tool in await toolset.offered(locked, turn, asker)],
+        tools=[tool.schema for tool in tools],
         on_text=progress.on_text,
         tier=turn.began.tier or Tier.STANDARD,
         shorter=lambda: list(map(with_prefix, prompt.shorter_prefixes(turn), itertools.count(1))),
@@ -60,7 +61,9 @@ async def consult(
     await _note_what_was_left_out(locked, turn, completion)
     batch = locked.lease.batch()
     message, traced = completion.message, Traced(step=completion.as_step())
-    replied = Replied(message=message, provenance=composed_in(message, turn.provenance))
+    # They stay loaded: a list of tools that comes and goes would break the provider's cache.
+    loaded = Provenance(families=frozenset(tool.family for tool in tools if tool.family))
+    replied = Replied(message=message, provenance=composed_in(message, turn.provenance) | loaded)
     if not message.tool_calls:
         answer = _answer(turn, completion)
         turn.apply(replied.but(message=message.but(content=message.content or "[No answer.]")))
@@ -162,4 +165,6 @@ def _answer(turn: Turn, completion: Completion) -> str:
     before = turn.replies[-1].content.strip() if turn.replies else ""
     if not answer and len(before) >= _WORTH_SENDING_CHARS and not turn.quiet:
         return ""
+    if not answer and (results := [one for one in turn.finished.values() if one.confirmed]):
+        return "\n".join(one.confirmed or "" for one in results if one.unsent)
     return answer or before or text("empty_answer", language)

@@ -1,29 +1,34 @@
 """What the person sees while a turn works: typing, then one message that is edited in place."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Preview
 from recado_core.storage.store import Store
 from recado_core.text.catalogue import text
-from recado_core.text.markdown import literal, shorten, visible
-from recado_core.transcript import ToolCall
-from recado_workers.turns.journal import Turn
+from recado_core.text.markdown import literal
+from recado_tools import sentences
+from recado_tools.tool import Tool
+from recado_workers.turns.journal import Finished, Turn
 
 _TYPING_SECONDS = 4  # the apps show it for five or more
 _STREAM_AFTER_SECONDS = 0.6  # an answer that is done sooner just arrives whole
 _PROGRESS_AFTER_SECONDS = 2
 _STEPS_SHOWN = 5
+_NOT_DONE = ("Not run", "Interrupted", "Error:")  # how Recado itself starts such a result
 
 
-def describe(call: ToolCall) -> str:
-    subject = next(iter((call.parsed() or {}).values()), "")
-    return shorten(visible(f"{call.name} {subject}"), 70)
+def _sign(finished: Finished | None) -> str:
+    if finished is None:
+        return "…"
+    return "✗" if finished.went_wrong or finished.content.startswith(_NOT_DONE) else "✓"
 
 
 class Progress:
     def __init__(self, store: Store, turn: Turn) -> None:
+        self.tools: Mapping[str, Tool] = {}
+        self.has_shown = False  # any words
         self._store = store
         self._turn = turn
         self._since = self._typed_at = time.monotonic()  # intake has shown the first "typing"
@@ -44,7 +49,7 @@ class Progress:
             self._typed_at, self._shown = now, ""  # the last preview may have been dropped
             await outbox.show(self._store, Preview(chat=chat))
         if (current := self._current(now)) and current != self._shown:
-            self._shown = current
+            self._shown, self.has_shown = current, True
             reply_to = None if chat.private else turn.origin.message_id
             preview = Preview(
                 chat=chat, handle=turn.preview_handle, text=current, reply_to=reply_to
@@ -56,11 +61,14 @@ class Progress:
             said := self._streamed().strip()
         ):
             return said
+        if now - self._since < _PROGRESS_AFTER_SECONDS:
+            return ""
         turn = self._turn
         steps = [
-            f"{'✓' if slot in turn.finished else '…'} {literal(describe(call))}"
-            for slot, call in turn.every_call().items()
+            f"{_sign(turn.finished.get(slot))} "
+            + literal(sentences.of_call(self.tools, call, turn.origin.language))
+            for slot, call in list(turn.every_call().items())[-_STEPS_SHOWN:]
         ]
-        if not steps or now - self._since < _PROGRESS_AFTER_SECONDS:
+        if not steps:
             return ""
-        return "\n".join([text("working", turn.origin.language), *steps[-_STEPS_SHOWN:]])
+        return "\n".join([text("working", turn.origin.language), *steps])

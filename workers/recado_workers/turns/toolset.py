@@ -11,6 +11,8 @@ from recado_core.oversight import prompt_versions
 from recado_core.oversight.prompt_versions import PromptVersion
 from recado_core.settings import Settings
 from recado_core.storage.lease import Lease
+from recado_core.text.catalogue import FALLBACK, entries, typed
+from recado_memory import words
 from recado_tools.registry import may_use, toolbox
 from recado_tools.tool import Tool
 from recado_workers.runtime.services import LockedConversation
@@ -57,9 +59,21 @@ def usable(settings: Settings, tools: Iterable[Tool], origin: Origin, asker: Ask
     return [t for t in tools if may_use(settings, t, asker.role, private=origin.chat.private)]
 
 
+def needed(said: str, tools: Iterable[Tool]) -> frozenset[str]:
+    """The families that a message plainly calls for: by a word of theirs, or by their name."""
+    line = f" {' '.join(words.words(said[:2000]))} "
+
+    def starts(family: str) -> Iterable[str]:
+        if f"typed_needs_{family}" in entries(FALLBACK):
+            return (" ".join(words.words(start)) for start in typed(f"needs_{family}"))
+        return [" ".join(words.words(family.removeprefix("mcp_"))) + " "]
+
+    families = {tool.family for tool in tools if tool.family}
+    return frozenset(one for one in families if any(f" {start}" in line for start in starts(one)))
+
+
 async def offered(locked: LockedConversation, turn: Turn, asker: Asker) -> list[Tool]:
-    tools = await tools_of(locked, turn.began.task)
-    loaded = {None, *turn.provenance.families}
-    return [
-        t for t in usable(locked.settings, tools.values(), turn.origin, asker) if t.family in loaded
-    ]
+    every = (await tools_of(locked, turn.began.task)).values()
+    tools = usable(locked.settings, every, turn.origin, asker)
+    loaded = {None, *turn.provenance.families, *needed(turn.said, tools)}
+    return [tool for tool in tools if tool.family in loaded]

@@ -3,10 +3,12 @@
 import asyncio
 import difflib
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from recado_core.identity.people import Role
 from recado_core.oversight.approvals import Question
+from recado_core.oversight.standing import Permission
 from recado_core.transcript import Provenance
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, ToolError, tool
@@ -52,14 +54,18 @@ async def _edited(ctx: ToolContext, path: str, old: str, new: str) -> _Change:
 
 
 def _question(ctx: ToolContext, change: _Change) -> Question:
+    inside = change.real.is_relative_to(ctx.workspace.resolve())
+    asked = partial(
+        Question, can_allow=True, permission=Permission(kind="workspace") if inside else None
+    )
     if change.before is None:
         title = ctx.label("ask_create_file", path=change.shown)
-        return Question(title=title, detail=change.after.removesuffix("\n"), can_allow=True)
+        return asked(title=title, detail=change.after.removesuffix("\n"))
     diff = difflib.unified_diff(
         change.before.text.split("\n"), change.after.split("\n"), lineterm=""
     )
     title = ctx.label("ask_change_file", path=change.shown)
-    return Question(title=title, detail="\n".join(list(diff)[2:]), syntax="diff", can_allow=True)
+    return asked(title=title, detail="\n".join(list(diff)[2:]), syntax="diff")
 
 
 async def _apply(ctx: ToolContext, change: _Change) -> str:

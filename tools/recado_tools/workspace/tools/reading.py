@@ -16,7 +16,7 @@ from recado_tools.documents.reading import text_of
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, ToolError, tool
-from recado_tools.workspace import grepping, textfiles
+from recado_tools.workspace import foreign_files, grepping, textfiles
 from recado_tools.workspace.paths import Reach
 
 PAGE_CHARS = 20_000
@@ -48,7 +48,7 @@ async def read_file(ctx: ToolContext, path: str, offset: Annotated[int, Field(ge
 
 def note_source(ctx: ToolContext, reach: Reach, real: Path) -> None:
     """A third party's text stays so, however long ago it came."""
-    if reach.is_foreign(real):
+    if reach.is_foreign(real) or foreign_files.holds(ctx, reach, real):
         ctx.learned |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
 
 

@@ -1,0 +1,47 @@
+"""Whether the tools' own confirmations end a turn, so that no model call only says "OK"."""
+
+from recado_core.text.catalogue import typed
+from recado_core.transcript import Mark
+from recado_memory import own_words, words
+from recado_workers.turns.journal import Finished, Turn
+
+_LONGEST_ERRAND = 400
+
+
+def last_results(turn: Turn) -> list[Finished]:
+    return [turn.finished[slot] for slot in turn.last_calls()]
+
+
+def is_all_that_was_asked(turn: Turn) -> bool:
+    """When in doubt it is not: the model is then asked, which only costs a call."""
+    results = last_results(turn)
+    if turn.began.task or not results or any(one.confirmed is None for one in results):
+        return False
+    earlier = (one for one in turn.finished.values() if one.confirmed is None)
+    if len(turn.said) > _LONGEST_ERRAND or any(
+        Mark.UNTRUSTED in e.provenance.marks for e in earlier
+    ):
+        return False  # it looked something up, so there is something to tell
+    done = {
+        word
+        for slot, call in turn.every_call().items()
+        if (confirmed := turn.finished[slot].confirmed) is not None
+        for word in words.words(f"{call.parsed()} {confirmed}")
+    }
+    clauses = own_words.clauses_of(turn.said)
+    return any(map(_subject, clauses)) and all(_is_covered(clause, done) for clause in clauses)
+
+
+def _subject(clause: str) -> list[str]:
+    how = {*typed("errand"), *typed("times"), *typed("small_talk")}
+    return [word for word in own_words.gist(clause) if word not in how and not word[0].isdigit()]
+
+
+def _is_covered(clause: str, done: set[str]) -> bool:
+    if words.words(clause)[0] in typed("question_words"):
+        return False
+    # As in "at 8 and at 20", a clause may be nothing but a time.
+    wanted = _subject(clause) or [
+        word for word in words.words(clause) if word[0].isdigit() or word in typed("times")
+    ]
+    return sum(own_words.is_among(word, done) for word in wanted) * 3 >= len(wanted) * 2
