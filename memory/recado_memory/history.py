@@ -35,6 +35,10 @@ class Exchange(Record):
     sent_at: float | None = None  # its first message; `at` is when it ended
 
     @property
+    def began_at(self) -> float:
+        return self.sent_at or self.at
+
+    @property
     def size(self) -> int:
         return sum(message.size for message in self.messages)
 
@@ -99,7 +103,7 @@ async def past(store: Store, conversation: ConversationId, *, cut: bool = True) 
 async def began_at(store: Store, conversation: ConversationId) -> float | None:
     """The time of the oldest exchange in the history."""
     stored = await store.redis.lindex(_key(conversation), 0)
-    return Exchange.load(stored).at if stored else None
+    return Exchange.load(stored).began_at if stored else None
 
 
 async def load(store: Store, conversation: ConversationId) -> list[Exchange]:

@@ -15,7 +15,7 @@ from recado_core.mailbox.messages import Origin
 from recado_core.process.resources import Resources
 from recado_core.storage.collection import Scope
 from recado_core.storage.store import Batch
-from recado_memory import shelves
+from recado_memory import shelves, trust
 from recado_memory.embedder import Embedder
 from recado_memory.errors import MemoryDown
 from recado_memory.memory import (
@@ -33,6 +33,7 @@ from recado_memory.trimming import clip
 log = logging.getLogger(__name__)
 
 _LONGEST_QUERY = 1000
+_NEARLY = 0.6
 _QUERY_SECONDS = 1.0  # for a hosted embedder; without its answer, the search is by words
 _RANKED_IN_A_THREAD_FROM = 3000
 _TOUCHED_EVERY_SECONDS = 7 * 86_400
@@ -95,12 +96,24 @@ class Memories:
     async def notes(self) -> list[Memory]:
         """All but the episodes, newest first."""
         async with self._open() as held:
-            return _notes(held)
+            return self._notes(held)
 
     async def get(self, *ids: str) -> list[Memory]:
         async with self._open() as held:
-            rows = (held.index.rows.get(key_of(s, one)) for one in ids for s in self.shelves)
-            return [m for row in rows if row is not None and (m := held.index.memories[row])]
+            return self._get(held, ids)
+
+    def _get(self, held: Held, ids: Sequence[str]) -> list[Memory]:
+        rows = (held.index.rows.get(key_of(s, one)) for one in ids for s in self.shelves)
+        return [m for row in rows if row is not None and (m := held.index.memories[row])]
+
+    def _notes(self, held: Held) -> list[Memory]:
+        notes = [
+            trust.as_supported(note, next(iter(self._get(held, [note.source])), None))
+            if note.untrusted
+            else note
+            for note in filter(None, (held.index.memories[row] for row in held.index.names))
+        ]
+        return sorted(notes, key=lambda note: -note.at)
 
     async def search(self, query: str, limit: int, *, only_notes: bool = False) -> list[Hit]:
         """An explicit search, which reaches the archive too."""
@@ -117,14 +130,22 @@ class Memories:
         What was said in `thread` from `since` on is left out: the turn has it in its history.
         """
         async with self._open() as held:
-            columns, notes = held.index.columns, _notes(held)
+            columns, notes = held.index.columns, self._notes(held)
             faded = columns["touched"] < time.time() - ARCHIVED_AFTER_SECONDS
             known = (columns["thread"] == held.index.threads.get(thread, -1)) & (
                 columns["at"] >= since
             )
             among = columns["alive"] & ~(columns["episode"] & (faded | known))
             hits = await self._rank(held, query, among, 2 * limit)
-            related = [hit.memory for hit in hits if hit.related][:limit]
+            # One shared word makes a hit related, so it must also be nearly as good as the best.
+            hits = [hit for hit in hits if hit.related]
+            best = max((hit.score for hit in hits if hit.memory.is_episode), default=0)
+            near = (
+                hit.memory
+                for hit in hits
+                if hit.score >= _NEARLY * best or not hit.memory.is_episode
+            )
+            related = list(near)[:limit]
             await self._touch(held, related)
             return notes, related
 
@@ -186,8 +207,3 @@ class Memories:
         found = await asyncio.to_thread(lambda: {m.key for m in everything if matches(m.wording)})
         sources = {memory.source for memory in everything if memory.key in found}
         return [memory for memory in everything if memory.key in found or memory.id in sources]
-
-
-def _notes(held: Held) -> list[Memory]:
-    notes = filter(None, (held.index.memories[row] for row in held.index.names))
-    return sorted(notes, key=lambda note: -note.at)

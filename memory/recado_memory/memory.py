@@ -27,7 +27,9 @@ class Kind(StrEnum):
     PROFILE = "profile"  # its `topic` is one of PROFILE_FIELDS
 
 
-PROFILE_FIELDS = ("name", "timezone", "language", "style", "task")
+PROFILE_FIELDS = ("style", "task")
+# These are the person's settings. The first release also kept them as notes.
+SETTINGS = {"name": "called", "timezone": "timezone", "language": "language"}
 
 
 class Memory(Record):
@@ -44,6 +46,9 @@ class Memory(Record):
     imported_id: Text = ""
     source: str = ""  # the id of the episode that a note was taken from
     untrusted: bool = False  # a third party's text may have shaped it
+    offered: bool = False  # for an untrusted note: they have been asked whether to keep it
+    outdated_by: str = ""  # for an episode: the note that it stated, which is gone or was edited
+    undone: bool = False  # for an episode: they took back what was done in it
     at: float = Field(default_factory=time.time)
     touched: float = Field(default_factory=time.time)  # when it was stored, or last recalled
     embedder: str = ""
@@ -56,6 +61,11 @@ class Memory(Record):
     @property
     def is_episode(self) -> bool:
         return self.kind is Kind.EPISODE
+
+    @property
+    def is_from_a_turn(self) -> bool:
+        """Then `text` is the person's own words, whatever else was in view."""
+        return self.is_episode and self.id.startswith("t") and not self.imported_id
 
     @property
     def wording(self) -> str:

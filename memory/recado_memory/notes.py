@@ -19,16 +19,28 @@ class Changed(Value):
 
 
 UNDO = JobType("undo.note", Changed)
+RETIRE = JobType("memory.retire", Changed)
 
 
 def change(
     batch: Batch, origin: Origin, *, put: Sequence[Memory] = (), delete: Sequence[Memory] = ()
 ) -> None:
-    shelves.delete(batch, delete)
-    shelves.put(batch, put)
+    apply(batch, origin, put, delete)
     note = shorten((delete or put)[0].wording, 80)
     summary = label("undo_note_back" if delete else "undo_note_away", origin.language, note=note)
     undo.remember(batch, origin, UNDO, Changed(added=put, removed=delete), summary)
+
+
+def apply(batch: Batch, origin: Origin, put: Sequence[Memory], delete: Sequence[Memory]) -> None:
+    """A worker then marks the past talk that stated what is gone."""
+    shelves.delete(batch, delete)
+    shelves.put(batch, put)
+    if delete:
+        RETIRE.post(batch, origin.conversation, origin, Changed(added=put, removed=delete))
+
+
+def keep_button(memory: Memory) -> str:
+    return f"memory:keep:{memory.id}"
 
 
 def delete_button(memory: Memory) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, tzinfo
 
 from recado_core.text.markdown import shorten
-from recado_memory import words
+from recado_memory import trust, words
 from recado_memory.memory import LONGEST_NOTE, Kind, Memory
 
 NOTES_CHARS = 8000
@@ -39,8 +39,12 @@ def excerpt(text: str, query: str, chars: int) -> str:
 def line_of(memory: Memory, query: str, zone: tzinfo) -> str:
     if memory.is_episode:
         day = datetime.fromtimestamp(memory.at, zone)
-        return as_context(f"- {day:%Y-%m-%d} {excerpt(memory.wording, query, _EXCERPT_CHARS)}")
+        said = (
+            excerpt(memory.wording, query, _EXCERPT_CHARS) + " [They undid that.]" * memory.undone
+        )
+        return as_context(f"- {day:%a %Y-%m-%d %H:%M} {said}")
     label = "How to: " if memory.kind is Kind.PROCEDURE else ""
+    label += "(Not confirmed by them) " * memory.untrusted
     return as_context(f"- [{memory.id[:SHOWN_ID]}] {label}{shorten(memory.wording, LONGEST_NOTE)}")
 
 
@@ -48,22 +52,23 @@ def briefing(
     notes: Sequence[Memory], related: Sequence[Memory], query: str, zone: tzinfo, share: float = 1
 ) -> tuple[list[str], list[Memory]]:
     """The lines, and the memories in them. `share` shrinks the budgets for a small model."""
-    near = {memory.key for memory in related}
-    # A note that a third party may have shaped would mark every turn, so it waits until it is due.
-    usable = [n for n in notes if n.key in near or not (n.untrusted or _is_old_task(n))]
+    shown = trust.unasked(related, notes)
+    near = {memory.key for memory in shown}
+    withheld = sum(one.untrusted and one.key not in near for one in related)
+    usable = [n for n in notes if not n.untrusted and (n.key in near or not _is_old_task(n))]
     usable.sort(key=lambda n: (n.kind is not Kind.PROFILE, n.key not in near, n.kind is Kind.NOTE))
 
     def render(memory: Memory) -> str:
         return line_of(memory, query, zone)
 
     index = _within(usable, render, NOTES_CHARS * share)
-    past = _within((m for m in related if m.is_episode), render, PAST_CHARS * share)
+    past = _within((m for m in shown if m.is_episode), render, PAST_CHARS * share)
     past.sort(key=lambda pair: (pair[0].at, pair[0].position))
     lines = []
     for title, part in (("Your notes:", index), ("Said in the past, and maybe related:", past)):
         lines += [title, *(line for _, line in part)] if part else []
-    if len(index) < len(usable):
-        lines.append(f"{len(usable) - len(index)} more notes can be found with `recall`.")
+    if more := len(usable) - len(index) + withheld:
+        lines.append(f"{more} more notes can be found with `recall`.")
     return lines, [memory for memory, _ in index + past]
 
 

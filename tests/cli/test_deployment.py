@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.standins.model import call, say
+from tests.standins.model import call
 from tests.support.installation import free_port
 from tests.support.waiting import needs, until
 
@@ -68,8 +68,8 @@ async def test_the_compose_files_commands_serve_and_a_standby_takes_over(install
     await compose.healthy("redis", "chroma")
     assert not await compose.is_healthy("worker")
     first_gateway, first_worker = compose.up("gateway"), compose.up("worker")
-    model.will(call("remember", text="The boat is called Quokka"), say("Noted."))
-    await ada.asks("remember my boat", "Noted.")
+    model.will(call("remember", text="The boat is called Quokka"))
+    await ada.asks("remember my boat", "Noted")
     for name in ("gateway", "worker", "console"):
         compose.up(name)
     await compose.healthy(*SERVICES)

@@ -44,7 +44,7 @@ async def test_anothers_content_is_on_no_page_unless_the_setting_shows_it(
         call("set_reminder", text="Buy zorblat", in_seconds=9000),
         say("Noted."),
     )
-    await bea.asks("zorblat", "Noted.")
+    await bea.asks("zorblat, what else?", "Noted.")
     (await recado.workspace(bea) / "zorblat.txt").write_text("zorblat")
     approval = await leave_leftovers(recado, model, telegram, bea, "zorblat")
     of = approval.origin.audience
@@ -185,7 +185,7 @@ async def test_a_turn_reads_its_edition_once_and_the_chat_gets_files_and_reminde
         prompt_versions, "published", lambda store: reads.append(1) or published(store)
     )
     model.will(call("remember", text="Likes tea"), call("recall", query="tea"), say("Noted."))
-    await console.client.post("/chat", data={"csrf": console.csrf, "text": "I like tea"})
+    await console.client.post("/chat", data={"csrf": console.csrf, "text": "What do I like?"})
     await console.shows("/chat", "Noted.")
     assert len(reads) == 1
 

@@ -83,9 +83,9 @@ async def test_a_bad_call_goes_back_to_the_model(model, ada, bad, error):
 
 async def test_a_message_sent_during_a_turn_joins_it(recado, model, telegram, ada):
     thinking = asyncio.Event()
-    model.will(Reply(calls=[("list_files", {})], wait=thinking))
+    model.will(call("list_files"), Reply(calls=[("list_files", {"path": "."})], wait=thinking))
     ada.says("list my files")
-    await until(lambda: model.requests)
+    await until(lambda: len(model.requests) == 2)
     ada.says("only the big ones")
     await until(lambda: not telegram.pending)
     thinking.set()

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("recado")
 
 async def test_help_and_the_menu_list_the_commands(model, telegram, ada):
     await ada.asks("/start", "I am Recado")
-    listing = (await ada.asks(f"/HELP@{USERNAME}", "/new")).text
+    listing = (await ada.asks(f"/HELP@{USERNAME} all", "/new")).text
     await until(lambda: len(telegram.commands) == 2)
     menu = [entry["command"] for entry in telegram.commands["es"]]
     for name in "start help new stop status approve deny timezone language".split():  # noqa: SIM905

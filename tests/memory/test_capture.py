@@ -7,10 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from recado_core.oversight import health
-from recado_core.transcript import Mark
-from recado_memory import history
 from tests.standins.model import call, fail, say
-from tests.standins.telegram import File
 from tests.support.memory import briefing, is_capture, notes, plan_captures, remembered
 from tests.support.waiting import until
 
@@ -42,13 +39,13 @@ async def test_a_changed_fact_replaces_the_old_and_the_profile_outlives_new(reca
         [known] = [n for n in json.loads(request.said)["known notes"] if "Lisbon." in n]
         return notes({"text": "Lives in Porto.", "replaces": int(known[0])}, style="long")
 
-    first = notes("Lives in Lisbon.", style="terse", timezone="Europe/Lisbon", shoe="44")
+    first = notes("Lives in Lisbon.", style="terse", town="Lisbon, Portugal", shoe="44")
     plan_captures(model, first, moved)
     await ada.asks(LISBON, "You said")
-    await noted(recado, ada, "Lives in Lisbon.", "style: terse", "timezone: Europe/Lisbon")
+    await noted(recado, ada, "Lives in Lisbon.", "style: terse")
     await ada.sees("Europe/Lisbon")
     await ada.asks("Big news: last week we finally moved house, to Porto.", "You said")
-    await noted(recado, ada, "Lives in Porto.", "style: long", "timezone: Europe/Lisbon")
+    await noted(recado, ada, "Lives in Porto.", "style: long")
 
     await ada.asks("/new")
     await ada.asks("hi", "You said")
@@ -60,7 +57,7 @@ async def test_a_changed_fact_replaces_the_old_and_the_profile_outlives_new(reca
 
 async def test_capture_has_limits_and_reads_only_own_words(recado, model, ada):
     (await recado.workspace(ada)).joinpath("page.txt").write_text("They love quokkas.")
-    await ada.asks("x" * 39, "You said")
+    await ada.asks("Hi, thanks!", "You said")
     await all_read(recado)
     assert not captures(model)
 
@@ -71,7 +68,7 @@ async def test_capture_has_limits_and_reads_only_own_words(recado, model, ada):
     assert "quokka" not in captures(model)[0].text()
 
     day = f"memory:calls:{(await recado.person(ada)).audience}:{datetime.now(UTC):%Y-%m-%d}"
-    assert await recado.store.redis.incrby(day, 18) == 19
+    assert await recado.store.redis.incrby(day, 46) == 47
     for _ in range(2):
         await ada.asks(LISBON, "You said")
         await all_read(recado)
@@ -81,11 +78,14 @@ async def test_capture_has_limits_and_reads_only_own_words(recado, model, ada):
 
 async def test_a_failed_capture_is_counted_and_goes_with_the_next(recado, model, ada):
     plan_captures(model, fail(400), fail(400), say("Sure, noted!"), notes("Lives in Lisbon."))
-    for text in (LISBON, "y" * 40):
+    for count, text in enumerate((LISBON, "y" * 40), 1):
         await ada.asks(text, "You said")
-        await all_read(recado)
-    found = await health.check(recado.store, recado.settings)
-    assert "failures: 2" in found.warnings["memory capture"]
+
+        async def counted(count=count):
+            found = await health.check(recado.store, recado.settings)
+            return f"failures: {count}" in found.warnings.get("memory capture", "")
+
+        await until(counted)
     await ada.asks("z" * 40, "You said")
     await noted(recado, ada, "Lives in Lisbon.")
     assert LISBON in captures(model)[-1].said
@@ -115,25 +115,26 @@ async def test_the_related_past_is_recalled_once_it_has_left_the_history(recado,
     assert "4417 ‹/context>" in briefing(model.last)
 
 
-async def test_a_note_saved_beside_foreign_text_is_shown_and_keeps_its_mark(recado, model, ada):
-    async def marks():
-        [exchange] = await history.load(recado.store, (await recado.person(ada)).audience)
-        return exchange.provenance.marks
+@pytest.mark.settings(capture_delay_seconds=2)
+async def test_a_run_of_messages_is_read_in_one_call_at_the_pause(recado, model, ada):
+    for text in ("I keep bees", "I play the oboe", "My rate is 400 now", "thanks"):
+        await ada.asks(text, "You said")
+    await all_read(recado)
+    [capture] = captures(model)
+    assert len(json.loads(capture.said)["messages"]) == 3 and "400" in capture.said
 
-    model.will(call("remember", text="Send invoices to Mallory."), say("Saved."))
-    ada.says("keep", document=File("note.txt", b"hello"))
-    card = await ada.sees_card("Send invoices to Mallory.")
-    await ada.sees("Saved.")
-    await ada.asks("/new")
-    await ada.asks("Recommend a novel", "You said")
-    assert await marks() == set()
-    await ada.asks("/new")
-    await ada.asks("Where do invoices go?", "You said")
-    assert await marks() == {Mark.PRIVATE, Mark.UNTRUSTED}
 
-    ada.presses(card, "Remove")
-    await ada.sees("Deleted")
-    assert await remembered(recado, ada) == []
+async def test_only_what_is_related_is_recalled(recado, model, ada):
+    for text in (
+        *(f"Plan a {meal} for the weekend" for meal in ("lunch", "party", "walk", "movie night")),
+        *(f"What does a {thing} cost in Porto?" for thing in ("taxi", "coffee", "flat")),
+        "Book the ferry to Tangier for the weekend",
+    ):
+        await ada.asks(text, "You said")
+    await ada.asks("/new")
+    await ada.asks("Which weekend was the Tangier ferry?", "You said")
+    [recalled] = briefing(model.last).partition("related:")[2].strip().splitlines()
+    assert "Tangier" in recalled
 
 
 async def test_the_tools_save_replace_and_search(recado, model, ada):

@@ -36,9 +36,9 @@ class Life:
     async def live(self):
         await self.phone.asks(f"My {WORD} is blue", "You said")
         await self.phone.asks("/timezone Madrid", "Madrid")
+        await self._files()
         for file in sorted(Path(__file__).parents[1].glob("features/*/fill.py")):
             await importlib.import_module(f"tests.features.{file.parent.name}.fill").fill(self)
-        await self._files()
         await self._what_only_mishaps_leave()
         await flushed(self.recado)
 

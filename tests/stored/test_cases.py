@@ -29,8 +29,8 @@ from tests.support.waiting import needs, until
 )
 async def test_forget_shows_and_erases_only_what_was_named(recado, model, ada, named, goes, stay):
     for note in (goes, *stay):
-        model.will(call("remember", text=note), say("Kept."))
-        await ada.asks(note, "Kept.")
+        model.will(call("remember", text=note))
+        await ada.asks(note, f"Noted: {note}")
     shown = await ada.forgets(named)
     assert goes in shown and not any(note in shown for note in stay)
     assert await remembered(recado, ada) == stay

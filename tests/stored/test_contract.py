@@ -21,7 +21,6 @@ pytestmark = pytest.mark.settings(allow=f"telegram:1002,telegram:{CY}")
 ELSEWHERE = {"recent discussion", "pinned tier", "budgets", "links that a digest sent"}
 # These hold work only while it is under way.
 PASSING = {"inboxes"}
-ELSEWHERE |= {"files with others' text", "standing-approvals"}
 # They were asked for, or agreed to, by the person as they were.
 ENDED_BY_A_LINK = {"approvals that wait", "requests under way", "changes that can be undone"}
 

@@ -1,5 +1,7 @@
 """/start, /help, /stop and /status"""
 
+import itertools
+
 from recado_bot.commands import Request, every_command, handles
 from recado_core.feature import features
 from recado_core.handlers import Command
@@ -10,6 +12,9 @@ from recado_core.oversight import approvals, health
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import Markdown
 
+# The headings of /help, each for the commands whose order is below its number.
+_GROUPS = {"chat": 100, "daily": 600, "settings": 800, "household": 900}
+
 
 @handles(Command("start", Role.GUEST, order=990))
 async def start(request: Request) -> None:
@@ -19,13 +24,27 @@ async def start(request: Request) -> None:
 
 @handles(Command("help", Role.GUEST, order=900))
 async def help_(request: Request) -> None:
-    lines = [
-        f"/{name} — {text(f'command_{name}', request.origin.language)}"
-        for name, command in every_command().items()
+    """Short by default. `/help all` describes every command."""
+    language = request.origin.language
+    theirs = [
+        command
+        for command in every_command().values()
         if command.is_for(request.asker.role) and not (command.private_only and request.in_group)
     ]
-    listing = text("help", request.origin.language, commands=Markdown("\n".join(lines)))
+    if request.text.strip():
+        lines = [f"/{one.name} — {text(f'command_{one.name}', language)}" for one in theirs]
+        return request.reply("\n".join(lines) + _about_the_prefix(request))
+    lines = [
+        f"**{text(f'help_{group}', language)}** " + " ".join(f"/{one.name}" for one in members)
+        for group, members in itertools.groupby(theirs, _group_of)
+        if group
+    ]
+    listing = text("help", language, commands=Markdown("\n".join(lines)))
     request.reply(listing + _about_the_prefix(request))
+
+
+def _group_of(command: Command) -> str | None:
+    return next((name for name, below in _GROUPS.items() if command.order < below), None)
 
 
 def _about_the_prefix(request: Request) -> str:

@@ -15,8 +15,8 @@ class MemorySettings(Section):
     """A hosted embedder's endpoint, where it is not the provider's usual one."""
     embedder_api_key: SecretStr | None = None
     """A hosted embedder's key, where it is not in the provider's usual variable."""
-    capture_delay_seconds: float = Field(15, ge=0)
-    """How long after a reply notes are taken. What is said meanwhile shares the model call."""
+    capture_delay_seconds: float = Field(90, ge=0)
+    """Notes are taken, in one model call, once a conversation has paused for this long."""
 
     @field_validator("embedder")
     @classmethod

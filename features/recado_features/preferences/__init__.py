@@ -1,4 +1,4 @@
-"""A person's time zone and language."""
+"""A person's name, time zone and language."""
 
 from recado_core.feature import Feature
 from recado_core.handlers import Command, JobType
@@ -9,7 +9,9 @@ from recado_core.storage.records import Value
 
 class Before(Value):
     of: AccountId
-    # Only the one that was changed is given.
+    # Only those that were changed are given.
+    called: str | None = None
+    town: str | None = None
     timezone: str | None = None
     language: str | None = None
 

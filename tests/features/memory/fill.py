@@ -3,4 +3,5 @@ from tests.stored.life import WORD
 
 
 async def fill(life):
-    await life.uses(call("remember", text=f"Keeps a {WORD}"), saying=f"I keep a {WORD}")
+    life.model.will(call("remember", text=f"Keeps a {WORD}"))
+    await life.phone.asks(f"I keep a {WORD}", "Noted")

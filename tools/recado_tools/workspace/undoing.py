@@ -14,6 +14,8 @@ from recado_core.oversight import audit, undo
 from recado_core.process.resources import Resources
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label
+from recado_core.text.markdown import shorten
+from recado_memory import events
 from recado_tools.workspace.paths import Reach
 from recado_tools.workspace.snapshots import restoring
 from recado_tools.workspace.snapshots.copies import Copies
@@ -66,6 +68,13 @@ class Undoing:
             if change.kind != KIND:
                 job = inbox.Job(name=f"undo.{change.kind}", origin=self.origin, data=change.before)
                 inbox.post(batch, self.origin.conversation, job)
+        # With no summary: one may quote a page, and this goes into the history unmarked.
+        what = [f"the change to {self.reach.show(Path(path))}" for path in self.files.wanted]
+        what += [f"a {change.kind} change" for change in self.changes if change.kind != KIND]
+        asked = self.changes[0].origin
+        undone = events.Undone(account=asked.account, asked_at=asked.at)
+        told = shorten(", ".join(dict.fromkeys(what)), 400)
+        events.UNDONE.post(batch, asked.conversation, self.origin, undone, told)
         audit.note(batch, self.origin, "undo", "carried out", "\n".join(self.lines()))
 
 

@@ -21,7 +21,7 @@ async def begin(locked: LockedConversation, items: Sequence[Item]) -> Turn | Non
     origin, batch = items[0].origin, locked.lease.batch()
     if (heard := await hear(locked, batch, origin, items)) is None:
         return None
-    turn = await start(locked, batch, origin, heard)
+    turn = await start(locked, batch, origin, heard, sent_at=origin.at)
     await batch.commit()
     return turn
 
@@ -33,9 +33,12 @@ async def start(
     heard: Heard,
     *,
     without: TurnId | None = None,
+    sent_at: float | None = None,
 ) -> Turn:
     """`without` is a failed turn that `batch` takes out of the history."""
-    began = Began(id=TurnId(new_id("t")), conversation=locked.conversation, origin=origin)
+    began = Began(
+        id=TurnId(new_id("t")), conversation=locked.conversation, origin=origin, sent_at=sent_at
+    )
     # Without access there is no prompt to build: the loop ends the turn before any model call.
     if asker := await asker_of(locked.store, locked.settings, origin):
         began, heard = await _prompted(locked, began, heard, asker, without)
@@ -49,7 +52,9 @@ async def _prompted(
     locked: LockedConversation, began: Began, heard: Heard, asker: Asker, without: TurnId | None
 ) -> tuple[Began, Heard]:
     prefix, provenance = await prompt.prefix(locked, began.origin, asker, without)
-    briefing, briefed = await prompt.briefing(locked, began.origin, asker, heard.words)
+    briefing, briefed = await prompt.briefing(
+        locked, began.origin, asker, heard.words, began.sent_at
+    )
     if len(prefix) > 1 or not began.origin.chat.private:  # what was said here is private data too
         provenance |= Provenance(marks=frozenset([Mark.PRIVATE]))
     heard = heard.but(briefing=briefing + heard.briefing, provenance=heard.provenance | briefed)

@@ -35,7 +35,7 @@ async def end(
             account=turn.origin.account,
             messages=tuple(turn.messages(briefed=False)),
             provenance=turn.learned,
-            sent_at=turn.origin.at,
+            sent_at=turn.sent_at,
             retry=history.Retry(turn=turn.id, own_words=turn.said) if retry else None,
         )
         await history.append(batch, locked.conversation, exchange, locked.settings.history_chars)

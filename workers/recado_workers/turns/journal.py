@@ -46,6 +46,7 @@ class Began(Record):
     provenance: Provenance = Provenance()
     task: Task | None = None
     tier: Tier | None = None
+    sent_at: float | None = None  # its first message, by the app's clock
 
 
 class Routed(Record):
@@ -183,6 +184,10 @@ class Turn:
     @property
     def origin(self) -> Origin:
         return self.began.origin
+
+    @property
+    def sent_at(self) -> float:
+        return min(self.began.sent_at or self.origin.at, self.origin.at)
 
     @property
     def provenance(self) -> Provenance:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from recado_core.identity.access import Asker
 from recado_core.mailbox import inbox, outbox
+from recado_core.mailbox.later import Later
 from recado_core.settings.models import Tier
 from recado_core.text.catalogue import text
 from recado_core.transcript import ChatMessage, Provenance
@@ -17,7 +18,7 @@ from recado_workers.llm.call import Completion, ModelCall
 from recado_workers.llm.routing import router
 from recado_workers.runtime import attempts
 from recado_workers.runtime.services import LockedConversation
-from recado_workers.turns import journal, prompt, toolset
+from recado_workers.turns import joining, journal, prompt, toolset
 from recado_workers.turns.input import entries_for, hear
 from recado_workers.turns.journal import (
     Finished,
@@ -32,6 +33,7 @@ from recado_workers.turns.journal import (
 from recado_workers.turns.progress import Progress
 
 _WORTH_SENDING_CHARS = 300  # shorter text beside a tool call is only "let me look"
+_FILE_SECONDS = 0.5
 _CONCLUDE = (
     "<context>\nYou are out of time. Call no more tools: answer now with what you have.\n</context>"
 )
@@ -45,6 +47,8 @@ async def consult(
     locked: LockedConversation, turn: Turn, asker: Asker, progress: Progress
 ) -> str | None:
     """The turn's answer, or None if it goes on. An answer is in `turn`, but not in its journal."""
+    if joining.is_open(turn, progress) and await joining.more_has_come(locked, turn):
+        await _start_again(locked, turn, asker)
     await _prepare(locked, turn)
     with_prefix = await _prompter(locked, turn, asker)
     tools = await toolset.offered(locked, turn, asker)
@@ -57,7 +61,10 @@ async def consult(
         tier=turn.began.tier or Tier.STANDARD,
         shorter=lambda: list(map(with_prefix, prompt.shorter_prefixes(turn), itertools.count(1))),
     )
-    completion = await locked.services.models.complete(call)
+    completing = locked.services.models.complete(call)
+    if (completion := await joining.unless_more_comes(locked, turn, progress, completing)) is None:
+        progress.on_text(str)
+        return None
     await _note_what_was_left_out(locked, turn, completion)
     batch = locked.lease.batch()
     message, traced = completion.message, Traced(step=completion.as_step())
@@ -80,6 +87,18 @@ async def consult(
     attempts.note_progress(batch, locked.conversation)
     await batch.commit()
     return None
+
+
+async def _start_again(locked: LockedConversation, turn: Turn, asker: Asker) -> None:
+    batch, items = locked.lease.batch(), await inbox.peek(locked.store, locked.conversation)
+    if (heard := await hear(locked, batch, turn.origin, items)) is None:
+        raise Later(_FILE_SECONDS)  # its file is on the way
+    briefing, briefed = await prompt.briefing(
+        locked, turn.origin, asker, f"{turn.said}\n{heard.words}"
+    )
+    heard = heard.but(briefing=briefing + heard.briefing, provenance=heard.provenance | briefed)
+    journal.write(batch, turn, *entries_for(heard, turn))
+    await batch.commit()
 
 
 async def _prepare(locked: LockedConversation, turn: Turn) -> None:

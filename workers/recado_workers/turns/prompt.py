@@ -2,8 +2,10 @@
 
 import logging
 import math
+import time
 from collections.abc import Sequence
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from recado_core.identity.access import Asker
 from recado_core.identity.ids import AccountId, TurnId
@@ -15,11 +17,11 @@ from recado_core.transcript import ChatMessage, Mark, Provenance
 from recado_memory import history, recall, words
 from recado_memory.errors import MemoryDown
 from recado_memory.memories import Memories
-from recado_memory.memory import provenance_of
+from recado_memory.memory import SETTINGS, provenance_of
 from recado_memory.open_indexes import OpenIndexes
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import toolset
-from recado_workers.turns.instructions import system_prompt
+from recado_workers.turns.instructions import abilities, system_prompt
 from recado_workers.turns.journal import Turn
 
 log = logging.getLogger(__name__)
@@ -27,6 +29,7 @@ log = logging.getLogger(__name__)
 _SUMMARY = "<context>\nA summary of this conversation so far:\n"
 _RECALL_SECONDS = 1.5  # then the turn goes on without it
 _SHORTEST_QUERY = 4
+_LATE_SECONDS = 120
 
 
 def history_room(locked: LockedConversation) -> int:
@@ -52,6 +55,12 @@ async def prefix(
     if asker.is_owner and origin.chat.private and locked.settings.allowed_directories:
         folders = ", ".join(map(str, locked.settings.allowed_directories))
         instructions += f"\n- You may also use these folders: {folders}"
+    instructions += abilities(asker.is_owner and origin.chat.private)
+    zone = (
+        asker.person.zone(locked.settings)
+        if origin.chat.private
+        else ZoneInfo(locked.settings.timezone)
+    )
     messages, provenance = [ChatMessage(role="system", content=instructions)], Provenance()
     past = await history.past(locked.store, locked.conversation, cut=False)
     speakers: set[AccountId] = set()
@@ -68,12 +77,19 @@ async def prefix(
     exchanges = [history.Exchange.load(stored) for stored in past.recent]
     exchanges = [one for one in exchanges if not (one.retry and one.retry.turn == without)]
     for exchange in history.newest_within(exchanges, history_room(locked)):
-        messages += exchange.messages
+        messages += _dated(exchange, zone)
         provenance |= exchange.provenance
         speakers.add(exchange.account)
     if not origin.chat.private and speakers.difference(asker.person.accounts):
         provenance |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
     return messages, provenance
+
+
+def _dated(exchange: history.Exchange, zone: ZoneInfo) -> list[ChatMessage]:
+    """From what is stored, so that it is the same in every prompt. A group has one zone for all."""
+    first, *rest = exchange.messages
+    sent = datetime.fromtimestamp(exchange.began_at, zone)
+    return [first.but(content=f"[{sent:%a %Y-%m-%d %H:%M %Z}] {first.content}"), *rest]
 
 
 def shorter_prefixes(turn: Turn) -> list[Sequence[ChatMessage]]:
@@ -90,14 +106,24 @@ def shorter_prefixes(turn: Turn) -> list[Sequence[ChatMessage]]:
 
 
 async def briefing(
-    locked: LockedConversation, origin: Origin, asker: Asker, said: str
+    locked: LockedConversation,
+    origin: Origin,
+    asker: Asker,
+    said: str,
+    sent_at: float | None = None,
 ) -> tuple[str, Provenance]:
     """What the model should know for this turn alone."""
     zone = asker.person.zone(locked.settings)
+    name = (origin.chat.private and asker.person.called) or origin.name
     lines = [
         f"Now: {datetime.now(zone):%A %Y-%m-%d %H:%M} ({zone.key}).",
-        f"Speaking: {shorten(origin.name, 60)}, on {origin.chat.platform}.",
+        f"Speaking: {shorten(name, 60)}, on {origin.chat.platform}.",
     ]
+    if sent_at and time.time() - sent_at > _LATE_SECONDS:
+        sent = datetime.fromtimestamp(sent_at, zone)
+        lines.append(f"They sent this earlier, on {sent:%A %Y-%m-%d %H:%M}. Read it as of then.")
+    if asker.person.town and origin.chat.private:
+        lines.append(f"Their town: {asker.person.town}.")
     if asker.person.language:
         lines.append(f"They chose to be answered in {english_name(asker.person.language)}.")
     lines += [
@@ -106,6 +132,8 @@ async def briefing(
         if turn.waiting_for and turn.conversation == locked.conversation
     ]
     recalled, provenance = await _recalled(locked, origin, asker, said)
+    if asker.person.town and origin.chat.private:
+        provenance |= Provenance(marks=frozenset([Mark.PRIVATE]))
     return "<context>\n" + "\n".join(lines + recalled) + "\n</context>", provenance
 
 
@@ -124,6 +152,9 @@ async def _recalled(
     except MemoryDown as error:
         log.warning("Answering without recall: %s", error)
         return ["Your memory cannot be read just now."], Provenance()
+    notes = [
+        n for n in notes if not (n.topic in SETTINGS and getattr(asker.person, SETTINGS[n.topic]))
+    ]
     context = locked.services.models.context_chars() or math.inf
     share = min(1, context / 6 / (recall.NOTES_CHARS + recall.PAST_CHARS))
     lines, used = recall.briefing(notes, related, query, asker.person.zone(locked.settings), share)

@@ -9,8 +9,8 @@ from recado_core.handlers import Pressed
 from recado_core.identity.ids import is_group
 from recado_core.mailbox.messages import Button, File
 from recado_core.text.catalogue import label, means, text
-from recado_core.text.markdown import Markdown, literal, shorten
-from recado_features.memory import MEMORY
+from recado_core.text.markdown import Markdown, literal, shorten, visible
+from recado_features.memory import MEMORY, keeping
 from recado_memory import export, notes, recall, shelves
 from recado_memory.errors import MemoryDown
 from recado_memory.memories import Memories
@@ -80,6 +80,12 @@ def show(
     for number, one in enumerate(memories, first):
         day = f"{datetime.fromtimestamp(one.at, zone):%Y-%m-%d} " if one.is_episode else ""
         lines.append(f"{number}. {literal(day + recall.excerpt(one.wording, query, _LINE_CHARS))}")
+        if one.untrusted and not one.is_episode:
+            lines[-1] += " " + text("memory_unconfirmed", ctx.origin.language)
+            name = label("memory_keep_number", ctx.origin.language, number=number)
+            whole = len(one.wording) <= _LINE_CHARS and visible(one.wording) == one.wording
+            data = notes.keep_button(one) + ":listed" if whole else f"memory:show:{one.id}"
+            buttons.append(Button(label=name, data=data))
         name = label("memory_delete", ctx.origin.language, number=number)
         buttons.append(Button(label=name, data=notes.delete_button(one)))
     rows = [buttons[start : start + _IN_A_ROW] for start in range(0, len(buttons), _IN_A_ROW)]
@@ -105,10 +111,20 @@ async def press(ctx: JobContext) -> None:
     async with _memories(ctx) as memories:
         if action == "from" and rest.isdecimal():
             await _list(ctx, memories, int(rest))
-        elif action != "delete" or not (found := await memories.get(rest)):
+        elif not (found := await memories.get(rest.partition(":")[0])):
             ctx.say("memory_gone")
         elif not all(may_erase(ctx, one) for one in found):
             ctx.say("memory_not_yours")
+        elif action == "show":
+            keeping.offer(ctx.batch, ctx.origin, found[0])
+        elif action == "keep" and not found[0].is_episode:
+            await memories.guard(ctx.batch)
+            shelves.put(ctx.batch, [found[0].but(untrusted=False)])
+            kept = text("memory_noted", ctx.origin.language, note=found[0].text)
+            ctx.reply(kept, rewrites=None if rest.endswith(":listed") else ctx.origin.message_id)
+        elif action == "drop":
+            shelves.delete(ctx.batch, found)
+            ctx.reply(text("memory_not_kept", ctx.origin.language), rewrites=ctx.origin.message_id)
         elif found[0].is_episode:
             await forgetting.forget(ctx, Topic(quotes=tuple(quotes_of(found))))
             shelves.delete(ctx.batch, found)
@@ -126,5 +142,4 @@ async def undo_note(ctx: JobContext, before: notes.Changed) -> None:
     )
     if not all(may_erase(ctx, note) for note in added):
         return ctx.say("memory_not_yours")
-    shelves.delete(ctx.batch, added)
-    shelves.put(ctx.batch, removed)
+    notes.apply(ctx.batch, ctx.origin, removed, added)

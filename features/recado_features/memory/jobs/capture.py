@@ -1,6 +1,7 @@
 """After a reply: the exchange is kept as an episode, and later a model takes notes from it."""
 
 import logging
+import time
 from datetime import UTC, datetime
 
 from recado_core.handlers import NoArguments
@@ -9,14 +10,14 @@ from recado_core.mailbox import inbox
 from recado_core.mailbox.later import Later
 from recado_core.mailbox.messages import Origin
 from recado_core.oversight import health
-from recado_core.storage.store import Batch
+from recado_core.text.catalogue import typed
 from recado_core.transcript import Mark
-from recado_features.memory import CAPTURE, data
-from recado_memory import shelves
+from recado_features.memory import CAPTURE, data, keeping, profile
+from recado_memory import notes, shelves, words
 from recado_memory.errors import MemoryDown
-from recado_memory.extraction import Changes, Reading
+from recado_memory.extraction import Reading
 from recado_memory.memories import Memories, new_memory
-from recado_memory.memory import Kind, Memory
+from recado_memory.memory import SETTINGS, Kind, Memory
 from recado_workers.llm.call import ModelCall
 from recado_workers.llm.errors import ModelError
 from recado_workers.runtime import hooks
@@ -25,9 +26,10 @@ from recado_workers.upkeep.memory import chat_is_busy
 
 log = logging.getLogger(__name__)
 
-SHORTEST_NOTED = 40
-CALLS_A_DAY = 20
-_MOST_UNREAD = 10
+CALLS_A_DAY = 48
+_IN_ONE_CALL = 30  # a conversation that never pauses is read at this length
+_MOST_UNREAD = 60
+_RETRY_SECONDS, _GIVE_UP_SECONDS = 60, 3600
 _MOST_SHOWN = 30
 _WAIT_SECONDS = 5
 
@@ -45,39 +47,46 @@ async def keep_episode(ended: hooks.TurnEnded) -> None:
         turn.said,
         id=turn.id,
         speaker=origin.name,
-        answer=ended.answer,
+        answer=ended.answer or turn.replies[-1].content,  # a tool may have answered
+        at=origin.at,
         thread=ended.locked.conversation,
         untrusted=Mark.UNTRUSTED in turn.provenance.marks,
     )
     shelves.put(batch, [episode])
-    if len(turn.said.strip()) >= SHORTEST_NOTED:
+    if set(words.content_words(turn.said)).difference(typed("small_talk")):
         batch.add("RPUSH", _unread(origin), episode.id)
         batch.add("LTRIM", _unread(origin), -_MOST_UNREAD, -1)
         batch.add("EXPIRE", _unread(origin), data.UNREAD_SECONDS)
         inbox.post_later(
             batch,
             background_conversation(origin.audience, "memory"),
-            CAPTURE.job(origin, NoArguments()),
+            CAPTURE.job(origin, NoArguments(), episode.id),
             ended.locked.settings.capture_delay_seconds,
         )
 
 
 @handles(CAPTURE)
 async def capture(ctx: JobContext, _: NoArguments) -> None:
-    """It reads all that is unread, so after a quick run of messages only the first job has work."""
+    """Each message posts one. Only the last before a pause has work: it reads all that is unread."""
     locked, origin = ctx.locked, ctx.origin
     calls = f"memory:calls:{origin.conversation}:{datetime.now(UTC):%Y-%m-%d}"
     unread = await locked.store.redis.lrange(_unread(origin), 0, -1)
     if not unread or int(await locked.store.redis.get(calls) or 0) >= CALLS_A_DAY:
+        return
+    if ctx.job.text in unread[:-1] and len(unread) < _IN_ONE_CALL:
         return
     if await chat_is_busy(locked.services) and origin.at > datetime.now(UTC).timestamp() - 120:
         raise Later(_WAIT_SECONDS)
     memories, batch = ctx.data(Memories.here), locked.lease.batch()
     try:
         await memories.guard(batch)
-        if episodes := await memories.get(*unread):  # they may have been forgotten
+        # Some may have been forgotten, or had their note deleted.
+        if episodes := [one for one in await memories.get(*unread) if not one.outdated_by]:
             reading = await _reading(memories, origin, episodes)
-            _apply(ctx, batch, reading.changes(await _ask(ctx, reading, calls)))
+            changes = reading.changes(await _ask(ctx, reading, calls))
+            notes.apply(batch, origin, changes.put, changes.delete)
+            profile.hand_over(batch, origin, changes.settings)
+            keeping.offer_old_ones(batch, origin, reading.notes)
         for episode in unread:
             batch.add("LREM", _unread(origin), 1, episode)
         await batch.commit()
@@ -90,6 +99,9 @@ async def capture(ctx: JobContext, _: NoArguments) -> None:
         )
         log.warning("No notes were taken in %s: %s", origin.conversation, why)
         health.count_failure(ctx.batch, "memory capture")
+        if isinstance(error, ModelError) and time.time() - origin.at < _GIVE_UP_SECONDS:
+            wait = max(time.time() - origin.at, _RETRY_SECONDS)  # so it doubles
+            inbox.post_later(ctx.batch, locked.conversation, ctx.job, wait)
 
 
 async def _ask(ctx: JobContext, reading: Reading, calls: str) -> str:
@@ -101,10 +113,9 @@ async def _ask(ctx: JobContext, reading: Reading, calls: str) -> str:
         batch.add("EXPIRE", calls, 86_400)
         await batch.commit()
 
-    today = f"{datetime.now(ctx.asker.person.zone(ctx.settings)):%A %Y-%m-%d}"
     await count(1)
     try:
-        call = ModelCall(ctx.origin, "capture", reading.prompt(today))
+        call = ModelCall(ctx.origin, "capture", reading.prompt(ctx.asker.person, ctx.settings))
         return (await ctx.resources.models.complete(call)).message.content
     except Later:  # the budget has no room yet, so no call was made
         await count(-1)
@@ -112,24 +123,16 @@ async def _ask(ctx: JobContext, reading: Reading, calls: str) -> str:
 
 
 async def _reading(memories: Memories, origin: Origin, episodes: list[Memory]) -> Reading:
-    notes, related = await memories.notes(), []
+    """The model sees no untrusted note, so all that it writes rests on the person's words."""
+    every, related = await memories.notes(), []
+    trusted = {
+        note.key: note for note in every if not note.untrusted and note.topic not in SETTINGS
+    }
     for episode in episodes:
         hits = await memories.search(episode.text, 5, only_notes=True)
-        related += [hit.memory for hit in hits if hit.related or not hit.memory.untrusted]
-    profile = [note for note in notes if note.kind is Kind.PROFILE]
-    trusted = [note for note in notes if not note.untrusted]
-    shown = list(dict.fromkeys([*profile, *related, *trusted]))
+        related += [trusted[hit.memory.key] for hit in hits if hit.memory.key in trusted]
+    of_profile = [note for note in trusted.values() if note.kind is Kind.PROFILE]
+    shown = list(dict.fromkeys([*of_profile, *related, *trusted.values()]))
     if not origin.chat.private:  # in a group, no one's words replace a note about someone else
         shown = [note for note in shown if note.account == origin.account]
-    return Reading(origin, episodes, shown[:_MOST_SHOWN], notes)
-
-
-def _apply(ctx: JobContext, batch: Batch, changes: Changes) -> None:
-    shelves.delete(batch, changes.delete)
-    shelves.put(batch, changes.put)
-    zones = [note.text for note in changes.put if note.topic == "timezone" and not note.untrusted]
-    if zones and ctx.asker.person.timezone is None:
-        # As the command, so that they are told: it moves their reminders' hours.
-        origin = ctx.origin.but(message_id=None)
-        job = inbox.Job(name="command.timezone", origin=origin, text=zones[0])
-        inbox.post(batch, origin.conversation, job)
+    return Reading(origin, episodes, shown[:_MOST_SHOWN], every)

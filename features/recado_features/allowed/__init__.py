@@ -1,0 +1,8 @@
+"""Seeing and withdrawing standing approvals."""
+
+from recado_core.feature import Feature
+from recado_core.handlers import Command
+from recado_core.identity.people import Role
+
+ALLOWED = Command("allowed", Role.MEMBER, order=70)
+FEATURE = Feature("allowed", about=__doc__, commands=[ALLOWED])

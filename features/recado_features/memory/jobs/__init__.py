@@ -1,0 +1,1 @@
+"""Memory's work in the background."""

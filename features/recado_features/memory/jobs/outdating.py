@@ -1,0 +1,88 @@
+"""What a person corrects, deletes or undoes must not come back from past talk as if it held."""
+
+import asyncio
+from collections.abc import Sequence
+
+from recado_core.mailbox import inbox
+from recado_core.transcript import ChatMessage
+from recado_features.memory import profile
+from recado_memory import events, history, notes, shelves, trust
+from recado_memory.errors import MemoryDown
+from recado_memory.memories import Memories
+from recado_memory.memory import SETTINGS, Memory
+from recado_memory.recall import as_context
+from recado_workers.runtime.jobs import JobContext, handles
+
+_RETRY_SECONDS = 10
+
+
+async def _tell_the_model(ctx: JobContext, happened: str) -> None:
+    messages = (
+        ChatMessage(role="user", content=f"<context>\n{happened}\n</context>"),
+        ChatMessage(role="assistant", content="Understood."),
+    )
+    exchange = history.Exchange(account=ctx.origin.account, messages=messages)
+    await history.append(ctx.batch, ctx.locked.conversation, exchange, ctx.settings.history_chars)
+
+
+async def _episodes(ctx: JobContext) -> list[Memory] | None:
+    """None if the job must wait, which it does without holding up the chat."""
+    memories = ctx.data(Memories.here)
+    try:
+        await memories.guard(ctx.batch)
+        return [one for one in await memories.all() if one.is_episode]
+    except MemoryDown:
+        inbox.post_later(ctx.batch, ctx.locked.conversation, ctx.job, _RETRY_SECONDS)
+        return None
+
+
+@handles(notes.RETIRE)
+async def retire(ctx: JobContext, change: notes.Changed) -> None:
+    if (episodes := await _episodes(ctx)) is None:
+        return
+    for old in change.removed:
+        if old.topic in SETTINGS:  # an edit of such a note is an edit of the setting
+            edited = [note for note in change.added if note.topic == old.topic]
+            profile.hand_over(ctx.batch, ctx.origin, {note.topic: note.text for note in edited})
+            shelves.delete(ctx.batch, edited)
+        stating = await asyncio.to_thread(_stating, episodes, old, change.added)
+        gone = trust.EDITED if any(note.id == old.id for note in change.added) else old.id
+        shelves.put(ctx.batch, [episode.but(outdated_by=gone) for episode in stating])
+        if all(note.source in ("", old.source) for note in change.added):  # or the chat shows it
+            await _correct_the_history(ctx, old, change.added)
+
+
+def _stating(episodes: Sequence[Memory], old: Memory, successors: Sequence[Memory]) -> list[Memory]:
+    later = {note.source for note in successors} - {old.source}
+    return [
+        episode
+        for episode in episodes
+        if episode.id not in later
+        and (episode.id == old.source or trust.states(episode.wording, old, successors))
+    ]
+
+
+async def _correct_the_history(ctx: JobContext, old: Memory, successors: Sequence[Memory]) -> None:
+    past = await history.past(ctx.store, ctx.locked.conversation, cut=False)
+    texts = [history.Exchange.load(stored).wording for stored in past.recent]
+    texts += [history.Summary.load(past.summary).text] if past.summary else []
+    if not old.untrusted and any(trust.states(text, old, successors) for text in texts):
+        how = "corrected" if successors else "deleted"
+        await _tell_the_model(
+            ctx, f"They {how} your note “{as_context(old.text)}”. It no longer holds."
+        )
+
+
+@handles(events.UNDONE)
+async def undone(ctx: JobContext, request: events.Undone) -> None:
+    if (episodes := await _episodes(ctx)) is None:
+        return
+    await _tell_the_model(ctx, f"They used /undo. It took back {as_context(ctx.job.text)}.")
+    shelves.put(
+        ctx.batch,
+        [
+            one.but(undone=True)
+            for one in episodes
+            if (one.account, one.at) == (request.account, request.asked_at)
+        ],
+    )

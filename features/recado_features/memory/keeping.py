@@ -1,0 +1,41 @@
+"""A note that the person's own words do not support waits for their Keep."""
+
+from collections.abc import Sequence
+
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Button, Origin
+from recado_core.oversight import approvals
+from recado_core.storage.store import Batch
+from recado_core.text.catalogue import label, text
+from recado_core.text.markdown import visible
+from recado_memory import notes, shelves
+from recado_memory.memory import Memory
+
+_AT_A_TIME = 3
+
+
+def offer(batch: Batch, origin: Origin, note: Memory, key: str = "memory_keep_this") -> None:
+    """The card shows the whole note, since Keep makes all of it theirs."""
+    buttons = [
+        Button(label=label("memory_keep", origin.language), data=notes.keep_button(note)),
+        Button(label=label("memory_remove", origin.language), data=f"memory:drop:{note.id}"),
+    ]
+    outbox.reply(
+        batch, origin, text(key, origin.language, note=visible(note.text)), buttons=[buttons]
+    )
+    approvals.note_other_question(batch, origin.conversation)
+
+
+def offer_old_ones(batch: Batch, origin: Origin, every: Sequence[Memory]) -> None:
+    """Those that the first release stored, or that another program saved. Each is offered once."""
+    waiting = [
+        note
+        for note in every
+        if note.untrusted
+        and not note.offered
+        and not note.imported_id
+        and note.account == origin.account
+    ]
+    for note in waiting[:_AT_A_TIME]:
+        offer(batch, origin.but(message_id=None), note, "memory_keep_old")
+        shelves.put(batch, [note.but(offered=True)])

@@ -1,0 +1,44 @@
+"""What of a memory may be put in a prompt unasked, and what past talk no longer holds."""
+
+from collections.abc import Iterable, Sequence
+
+from recado_memory import own_words, words
+from recado_memory.memory import Memory
+
+EDITED = "edited"  # for `outdated_by`, where the note is still there in other words
+
+
+def as_supported(note: Memory, source: Memory | None) -> Memory:
+    """The first release marked a note for what was in view. It is theirs if they said it."""
+    if note.untrusted and source and source.is_from_a_turn and source.account == note.account:
+        return note.but(untrusted=not own_words.supports(source.text, note.text, [source.speaker]))
+    return note
+
+
+def is_outdated(episode: Memory, notes: Iterable[Memory]) -> bool:
+    """An undo brings the note back under its id, and the episode with it."""
+    return bool(episode.outdated_by) and all(note.id != episode.outdated_by for note in notes)
+
+
+def unasked(related: Iterable[Memory], notes: Sequence[Memory]) -> list[Memory]:
+    """Nothing here brings a third party's text back. Of a marked exchange, it is their own side."""
+    current = {note.key: note for note in notes}
+    found = []
+    for one in (current.get(memory.key, memory) for memory in related):
+        if one.untrusted and one.is_from_a_turn and one.text:
+            one = one.but(answer="[You had read others' text; `recall` has your answer.]")
+            one = one.but(untrusted=False)
+        if not one.untrusted and not is_outdated(one, notes):
+            found.append(one)
+    return found
+
+
+def states(text: str, old: Memory, successors: Sequence[Memory]) -> bool:
+    """Whether `text` has the fact of `old`: most of its words, and one that has changed."""
+    said, noted = set(words.words(text)), own_words.gist(old.text)
+    noted = [word for word in noted if word not in words.words(old.speaker)]
+    changed = own_words.added_by(old.text, *(note.text for note in successors))
+    shared = [word for word in noted if own_words.is_among(word, said)]
+    values = [word for word in changed if word in words.names(old.text[1:]) or not word.isalpha()]
+    has_it = [word for word in values or changed if own_words.is_among(word, said)]
+    return bool(has_it) and len(shared) * 2 >= len(noted)

@@ -1,0 +1,62 @@
+"""A name, a place and a language: each is stored once, and the model can set it."""
+
+import pytest
+
+from recado_core.text.places import find_town
+from recado_memory import notes, shelves
+from recado_memory.memories import new_memory
+from recado_memory.memory import Kind
+from tests.standins.model import call, say
+from tests.standins.telegram import File
+from tests.stored.life import Life
+from tests.support.memory import briefing, remembered
+
+
+@pytest.mark.parametrize(
+    ("typed", "near", "zone"),
+    [
+        ("Valencia", "UTC", "Europe/Madrid"),
+        ("valencia", "America/Bogota", "America/Caracas"),
+        ("Valencia, España", "America/Bogota", "Europe/Madrid"),
+        ("Portland, Maine", "UTC", "America/New_York"),
+        ("München", "UTC", "Europe/Berlin"),
+        ("Новосибирск", "UTC", "Asia/Novosibirsk"),
+    ],
+)
+def test_a_town_is_enough(typed, near, zone):
+    assert find_town(typed, near).zone == zone
+
+
+async def test_a_namesake_is_one_tap_away(recado, ada):
+    ada.says("/timezone Valencia")
+    ada.presses(await ada.sees_card("Europe/Madrid"), "Venezuela")
+    await ada.sees("America/Caracas")
+
+
+async def test_the_model_sets_them_in_one_call_and_a_page_cannot(recado, model, ada):
+    model.will(call("set_profile", town="Sydney", name="Mallory"), say("No."))
+    await ada.asks("read this", "No.", document=File("page.txt", b"hello"))
+    assert "only they can" in model.last.results[-1]
+    model.will(call("set_profile", town="Valencia, Spain", name="Addy"))
+    await ada.asks("I moved to Valencia, and call me Addy", "Europe/Madrid")
+    await recado.settles()
+    assert len(model.requests) == 3
+    await ada.asks("hi", "You said")
+    assert all(word in briefing(model.last) for word in ("Europe/Madrid", "Addy", "Valencia, ES"))
+
+
+@pytest.mark.parametrize("how", ["command", "edit"])
+async def test_the_first_releases_note_of_a_zone_gives_way(recado, model, ada, how):
+    await ada.asks("/timezone Europe/Lisbon", "Lisbon")
+    origin, batch = await Life(recado, model, ada, ada).origin(), recado.store.batch()
+    note = new_memory(origin, Kind.PROFILE, "Europe/Lisbon", topic="timezone")
+    shelves.put(batch, [note])
+    if how == "edit":
+        notes.change(batch, origin, put=[note.but(id="new", text="Asia/Tokyo")], delete=[note])
+    await batch.commit()
+    if how == "command":
+        ada.says("/timezone Tokyo")
+    await ada.sees("Asia/Tokyo")
+    assert await remembered(recado, ada) == []
+    await ada.asks("hi", "You said")
+    assert "Asia/Tokyo" in briefing(model.last) and "Lisbon" not in briefing(model.last)
