@@ -1,5 +1,6 @@
 """What is known about a model: its price, its context, and how to reach it."""
 
+import os
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -130,6 +131,8 @@ def look_up(settings: Settings, name: str) -> ModelInfo:
     if main_provider:
         key = settings.model_api_key
         options = {"api_base": settings.model_api_base, "api_key": key and key.get_secret_value()}
+    if provider == "mistral" and not options.get("api_base"):  # litellm reads the others' itself
+        options["api_base"] = os.environ.get("MISTRAL_API_BASE")
     context = settings.model_context_tokens or known.get("max_input_tokens")
     if about.local:
         # Or litellm asks the server about the model, in a call that blocks the event loop.
