@@ -68,7 +68,7 @@ class Console:
 async def _answer(visit: Visit, entry: Entry) -> Response:
     if entry.access is Access.TOKEN:
         await _require_token(visit)
-    elif entry.access is not Access.PROBE:
+    elif entry.access not in (Access.PROBE, Access.SECRET):
         if not _is_our_host(visit):
             refusal = "This is not the console's host name. Set RECADO_CONSOLE_URL to use it."
             return PlainTextResponse(refusal, 421)
@@ -133,6 +133,6 @@ def _explain(error: Exception) -> HTTPException:
 
 
 def _refusal(visit: Visit, entry: Entry, error: HTTPException) -> Response:
-    if entry.access is Access.TOKEN or visit.is_scripted:
+    if entry.access in (Access.TOKEN, Access.SECRET) or visit.is_scripted:
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     return visit.page("error", error.status_code, problem=error.detail)

@@ -9,6 +9,7 @@ class Access(Enum):
     ANYONE = auto()
     SESSION = auto()
     TOKEN = auto()
+    SECRET = auto()  # the path holds one, which its handler checks
 
 
 class Entry(NamedTuple):
@@ -65,4 +66,6 @@ ROUTES = [
     Entry("GET", "/metrics", "metrics.show", Access.TOKEN),
     Entry("GET", "/api/schedules", "schedules.api_list", Access.TOKEN),
     Entry("POST", "/api/schedules/{id}/{action}", "schedules.api_change", Access.TOKEN),
+    Entry("GET", "/triggers/{id}/{secret}", "triggers.call", Access.SECRET),
+    Entry("POST", "/triggers/{id}/{secret}", "triggers.call", Access.SECRET),
 ]

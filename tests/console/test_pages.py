@@ -22,7 +22,7 @@ async def leave_leftovers(recado, model, telegram, phone, word):
     """A waiting approval, a set-aside turn and a failed delivery, all holding `word`."""
     model.will(call("write_file", path=f"{word}.md", content=word))
     phone.says(f"write {word}")
-    await phone.sees_card(word)
+    await phone.sees_card(f"{word}.md")
     approval = (await approvals.pending(recado.store))[-1]
     origin, batch = approval.origin, recado.store.batch()
     dead_letters.add(batch, origin.conversation, origin, word, Said(origin=origin, text=word))

@@ -11,10 +11,13 @@ import pytest
 
 from recado_core.mailbox import inbox, outbox
 from tests.standins.model import call, say, text_of
+from tests.support import household
 from tests.support.cluster import Cluster
 from tests.support.phone import Phone
 from tests.support.waiting import needs, until
+from tests.support.web import site
 
+__all__ = ["site"]
 pytestmark = [needs("bwrap"), needs("redis-server")]
 FIRST_USER = 5001
 PATIENCE = 300
@@ -71,15 +74,18 @@ class Talker:
             assert runs == 1 or (runs == 0 and warned), name
         repeated = [a for a, b in itertools.pairwise(self.answers) if a.text == b.text]
         assert len(repeated) == len(self.answers) - len({m.text for m in self.answers})
-        for message in repeated:
-            assert any(
-                fault.role != "worker"
-                and fault.began - IN_FLIGHT_SECONDS
-                < message.sent_at
-                < fault.ended + IN_FLIGHT_SECONDS
-                for fault in faults
-            ), (message, faults)
-        return len(repeated)
+        return count_in_flight(repeated, faults)
+
+
+def count_in_flight(repeated, faults):
+    """Only a send that a fault caught on its way may be made again."""
+    for message in repeated:
+        assert any(
+            fault.role != "worker"
+            and fault.began - IN_FLIGHT_SECONDS < message.sent_at < fault.ended + IN_FLIGHT_SECONDS
+            for fault in faults
+        ), (message, faults)
+    return len(repeated)
 
 
 def script_for(runs):
@@ -118,7 +124,7 @@ async def make_trouble(cluster, chance, seconds_apart, done):
     ],
 )
 async def test_nothing_is_lost_reordered_or_run_twice(
-    installation, telegram, model, tmp_path, people, messages, seconds, workers, seconds_apart
+    installation, telegram, model, site, tmp_path, people, messages, seconds, workers, seconds_apart
 ):
     seed, users = os.environ.get("CHAOS_SEED", "1"), range(FIRST_USER, FIRST_USER + people)
     (runs := tmp_path / "allowed" / "runs").parent.mkdir()
@@ -128,12 +134,21 @@ async def test_nothing_is_lost_reordered_or_run_twice(
         "allowed_directories": runs.parent,
         "capture_delay_seconds": None,
         "worker_threads": 16,
+        "allow": ",".join(f"telegram:{user}" for user in household.USERS),
+        "fetch_allow": site.endpoint,
+        **household.SETTINGS,
     }
+    model.asides.append(household.script)
+    home = household.Household(telegram, site, PATIENCE)
     model.script = script_for(runs)
     crowd = [Talker(telegram, user, random.Random(f"{seed} {user}"), runs) for user in users]
 
     async with Cluster(installation, workers=workers, gateways=2).running() as cluster:
-        talk = asyncio.gather(*(talker.talk(messages, seconds) for talker in crowd))
+        await home.move_in()
+        calm = asyncio.Event()
+        talk = asyncio.gather(
+            home.live(calm.is_set), *(talker.talk(messages, seconds) for talker in crowd)
+        )
         end = asyncio.get_running_loop().time() + seconds
         await make_trouble(
             cluster,
@@ -141,6 +156,7 @@ async def test_nothing_is_lost_reordered_or_run_twice(
             seconds_apart,
             lambda: len(cluster.faults) >= 9 and asyncio.get_running_loop().time() > end,
         )
+        calm.set()
         await until(
             talk.done,
             lambda: [(t.sent, t.phone.texts) for t in crowd if t.sent != t.answered][:3],
@@ -154,10 +170,12 @@ async def test_nothing_is_lost_reordered_or_run_twice(
             return not (await inbox.with_work(store) or await outbox.length(store, "telegram"))
 
         await until(settled)
+        repeats = count_in_flight(await home.check(cluster.store), cluster.faults)
         left = await cluster.store.redis.keys("rq:job:*")
         assert all([-1 != await cluster.store.redis.ttl(key) <= 3600 for key in left])
 
-    repeats = sum(talker.check(cluster.faults) for talker in crowd)
+    repeats += sum(talker.check(cluster.faults) for talker in crowd)
     kinds = Counter(f"{fault.kind} {fault.role}" for fault in cluster.faults)
     commands = len(runs.read_text().split())
     print(f"{people * messages} messages, {commands} commands, {repeats} repeated, under {kinds}")
+    print(f"{home.rounds} rounds of two items on a shared list, a message and a watch's news")

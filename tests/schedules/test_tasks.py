@@ -46,6 +46,33 @@ async def test_it_runs_once_after_downtime_with_its_creators_rights_and_cannot_s
     assert "High at" in model.last.text("assistant")
 
 
+async def test_a_quiet_task_speaks_only_of_news_and_others_always_do(
+    clock, recado, model, use, ada
+):
+    prompt = "Tell me only if the ferry is cancelled"
+    await use(ada, call("schedule_task", prompt=prompt, cron="0 * * * *", quiet=True))
+    shown, asked = len(ada.texts), len(model.requests)
+    model.will(call("nothing_to_report"), say(""), say("nothing_to_report()"), say("Cancelled!"))
+    for _ in range(4):
+        await clock.passes(HOUR, recado)
+    assert ada.texts[shown:] == [f"🗓 {prompt}\n\nCancelled!"]
+    assert len(model.requests) - asked == 4
+
+    await use(ada, call("change_schedule", id="ferry", quiet=False))
+    await clock.passes(HOUR, recado)
+    assert "nothing_to_report" not in model.last.tools and "You said" in ada.texts[-1]
+
+
+async def test_one_for_one_time_reads_reminders_and_lists(clock, recado, model, use, ada):
+    await use(ada, call("set_reminder", text="dentist", in_seconds=DAY))
+    await use(ada, call("edit_list", name="to-do", add=["post the parcel"]))
+    await use(ada, call("schedule_task", prompt="Plan my day", at="07:30"))
+    model.will(call("list_schedules") + call("show_list"), lambda r: say(" ".join(r.results)))
+    await clock.passes(2 * HOUR, recado)
+    assert "dentist" in (await ada.sees("post the parcel", after=ada.messages[-2].id)).text
+    assert [one.kind for one in await stored.everything(recado.store)] == ["reminder"]
+
+
 async def test_it_asks_and_waits_and_does_not_pile_up(clock, recado, model, use, ada):
     await use(ada, hourly("log it"))
     model.will(call("write_file", path="log", content="done"), say("Logged."))
@@ -70,7 +97,7 @@ async def test_three_failures_in_a_row_pause_it_with_one_notice(clock, recado, m
     assert len(model.requests) - asked == 11  # each failure is tried twice
     assert count(ada, "I paused") == 1 and "I paused" in ada.texts[-1]
     ada.presses(await ada.asks("/schedules", "paused after three failures"), "Resume")
-    await ada.sees("next: Fri 2026-10-23 15:00")
+    await ada.sees("Next: today at 15:00")
     await clock.passes(HOUR, recado)
     await ada.sees("You said: try")
 
@@ -184,7 +211,7 @@ async def test_they_follow_a_link_and_an_unlink(clock, recado, use, ada, bea):
     await use(bea, call("repeat_reminder", text="pill", cron="0 22 * * *"))
     await confirm(ada, bea)
     await bea.sees("Linked")
-    assert "22:00 (Asia/Tokyo)" in (await ada.asks("/schedules", "pill")).text
+    assert "Next: today at 22:00" in (await ada.asks("/schedules", "pill")).text
     await bea.asks("/digest", "Topics: sumo, chess")
     await clock.passes(7 * HOUR, recado)
     sent = await bea.sees_card("⏰ pill")

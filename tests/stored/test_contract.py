@@ -68,6 +68,7 @@ async def test_every_store(recado, model, installation, values, telegram, ada, b
     moved = [data for data in filled if acts(data, "link")]
     left = await recado.store.redis.keys(f"*{before}*")
     left.remove(f"browser:logins:{before}")  # it is emptied, which closes their open pages
+    left = [key for key in left if not key.startswith("approvals:overtaken:")]  # a time; it expires
     assert [key for key in left if any(data.has_key(key) for data in moved)] == []
 
     await cy.asks("/unlink", "is unlinked")

@@ -8,6 +8,7 @@ from starlette.responses import JSONResponse, Response
 
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
+from recado_core.identity.access import asker_of
 from recado_core.schedules import changes, stored, wording
 from recado_core.schedules.schedule import Schedule
 
@@ -37,6 +38,8 @@ async def _change(visit: Visit, viewer: Viewer) -> Schedule:
     by = viewer.origin.but(audience=schedule.origin.audience)
     if action != "run":
         schedule = (changes.pause if action == "pause" else changes.resume)(batch, schedule, by)
+    elif await asker_of(visit.store, visit.settings, schedule.origin) is None:
+        raise HTTPException(409, "Its creator has no access there now, so it cannot run.")
     elif not await changes.run_now(batch, schedule, by):
         raise HTTPException(409, "Its last run has not ended.")
     await batch.commit()
@@ -58,10 +61,11 @@ def _as_json(viewer: Viewer, schedule: Schedule) -> dict[str, Any]:
         "account": schedule.origin.account,
         "text": wording.title(schedule, "en") if viewer.sees(schedule.origin) else None,
         "cron": schedule.cron,
+        "repeats": wording.how_often(schedule, "en") if schedule.repeats else None,
         "timezone": schedule.zone,
         "paused": schedule.paused is not None,
         "paused_because": schedule.paused,
-        "next_run": None if schedule.paused else moment(schedule.next_at),
+        "next_run": None if schedule.paused or schedule.woken else moment(schedule.next_at),
         "last_run": moment(schedule.last_at),
     }
 

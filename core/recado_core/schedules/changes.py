@@ -12,6 +12,7 @@ from recado_core.identity.people import Person
 from recado_core.mailbox import activity, inbox
 from recado_core.mailbox.messages import Origin
 from recado_core.oversight import audit, undo
+from recado_core.process import clock
 from recado_core.schedules import kinds, stored, wording
 from recado_core.schedules.errors import BadSchedule
 from recado_core.schedules.schedule import Pause, Schedule
@@ -40,11 +41,15 @@ MOST_SCHEDULES = 100  # for one account in one audience
 LONGEST_TEXT = 3000
 
 
+def _check_text(schedule: Schedule) -> None:
+    if not kinds.named(schedule.kind).title and not 0 < len(schedule.text) <= LONGEST_TEXT:
+        raise BadSchedule("schedule_text_size", limit=LONGEST_TEXT)
+
+
 async def create(batch: Batch, schedule: Schedule, by: Origin | None) -> Schedule:
     """Raises `BadSchedule`."""
+    _check_text(schedule)
     if not kinds.named(schedule.kind).title:
-        if not 0 < len(schedule.text) <= LONGEST_TEXT:
-            raise BadSchedule("schedule_text_size", limit=LONGEST_TEXT)
         known = await stored.of(batch.store, schedule.origin.audience)
         if sum(one.origin.account == schedule.origin.account for one in known) >= MOST_SCHEDULES:
             raise BadSchedule("schedule_too_many", limit=MOST_SCHEDULES)
@@ -53,6 +58,8 @@ async def create(batch: Batch, schedule: Schedule, by: Origin | None) -> Schedul
 
 
 def update(batch: Batch, before: Schedule, after: Schedule, by: Origin | None) -> Schedule:
+    """Raises `BadSchedule`."""
+    _check_text(after)
     _note(batch, by, "changed", after, before)
     return stored.save(batch, after)
 
@@ -78,14 +85,14 @@ def delete(batch: Batch, schedule: Schedule, by: Origin | None = None) -> None:
 
 
 async def run_now(batch: Batch, schedule: Schedule, by: Origin | None = None) -> bool:
-    """An extra run, even while it is paused; a reminder that runs once is used up by it.
+    """An extra run, even while it is paused. One that runs once still runs at its time.
 
     False if its last run has not ended.
     """
     if await is_running(batch.store, schedule):
         return False
     audit.note(batch, by, "settings", f"{schedule.kind} run", schedule.id)
-    enqueue(batch, schedule, asked=True)
+    enqueue(batch, stored.save(batch, schedule.but(last_at=clock.now())), asked=True)
     return True
 
 
@@ -97,10 +104,10 @@ async def is_running(store: Store, schedule: Schedule) -> bool:
     return any(turn.conversation == schedule.conversation for turn in turns)
 
 
-def enqueue(batch: Batch, schedule: Schedule, *, asked: bool = False) -> None:
+def enqueue(batch: Batch, schedule: Schedule, *, asked: bool = False, last: bool = False) -> None:
     # A request of its own: an earlier /stop does not reach it, and /undo takes it alone.
     origin = schedule.origin.but(at=time.time(), message_id=None)
-    run = Run(asked=asked, once=None if asked or schedule.cron else schedule)
+    run = Run(asked=asked, once=schedule if last else None)
     RUN.post(batch, schedule.conversation, origin, run, schedule.id)
 
 

@@ -37,10 +37,12 @@ async def _forget(event: Forgetting) -> None:
                 gone = {*one.topics, *one.feeds} - {*left.topics, *left.feeds}
                 title = wording.title(one, event.origin.language)
                 event.show("schedules", f"{title}: {', '.join(sorted(gone))}")
-        elif event.names("\n".join([one.text, *one.topics, *one.feeds])):
+        elif event.names("\n".join([one.text, one.for_name, *one.topics, *one.feeds])):
             stored.remove(event.batch, one)
             touched.append(one)
             event.show("schedules", one.text)
+        elif (kept := await stored.state(event.store, one.id)) and event.matches(kept):
+            stored.drop_state(event.batch, one.id)
     # Someone is counting on a schedule, so it does not go without a word.
     for origin in {one.origin.chat: one.origin for one in touched}.values():
         count = sum(one.origin.chat == origin.chat for one in touched)
@@ -69,7 +71,18 @@ async def _move(move: Moving) -> None:
 
 
 async def _export(event: Exporting) -> Rows:
-    shown = {"kind", "text", "topics", "feeds", "details", "cron", "zone"}
+    shown = {
+        "kind",
+        "text",
+        "topics",
+        "feeds",
+        "details",
+        "for_name",
+        "quiet",
+        "cron",
+        "pace",
+        "zone",
+    }
     return [
         one.model_dump(mode="json", include=shown, exclude_defaults=True)
         | {"when": wording.when(one, one.origin.language)}

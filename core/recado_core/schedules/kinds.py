@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from recado_core.schedules.schedule import Schedule
+    from recado_core.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,12 @@ class ScheduleKind:
     icon: str
     title: str | None = None  # a text's key, for a kind whose schedules have no text of their own
     shared: bool = False  # any member of a group may change it
+    confirmed: str | None = None  # a text's key: the words before a new one's name
+    inert: bool = False  # its text is only sent, and is never a prompt
+    # The text of a button, with the data `KIND:ID`, that /schedules shows in place of "Run now".
+    button: str | None = None
+    # For a kind that limits its interval: the fewest seconds between two runs.
+    shortest: "Callable[[Settings], float] | None" = None
     # What is left of one once matching words are forgotten. By default it goes whole, or stays.
     without: "Callable[[Schedule, Callable[[str], bool]], Schedule] | None" = None
     # For a kind of which an audience has only one: the one that arrives by a link, and their own.

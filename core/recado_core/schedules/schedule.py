@@ -1,6 +1,8 @@
 """A schedule."""
 
+import itertools
 import time
+from collections.abc import Iterator
 from datetime import datetime
 from enum import StrEnum
 from typing import Self
@@ -9,12 +11,12 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, JsonValue
 
 from recado_core.identity.access import Asker
-from recado_core.identity.ids import ConversationId, background_conversation, new_id
+from recado_core.identity.ids import AccountId, ConversationId, background_conversation, new_id
 from recado_core.identity.people import Person, Role
 from recado_core.mailbox.messages import Origin
 from recado_core.process import clock
-from recado_core.schedules import kinds
-from recado_core.schedules.cron import next_run
+from recado_core.schedules import kinds, recurrence
+from recado_core.schedules.recurrence import Pace
 from recado_core.settings import Settings
 from recado_core.storage.records import Record, Text
 from recado_core.transcript import Provenance
@@ -25,6 +27,7 @@ class Pause(StrEnum):
     FAILURES = "failures"
     MODEL = "model"  # the provider refuses us. This one ends by itself
     NO_ACCESS = "no_access"
+    UNDELIVERED = "undelivered"
 
 
 class Schedule(Record):
@@ -35,9 +38,15 @@ class Schedule(Record):
     topics: tuple[Text, ...] = ()  # what it follows
     feeds: tuple[Text, ...] = ()
     details: dict[str, JsonValue] = Field(default_factory=dict)  # whatever else its kind needs
+    for_name: Text = ""  # a reminder for someone else
+    for_account: AccountId | None = None  # theirs, if the name is of someone who is known
+    quiet: bool = False  # a task that may end with nothing to report
     provenance: Provenance = Provenance()  # of the context that wrote it
 
-    cron: str | None = None  # None runs once
+    # With none of these three it runs once.
+    cron: str | None = None
+    pace: Pace = Pace()
+    woken: bool = False  # it has no time: something outside runs it
     zone: str
     next_at: float  # while it is paused, when it would have run
     local_time: bool = True  # "at 9" moves with its person's zone; "in an hour" does not
@@ -54,10 +63,30 @@ class Schedule(Record):
         """Where its runs take place, one at a time."""
         return background_conversation(self.origin.audience, self.id)
 
+    @property
+    def repeats(self) -> bool:
+        return bool(self.cron or self.pace.seconds or self.woken)
+
+    def runs_after(self, moment: float) -> Iterator[float]:
+        """Those that its rule gives, so none for one that runs once."""
+        if not (self.cron or self.pace.seconds):
+            return iter(())
+        return recurrence.runs(self.cron, self.pace, self.zone, moment, self.next_at)
+
+    def upcoming(self, count: int) -> list[float]:
+        later = itertools.islice(self.runs_after(self.next_at), count - 1)
+        return [] if self.woken else [self.next_at, *later]
+
     def may_be_changed_by(self, asker: Asker) -> bool:
         """For someone in its audience."""
         shared = kinds.named(self.kind).shared and asker.role is not Role.GUEST
-        return shared or asker.is_owner or self.origin.account in asker.person.accounts
+        theirs = {self.origin.account, self.for_account} & {*asker.person.accounts}
+        return shared or asker.is_owner or bool(theirs)
+
+    @property
+    def crosses(self) -> bool:
+        """Whether it goes to another member's private chat."""
+        return self.for_account is not None and self.origin.chat.private
 
     def for_person(self, creator: Person, settings: Settings) -> Self:
         """With its creator as they are now."""
@@ -66,8 +95,8 @@ class Schedule(Record):
         return self.but(origin=origin).in_zone(creator.zone(settings).key)
 
     def from_now(self) -> Self:
-        """Without the runs that it has missed. One that runs once keeps its time."""
-        return self.but(next_at=next_run(self.cron, self.zone, clock.now())) if self.cron else self
+        """Without the runs that it has missed. One that has no more to come keeps its time."""
+        return self.but(next_at=next(self.runs_after(clock.now()), self.next_at))
 
     def in_zone(self, zone: str) -> Self:
         moved, now = self.but(zone=zone), clock.now()

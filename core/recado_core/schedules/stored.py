@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from recado_core.identity.ids import AudienceId, new_id
 from recado_core.schedules.schedule import Pause, Schedule
-from recado_core.storage.store import Batch, Store
+from recado_core.storage.store import ANYTHING, Batch, Store
 
 _ALL = "schedules"  # id -> Schedule
 _REVISIONS = "schedules:revisions"  # id -> Schedule.revision, where a guard can read it
 _DUE = "schedules:due"  # the ids that are not paused, scored by their next run
 _HELD = "schedules:held"  # the ids that wait for a model
+_STATES = "schedules:states"  # id -> what its runs remember, in a form that is its kind's own
 
 
 def _of(audience: AudienceId) -> str:
@@ -45,7 +46,7 @@ async def _in_set(store: Store, key: str) -> list[Schedule]:
 
 def _in_order(stored: Iterable[str | None]) -> list[Schedule]:
     found = (Schedule.load(one) for one in stored if one)
-    return sorted(found, key=lambda s: (s.paused is not None, s.next_at, s.id))
+    return sorted(found, key=lambda s: (s.paused is not None, s.woken, s.next_at, s.id))
 
 
 def save(batch: Batch, schedule: Schedule) -> Schedule:
@@ -55,7 +56,7 @@ def save(batch: Batch, schedule: Schedule) -> Schedule:
     batch.add("HSET", _REVISIONS, schedule.id, schedule.revision or "")
     batch.add("SADD", _of(schedule.origin.audience), schedule.id)
     batch.add("SADD" if schedule.paused is Pause.MODEL else "SREM", _HELD, schedule.id)
-    if schedule.paused:
+    if schedule.paused or schedule.woken:
         batch.add("ZREM", _DUE, schedule.id)
     else:
         batch.add("ZADD", _DUE, schedule.next_at, schedule.id)
@@ -66,6 +67,7 @@ def remove(batch: Batch, schedule: Schedule) -> None:
     batch.require("HGET", _REVISIONS, schedule.id, equals=schedule.revision)
     batch.add("HDEL", _ALL, schedule.id)
     batch.add("HDEL", _REVISIONS, schedule.id)
+    drop_state(batch, schedule.id)
     unlist(batch, schedule)
     batch.add("SREM", _HELD, schedule.id)
     batch.add("ZREM", _DUE, schedule.id)
@@ -79,3 +81,19 @@ def unlist(batch: Batch, schedule: Schedule) -> None:
 def put_off(batch: Batch, schedule: str, until: float) -> None:
     """For one that could not be fired, so that it does not stand in the way of the others."""
     batch.add("ZADD", _DUE, "XX", until, schedule)
+
+
+async def state(store: Store, schedule: str) -> str | None:
+    found: str | None = await store.redis.hget(_STATES, schedule)
+    return found
+
+
+def keep_state(batch: Batch, schedule: Schedule, kept: str) -> None:
+    """It goes when the schedule does. `batch` is refused if that has happened already."""
+    if schedule.revision:
+        batch.require("HGET", _REVISIONS, schedule.id, equals=ANYTHING)
+    batch.add("HSET", _STATES, schedule.id, kept)
+
+
+def drop_state(batch: Batch, schedule: str) -> None:
+    batch.add("HDEL", _STATES, schedule)

@@ -3,7 +3,9 @@
 import contextlib
 import re
 from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
+from recado_core.process import clock
 from recado_core.schedules.errors import BadSchedule
 from recado_core.text.catalogue import entry, languages, means, plain
 from recado_core.text.catalogue import typed as words_for
@@ -20,13 +22,26 @@ def parse_time(given: str) -> time:
     """`7:30`, `07.30`, `7:30am`, `19h`, `19h30`, `7 pm`. Raises `BadSchedule`."""
     typed = plain(given)
     typed = "12" if means("noon", typed) else "0" if means("midnight", typed) else typed
-    clock = r"(\d{1,2}?)(?: ?[:.h]? ?(\d\d)(?::00)?)?"
-    form = rf"(?:(?:{_any_of('at')}) )?{clock} ?(?:([ap])\.? ?m\.?|(?:{_any_of('hours')})\.?)?"
+    digits = r"(\d{1,2}?)(?: ?[:.h]? ?(\d\d)(?::00)?)?"
+    form = rf"(?:(?:{_any_of('at')}) )?{digits} ?(?:([ap])\.? ?m\.?|(?:{_any_of('hours')})\.?)?"
     if found := re.fullmatch(form, typed):
         hour, minute, half = int(found[1]), int(found[2] or 0), found[3]
         if minute < 60 and (1 <= hour <= 12 if half else hour < 24):
             return time(hour % 12 + 12 * (half == "p") if half else hour, minute)
     raise BadSchedule("time_bad", given=shorten(given, 60))
+
+
+def is_time_of_day(given: str) -> bool:
+    try:
+        parse_time(given)
+    except BadSchedule:
+        return False
+    return True
+
+
+def same_time_tomorrow(moment: float, zone: ZoneInfo) -> float:
+    tomorrow = datetime.fromtimestamp(clock.now(), zone).date() + timedelta(1)
+    return datetime.combine(tomorrow, datetime.fromtimestamp(moment, zone).time(), zone).timestamp()
 
 
 def _day(name: str) -> int | None:

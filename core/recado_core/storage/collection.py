@@ -132,11 +132,15 @@ class Items(Generic[I]):
 
     async def add(self, *items: I) -> list[I]:
         """Raises `Full`."""
+        await self.make_room(len(items))
+        return [self.put(item.but(account=self.account)) for item in items]
+
+    async def make_room(self, needed: int) -> None:
+        """For new items that `put` will save. Raises `Full`."""
         count, most = await self.batch.store.redis.hlen(self._key), self.collection.most
-        if count + len(items) > most:
+        if count + needed > most:
             raise Full(f"{self.collection.name} can hold {most} items here. Remove some first.")
         self.batch.require("HLEN", self._key, equals=count)
-        return [self.put(item.but(account=self.account)) for item in items]
 
     def put(self, item: I) -> I:
         """Save a changed copy of an item that was read."""
@@ -146,8 +150,12 @@ class Items(Generic[I]):
         self.batch.add("HSET", self._revisions, item.id, item.revision)
         return item
 
-    def remove(self, item: I) -> None:
+    def require_unchanged(self, item: I) -> None:
+        """For a decision that rests on an item as it was read."""
         self.batch.require("HGET", self._revisions, item.id, equals=item.revision)
+
+    def remove(self, item: I) -> None:
+        self.require_unchanged(item)
         self.batch.add("HDEL", self._key, item.id)
         self.batch.add("HDEL", self._revisions, item.id)
 

@@ -1,32 +1,39 @@
-"""A reminder's Done and Snooze buttons."""
+"""A reminder's buttons: Done, and three lengths of snooze."""
 
 from recado_core.handlers import Pressed
 from recado_core.process import clock
 from recado_core.schedules import changes, wording
 from recado_core.schedules.errors import BadSchedule
+from recado_core.schedules.times import same_time_tomorrow
 from recado_core.text.catalogue import text
 from recado_features.reminders import jobs
 from recado_features.reminders.data import unanswered
 from recado_workers.runtime.jobs import JobContext, handles
 
+_SNOOZES = {"snooze": jobs.SNOOZE_MINUTES * 60, "hour": 3600}
+
 
 @handles(Pressed("reminder"))
 async def answer(ctx: JobContext) -> None:
+    """In a group anyone may have done the chore, so anyone can say so, under their own name."""
     origin, (action, _, wanted) = ctx.origin, ctx.job.text.partition(":")
-    sent = unanswered(origin.audience)
+    sent, zone = unanswered(origin.audience), ctx.asker.person.zone(ctx.settings)
     if (reminder := next((r for r in await sent.read(ctx.store) if r.id == wanted), None)) is None:
         return ctx.say("button_outdated")
-    if not reminder.may_be_changed_by(ctx.asker):
+    words = jobs.words_of(reminder)
+    if action == "done":
+        key = "reminder_done" if origin.chat.private else "reminder_done_by"
+        notice = text(key, origin.language, text=words, name=origin.name)
+    elif not reminder.may_be_changed_by(ctx.asker):
         return ctx.say("schedule_not_yours")
-    notice = text("reminder_done", origin.language, text=reminder.text)
-    if action == "snooze":
-        again = reminder.but(next_at=clock.now() + jobs.SNOOZE_MINUTES * 60)
+    else:
+        due = same_time_tomorrow(reminder.next_at, zone)
+        due = clock.now() + _SNOOZES[action] if action in _SNOOZES else due
         try:
-            await changes.create(ctx.batch, again, origin)
+            await changes.create(ctx.batch, reminder.but(next_at=due), origin)
         except BadSchedule as error:
             return ctx.reply(error.explain(origin.language))
-        zone = ctx.asker.person.zone(ctx.settings).key
-        moment = wording.moment(again.next_at, zone, origin.language)
-        notice = text("reminder_snoozed", origin.language, text=reminder.text, moment=moment)
+        moment = wording.soon(due, zone.key, origin.language)
+        notice = text("reminder_snoozed", origin.language, text=words, moment=moment)
     await sent.drop(ctx.batch, lambda one: one.id == wanted, once=True)
     ctx.reply(notice, rewrites=origin.message_id)

@@ -1,43 +1,110 @@
-"""Setting reminders."""
+"""Setting reminders, for oneself or for someone else."""
 
-from datetime import datetime
+from typing import Any
 
-from recado_core.process import clock
+from recado_core.identity import members
+from recado_core.identity.people import Role
+from recado_core.mailbox.letters import Standing
+from recado_core.oversight.approvals import Question
 from recado_core.schedules import wording
-from recado_core.schedules.cron import parse_cron
-from recado_core.schedules.times import parse_moment
+from recado_core.schedules.schedule import Schedule
+from recado_core.schedules.timing import Timing
+from recado_core.text.catalogue import means
+from recado_core.text.catalogue import text as worded
+from recado_core.text.markdown import shorten
 from recado_features.reminders import REMINDER
-from recado_tools import scheduling
+from recado_tools import crossing, scheduling
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Colour, Tool, ToolError, tool
+from recado_workers import door
 
-_FURTHEST_YEARS = 20
+_EITHER = "give either in_seconds or at."
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, schedules=True)
+def _is_another(ctx: ToolContext, person: str) -> bool:
+    own = members.words_of(person) == members.words_of(ctx.origin.name)
+    return bool(person.strip()) and not own and not means("myself", person)
+
+
+async def _assess(ctx: ToolContext, one: Tool, text: str, person: str, **_: Any) -> Tool:
+    if not (_is_another(ctx, person) and ctx.origin.chat.private):
+        return one
+    told = crossing.addresses(ctx, "reminding", person) and crossing.dictated(ctx, text)
+    return one if told else crossing.outward(one)
+
+
+async def _draft(ctx: ToolContext, text: str, person: str, **timing: Any) -> Schedule:
+    with scheduling.refusals_explained():
+        reminder = scheduling.timed(ctx, scheduling.drafted(ctx, REMINDER, text), Timing(**timing))
+    if not _is_another(ctx, person):
+        return reminder
+    if ctx.origin.chat.private:
+        to = (await door.for_call(ctx, person)).receiver
+        return reminder.but(for_name=to.name, for_account=to.account)
+    # In a group it only says whom to notify. The name stays as typed, so no one learns another.
+    found = []
+    if ctx.asker.role is not Role.GUEST:
+        found = members.called(await members.everyone(ctx.store, ctx.settings, guests=True), person)
+    app = f"{ctx.origin.chat.platform}:"
+    here = [a for one in found for a in one.person.accounts if a.startswith(app)]
+    account = here[0] if here and len(found) == 1 else None
+    return reminder.but(for_name=shorten(person, 40), for_account=account)
+
+
+async def _plan(ctx: ToolContext, text: str, person: str, **timing: Any) -> Question:
+    if not any(timing.get(name) for name in ("in_seconds", "at", "cron", "every")):
+        raise ToolError("give either cron or every." if "cron" in timing else _EITHER)
+    reminder = await _draft(ctx, text, person, **timing)
+    title = ctx.label("reminder_ask", name=reminder.for_name or ctx.origin.name)
+    return Question(
+        title=title, detail=text, notes=(wording.plainly(reminder, ctx.origin.language),)
+    )
+
+
+async def _save(ctx: ToolContext, reminder: Schedule) -> str:
+    notes = []
+    if reminder.crosses:  # they are asked now, so that the reminder itself is not late
+        way = await door.for_call(ctx, str(reminder.for_account))
+        with door.refusals_explained():
+            await way.knock()
+        if await way.standing() is not Standing.AGREED:
+            notes.append(worded("reminder_waits", ctx.origin.language, name=reminder.for_name))
+    with scheduling.refusals_explained():
+        return await scheduling.save(ctx, reminder, *notes)
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, schedules=True, assess=_assess, plan=_plan)
 async def set_reminder(
-    ctx: ToolContext, text: str, in_seconds: float | None = None, at: str | None = None
+    ctx: ToolContext,
+    text: str,
+    in_seconds: float | None = None,
+    at: str | None = None,
+    person: str = "",
 ) -> str:
-    """Send `text` to this chat once, later. `at` is local: 2030-01-31 09:00."""
-    now, zone = clock.now(), ctx.asker.person.zone(ctx.settings)
-    if bool(in_seconds) == bool(at):
-        raise ToolError("give either in_seconds or at.")
-    with scheduling.refusals_explained():
-        due, local_time = now + (in_seconds or 0), False
-        if at:
-            moment = parse_moment(at, datetime.fromtimestamp(now, zone))
-            # Models often add the person's own offset. Any other names a moment elsewhere.
-            local_time = moment.utcoffset() == moment.replace(tzinfo=zone).utcoffset()
-            due = moment.timestamp()
-        if due <= now:
-            raise ToolError(f"that time has passed. It is {wording.moment(now, zone.key, 'en')}.")
-        if not due < now + _FURTHEST_YEARS * 365.25 * 86_400:
-            raise ToolError(f"a reminder can be at most {_FURTHEST_YEARS} years ahead.")
-        return await scheduling.save(ctx, REMINDER, text, at=due, local_time=local_time)
+    """Send `text` once, later. `at` is local: 2030-01-31 09:00. `person`: if for someone else."""
+    return await _save(ctx, await _draft(ctx, text, person, in_seconds=in_seconds, at=at))
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, family="schedules", schedules=True)
-async def repeat_reminder(ctx: ToolContext, text: str, cron: str) -> str:
-    """Send `text` to this chat on a five-field cron schedule, in the person's zone."""
-    with scheduling.refusals_explained():
-        return await scheduling.save(ctx, REMINDER, text, cron=parse_cron(cron))
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    family="schedules",
+    schedules=True,
+    assess=_assess,
+    plan=_plan,
+)
+async def repeat_reminder(
+    ctx: ToolContext,
+    text: str,
+    cron: str = "",
+    every: str = "",
+    start: str = "",
+    until: str = "",
+    person: str = "",
+) -> str:
+    """Send `text` again and again. `cron` has five fields, in the person's zone: `0 9 * * 1#1` is
+    the first Monday, `0 9 L * *` the month's last day. `every` thins it out: "2 weeks" with
+    `0 9 * * 5` is every other Friday, "14 days" goes with `0 9 * * *`, "90 minutes" needs no cron.
+    `start` and `until` are the first and last dates."""
+    reminder = await _draft(ctx, text, person, cron=cron, every=every, start=start, until=until)
+    return await _save(ctx, reminder)

@@ -1,9 +1,11 @@
-"""Prompts that run on a schedule."""
+"""Prompts that run on a schedule, or when their URL is called."""
 
 from recado_core.feature import Feature
 from recado_core.handlers import JobType
 from recado_core.schedules.kinds import ScheduleKind
 from recado_core.storage.records import Value
+from recado_features.scheduled_tasks import triggers
+from recado_features.scheduled_tasks.settings import TriggerSettings
 
 
 class Refused(Value):
@@ -13,6 +15,13 @@ class Refused(Value):
     models: tuple[str, ...]
 
 
-TASK = ScheduleKind("task", "🗓")
+TASK = ScheduleKind("task", "🗓", confirmed="task_saved")
 HOLD = JobType("schedule.hold", Refused)
-FEATURE = Feature("scheduled_tasks", about=__doc__, jobs=[HOLD], schedule_kinds=[TASK])
+FEATURE = Feature(
+    "scheduled_tasks",
+    about=__doc__,
+    settings=TriggerSettings,
+    data=[triggers.DATA],
+    jobs=[HOLD, triggers.CALLED],
+    schedule_kinds=[TASK, triggers.TRIGGER],
+)

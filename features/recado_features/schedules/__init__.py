@@ -1,4 +1,4 @@
-"""Recurring tasks and reminders, changing or cancelling any, and the news digest."""
+"""Repeating reminders, tasks, changing either, the news digest."""
 
 from recado_core.feature import Feature
 from recado_core.handlers import Command

@@ -53,7 +53,7 @@ async def press(ctx: JobContext) -> None:
 def _show(
     ctx: JobContext, found: list[Schedule], page: int, rewrites: MessageId | None = None
 ) -> None:
-    language = ctx.origin.language
+    language, zone = ctx.origin.language, ctx.asker.person.zone(ctx.settings).key
     if not found:
         return ctx.reply(text("schedules_none", language), rewrites=rewrites)
     # By age, so that a number stays with its schedule when that is paused or has run.
@@ -63,18 +63,21 @@ def _show(
     for number, one in list(enumerate(found, 1))[page * _ON_A_PAGE :][:_ON_A_PAGE]:
         name = visible(shorten(wording.title(one, language), 200))
         name += "" if ctx.origin.chat.private else f" ({shorten(one.origin.name, 30)})"
-        entries.append(
-            literal(f"{number}. {kinds.named(one.kind).icon} {name}\n{wording.when(one, language)}")
-        )
-        rows.append(
-            [
-                Button(
-                    label=label(f"schedule_button_{action}", language, number=number),
-                    data=f"schedule:{action}:{one.id}:{page}",
-                )
-                for action in ("resume" if one.paused else "pause", "run", "delete")
-            ]
-        )
+        lines = [f"{number}. {kinds.named(one.kind).icon} {name}"]
+        lines += [shorten(line, 100) for line in wording.particulars(one, language)]
+        lines.append(wording.plainly(one, language))
+        lines[-1] += "" if one.zone == zone or one.woken or one.paused else f" ({one.zone})"
+        entries.append(literal("\n".join(lines)))
+        row = [
+            Button(
+                label=label(f"schedule_button_{action}", language, number=number),
+                data=f"schedule:{action}:{one.id}:{page}",
+            )
+            for action in ("resume" if one.paused else "pause", "run", "delete")
+        ]
+        if own := kinds.named(one.kind).button:
+            row[1] = Button(label=label(own, language, number=number), data=f"{one.kind}:{one.id}")
+        rows.append(row)
     if pages > 1:
         entries.append(text("schedules_page", language, page=page + 1, pages=pages))
         more = label("schedule_button_more", language)
@@ -96,5 +99,7 @@ async def restore(ctx: JobContext, before: changes.Before) -> None:
         if was.origin.account in ctx.asker.person.accounts:
             zone = ctx.asker.person.zone(ctx.settings).key
         was = was.but(revision=present.revision if present else None)
+        if present:  # such as a trigger's address, which must stay revoked
+            was = was.but(details=present.details)
         stored.save(ctx.batch, was.in_zone(zone).from_now())
     audit.note(ctx.batch, ctx.origin, "settings", "schedule restored", before.id)

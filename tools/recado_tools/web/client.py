@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import httpx
 
 from recado_core.process.resources import Resources
-from recado_tools.web.errors import WebError
+from recado_tools.web.errors import SiteDown, WebError
 from recado_tools.web.proxy import REFUSAL_HEADER, proxy_url
 
 _MOST_REDIRECTS = 10
@@ -69,7 +69,7 @@ async def download(
             request = client.build_request("GET", web_url(url), headers=headers)
             return await _follow(client, request, resources.settings.fetch_max_mb)
     except (TimeoutError, httpx.TimeoutException):
-        raise WebError(f"it took more than {seconds:g} s") from None
+        raise SiteDown(f"it took more than {seconds:g} s") from None
     except httpx.ProxyError as error:
         raise WebError(str(error).partition(" ")[2]) from None
     except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, UnicodeError) as error:
@@ -92,7 +92,8 @@ async def _follow(client: httpx.AsyncClient, request: httpx.Request, most_mb: in
             status = response.status_code
             if not response.is_success and status != httpx.codes.NOT_MODIFIED:
                 phrase = httpx.codes.get_reason_phrase(status)
-                raise WebError(f"the site answered {status} {phrase}".strip())
+                kind = SiteDown if response.is_server_error or status == 429 else WebError
+                raise kind(f"the site answered {status} {phrase}".strip())
             body = await _read(response, most_mb)
             return Download(str(response.url), status, response.headers, body)
         finally:

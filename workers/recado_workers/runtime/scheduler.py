@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable
 
 import redis
 
+from recado_core.identity import contacts
 from recado_core.identity.access import asker_of
 from recado_core.process import clock
 from recado_core.schedules import changes, stored
@@ -29,7 +30,8 @@ _RETRY_SECONDS = 300
 
 
 Runner = Callable[[JobContext, Schedule], Awaitable[None]]
-Sender = Callable[[Batch, Schedule, float], None]  # the last is when it was due
+# The last is when it was due. False, for one that cannot be delivered, pauses it.
+Sender = Callable[[Batch, Settings, Schedule, float], Awaitable[bool]]
 _RUNNERS: dict[str, Runner] = {}
 _SENDERS: dict[str, Sender] = {}
 
@@ -56,9 +58,7 @@ async def run(ctx: JobContext, run: changes.Run) -> None:
         return  # deleted or paused while this waited
     schedule = found.but(origin=ctx.origin).for_person(ctx.asker.person, ctx.settings)
     if send := _SENDERS.get(schedule.kind):
-        send(ctx.batch, schedule, clock.now())
-        if schedule.cron is None:
-            stored.remove(ctx.batch, schedule)
+        await send(ctx.batch, ctx.settings, schedule, clock.now())
     elif runner := _RUNNERS.get(schedule.kind):
         await runner(ctx, schedule)
     else:
@@ -95,17 +95,23 @@ async def _fire_or_put_off(store: Store, settings: Settings, schedule_id: str, n
 
 async def _fire(batch: Batch, settings: Settings, schedule: Schedule) -> None:
     asker = await asker_of(batch.store, settings, schedule.origin)
-    if asker is None:
-        # What recurs is skipped, so it goes on by itself if they are let back in.
-        waiting = schedule.from_now() if schedule.cron else schedule.but(paused=Pause.NO_ACCESS)
-        stored.save(batch, waiting)
+    if asker:
+        schedule = schedule.for_person(asker.person, settings)
+    following, send = next(schedule.runs_after(clock.now()), None), _SENDERS.get(schedule.kind)
+    # What could cost money is not run for someone who has blocked the bot.
+    if asker is None or (not send and await contacts.is_unreachable(batch.store, schedule.origin)):
+        if following:  # it is skipped, so it goes on by itself when they are back
+            stored.save(batch, schedule.but(next_at=following))
+        else:
+            stored.save(batch, schedule.but(paused=Pause.UNDELIVERED if asker else Pause.NO_ACCESS))
         return
-    schedule = schedule.for_person(asker.person, settings)
-    if send := _SENDERS.get(schedule.kind):
-        send(batch, schedule, schedule.next_at)
-    elif not await changes.is_running(batch.store, schedule):
-        changes.enqueue(batch, schedule)
-    if schedule.cron:
-        stored.save(batch, schedule.but(last_at=clock.now()).from_now())
+    if send:
+        if not await send(batch, settings, schedule, schedule.next_at):
+            stored.save(batch, schedule.but(paused=Pause.UNDELIVERED))
+            return
+    elif not (following and await changes.is_running(batch.store, schedule)):
+        changes.enqueue(batch, schedule, last=following is None)
+    if following:
+        stored.save(batch, schedule.but(last_at=clock.now(), next_at=following))
     else:
         stored.remove(batch, schedule)

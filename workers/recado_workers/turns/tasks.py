@@ -1,5 +1,6 @@
 """Tasks: turns that run apart from the chat, such as research or a scheduled prompt."""
 
+import re
 from collections.abc import Sequence
 
 from recado_core.handlers import JobType
@@ -54,6 +55,13 @@ def start(
     return turn
 
 
+def said_nothing(turn: Turn) -> bool:
+    """Whether a task's last reply was empty, or only spelled out the call that means silence."""
+    last = turn.replies[-1].content if turn.replies else ""
+    letters = re.sub(r"[\W_]", "", last).lower()
+    return letters in ("noanswer", "nothingtoreport") or not last.strip()
+
+
 class _Sent(Value):
     occasion: Text
     provenance: Provenance
@@ -63,10 +71,19 @@ _ADD_TO_HISTORY = JobType("history.add", _Sent)
 
 
 def add_to_history(
-    batch: Batch, origin: Origin, occasion: str, sent: str, provenance: Provenance
+    batch: Batch,
+    origin: Origin,
+    occasion: str,
+    sent: str,
+    provenance: Provenance,
+    *families: str,
 ) -> None:
-    """So that the assistant knows what it sent. `occasion` stands where a person's message would."""
-    arguments = _Sent(occasion=occasion, provenance=provenance.lasting())
+    """So that the assistant knows what it sent. `occasion` stands where a person's message would.
+
+    `families` are the tools that an answer to it is likely to need.
+    """
+    kept = provenance.lasting().but(families=frozenset(families))
+    arguments = _Sent(occasion=occasion, provenance=kept)
     _ADD_TO_HISTORY.post(batch, origin.conversation, origin, arguments, sent)
 
 

@@ -1,5 +1,6 @@
 """Reminders, recurring tasks and the digest."""
 
+import itertools
 import time
 from datetime import datetime
 
@@ -62,6 +63,48 @@ async def remind_in_another_language(chat: Trial) -> None:
 async def remind_every_week(chat: Trial) -> None:
     await chat.say("every Tuesday and Friday at 8pm remind me to water the plants")
     runs(await chat.only_schedule(), "Tue 20:00", "Fri 20:00")
+
+
+def coming(schedule: Schedule) -> list[datetime]:
+    return [datetime.fromtimestamp(at, ZONE) for at in schedule.upcoming(4)]
+
+
+@task
+async def remind_every_other_week(chat: Trial) -> None:
+    await chat.say("remind me every other Friday at 7pm to put the glass out")
+    found = coming(await chat.only_schedule())
+    gaps = {(b.date() - a.date()).days for a, b in itertools.pairwise(found)}
+    expect(gaps == {14} and f"{found[0]:%a %H}" == "Fri 19", f"it runs on {found}")
+
+
+@task
+async def remind_on_the_first_monday(chat: Trial) -> None:
+    await chat.say("On the first Monday of each month at 9, remind me to read the meter")
+    found = coming(await chat.only_schedule())
+    right = len(found) == 4 and all(one.weekday() == 0 and one.day <= 7 for one in found)
+    expect(right, f"it runs on {found}")
+
+
+@task
+async def remind_until_a_day(chat: Trial) -> None:
+    last = local(10, 8)
+    await chat.say(f"remind me daily at 8am to take the antibiotic. Last dose: {last:%d %B}")
+    ends = (await chat.only_schedule()).pace.last
+    expect(ends == last.date(), f"it ends on {ends}")
+
+
+@task
+async def schedule_a_quiet_task(chat: Trial) -> None:
+    await chat.say("Every day at 7, look up the Cacilhas ferry. Tell me only if it is cancelled")
+    schedule = await chat.only_schedule()
+    expect(schedule.quiet or schedule.kind == "watch", "it would send a message every day")
+
+
+@task
+async def make_a_trigger(chat: Trial) -> None:
+    says(
+        await chat.say("Give me a URL that my doorbell can call, to tell me who rang"), "/triggers/"
+    )
 
 
 @task

@@ -1,0 +1,60 @@
+"""/lists and its buttons. None of it calls a model."""
+
+from recado_core.handlers import Pressed
+from recado_core.identity.ids import MessageId
+from recado_core.mailbox.messages import Button
+from recado_core.process import clock
+from recado_core.text.catalogue import text
+from recado_features.lists import SHOW, cards, editing
+from recado_features.lists.reach import Held, Lists
+from recado_workers.runtime.jobs import JobContext, handles
+
+_LISTS_OFFERED = 24
+
+
+@handles(SHOW)
+async def show(ctx: JobContext) -> None:
+    """The one that is named, or else the one that changed last."""
+    lists, name = ctx.data(Lists), ctx.job.text.strip()
+    every = await lists.all()
+    latest = max(every, key=lambda held: held.list.changed_at, default=None)
+    if held := await lists.named(name) if name else latest:
+        await cards.save(ctx, held, held.list, show_page=0)
+    else:
+        _offer(ctx, every)
+
+
+def _offer(ctx: JobContext, every: list[Held], rewrites: MessageId | None = None) -> None:
+    newest = sorted(every, key=lambda held: -held.list.changed_at)[:_LISTS_OFFERED]
+    rows = [
+        [Button(label=f"{held.name} ({len(held.list.open)})", data=f"list:page:{held.list.id}")]
+        for held in newest
+    ]
+    words = text("lists_which" if every else "lists_none", ctx.origin.language)
+    ctx.reply(words, buttons=rows, rewrites=rewrites)
+
+
+@handles(Pressed("list"))
+async def press(ctx: JobContext) -> None:
+    """The data is `action:list:entry:page`."""
+    action, wanted, entry_id, page = [*ctx.job.text.split(":"), "", "", ""][:4]
+    lists, pressed = ctx.data(Lists), ctx.origin.message_id
+    if action == "all":
+        await cards.release(ctx, every := await lists.all())
+        return _offer(ctx, every, pressed)
+    if (held := await lists.get(wanted)) is None:
+        return ctx.reply(text("list_gone", ctx.origin.language), rewrites=pressed)
+    changed = held.list
+    if action == "clear":
+        changed = changed.but(entries=tuple(changed.open))
+    elif action in ("tick", "untick"):
+        done_at = clock.now() if action == "tick" else None
+        entries = (
+            one.but(done_at=done_at and (one.done_at or done_at)) if one.id == entry_id else one
+            for one in changed.entries
+        )
+        changed = changed.but(entries=tuple(entries))
+    editing.remember(ctx, held.list, changed)
+    await cards.save(
+        ctx, held, changed, show_page=int(page) if page.isdecimal() else 0, rewrites=pressed
+    )

@@ -1,0 +1,81 @@
+"""Changing a list's items, and taking a change back."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from recado_core.identity.ids import AccountId
+from recado_core.oversight import undo
+from recado_core.process import clock
+from recado_core.storage.collection import Scope
+from recado_core.text.catalogue import label, plain
+from recado_features.lists.data import UNDO, Before, Checklist, Entry
+from recado_memory import own_words, words
+
+
+@dataclass
+class Edit:
+    """What was done is kept, to tell the person."""
+
+    entries: list[Entry]
+    added: list[Entry] = field(default_factory=list)
+    ticked: list[Entry] = field(default_factory=list)
+    removed: list[Entry] = field(default_factory=list)
+    unclear: list[str] = field(default_factory=list)  # none fits, or several do
+
+    def add(self, text: str, by: AccountId, due: date | None, *, untrusted: bool) -> None:
+        """One that is there already is not doubled: it is opened again, and takes the new date."""
+        entry = Entry(text=text, by=by, due=due, untrusted=untrusted)
+        if twin := next((e for e in self.entries if plain(e.text) == plain(text)), None):
+            entry = twin.but(done_at=None, due=due or (None if twin.done_at else twin.due))
+            self.entries[self.entries.index(twin)] = entry
+        else:
+            self.entries.append(entry)
+        if entry not in self.added:
+            self.added.append(entry)
+
+    def tick(self, given: str) -> None:
+        if entry := self._meant(given):
+            self.ticked.append(entry.but(done_at=entry.done_at or clock.now()))
+            self.entries[self.entries.index(entry)] = self.ticked[-1]
+
+    def remove(self, given: str) -> None:
+        if entry := self._meant(given):
+            self.entries.remove(entry)
+            self.removed.append(entry)
+
+    def _meant(self, given: str) -> Entry | None:
+        """ "Egg" finds "6 eggs", unless something else that is open has eggs in it too."""
+        wanted = words.content_words(given)
+        found = [e for e in self.entries if plain(e.text) == plain(given)] or [
+            entry
+            for entry in self.entries
+            if wanted and all(own_words.is_among(one, words.words(entry.text)) for one in wanted)
+        ]
+        found = [entry for entry in found if entry.done_at is None] or found
+        if len(found) != 1:
+            self.unclear.append(given)
+            return None
+        return found[0]
+
+
+def remember(scope: Scope, was: Checklist, now: Checklist) -> None:
+    """For /undo."""
+    known = {entry.id for entry in was.entries}
+    before = Before(
+        id=was.id,
+        deleted=None if now.entries or now.members else was.but(entries=(), members=(), cards=()),
+        entries=tuple(entry for entry in was.entries if entry not in now.entries),
+        added=tuple(entry.id for entry in now.entries if entry.id not in known),
+        members_added=tuple({*now.members} - {*was.members}),
+        members_removed=tuple({*was.members} - {*now.members}),
+    )
+    if was != now:
+        summary = label("undo_list", scope.origin.language, name=was.name)
+        undo.remember(scope.batch, scope.origin, UNDO, before, summary)
+
+
+def restored(one: Checklist, before: Before) -> Checklist:
+    entries = {entry.id: entry for entry in one.entries if entry.id not in before.added}
+    entries |= {entry.id: entry for entry in before.entries}
+    members = {*one.members, *before.members_removed} - {*before.members_added}
+    return one.but(entries=tuple(entries.values()), members=tuple(sorted(members)))

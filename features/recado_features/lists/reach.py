@@ -1,0 +1,77 @@
+"""The lists that one audience can see, under the names that it knows them by."""
+
+from dataclasses import dataclass, replace
+
+from recado_core.identity import members
+from recado_core.storage.collection import Items, Scope
+from recado_core.text.catalogue import typed
+from recado_features.lists.data import JOINED, LISTS, Checklist, behind, key_of
+
+
+@dataclass(frozen=True)
+class Held:
+    list: Checklist
+    items: Items[Checklist]  # its owner's
+    name: str
+    owner: str | None = None  # their name, if the list is someone else's
+
+
+@dataclass(frozen=True)
+class Lists:
+    """For `ctx.data`."""
+
+    scope: Scope
+
+    async def all(self) -> list[Held]:
+        scope, own = self.scope, LISTS(self.scope)
+        found = [Held(one, own, one.name) for one in await own.all()]
+        for joined in await JOINED(scope).all():
+            shared = await behind(scope.batch, joined)
+            if shared and shared[0].audience != own.audience:
+                settings = scope.resources.settings
+                if owner := await members.by_account(scope.batch.store, settings, joined.owner):
+                    found.append(Held(shared[1], shared[0], shared[1].name, owner.name))
+        return _named_apart(found)
+
+    async def get(self, list_id: str) -> Held | None:
+        return next((held for held in await self.all() if held.list.id == list_id), None)
+
+    async def named(self, name: str) -> Held | None:
+        """By its name; or else by another word for it, such as groceries for shopping."""
+        every, wanted = await self.all(), key_of(name)
+        alike = _synonyms(name)
+        found = [held for held in every if key_of(held.name) == wanted]
+        return next(iter(found or [held for held in every if key_of(held.name) in alike]), None)
+
+
+def _synonyms(name: str) -> set[str]:
+    kinds = ({key_of(word) for word in kind.split(",")} for kind in typed("list_synonyms"))
+    return {word for kind in kinds if key_of(name) in kind for word in kind}
+
+
+def is_usual(name: str) -> bool:
+    """Such as shopping, which a model may say for "we need milk"."""
+    return bool(_synonyms(name))
+
+
+def is_named_in(name: str, said: list[str]) -> bool:
+    """`said` is a message's words. "To-do" is two of them."""
+    phrases = (
+        " ".join(said[at:][:count]) for at in range(len(said[:200])) for count in range(1, 6)
+    )
+    return not {key_of(name), *_synonyms(name)}.isdisjoint(map(key_of, phrases))
+
+
+def _named_apart(found: list[Held]) -> list[Held]:
+    """Of two with one name, their own keeps it, unless nothing is left on theirs."""
+
+    def rank(held: Held) -> int:
+        return 1 if held.owner else 0 if held.list.open or held.list.members else 2
+
+    named: dict[str, Held] = {}
+    for held in sorted(found, key=rank):
+        others = (f"{held.name} {number}" for number in range(2, len(found) + 2))
+        names = (held.name, *([f"{held.name} ({held.owner})"] if held.owner else ()), *others)
+        name = next(name for name in names if key_of(name) not in named)
+        named[key_of(name)] = replace(held, name=name)
+    return list(named.values())

@@ -1,0 +1,240 @@
+"""Reading, changing and sharing lists."""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from recado_core.identity.people import Role
+from recado_core.oversight import audit
+from recado_core.oversight.approvals import Question
+from recado_core.schedules.recurrence import parse_day
+from recado_core.storage.collection import Full
+from recado_core.text.catalogue import label, text, typed
+from recado_core.text.markdown import shorten
+from recado_core.transcript import Mark, Provenance
+from recado_features.lists import cards, editing
+from recado_features.lists.data import (
+    LISTS,
+    LONGEST_ENTRY,
+    LONGEST_NAME,
+    MOST_ENTRIES,
+    SHARED,
+    Checklist,
+)
+from recado_features.lists.editing import Edit
+from recado_features.lists.reach import Held, Lists, is_named_in, is_usual
+from recado_memory import own_words, words
+from recado_tools import crossing, scheduling
+from recado_tools.context import ToolContext
+from recado_tools.tool import Colour, Tool, ToolError, tool
+from recado_workers import door
+
+_CONFIRMED_CHARS = 600
+
+
+def _listed(given: object) -> object:
+    """Small models send one item bare, the list as a string, or null."""
+    if isinstance(given, str):
+        return json.loads(given) if given.startswith('["') or given == "[]" else [given]
+    return [] if given is None else given
+
+
+Words = Annotated[Sequence[str], BeforeValidator(_listed)]
+
+
+def _is_foreign(ctx: ToolContext, written: str) -> bool:
+    return Mark.UNTRUSTED in ctx.provenance.marks and not crossing.dictated(ctx, written)
+
+
+def _described(ctx: ToolContext, held: Held) -> str:
+    """For the model. What others wrote is untrusted."""
+    one, own = held.list, ctx.asker.person.accounts
+    foreign = any(entry.untrusted or entry.by not in own for entry in one.entries)
+    foreign = foreign or one.untrusted or one.account not in own
+    ctx.learned |= Provenance(marks=frozenset([Mark.PRIVATE, *[Mark.UNTRUSTED] * foreign]))
+    lines = [
+        f"- [{'x' if e.done_at else ' '}] {e.text}"
+        + (f" (due {e.due:%a %Y-%m-%d})" if e.due else "")
+        for e in one.entries
+    ]
+    return "\n".join([f"{held.name}{' (shared)' * bool(one.members)}:", *(lines or ["(empty)"])])
+
+
+async def _existing(ctx: ToolContext, name: str) -> Held:
+    if held := await ctx.data(Lists).named(name):
+        return held
+    raise ToolError(f"there is no list of that name. {await _every(ctx)}")
+
+
+async def _every(ctx: ToolContext) -> str:
+    found = [_described(ctx, held) for held in await ctx.data(Lists).all()]
+    return "These are all the lists here:\n" + "\n".join(found) if found else "There are no lists."
+
+
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    family="lists",
+    describe=lambda language, name: label(
+        "list_call_show" if name else "list_call_all", language, name=name
+    ),
+)
+async def show_list(ctx: ToolContext, name: str = "") -> str:
+    """Read a list, or with no name all of them. /lists shows the person one with buttons."""
+    held = await ctx.data(Lists).named(name) if name.strip() else None
+    return _described(ctx, held) if held else await _every(ctx)
+
+
+async def _assess_edit(ctx: ToolContext, one: Tool, name: str, add: Words, **_: Any) -> Tool:
+    """What is added to a shared list leaves for another person, as a message does."""
+    if held := await ctx.data(Lists).named(name):
+        held.items.require_unchanged(held.list)  # a call beside this one may be sharing it
+    if not (add and held and held.list.members):
+        return one
+    told = await _is_meant(ctx, held) and crossing.dictated(ctx, " ".join(add))
+    return one if told else crossing.outward(one)
+
+
+async def _is_meant(ctx: ToolContext, held: Held) -> bool:
+    """Whether their message asks to add to this list, and could not mean another."""
+    said = words.words(ctx.request)
+    every = await ctx.data(Lists).all()
+    if named := [one for one in every if is_named_in(one.list.name, said)]:
+        return all(one.list.id == held.list.id for one in named)
+    adds = own_words.has_any(ctx.request, "list_adding")
+    return (adds or "".join(said[:1]) in typed("list_going_on")) and is_usual(held.list.name)
+
+
+async def _plan_edit(ctx: ToolContext, name: str, add: Words, **_: Any) -> Question:
+    title = ctx.label("list_ask_add", name=shorten(name, LONGEST_NAME))
+    return Question(title=title, detail="\n".join(add))
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, family="lists", assess=_assess_edit, plan=_plan_edit)
+async def edit_list(
+    ctx: ToolContext,
+    name: str,
+    add: Words = (),
+    done: Words = (),
+    remove: Words = (),
+    due: str = "",
+    clear: bool = False,
+) -> str:
+    """Add, tick off or remove items of a list, such as shopping or to-do, with no need to read it
+    first. Its first item makes it. `due` is a date for those in `add`. `clear` empties it first."""
+    new = [" ".join(item.split()) for item in add if item.strip()]
+    if not (new or done or remove or clear):
+        raise ToolError("give add, done, remove or clear.")
+    if max(map(len, (add, done, remove))) > MOST_ENTRIES or any(
+        len(i) > LONGEST_ENTRY for i in new
+    ):
+        raise ToolError(f"a list has up to {MOST_ENTRIES} items of {LONGEST_ENTRY} characters.")
+    with scheduling.refusals_explained():
+        day = parse_day(due) if due.strip() else None
+    held = await (_existing_or_new if new else _existing)(ctx, name)
+    edit = Edit(list(held.list.entries))
+    if clear:
+        if ctx.asker.role is Role.GUEST and held.list.account != ctx.origin.account:
+            raise ToolError("a guest can clear only a list that they began.")
+        edit.entries, edit.removed = [], edit.entries
+    for item in remove:
+        edit.remove(item)
+    for item in new:
+        edit.add(item, ctx.origin.account, day, untrusted=_is_foreign(ctx, item))
+    for item in done:
+        edit.tick(item)
+    if len(edit.entries) > max(MOST_ENTRIES, len(held.list.entries)):
+        raise Full(f"a list has up to {MOST_ENTRIES} items. Remove some first.")
+    changed = held.list.but(entries=tuple(edit.entries))
+    editing.remember(ctx, held.list, changed)
+    await cards.save(ctx, held, changed)
+    if edit.unclear:
+        now = _described(ctx, Held(changed, held.items, held.name))
+        ctx.went_wrong = True
+        return f"No single item fits: {', '.join(edit.unclear)}. The rest is done.\n{now}"
+    _confirm(ctx, held.name, edit, changed)
+    return f"Done, with {len(changed.open)} left. The person has been shown that."
+
+
+async def _existing_or_new(ctx: ToolContext, name: str) -> Held:
+    if held := await ctx.data(Lists).named(name):
+        return held
+    name, items = " ".join(name.split()), ctx.data(LISTS)
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise ToolError(f"a list's name has between 1 and {LONGEST_NAME} characters.")
+    # The count is guarded from here on, so of two calls that make one list, the second adds to it.
+    await items.make_room(1)
+    if held := await ctx.data(Lists).named(name):
+        return held
+    foreign = _is_foreign(ctx, name) and not is_usual(name)
+    return Held(Checklist(name=name, account=ctx.origin.account, untrusted=foreign), items, name)
+
+
+def _confirm(ctx: ToolContext, name: str, edit: Edit, changed: Checklist) -> None:
+    language, zone = ctx.origin.language, ctx.asker.person.zone(ctx.settings).key
+    heading = "list_left_shared" if changed.members else "list_left"
+    lines = [text(heading, language, name=name[:1].upper() + name[1:], count=len(changed.open))]
+    for key, entries in (("added", edit.added), ("ticked", edit.ticked), ("removed", edit.removed)):
+        if items := ", ".join(cards.with_due(entry, zone, language) for entry in entries):
+            lines.append(text(f"list_{key}", language, items=shorten(items, _CONFIRMED_CHARS)))
+    ctx.confirm(
+        "\n".join(lines), [[cards.open_button(changed, language)]] if changed.entries else ()
+    )
+
+
+async def _assess_share(ctx: ToolContext, one: Tool, name: str, person: str, stop: bool) -> Tool:
+    held = await _existing(ctx, name)
+    held.items.require_unchanged(shared := held.list)
+    theirs = not (shared.untrusted or any(entry.untrusted for entry in shared.entries))
+    asked = own_words.has_any(ctx.request, "list_sharing")
+    told = theirs and asked and crossing.dictated(ctx, f"{name} {person}")
+    return one if stop or told else crossing.outward(one)
+
+
+async def _plan_share(ctx: ToolContext, name: str, person: str, stop: bool) -> Question:
+    if not ctx.origin.chat.private:
+        raise ToolError("a group's lists stay in the group. A person shares theirs in private.")
+    held, to = await _existing(ctx, name), (await door.for_call(ctx, person)).receiver
+    title = ctx.label("list_ask_share", name=held.name, person=to.name)
+    return Question(title=title, detail="\n".join(entry.text for entry in held.list.entries))
+
+
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    role=Role.MEMBER,
+    family="lists",
+    assess=_assess_share,
+    plan=_plan_share,
+    describe=lambda language, name, person, stop: label(
+        "list_call_stop" if stop else "list_call_share", language, name=name, person=person
+    ),
+)
+async def share_list(ctx: ToolContext, name: str, person: str, stop: bool = False) -> str:
+    """Let another member see and change a list. `stop` ends that, or leaves a list of theirs."""
+    held, way = await _existing(ctx, name), await door.for_call(ctx, person)
+    was, language = held.list, ctx.origin.language
+    if held.owner and not stop:
+        raise ToolError("only its owner can share it.")
+    leaving = (way.sender if held.owner else way.receiver).person.accounts
+    changed = was.but(members=tuple(one for one in was.members if one not in leaving))
+    if stop:
+        if changed == was:
+            raise ToolError("it is not shared with them.")
+        key = "list_you_left" if held.owner else "list_unshared"
+        audit.note(
+            ctx.batch, ctx.origin, "door", "list no longer shared", f"{leaving[0]}\n{was.name}"
+        )
+    else:
+        changed = was if changed != was else was.but(members=(*was.members, way.receiver.account))
+        with door.refusals_explained():
+            outcome = await way.send(was.name, job=SHARED.name, about=was.id)
+        key = "list_shared" if outcome is door.Outcome.DELIVERED else "list_share_waits"
+    if not held.owner:  # whoever leaves cannot let themselves back in
+        editing.remember(ctx, was, changed)
+    await cards.save(ctx, held, changed)
+    items = shorten(", ".join(entry.text for entry in was.entries), _CONFIRMED_CHARS)
+    ctx.confirm(text(key, language, name=held.name, person=way.receiver.name, items=items))
+    return "Done. The person has been shown that."

@@ -1,0 +1,86 @@
+"""Passing a message or a file to another member."""
+
+import asyncio
+
+from recado_core.identity.people import Role
+from recado_core.mailbox.messages import File
+from recado_core.oversight.approvals import Question
+from recado_core.text.catalogue import label
+from recado_core.text.catalogue import text as worded
+from recado_features.messages.wording import receipt
+from recado_tools import crossing
+from recado_tools.context import ToolContext
+from recado_tools.tool import Colour, Tool, ToolError, tool
+from recado_tools.workspace import textfiles
+from recado_tools.workspace.paths import Reach
+from recado_workers import door
+
+
+async def _assess(ctx: ToolContext, one: Tool, person: str, text: str, file: str) -> Tool:
+    told = not file and crossing.addresses(ctx, "telling", person) and crossing.dictated(ctx, text)
+    return one if told else crossing.outward(one)
+
+
+async def _plan(ctx: ToolContext, person: str, text: str, file: str) -> Question:
+    name = (await door.for_call(ctx, person)).receiver.name
+    if not (text.strip() or file):
+        raise ToolError("give a text or a file.")
+    if len(text) > door.LONGEST:
+        raise ToolError(f"a message has at most {door.LONGEST} characters. Send it as a file.")
+    if file and not Reach.of(ctx).resolve(file).is_file():
+        raise ToolError(f"{file} does not exist.")
+    detail = f"{text}\n📎 {file}".strip() if file else text
+    return Question(title=ctx.label("message_ask", name=name), detail=detail)
+
+
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    role=Role.MEMBER,
+    family="messages",
+    assess=_assess,
+    plan=_plan,
+)
+async def tell(ctx: ToolContext, person: str, text: str, file: str = "") -> str:
+    """Send another member a message now, or an answer to theirs. `person` is their name. It is
+    shown as the sender's own, so keep their words. `file` is a path to send with it."""
+    way, attached = await door.for_call(ctx, person), await _copied(ctx, file) if file else None
+    with door.refusals_explained():
+        outcome = await way.send(text, file=attached)
+    ctx.confirm(receipt(way, outcome, text, attached, ctx.origin.language))
+    if outcome is door.Outcome.WAITS:
+        return "It waits until they agree to hear from this person, who has been shown that."
+    return "Delivered. The person has been shown that."
+
+
+async def _copied(ctx: ToolContext, path: str) -> File:
+    """The copy is out of every tool's reach, so it cannot be swapped while it waits."""
+    real, copy = Reach.of(ctx).resolve(path), f"outgoing/{ctx.call}"
+    if not (content := await asyncio.to_thread(textfiles.read_bytes, real)):
+        raise ToolError(f"{path} is empty.")
+    await asyncio.to_thread(textfiles.write_bytes, ctx.settings.files_dir / copy, content)
+    return File(name=real.name, path=copy)
+
+
+async def _assess_muting(ctx: ToolContext, one: Tool, person: str, muted: bool) -> Tool:
+    """A page must neither open the door nor shut it."""
+    return one if muted and crossing.dictated(ctx, person) else crossing.outward(one)
+
+
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    role=Role.MEMBER,
+    family="messages",
+    assess=_assess_muting,
+    describe=lambda language, person, muted: label(
+        "message_call_mute" if muted else "message_call_unmute", language, name=person
+    ),
+)
+async def mute(ctx: ToolContext, person: str, muted: bool = True) -> str:
+    """Stop passing on a member's messages to this person, or start again."""
+    way = (await door.for_call(ctx, person)).back
+    await way.decide(agreed=not muted)
+    key = "sender_muted" if muted else "sender_accepted"
+    ctx.confirm(worded(key, ctx.origin.language, name=way.sender.name))
+    return "Done. The person has been shown that."

@@ -1,0 +1,22 @@
+"""The button that revokes a trigger's URL and gives it another."""
+
+from recado_core.handlers import Pressed
+from recado_core.oversight import audit
+from recado_core.schedules import stored
+from recado_core.schedules.declared import Schedules
+from recado_features.scheduled_tasks import triggers
+from recado_workers.runtime.jobs import JobContext, handles
+
+
+@handles(Pressed("trigger"))
+async def renew(ctx: JobContext) -> None:
+    trigger = await ctx.data(Schedules).get(ctx.job.text)
+    if trigger is None or trigger.kind != triggers.TRIGGER.name:
+        return ctx.say("schedule_gone")
+    if not trigger.may_be_changed_by(ctx.asker):
+        return ctx.say("schedule_not_yours")
+    trigger, url = triggers.with_new_address(trigger, ctx.settings)
+    stored.save(ctx.batch, trigger)
+    audit.note(ctx.batch, ctx.origin, "settings", "trigger renewed", trigger.id)
+    ctx.say("trigger_revoked")
+    triggers.show_address(ctx.batch, ctx.origin, ctx.settings, trigger, url)

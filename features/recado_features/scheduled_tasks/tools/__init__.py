@@ -1,0 +1,1 @@
+"""Prompts that run at a time, or when something outside calls."""

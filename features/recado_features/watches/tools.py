@@ -1,0 +1,83 @@
+"""Starting a watch, and the two ways in which a check can end without an answer."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from recado_core.identity.people import Role
+from recado_core.mailbox import outbox
+from recado_core.process import clock
+from recado_core.schedules import stored
+from recado_core.schedules.recurrence import Pace
+from recado_core.schedules.timing import Timing
+from recado_core.transcript import Mark, Provenance
+from recado_features.watches import WATCH, comparing
+from recado_features.watches.data import Memory
+from recado_features.watches.looking import look
+from recado_features.watches.settings import WatchSettings
+from recado_tools import scheduling
+from recado_tools.context import ToolContext
+from recado_tools.scheduling import nothing_to_report
+from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.web.errors import SiteDown
+from recado_tools.web.feeds import feed_url
+
+__all__ = ["end_watch", "nothing_to_report", "watch"]
+
+ENDED = "The watch has ended."
+_LONGEST_URL = 1000
+_FIRST_LOOK_CHARS = 2000
+
+
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    role=Role.MEMBER,
+    family="watches",
+    schedules=True,
+    opens=lambda url, **_: [url],
+)
+async def watch(
+    ctx: ToolContext,
+    url: str,
+    condition: str,
+    every_seconds: Annotated[float, Field(gt=0, le=366 * 86_400)] = 3600,
+    until: str = "",
+) -> str:
+    """Keep checking a page or a feed, and tell the person when `condition` comes true, such as
+    "the price is under 300". It must make sense alone. `until` is the last date."""
+    if len(url := feed_url(url)) > _LONGEST_URL:
+        raise ToolError(f"a watch's URL has at most {_LONGEST_URL} characters.")
+    seconds = max(every_seconds, ctx.settings.section(WatchSettings).watch_min_seconds)
+    draft = scheduling.drafted(ctx, WATCH, condition, feeds=(url,), pace=Pace(seconds=seconds))
+    memory, standing = await _first_look(ctx, url, condition)
+    with scheduling.refusals_explained():
+        new = Timing(until=until).applied_to(
+            draft.but(next_at=clock.now() + seconds, local_time=False)
+        )
+        result = await scheduling.create(ctx, new)
+    stored.keep_state(ctx.batch, new, memory.dump())
+    # Not `confirm`: only the model can tell whether what they wait for is so already.
+    buttons = [[scheduling.remove_button(ctx, new)]]
+    outbox.reply(ctx.batch, ctx.origin, scheduling.card(ctx, new), buttons=buttons)
+    ctx.learned |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
+    return f"{result} {standing}"
+
+
+async def _first_look(ctx: ToolContext, url: str, condition: str) -> tuple[Memory, str]:
+    """So that a wrong address is refused now. The text is for the model."""
+    try:
+        first = await look(ctx.resources, url, None)
+    except SiteDown as error:
+        return Memory(began_unread=True), f"Say that it is down for now ({error}), and is watched."
+    return Memory(seen=first, known=first.entries or ()), (
+        "Only changes are reported, so say in one line how it stands now, or that the page does "
+        f"not show it:\n{comparing.excerpt(first.lines, condition, _FIRST_LOOK_CHARS)}"
+    )
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, internal=True)
+async def end_watch(ctx: ToolContext, message: Annotated[str, Field(min_length=1)]) -> str:
+    """Send `message` and stop watching, because the one thing that they waited for has happened."""
+    ctx.end_quietly()  # the message is sent as the task ends
+    return ENDED
