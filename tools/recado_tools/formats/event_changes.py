@@ -1,0 +1,220 @@
+"""Making and changing iCalendar events. Whatever a change does not name is kept as it was."""
+
+import copy
+from datetime import UTC, date, datetime, timedelta
+from typing import NotRequired, TypedDict
+from zoneinfo import ZoneInfo
+
+from recado_tools.formats.events import (
+    Component,
+    Occurrence,
+    describe,
+    instant,
+    is_series,
+    listed,
+    load,
+    occurrences,
+)
+from recado_tools.parsing.errors import Unreadable
+
+_RULES = ("RRULE", "RDATE", "EXDATE", "EXRULE")
+
+
+class Fields(TypedDict):
+    title: NotRequired[str]
+    start: NotRequired[str]  # ISO, as in an occurrence
+    end: NotRequired[str]
+    place: NotRequired[str]
+    notes: NotRequired[str]
+
+
+class Written(TypedDict):
+    stored: str | None  # None if nothing is left of it
+    message: str  # for attendees (RFC 5546), or to import if there are none
+
+
+def create(
+    _: bytes,
+    *,
+    uid: str,
+    fields: Fields,
+    zone: str,
+    repeat: str,
+    organizer: str,
+    attendees: list[str],
+) -> Written:
+    import icalendar
+
+    calendar, event = icalendar.Calendar(), icalendar.Event()
+    calendar.add("VERSION", "2.0")
+    calendar.add("PRODID", "-//Recado//EN")
+    calendar.add_component(event)
+    event.add("UID", uid)
+    _apply(event, fields, ZoneInfo(zone))
+    if repeat:
+        event.add("RRULE", _rule(repeat, event["DTSTART"].dt))
+    if attendees:
+        event.add("ORGANIZER", f"mailto:{organizer}")
+    for one in attendees:
+        event.add("ATTENDEE", f"mailto:{one}", {"PARTSTAT": "NEEDS-ACTION", "RSVP": "TRUE"})
+    return _written(calendar, [event], "REQUEST" if attendees else "PUBLISH")
+
+
+def _rule(given: str, start: date) -> Component:
+    import icalendar
+    from dateutil.rrule import rrulestr
+
+    try:
+        rule = icalendar.vRecur.from_ical(given.upper().removeprefix("RRULE:").strip())
+        if rule["FREQ"][0] not in ("DAILY", "WEEKLY", "MONTHLY", "YEARLY"):
+            raise ValueError
+        endless = icalendar.vRecur({k: v for k, v in rule.items() if k != "UNTIL"})
+        begins = instant(start, getattr(start, "tzinfo", UTC))
+        first = rrulestr(endless.to_ical().decode(), dtstart=begins).after(begins, inc=True)
+    except (ValueError, KeyError, TypeError):
+        raise Unreadable("`repeat` must be a rule such as FREQ=WEEKLY;BYDAY=MO,TH") from None
+    if first != begins:
+        raise Unreadable("`start` must be the first occurrence of `repeat`")
+    for until in rule.get("UNTIL", []):  # it must be of the same kind as the start
+        last = (
+            until if isinstance(until, datetime) else datetime.combine(until, datetime.max.time())
+        )
+        if (last := instant(last.replace(microsecond=0), begins.tzinfo or UTC)) < begins:
+            raise Unreadable("`repeat` ends before it starts")
+        rule["UNTIL"] = [last.astimezone(UTC) if isinstance(start, datetime) else last.date()]
+    return rule
+
+
+def change(content: bytes, *, seen: Occurrence, fields: Fields, whole: bool, zone: str) -> Written:
+    calendar, reader = load(content), ZoneInfo(zone)
+    found, master, exception = _locate(calendar, seen, reader)
+    if whole or not is_series(calendar):
+        events = calendar.walk("VEVENT")
+        if is_series(calendar) and "start" in fields:
+            _shift(events, found, fields, reader)
+            fields = Fields(**{k: v for k, v in fields.items() if k not in ("start", "end")})  # type: ignore[typeddict-item]
+    elif exception:
+        events = [exception]
+    else:
+        events = [_instance(master, found)]
+        calendar.add_component(events[0])
+    for event in events:
+        _apply(event, fields, reader)
+    return _written(calendar, events, "REQUEST")
+
+
+def cancel(content: bytes, *, seen: Occurrence, whole: bool, zone: str) -> Written:
+    calendar = load(content)
+    found, master, exception = _locate(calendar, seen, ZoneInfo(zone))
+    gone = calendar.walk("VEVENT")
+    if is_series(calendar) and not whole:
+        gone = [exception or _instance(master, found)]
+        if master:
+            master.add("EXDATE", _like(found["RECURRENCE-ID"].dt, master["DTSTART"].dt))
+            _revise(master)
+    calendar.subcomponents = [c for c in calendar.subcomponents if not any(c is g for g in gone)]
+    for event in gone:
+        _set(event, "STATUS", "CANCELLED")
+        _revise(event)
+    return _written(calendar, gone, "CANCEL")
+
+
+def _locate(calendar: Component, seen: Occurrence, zone: ZoneInfo) -> tuple[Component, ...]:
+    """The occurrence, its series' own event, and the exception that it is. The last two may be None."""
+    at = instant(_moment(seen["start"], zone), zone)
+    for found in occurrences(calendar, at, at + timedelta(days=1), zone):
+        if describe(calendar, found, zone)["version"] == seen["version"]:
+            events, place = calendar.walk("VEVENT"), instant(found["RECURRENCE-ID"].dt, UTC)
+            master = next((one for one in events if "RECURRENCE-ID" not in one), None)
+            exceptions = (one for one in events if "RECURRENCE-ID" in one)
+            own = (one for one in exceptions if instant(one["RECURRENCE-ID"].dt, UTC) == place)
+            return found, master, next(own, None)
+    raise Unreadable("it was changed elsewhere meanwhile. List it again")
+
+
+def _instance(master: Component, found: Component) -> Component:
+    event = copy.deepcopy(master)
+    for name in (*_RULES, "DURATION"):
+        event.pop(name, None)
+    for name in ("DTSTART", "DTEND", "RECURRENCE-ID"):
+        _set(event, name, _like(found[name].dt, master["DTSTART"].dt))
+    return event
+
+
+def _shift(events: list[Component], found: Component, fields: Fields, zone: ZoneInfo) -> None:
+    """A series keeps its days. Its exceptions are named by their times, so those move with it."""
+    master = next((one for one in events if "RECURRENCE-ID" not in one), found)
+    start, end = (_moment(fields[name], zone) for name in ("start", "end"))
+    old, new = (_like(one, master["DTSTART"].dt) for one in (found["RECURRENCE-ID"].dt, start))
+    if not (isinstance(old, datetime) and isinstance(new, datetime)) or old.date() != new.date():
+        raise Unreadable(
+            "a whole series can move only to another time of the same day. Otherwise cancel it and "
+            "create another"
+        )
+    by = new.replace(tzinfo=None) - old.replace(tzinfo=None)
+
+    def moved(moment: date) -> date:
+        return _like(moment, master["DTSTART"].dt) + by if isinstance(moment, datetime) else moment
+
+    for event in events:
+        begins = event["DTSTART"].dt
+        if place := event.get("RECURRENCE-ID"):
+            _set(event, "RECURRENCE-ID", moved(place.dt))
+            if place.dt not in (begins, found["RECURRENCE-ID"].dt):
+                continue  # it was given a time of its own, and keeps it
+            begins = place.dt
+        for name in ("EXDATE", "RDATE"):
+            moments = [one.dt for line in listed(event, name) for one in line.dts]
+            event.pop(name, None)
+            for moment in moments:
+                event.add(name, moved(moment))
+        for rule in listed(event, "RRULE"):
+            if isinstance(until := rule.get("UNTIL", [None])[0], datetime):
+                rule["UNTIL"] = [_like(moved(until), until)]
+        event.pop("DURATION", None)
+        _set(event, "DTEND", moved(begins) + (end - start))
+        _set(event, "DTSTART", moved(begins))
+
+
+def _moment(iso: str, zone: ZoneInfo) -> date:
+    return datetime.fromisoformat(iso).astimezone(zone) if "T" in iso else date.fromisoformat(iso)
+
+
+def _like(moment: date, model: date) -> date:
+    """In the same zone as `model`, or like it in none."""
+    if not (isinstance(moment, datetime) and isinstance(model, datetime) and moment.tzinfo):
+        return moment
+    return moment.astimezone(model.tzinfo) if model.tzinfo else moment.replace(tzinfo=None)
+
+
+def _apply(event: Component, fields: Fields, zone: ZoneInfo) -> None:
+    for field, name in (("title", "SUMMARY"), ("place", "LOCATION"), ("notes", "DESCRIPTION")):
+        if field in fields:
+            _set(event, name, fields.get(field))
+    if "start" in fields:
+        event.pop("DURATION", None)
+        _set(event, "DTSTART", _moment(fields["start"], zone))
+        _set(event, "DTEND", _moment(fields["end"], zone))
+    _revise(event)
+
+
+def _revise(event: Component) -> None:
+    _set(event, "SEQUENCE", int(event.get("SEQUENCE", 0)) + ("DTSTAMP" in event))
+    for name in ("DTSTAMP", "LAST-MODIFIED"):
+        _set(event, name, datetime.now(UTC).replace(microsecond=0))
+
+
+def _set(event: Component, name: str, value: object) -> None:
+    event.pop(name, None)
+    event.add(name, value)
+
+
+def _written(calendar: Component, events: list[Component], method: str) -> Written:
+    year = min(one["DTSTART"].dt.year for one in events)
+    calendar.add_missing_timezones(first_date=date(year, 1, 1), last_date=date(year + 15, 1, 1))
+    stored = calendar.to_ical().decode() if calendar.walk("VEVENT") else None
+    for event in events:
+        event.subcomponents = []  # the person's own alarms
+    calendar.subcomponents = [*calendar.walk("VTIMEZONE"), *events]
+    _set(calendar, "METHOD", method)
+    return Written(stored=stored, message=calendar.to_ical().decode())

@@ -1,0 +1,182 @@
+"""From iCalendar data to the occurrences of its events, in a reader's zone."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import Any, TypedDict
+from zoneinfo import ZoneInfo
+
+Component = Any  # of icalendar
+
+_BLOCK = re.compile(r"(?ms)^BEGIN:(VEVENT|VTIMEZONE)[ \t]*$.*?^END:\1[ \t]*$")
+_RECURS = re.compile(r"(?m)^(RRULE|RDATE|RECURRENCE-ID)[;:]")
+_DAY = re.compile(r"(?m)^DT(START|END)[;:](?:.*:)?(\d{8})")
+_TOO_OFTEN = re.compile(r"(?im)^RRULE.*(SECONDLY|MINUTELY|BYSECOND=\d+,|BYMINUTE=(\d+,){4})")
+_MARGIN = timedelta(days=2)  # more than any two zones differ by
+
+
+class Occurrence(TypedDict):
+    source: int  # which of the documents it is in
+    uid: str
+    instance: str  # its place in a series, and "" for a single event
+    version: str  # changes with anything below
+    title: str
+    start: str  # ISO: a time with its offset, or a date
+    end: str  # excluded
+    place: str
+    notes: str
+    organizer: str
+    attendees: dict[str, str]  # by address: their answer
+    others: list[str]  # who is invited to any part of its series
+    free: bool  # it leaves the time open
+
+
+class Expanded(TypedDict):
+    occurrences: list[Occurrence]
+    unreadable: int
+
+
+def expand(documents: bytes, *, start: str, end: str, zone: str, words: list[str]) -> Expanded:
+    """`documents` is a JSON list of texts. One bad event spoils no other."""
+    reader, (first, last) = ZoneInfo(zone), map(datetime.fromisoformat, (start, end))
+    found = Expanded(occurrences=[], unreadable=0)
+    for source, document in enumerate(json.loads(documents)):
+        for series in _series(document, first - _MARGIN, last + _MARGIN, words):
+            try:
+                if _TOO_OFTEN.search(series):
+                    raise ValueError("it would take too long")
+                calendar = load(series)
+                found["occurrences"] += [
+                    described
+                    for event in occurrences(calendar, first, last, reader)
+                    if _has(words, described := describe(calendar, event, reader, source))
+                ]
+            except Exception:  # noqa: BLE001 - counted, and the reader is told
+                found["unreadable"] += 1
+    return found
+
+
+def _series(document: str, first: datetime, last: datetime, words: list[str]) -> Iterator[str]:
+    """A small calendar for each event that may matter. Parsing a large feed whole takes seconds."""
+    text = re.sub(r"\n[ \t]", "", document.replace("\r", ""))
+    head = re.findall(r"(?m)^X-WR-TIMEZONE[;:].*", text[:5000])
+    by_uid: dict[str, list[str]] = {}
+    zones = []
+    for block in _BLOCK.finditer(text):
+        if block[1] == "VTIMEZONE":
+            zones.append(block[0])
+        else:
+            uid = re.search(r"(?m)^UID[;:].*", block[0])
+            by_uid.setdefault(uid[0] if uid else block[0], []).append(block[0])
+    since, until = f"{first:%Y%m%d}", f"{last:%Y%m%d}"
+    for blocks in by_uid.values():
+        events = "\n".join(blocks)
+        days = [day for _, day in _DAY.findall(events)]
+        ends = re.findall(r"(?m)^RRULE.*UNTIL=(\d{8})", events)
+        bounded = len(days) == 2 * len(blocks) and len(ends) == len(_RECURS.findall(events))
+        over = bounded and max(days + ends) < since and not _lasts_long(days, ends)
+        later = days and min(days) > until and "\nRDATE" not in events
+        if not (over or later) and all(word in searchable(events) for word in words):
+            used = [
+                z for z in zones if (name := re.search("TZID.*?:(.*)", z)) and name[1][:8] in events
+            ]
+            yield "\n".join(["BEGIN:VCALENDAR", *head, *used, events, "END:VCALENDAR"])
+
+
+def _lasts_long(days: list[str], ends: list[str]) -> bool:
+    """A series' last occurrence may go on for days after it begins."""
+    return bool(ends) and len(set(days)) > 1
+
+
+def searchable(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.replace("\\", "").casefold())
+    return (
+        letters
+        if letters.isascii()
+        else "".join(c for c in letters if not unicodedata.combining(c))
+    )
+
+
+def _has(words: list[str], one: Occurrence) -> bool:
+    text = " ".join([one["title"], one["place"], one["notes"], one["organizer"], *one["attendees"]])
+    return all(word in searchable(text) for word in words)
+
+
+def load(document: str | bytes) -> Component:
+    import icalendar
+    from icalendar.timezone import tzp
+
+    tzp.use_zoneinfo()  # forgets other calendars' zones, which may have the same names
+    return icalendar.Calendar.from_ical(document)
+
+
+def occurrences(
+    calendar: Component, first: datetime, last: datetime, zone: tzinfo
+) -> list[Component]:
+    import recurring_ical_events
+
+    found = []
+    for event in recurring_ical_events.of(calendar).between(first - _MARGIN, last + _MARGIN):
+        start, end = (instant(event[name].dt, zone).timestamp() for name in ("DTSTART", "DTEND"))
+        within = start < last.timestamp() and (
+            end > first.timestamp() or start >= first.timestamp()
+        )
+        if within and str(event.get("STATUS", "")).upper() != "CANCELLED":
+            found.append(event)
+    return found
+
+
+def instant(moment: date, zone: tzinfo) -> datetime:
+    """A date, or a time with no zone, is the reader's own."""
+    if not isinstance(moment, datetime):
+        return datetime.combine(moment, time(), zone)
+    return moment.astimezone(UTC).astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def listed(event: Component, name: str) -> list[Any]:
+    found = event.get(name, [])
+    return found if isinstance(found, list) else [found]
+
+
+def _address(value: object) -> str:
+    return re.sub(r"(?i)^mailto:", "", str(value)).strip().lower()
+
+
+def is_series(calendar: Component) -> bool:
+    names = ("RRULE", "RDATE", "RECURRENCE-ID")
+    return any(name in event for event in calendar.walk("VEVENT") for name in names)
+
+
+def describe(calendar: Component, event: Component, zone: tzinfo, source: int = 0) -> Occurrence:
+    def shown(name: str) -> str:
+        moment = event[name].dt
+        return str((instant(moment, zone) if isinstance(moment, datetime) else moment).isoformat())
+
+    def words(name: str) -> str:
+        return " ".join(" ".join(map(str, listed(event, name))).split())
+
+    invited = (one for part in calendar.walk("VEVENT") for one in listed(part, "ATTENDEE"))
+    found = Occurrence(
+        source=0,
+        uid=words("UID"),
+        instance=instant(event["RECURRENCE-ID"].dt, UTC).isoformat() if is_series(calendar) else "",
+        version="",
+        title=words("SUMMARY"),
+        start=shown("DTSTART"),
+        end=shown("DTEND"),
+        place=words("LOCATION"),
+        notes=words("DESCRIPTION")[:2000],
+        organizer=_address(words("ORGANIZER")),
+        attendees={},
+        others=sorted(set(map(_address, invited))),
+        free=words("TRANSP").upper() == "TRANSPARENT",
+    )
+    # Someone's answer is no reason to refuse a change, so those are added after this.
+    found["version"] = hashlib.sha256(json.dumps(found).encode()).hexdigest()[:8]
+    for one in listed(event, "ATTENDEE"):
+        found["attendees"][_address(one)] = str(one.params.get("PARTSTAT", "")).lower()
+    found["source"] = source
+    return found
