@@ -12,8 +12,9 @@ from pydantic import BaseModel, ConfigDict
 from recado_core.identity.people import Role
 from recado_core.oversight.approvals import Question
 from recado_core.process.resources import Resources
+from recado_core.text.catalogue import label
 from recado_core.text.markdown import shorten
-from recado_tools import hosting, outgoing
+from recado_tools import hosting, outgoing, sentences
 from recado_tools.context import ToolContext
 from recado_tools.mcp import listings
 from recado_tools.mcp.config import Config, Server
@@ -88,14 +89,18 @@ def _tools_of(server: Server, listing: Listing) -> list[Tool]:
 
 
 def _tool(server: Server, listed: Listed, family: str, about: str) -> Tool:
+    action = shorten(re.sub(r"[_.-]+|(?<=[a-z])(?=[A-Z])", " ", listed.name).lower(), 80)
+
     async def plan(ctx: ToolContext, /, **arguments: Any) -> Question:
         required = listed.parameters.get("required")
         names = required if isinstance(required, list) else []
         if missing := [str(name) for name in names if str(name) not in arguments]:
             raise ToolError(f"these arguments are missing: {', '.join(missing)}.")
-        title = ctx.label("ask_mcp", tool=shorten(listed.name, 80), server=server.name)
-        detail = _Arguments.model_validate(arguments).model_dump_json(indent=1)
-        return Question(title=title, detail=detail, syntax="json")
+        title = ctx.label("ask_mcp", tool=action, server=server.name)
+        return Question(title=title, detail=sentences.in_full(arguments))
+
+    def describe(language: str, /, **_: Any) -> str:
+        return label("mcp_call", language, action=action, server=server.name)
 
     async def run(ctx: ToolContext, /, **arguments: Any) -> str:
         return await _call(ctx, server, listed.name, arguments)
@@ -117,6 +122,7 @@ def _tool(server: Server, listed: Listed, family: str, about: str) -> Tool:
         opens=None,
         outward_if=None,
         vouches=False,
+        describe=describe,
     )
 
 
