@@ -86,6 +86,8 @@ def values(request, tmp_path, telegram, model, more_settings):
         "searxng_url": model.url,  # or a search would go to the internet
         "hacker_news_url": model.url,
         "github_api_url": model.url,
+        "weather_url": model.url,
+        "mail_directory_url": model.url,
         "capture_delay_seconds": 3600,
         "timezone": "UTC",
         "worker_threads": 8,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from recado_bot import group_policy, link_codes, pairing
 from recado_bot.adapters.base import Event
-from recado_bot.commands import Request, Typed, every_command, handles
+from recado_bot.commands import Request, Typed, every_command, handles, secrets
 from recado_bot.flood_control import within_limits
 from recado_core.identity import contacts, groups, people
 from recado_core.identity.access import Asker
@@ -68,8 +68,11 @@ async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
             batch, message, message.unreadable, quiet_seconds=0 if private else 600
         )
         return False
+    if message.quote and await secrets.held_one(request, message.quote.text):
+        message = message.but(quote=None)
+        request = replace(request, quote=None)
     if command is None:
-        return await _queue(message, request)
+        return not await secrets.takes(request) and await _queue(message, request)
     await _command(command.name, replace(request, text=command.arguments))
     return False
 

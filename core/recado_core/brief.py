@@ -13,6 +13,8 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
+from recado_core.transcript import Mark
+
 
 @dataclass(frozen=True, kw_only=True)
 class BriefSection:
@@ -23,6 +25,7 @@ class BriefSection:
     order: int  # events are 100, reminders 200, due items 300, mail 400 and the weather 500
     in_groups: bool  # there its supplier is given the group's data, and must use no one's own
     most: int = 4  # lines. Any more are counted, so that the brief fits a phone's screen
+    marks: tuple[Mark, ...] = (Mark.PRIVATE, Mark.UNTRUSTED)  # that it brings to the conversation
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Day:
     """The day of a brief, in its reader's zone."""
 
     now: datetime
+    town: str | None = None  # the reader's, or the one that a group has named
 
     @property
     def zone(self) -> ZoneInfo:

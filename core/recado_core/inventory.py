@@ -1,5 +1,6 @@
 """All that core stores. Each is declared beside the code that owns it."""
 
+from recado_core.connections import connection, problems, requests, sealing
 from recado_core.identity import contacts, groups, links, people, roles
 from recado_core.mailbox import (
     activity,
@@ -24,6 +25,10 @@ DATA = [
     roles.DATA,
     links.DATA,
     declared.DATA,
+    connection.DATA,
+    problems.DATA,
+    requests.DATA,
+    sealing.DATA,
     inbox.DATA,
     undelivered.DATA,
     dead_letters.DATA,

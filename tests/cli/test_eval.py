@@ -1,5 +1,9 @@
+import pytest
+
 from recado_cli.evals import running
+from recado_cli.evals.trial import local
 from tests.standins.model import call, say
+from tests.support.connections import ids_in
 
 
 def test_there_are_at_least_thirty_tasks():
@@ -18,3 +22,37 @@ async def test_outcomes_are_judged_and_nothing_of_theirs_is_touched(installation
     assert "FAIL  remind_in_a_while" in ran.out and "0 things are scheduled" in ran.out
     assert "Passed: 1 of 2." in ran.out and "Taps: 1. Cost: $0.20." in ran.out
     assert not (installation.folder / "home").exists() and not telegram.calls
+
+
+@pytest.mark.slow
+async def test_the_tasks_on_mail_and_calendars_can_be_passed(installation, model):
+    def script(request):
+        day = [f"{local(days, 0):%Y-%m-%d}" for days in (1, 2)]
+        if "reply to Nuria" in request.said and len(request.results) == 1:
+            answer = {
+                "subject": "",
+                "body": "Leo is coming.",
+                "reply_to": ids_in(request.results[0])[0],
+            }
+            return call("send_mail", to=["nuria@school.test"], **answer)
+        if request.results:
+            return say(request.results[-1])
+        calls = {
+            "water": call("search_mail", query="aqua bill"),
+            "Nuria": call("search_mail", query="from:nuria"),
+            "parcel": call("search_mail", query="parcel"),
+            "school": call("watch_mail", name="School", queries=["from:school"]),
+            "free": call("find_free_time", start=day[0], end=day[1], minutes=60),
+            "yoga": call(
+                "create_event", title="Yoga", start=f"{day[0]}T19:00", end=f"{day[0]}T20:00"
+            ),
+            "brief": call("set_digest", time="6:45", town="Porto", remove_sections=["news"]),
+        }
+        return next(made for word, made in calls.items() if word in request.said)
+
+    model.script = script
+    names = [
+        n for n, task in running.chosen([]).items() if task.__module__.endswith(".connections")
+    ]
+    ran = await installation.command("eval", *names)
+    assert ran.status == 0 and "Passed: 7 of 7." in ran.out, ran

@@ -178,3 +178,13 @@ async def test_stop_ends_a_digest_that_is_being_made(recado, model, ada):
     await recado.settles()
     await ada.sees("Stopped")
     assert not digests(ada)
+
+
+async def test_an_entry_with_no_date_is_sent_once(clock, recado, site, ada):
+    link = site.page("/undated", "Old but good.", "text/plain")
+    feed = re.sub("<pubDate>.*</pubDate>", "", rss("Mine", ("Undated", link, 0)))
+    await ada.asks(f"/digest feeds add {site.page('/feed', feed)}", "Feed 1")
+    await ada.asks("/digest topics none", "is on")
+    for days in (1, 8, 300, 300):
+        await clock.passes(days * 86_400, recado)
+    assert [len(links(one)) for one in digests(ada)] == [1, 0, 0, 0]

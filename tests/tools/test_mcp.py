@@ -1,11 +1,14 @@
 """Tools from real MCP servers, and from other packages."""
 
+import asyncio
 import json
 import socket
+import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import httpx
 import pytest
 
 from recado_core.oversight.redaction import Redactor
@@ -14,8 +17,10 @@ from recado_core.settings import Settings
 from recado_tools import registry
 from recado_tools.mcp import listings
 from recado_tools.mcp.config import Config
+from tests.memory.leftovers import keys_holding
 from tests.standins.model import call, say
 from tests.support.installation import free_port
+from tests.support.mail_servers import wait_for_port
 from tests.support.waiting import until
 
 SERVER = str(Path(__file__).parents[1] / "support/mcp_server.py")
@@ -72,7 +77,7 @@ async def test_a_stdio_server_is_red_and_dead_ones_hold_nothing_up(
     for title in ("rice", "salt"):
         model.will(call("mcp_pantry__add", title=title, ctx="any name"), say(f"Added {title}."))
         ada.says("add it")
-        await ada.approves("Call add on the MCP server pantry?")
+        await ada.approves("Ask pantry to do “add”?")
         await ada.sees(f"Added {title}.")
     assert model.last.results[-1] == "On the shelf: rice, salt"
 
@@ -163,6 +168,29 @@ async def test_another_package_adds_tools(recado, model, use, ada, tmp_path, mon
     assert "roll" not in model.last.tools
     model.will(call("roll", sides=6), say("Six."))
     ada.says("roll")
-    await ada.approves("roll")
+    await ada.approves("Roll a die")
     await ada.sees("Six.")
     assert model.last.results[-1] == "rolled 6"
+
+
+async def test_an_owner_signs_in_to_a_server_that_needs_oauth(recado, model, use, ada, bea):
+    port, program = free_port(), SERVER.replace("mcp_server", "mcp_oauth_server")
+    with subprocess.Popen([sys.executable, program, str(port)]) as server:
+        try:
+            await asyncio.to_thread(wait_for_port, port, server)
+            await ada.asks("/start")
+            notes = {"url": f"http://127.0.0.1:{port}/mcp", "recado": TRUSTED}
+            await configure(recado, [], notes=notes)
+            await ada.sees("/connect mcp notes")
+            await bea.asks("/connect mcp notes", "owner")
+            offer = await ada.asks("/connect mcp notes", "Sign in to notes")
+            [link] = [one["url"] for one in offer.entities if one["type"] == "text_link"]
+            async with httpx.AsyncClient(trust_env=False) as browser:
+                reached = (await browser.get(link)).headers["location"]
+            await ada.asks(reached, "Signed in to notes")
+            await configure(recado, ["notes"], notes=notes)
+            for _ in range(2):  # the second needs a new token
+                assert await use(ada, call("mcp_notes__expire")) == "Refresh tokens left: 1"
+            assert keys_holding(recado, "made-up-oauth") == [] and reached not in model.last.text()
+        finally:
+            server.kill()

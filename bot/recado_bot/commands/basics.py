@@ -3,6 +3,7 @@
 import itertools
 
 from recado_bot.commands import Request, every_command, handles
+from recado_core.connections import problems
 from recado_core.feature import features
 from recado_core.handlers import Command
 from recado_core.identity.ids import audience_of
@@ -97,6 +98,8 @@ async def status(request: Request) -> None:
     lines = lines or [text("status_idle", language)]
     role = label(f"role_{request.asker.role}", language)
     lines.append(text("status_you", language, account=origin.account, role=role))
+    if origin.chat.private:
+        lines += await problems.lines(store, request.settings, request.asker.person, language)
     if request.asker.is_owner and origin.chat.private:
         found = await health.check(store, request.settings)
         for part, problem in (found.problems | found.warnings).items():

@@ -228,6 +228,11 @@ async def _cancel(move: Moving) -> None:
             decide(move.batch, approval, State.CANCELLED)
 
 
+async def _cancel_and_leave(move: Moving) -> None:
+    await _cancel(move)
+    move.batch.add("DEL", f"approvals:overtaken:{move.source}")
+
+
 async def _export(event: Exporting) -> Rows:
     return [{"text": one.summary} for one in await pending(event.store, event.audience)]
 
@@ -236,7 +241,7 @@ DATA = Data(
     name="approvals that wait",
     keys=("approval:*", "approvals:*"),
     forget=_forget,
-    link=_cancel,
+    link=_cancel_and_leave,
     unlink=_cancel,
     export=_export,
     retention=Every(0.5, lambda own: expire_overdue(own.store)),

@@ -35,6 +35,7 @@ async def _forget(event: Forgetting) -> None:
             if (left := without(one, event.names)) != one:
                 touched.append(stored.save(event.batch, left))
                 gone = {*one.topics, *one.feeds} - {*left.topics, *left.feeds}
+                gone |= {str(v) for name, v in one.details.items() if name not in left.details}
                 title = wording.title(one, event.origin.language)
                 event.show("schedules", f"{title}: {', '.join(sorted(gone))}")
         elif event.names("\n".join([one.text, one.for_name, *one.topics, *one.feeds])):

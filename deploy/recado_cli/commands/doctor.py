@@ -39,7 +39,7 @@ def doctor() -> None:
 
 
 async def _examine(settings: Settings) -> list[Finding]:
-    from recado_cli.doctor import machine, services, stores
+    from recado_cli.doctor import connections, machine, services, stores
 
     found = []
     checks = [machine.check_settings, machine.check_disk, machine.check_sandbox]
@@ -48,7 +48,8 @@ async def _examine(settings: Settings) -> list[Finding]:
         try:
             await stack.enter_async_context(running_stores(settings, as_it_is=True))
             checks += [stores.check_redis, stores.check_chroma, stores.check_embedder]
-            checks += [services.check_models, services.check_search, stores.check_running]
+            checks += [services.check_models, services.check_search, connections.check]
+            checks += [stores.check_running]
         except SetupError as error:
             fix = "Then run this again: memory, the models and search were not checked."
             found.append(_show(fault("Stores", str(error), fix)))

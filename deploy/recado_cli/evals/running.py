@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recado_bot.gateway import run_gateway
-from recado_cli.evals import site, tasks
+from recado_cli.evals import post, site, tasks
 from recado_cli.evals.phones import Phones
 from recado_cli.evals.trial import CAPTURE_SECONDS, TASKS, ZONE, Failed, Task, Trial
 from recado_cli.stores import running_stores
@@ -72,8 +72,8 @@ async def run(
     if theirs.embedder == "local":
         await embedder.download(theirs.cache_dir)
     with tempfile.TemporaryDirectory(prefix="recado-eval-") as folder, contextlib.chdir(folder):
-        async with site.serving() as web:
-            settings = _own_settings(theirs, Path(folder, "home"), web, accounts, usd)
+        async with site.serving() as web, post.serving() as mail:
+            settings = _own_settings(theirs, Path(folder, "home"), web, mail, accounts, usd)
             async with _recado(settings) as (services, phones, calls):
                 slots = asyncio.Semaphore(at_once)
 
@@ -104,7 +104,7 @@ async def _try(name: str, trial: Trial) -> Outcome:
 
 
 def _own_settings(
-    theirs: Settings, home: Path, web: str, owners: list[AccountId], usd: float
+    theirs: Settings, home: Path, web: str, mail: list[str], owners: list[AccountId], usd: float
 ) -> Settings:
     """Only their models are kept. The environment is changed, since child processes read it."""
     for name in list(os.environ):
@@ -114,7 +114,8 @@ def _own_settings(
     ours = {"home": home, "cache_dir": theirs.cache_dir, "owners": ",".join(owners)}
     ours |= {"timezone": ZONE.key, "capture_delay_seconds": CAPTURE_SECONDS, "drain_seconds": 0}
     ours |= {"budget_monthly_usd": usd, "budget_daily_usd": usd, "log_level": "error"}
-    ours |= dict.fromkeys(("searxng_url", "fetch_allow", "hacker_news_url", "github_api_url"), web)
+    ours |= dict.fromkeys(("searxng_url", "weather_url", "hacker_news_url", "github_api_url"), web)
+    ours |= {"fetch_allow": ",".join([web, *mail])}
     os.environ.update({f"{PREFIX}{name.upper()}": str(value) for name, value in ours.items()})
     home.mkdir(0o700)
     if (logins := theirs.home / "engines").is_dir():

@@ -8,6 +8,7 @@ from html import escape
 from aiohttp import web
 
 PAGES: dict[str, tuple[str, str]] = {}  # name -> title and text. Each file of tasks adds its own
+FEEDS: dict[str, str] = {}  # name -> an iCalendar document
 
 
 @contextlib.asynccontextmanager
@@ -15,6 +16,7 @@ async def serving() -> AsyncIterator[str]:
     app = web.Application()
     app.router.add_get("/search", _search)
     app.router.add_get("/pages/{name}", _page)
+    app.router.add_get("/calendars/{name}.ics", _feed)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
@@ -42,6 +44,10 @@ async def _search(request: web.Request) -> web.Response:
         if shared[name]
     ]
     return web.json_response({"results": results[:5]})
+
+
+async def _feed(request: web.Request) -> web.Response:
+    return web.Response(text=FEEDS[request.match_info["name"]], content_type="text/calendar")
 
 
 async def _page(request: web.Request) -> web.Response:

@@ -1,4 +1,4 @@
-"""A news digest, and the news services as tools."""
+"""The morning brief, and the news services as tools."""
 
 from recado_core.feature import Feature
 from recado_core.handlers import Command, JobType, NoArguments
@@ -7,6 +7,10 @@ from recado_features.digest import data
 from recado_features.digest.settings import NewsSettings
 
 DIGEST = Command("digest", Role.GUEST, order=120)
+TODAY = Command("today", Role.GUEST, order=110)
+SHOW_DAY = JobType("digest.day", NoArguments)
+OFFER = JobType("digest.offer", NoArguments)
+SEND_NEWS = JobType("digest.news", NoArguments, shown_as="digest_name")
 SEND = JobType("digest.send", NoArguments, shown_as="digest_name")
 FEATURE = Feature(
     "digest",
@@ -14,7 +18,7 @@ FEATURE = Feature(
     settings=NewsSettings,
     data=[data.DATA],
     folders=[data.FOLDER],
-    commands=[DIGEST],
-    jobs=[SEND],
+    commands=[DIGEST, TODAY],
+    jobs=[SEND, SEND_NEWS, SHOW_DAY, OFFER],
     schedule_kinds=[data.KIND],
 )

@@ -71,6 +71,13 @@ async def choose(resources: Resources, sources: Sequence[Source], sent: set[str]
     return chosen
 
 
+def undated(sources: Sequence[Source], sent: set[str]) -> set[str]:
+    """The fingerprints of feeds' entries that were sent, and that their date will not rule out."""
+    items = (Item(one, story) for one in sources if one.is_feed for story in one.stories)
+    lasting = (item for item in items if item.story.at is None or item.story.at > clock.now())
+    return {mark for item in lasting if item.fingerprints & sent for mark in item.fingerprints}
+
+
 def _unseen(sources: Sequence[Source], seen: set[str]) -> Iterator[Item]:
     def of(source: Source) -> Iterator[Item]:
         for story in source.stories:

@@ -1,41 +1,98 @@
-"""/digest"""
+"""/digest and /today"""
 
 import re
 
-from recado_core.handlers import Pressed
+from recado_core.handlers import JobType, NoArguments, Pressed
+from recado_core.identity.ids import MessageId, background_conversation
 from recado_core.identity.people import Role
 from recado_core.schedules.errors import BadSchedule
+from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import means, text
-from recado_features.digest import DIGEST, data, setup
+from recado_features.digest import (
+    DIGEST,
+    SEND,
+    SEND_NEWS,
+    SHOW_DAY,
+    TODAY,
+    data,
+    day,
+    sections,
+    setup,
+)
 from recado_features.digest.setup import Wishes
 from recado_workers.runtime.jobs import JobContext, handles
+
+
+@handles(TODAY)
+async def today(ctx: JobContext) -> None:
+    """Apart from the chat, which a slow server would hold up."""
+    conversation = background_conversation(ctx.origin.audience, "today")
+    SHOW_DAY.post(ctx.batch, conversation, ctx.origin, NoArguments())
 
 
 @handles(DIGEST)
 @handles(Pressed("digest"))
 async def command(ctx: JobContext) -> None:
-    origin, asker, given = ctx.origin, ctx.asker, ctx.job.text.strip()
+    origin, given = ctx.origin, ctx.job.text.strip()
     if not given or means("digest_status", given):
-        zone = asker.person.zone(ctx.settings).key
-        digest = await data.digest_for(ctx.store, origin, zone)
-        return setup.show(ctx.batch, digest, origin, asker, text("digest_usage", origin.language))
-    if asker.role is Role.GUEST:
+        digest, usage = await _digest(ctx), text("digest_usage", origin.language)
+        shown = f"{setup.summary(digest, origin, ctx.asker)}\n\n{usage}"
+        return ctx.reply(shown, buttons=setup.buttons(digest, origin))
+    if ctx.asker.role is Role.GUEST:
         return ctx.say("members_only")
     if means("digest_now", given):
-        started = await setup.send_now(ctx.batch, origin)
-        return ctx.say("digest_started" if started else "digest_busy")
+        return await _send(ctx, SEND)
+    if means("digest_sections", given):
+        return _show_switches(ctx, await _digest(ctx))
     if (wishes := _wishes(given)) is None:
         return ctx.say("digest_usage")
     try:
-        digest = await setup.change(ctx.resources, ctx.batch, origin, asker, wishes)
+        digest = await setup.change(ctx.resources, ctx.batch, origin, ctx.asker, wishes)
     except BadSchedule as error:
         return ctx.reply(error.explain(origin.language))
-    setup.show(ctx.batch, digest, origin, asker)
+    ctx.reply(setup.summary(digest, origin, ctx.asker), buttons=setup.buttons(digest, origin))
+
+
+@handles(Pressed("brief"))
+async def choose_sections(ctx: JobContext) -> None:
+    origin, (action, _, name) = ctx.origin, ctx.job.text.partition(":")
+    if ctx.asker.role is Role.GUEST:
+        return ctx.say("members_only")
+    if action == "news":
+        return await _send(ctx, SEND_NEWS)
+    if not action:
+        return _show_switches(ctx, await _digest(ctx))
+    named = [name or action]
+    wishes = Wishes(remove_sections=named) if action == "off" else Wishes(add_sections=named)
+    try:
+        digest = await setup.change(ctx.resources, ctx.batch, origin, ctx.asker, wishes)
+    except BadSchedule as error:
+        return ctx.reply(error.explain(origin.language))
+    _show_switches(ctx, digest, rewrites=origin.message_id)
+
+
+def _show_switches(ctx: JobContext, digest: Schedule, rewrites: MessageId | None = None) -> None:
+    language = ctx.origin.language
+    hint = setup.town_hint(sections.chosen(digest), day.town_of(digest, ctx.asker), language)
+    words = "\n".join([text("digest_choose_sections", language), *hint])
+    ctx.reply(words, buttons=setup.switches(digest, language), rewrites=rewrites)
+
+
+async def _digest(ctx: JobContext) -> Schedule:
+    return await data.digest_for(ctx.store, ctx.origin, ctx.asker.person.zone(ctx.settings).key)
+
+
+async def _send(ctx: JobContext, job: JobType[NoArguments]) -> None:
+    if not await setup.send_now(ctx.batch, ctx.origin, job):
+        ctx.say("digest_busy")
+    elif job is SEND_NEWS or sections.NEWS in sections.chosen(await _digest(ctx)):
+        ctx.say("digest_started")
 
 
 def _wishes(given: str) -> Wishes | None:
     word, rest = [*given.split(maxsplit=1), ""][:2]
-    verbs = ("on", "off", "here", "chat", "time", "days", "topics", "feeds")
+    verbs: tuple[str, ...] = ("on", "off", "here", "chat", "time", "days", "topics", "feeds")
+    verbs += ("sections", "add", "remove", "town")
     verb = next((one for one in verbs if means(f"digest_{one}", word.rstrip(":"))), None)
     match verb, rest.replace(", ", " ").split():
         case "on", _:
@@ -50,6 +107,14 @@ def _wishes(given: str) -> Wishes | None:
             return Wishes(days=rest)
         case "topics", [_, *_]:
             return Wishes(topics=re.split(r"[,;\n]", rest))
+        case "sections", [_, *_]:
+            return Wishes(sections=[rest])
+        case "add", [_, *_]:
+            return Wishes(add_sections=[rest])
+        case "remove", [_, *_]:
+            return Wishes(remove_sections=[rest])
+        case "town", [_, *_]:
+            return Wishes(town=rest)
         case "feeds", [action, *named] if means("digest_remove", action):
             return Wishes(remove_feeds=named) if named else None
         case "feeds", [action, *named]:

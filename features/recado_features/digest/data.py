@@ -18,6 +18,8 @@ DEFAULT_TOPICS = ("AI", "DevOps", "self-hosting", TRENDING, HACKER_NEWS)
 MOST_TOPICS, MOST_FEEDS = 10, 20
 _DEFAULT_CRON = "30 7 * * *"
 _REMEMBERED_SECONDS = 7 * 86_400 + 7200  # a weekly digest sees the last, across a clock change too
+_UNDATED_SECONDS = 366 * 86_400  # since the entry was last seen in its feed
+_LAST_NEWS = "last"  # among the hashes
 
 
 def digest_id(audience: AudienceId) -> str:
@@ -34,6 +36,7 @@ async def digest_for(store: Store, origin: Origin, zone: str) -> Schedule:
         kind=KIND.name,
         origin=origin,
         topics=DEFAULT_TOPICS,
+        details={"left_out": []},
         cron=_DEFAULT_CRON,
         zone=zone,
         next_at=0,
@@ -56,11 +59,21 @@ async def sent_lately(store: Store, audience: AudienceId) -> set[str]:
     return set(await store.redis.zrangebyscore(_sent(audience), since, "+inf"))
 
 
-def note_sent(batch: Batch, audience: AudienceId, fingerprints: Iterable[str]) -> None:
-    for fingerprint in fingerprints:
+async def news_sent_since(store: Store, audience: AudienceId, since: float) -> bool:
+    return bool((await store.redis.zscore(_sent(audience), _LAST_NEWS) or 0) >= since)
+
+
+def note_sent(
+    batch: Batch, audience: AudienceId, fingerprints: Iterable[str], undated: Iterable[str]
+) -> None:
+    """An entry with no date never grows too old to be chosen, so it is remembered far longer."""
+    for fingerprint in (*fingerprints, _LAST_NEWS):
         batch.add("ZADD", _sent(audience), clock.now(), fingerprint)
+    for fingerprint in undated:
+        score = clock.now() + _UNDATED_SECONDS - _REMEMBERED_SECONDS
+        batch.add("ZADD", _sent(audience), score, fingerprint)
     batch.add("ZREMRANGEBYSCORE", _sent(audience), "-inf", clock.now() - _REMEMBERED_SECONDS)
-    batch.add("EXPIRE", _sent(audience), _REMEMBERED_SECONDS)
+    batch.add("EXPIRE", _sent(audience), _UNDATED_SECONDS)
 
 
 async def _move_sent(move: Moving) -> None:
@@ -68,14 +81,16 @@ async def _move_sent(move: Moving) -> None:
     if digest is None or digest.origin.account in move.accounts:
         both = (_sent(move.source), _sent(move.target))
         move.batch.add("ZUNIONSTORE", _sent(move.target), 2, *both, "AGGREGATE", "MAX")
-        move.batch.add("EXPIRE", _sent(move.target), _REMEMBERED_SECONDS)
+        move.batch.add("EXPIRE", _sent(move.target), _UNDATED_SECONDS)
         move.batch.add("DEL", _sent(move.source))
 
 
 def _without(digest: Schedule, named: Callable[[str], bool]) -> Schedule:
     topics = tuple(t for t in digest.topics if t in DEFAULT_TOPICS or not named(t))
     feeds = tuple(url for url in digest.feeds if not named(url))
-    return digest.but(topics=topics if topics or feeds else DEFAULT_TOPICS, feeds=feeds)
+    details = {k: v for k, v in digest.details.items() if not (isinstance(v, str) and named(v))}
+    topics = topics if topics or feeds else DEFAULT_TOPICS
+    return digest.but(topics=topics, feeds=feeds, details=details)
 
 
 def _joined(arriving: Schedule, present: Schedule | None) -> Schedule:
@@ -103,6 +118,6 @@ DATA = Data(
     link=_move_sent,
     unlink=_move_sent,
     export=_ONLY_HASHES,
-    retention=Because("They last a week."),
+    retention=Because("They last a week, or a year for an entry that has no date."),
     backup=Backup.ALWAYS,
 )

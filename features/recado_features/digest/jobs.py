@@ -4,16 +4,31 @@ import contextlib
 
 from recado_core.handlers import NoArguments
 from recado_core.identity import contacts, people
-from recado_core.schedules import changes
+from recado_core.identity.people import Role
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Button
+from recado_core.schedules import changes, stored
 from recado_core.schedules.schedule import Schedule
 from recado_core.schedules.times import parse_time
 from recado_core.storage.store import Conflict
-from recado_features.digest import SEND, data, pipeline
+from recado_core.text.catalogue import dated, label, text
+from recado_features.digest import (
+    OFFER,
+    SEND,
+    SEND_NEWS,
+    SHOW_DAY,
+    data,
+    day,
+    pipeline,
+    sections,
+    setup,
+)
 from recado_features.digest.settings import OFF, NewsSettings
 from recado_workers.runtime import hooks
 from recado_workers.runtime.jobs import JobContext, handles
 from recado_workers.runtime.scheduler import runs
 from recado_workers.runtime.services import Services
+from recado_workers.turns import tasks
 
 _APPLIED = "digest:owner"  # the last RECADO_OWNER_DIGEST that was applied
 
@@ -25,9 +40,64 @@ async def run(ctx: JobContext, digest: Schedule) -> None:
 
 @handles(SEND)
 async def send(ctx: JobContext, _: NoArguments) -> None:
+    digest = await _digest(ctx)
+    await pipeline.send(ctx, digest, sections.chosen(digest))
+    if _lacks_the_offer(digest):
+        OFFER.post(ctx.batch, ctx.locked.conversation, ctx.origin, NoArguments())
+
+
+@handles(SEND_NEWS)
+async def send_news(ctx: JobContext, _: NoArguments) -> None:
+    await pipeline.send(ctx, await _digest(ctx), [sections.NEWS])
+
+
+async def _digest(ctx: JobContext) -> Schedule:
     zone = ctx.asker.person.zone(ctx.settings).key
-    digest = await data.digest_for(ctx.store, ctx.origin, zone)
-    await pipeline.send(ctx, digest.but(origin=ctx.origin))
+    return (await data.digest_for(ctx.store, ctx.origin, zone)).but(origin=ctx.origin)
+
+
+def _lacks_the_offer(digest: Schedule) -> bool:
+    return sections.is_from_before(digest) and "offered" not in digest.details
+
+
+@handles(OFFER)
+async def offer_the_rest(ctx: JobContext, _: NoArguments) -> None:
+    """A job of its own: a digest that was changed meanwhile must not cost a second model call."""
+    digest = await stored.get(ctx.store, data.digest_id(ctx.origin.audience))
+    if digest and _lacks_the_offer(digest):
+        stored.save(ctx.batch, digest.but(details={**digest.details, "offered": True}))
+        language, new = ctx.origin.language, sections.possible(digest)[:-1]
+        names = ", ".join(f"{one.icon} {sections.title(one, language)}" for one in new)
+        buttons = [
+            Button(label=label("brief_button_add", language), data="brief:all"),
+            Button(label=label("digest_button_sections", language), data="brief:"),
+        ]
+        ctx.reply(text("brief_offer", language, names=names), buttons=[buttons])
+
+
+@handles(SHOW_DAY)
+async def show_day(ctx: JobContext, _: NoArguments) -> None:
+    """The day comes at once. The news is slow and costs a call, so it follows once a day."""
+    digest, origin, language = await _digest(ctx), ctx.origin, ctx.origin.language
+    wanted = (sections.possible if sections.is_from_before(digest) else sections.chosen)(digest)
+    today = day.today(digest, ctx.asker)
+    own = await day.write(ctx, today, wanted)
+    heading = text("brief_heading", language, day=dated("pattern_day", language, today.now))
+    blocks = [heading, *(own.blocks or [text("brief_empty", language)])]
+    tasks.add_to_history(
+        ctx.batch, origin, "[The day's brief]", "\n\n".join(blocks), own.provenance
+    )
+    buttons = []
+    if ctx.asker.role is not Role.GUEST:
+        blocks += setup.town_hint(wanted, today.town, language)
+        buttons.append(Button(label=label("digest_button_sections", language), data="brief:"))
+        had = await data.news_sent_since(ctx.store, origin.audience, today.start.timestamp())
+        if sections.NEWS in wanted and setup.is_on(digest) and not had:
+            await setup.send_now(ctx.batch, origin, SEND_NEWS)
+            blocks.append(text("digest_started", language))
+        elif sections.NEWS in wanted:
+            buttons.insert(0, Button(label=label("brief_button_news", language), data="brief:news"))
+    outbox.reply(ctx.batch, origin, "\n\n".join(blocks), buttons=[buttons] if buttons else [])
 
 
 @hooks.every(1)

@@ -3,12 +3,13 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from recado_core.handlers import NoArguments
+from recado_core.brief import BriefSection
+from recado_core.handlers import JobType, NoArguments
 from recado_core.identity.access import Asker
 from recado_core.identity.ids import background_conversation
-from recado_core.mailbox import inbox, outbox
+from recado_core.mailbox import inbox
 from recado_core.mailbox.messages import Button, Origin
 from recado_core.process.resources import Resources
 from recado_core.schedules import changes, wording
@@ -18,9 +19,10 @@ from recado_core.schedules.times import parse_days, parse_time
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label, means, text
 from recado_core.text.markdown import shorten, visible
+from recado_core.text.places import find_town
 from recado_core.text.urls import exact
 from recado_core.transcript import Mark, Provenance
-from recado_features.digest import SEND, data
+from recado_features.digest import SEND, data, day, sections
 from recado_features.digest.data import MOST_FEEDS, MOST_TOPICS
 from recado_tools.web import feeds
 from recado_tools.web.errors import WebError
@@ -40,6 +42,17 @@ class Wishes:
     add_feeds: Sequence[str] = ()
     remove_feeds: Sequence[str] = ()  # by URL or by number, or "all"
     here: bool = False
+    sections: Sequence[str] | None = None
+    add_sections: Sequence[str] = ()
+    remove_sections: Sequence[str] = ()
+    town: str | None = None
+
+    @property
+    def only_about_the_day(self) -> bool:
+        """Those count for /today too, so they start no daily message."""
+        return (
+            replace(self, sections=None, add_sections=(), remove_sections=(), town=None) == Wishes()
+        )
 
 
 async def change(
@@ -59,9 +72,15 @@ async def change(
         digest = digest.but(topics=_topics(wishes.topics))
     kept = _without(digest.feeds, wishes.remove_feeds)
     digest = digest.but(feeds=await _with(resources, kept, wishes.add_feeds))
-    if not (digest.topics or digest.feeds):
+    digest = _with_sections(digest, wishes, origin.language)
+    if sections.NEWS in sections.chosen(digest) and not (digest.topics or digest.feeds):
         raise BadSchedule("digest_empty")
-    on = wishes.on if wishes.on is not None else bool(at) or digest.paused is None
+    if wishes.town:
+        if not (town := await asyncio.to_thread(find_town, wishes.town, zone)):
+            raise BadSchedule("digest_town_unknown", given=shorten(wishes.town, 60))
+        digest = day.with_town(digest, asker, town.full_name)
+    was_on = is_on(digest) if wishes.only_about_the_day else digest.paused is None
+    on = wishes.on if wishes.on is not None else bool(at) or was_on
     if wishes.here or (not origin.chat.private and (at or wishes.on)):
         # In a group, it takes the zone, language and rights of whoever last set it going.
         chat = origin.chat if wishes.here else digest.origin.chat
@@ -74,6 +93,19 @@ async def change(
     if before.revision is None:
         return await changes.create(batch, digest, origin)
     return changes.update(batch, before, digest, origin)
+
+
+def _with_sections(digest: Schedule, wishes: Wishes, language: str) -> Schedule:
+    added = [*wishes.add_sections, *(["weather"] if wishes.town else [])]
+    if wishes.sections is None and not (added or wishes.remove_sections):
+        return digest
+    wanted = set(sections.chosen(digest))
+    if wishes.sections is not None:
+        wanted = set(sections.named(digest, wishes.sections, language))
+    wanted |= set(sections.named(digest, added, language))
+    if not (wanted := wanted - set(sections.named(digest, wishes.remove_sections, language))):
+        raise BadSchedule("digest_no_sections")
+    return sections.with_only(digest, wanted)
 
 
 def _topics(given: Sequence[str]) -> tuple[str, ...]:
@@ -121,12 +153,12 @@ async def _with(
     return tuple(dict.fromkeys(known))
 
 
-async def send_now(batch: Batch, origin: Origin) -> bool:
+async def send_now(batch: Batch, origin: Origin, job: JobType[NoArguments] = SEND) -> bool:
     """To this chat, whether or not the digest is on. False if one is already being made."""
     conversation = background_conversation(origin.audience, data.digest_id(origin.audience))
     if await inbox.length(batch.store, conversation):
         return False
-    SEND.post(batch, conversation, origin.but(at=time.time(), message_id=None), NoArguments())
+    job.post(batch, conversation, origin.but(at=time.time(), message_id=None), NoArguments())
     return True
 
 
@@ -140,24 +172,52 @@ def describe(digest: Schedule, origin: Origin, asker: Asker) -> list[str]:
         lines: list[str] = [text("digest_on", language, when=wording.when(digest, language))]
     else:
         lines = [text("digest_off", language, when=wording.rhythm(digest.cron or "", language))]
-    lines.append(text("digest_topics", language, topics=visible(", ".join(topics)) or "—"))
+    chosen, town = sections.chosen(digest), day.town_of(digest, asker)
+    names = (
+        sections.title(one, language) + (f" ({town})" if town and one.name == "weather" else "")
+        for one in chosen
+    )
+    lines.append(text("digest_sections", language, names=", ".join(names)))
+    if sections.NEWS in chosen:
+        lines.append(text("digest_topics", language, topics=visible(", ".join(topics)) or "—"))
     for number, url in enumerate(digest.feeds, 1):
         lines.append(text("digest_feed", language, number=number, url=url))
     if chat != origin.chat:
         lines.append(text("digest_elsewhere", language, app=chat.platform.title()))
     if asker.person.timezone is None and digest.origin.account in asker.person.accounts:
         lines.append(text("zone_assumed", language, zone=digest.zone))
-    return lines
+    return [*lines, *town_hint(chosen, town, language)]
+
+
+def town_hint(wanted: Sequence[BriefSection], town: str | None, language: str) -> list[str]:
+    lacking = not town and any(one.name == "weather" for one in wanted)
+    return [text("digest_town_wanted", language)] if lacking else []
 
 
 def is_on(digest: Schedule) -> bool:
     return digest.revision is not None and digest.paused is None
 
 
-def show(batch: Batch, digest: Schedule, origin: Origin, asker: Asker, note: str = "") -> None:
-    buttons = [
+def summary(digest: Schedule, origin: Origin, asker: Asker) -> str:
+    return "\n".join(describe(digest, origin, asker))
+
+
+def buttons(digest: Schedule, origin: Origin) -> list[list[Button]]:
+    first = [
         Button(label=label(f"digest_button_{action}", origin.language), data=f"digest:{action}")
         for action in ("off" if is_on(digest) else "on", "now")
     ]
-    lines = [*describe(digest, origin, asker), "", note]
-    outbox.reply(batch, origin, "\n".join(lines).strip(), buttons=[buttons])
+    return [first, [Button(label=label("digest_button_sections", origin.language), data="brief:")]]
+
+
+def switches(digest: Schedule, language: str) -> list[list[Button]]:
+    """One for each section. It names the state that it leads to, so a double tap does no harm."""
+    chosen = sections.chosen(digest)
+    every = [
+        Button(
+            label=f"{'✅' if one in chosen else '⬜'} {sections.title(one, language)}",
+            data=f"brief:{'off' if one in chosen else 'on'}:{one.name}",
+        )
+        for one in sections.possible(digest)
+    ]
+    return [every[at : at + 2] for at in range(0, len(every), 2)]

@@ -1,1 +1,1 @@
-"""Tools from MCP servers. Only `host` imports the SDK."""
+"""Tools from MCP servers. Only `host` and `sign_in` import the SDK."""

@@ -15,6 +15,8 @@ from recado_core.transcript import Mark
 from recado_tools.tool import Colour, ToolError
 from recado_tools.workspace import textfiles
 
+CALLBACK = "http://127.0.0.1:4112/recado-sign-in"  # where a sign-in ends. Nothing listens there
+
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 _SECRET_NAME = re.compile("key|token|secret|password|auth|cookie", re.I)
 # Editors allow comments and trailing commas. A string is matched first, so that it is kept whole.
@@ -22,6 +24,16 @@ _LENIENCIES = [
     re.compile(rf'("(?:\\.|[^"\\])*")|{extra}', re.S)
     for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[]}])")
 ]
+
+
+class OAuthClient(BaseModel):
+    """For a server that does not let clients register themselves."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    issuer: str
+    client_id: str
+    client_secret: str | None = None
 
 
 class Trust(BaseModel):
@@ -32,6 +44,8 @@ class Trust(BaseModel):
     colour: Colour = Field(Colour.RED, validation_alias=AliasChoices("colour", "color"))
     tools: dict[str, Colour | Literal["off"]] = {}
     marks: frozenset[Mark] = frozenset(Mark)
+    oauth: OAuthClient | None = None
+    scopes: list[str] | None = None
 
 
 class Server(BaseModel):
@@ -62,6 +76,10 @@ class Server(BaseModel):
         connection = self.model_dump_json(exclude={"recado", "description"})
         return hashlib.sha256(connection.encode()).hexdigest()[:24]
 
+    @property
+    def may_sign_in(self) -> bool:
+        return bool(self.url) and "authorization" not in map(str.lower, self.headers)
+
     def secrets(self) -> list[str]:
         named = [
             *self.env.items(),
@@ -69,6 +87,8 @@ class Server(BaseModel):
             *parse_qsl(urlsplit(self.url or "").query),
         ]
         values = [value for name, value in named if _SECRET_NAME.search(name)]
+        if self.recado.oauth and self.recado.oauth.client_secret:
+            values.append(self.recado.oauth.client_secret)
         return values + [value.rpartition(" ")[2] for value in values]  # without "Bearer"
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import httpx2
 from mcp import Client, MCPError, StdioServerParameters, types
+from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
@@ -19,7 +20,7 @@ from recado_core.process.background import cancel
 from recado_core.process.resources import Resources
 from recado_core.text.markdown import shorten
 from recado_tools.hosting import Json
-from recado_tools.mcp import listings
+from recado_tools.mcp import listings, sign_in
 from recado_tools.mcp.config import Config, Server
 from recado_tools.mcp.listings import Listed, Listing
 from recado_tools.tool import ToolError
@@ -35,7 +36,8 @@ _LARGEST_PICTURE = 14_000_000  # in base64
 
 
 @contextlib.asynccontextmanager
-async def _connected(server: Server) -> AsyncIterator[Client]:
+async def _connected(resources: Resources, server: Server) -> AsyncIterator[Client]:
+    auth = sign_in.auth(resources, server) if server.may_sign_in else None
     async with contextlib.AsyncExitStack() as stack:
         transport: Any
         if server.command:
@@ -44,18 +46,24 @@ async def _connected(server: Server) -> AsyncIterator[Client]:
             )
             transport = stdio_client(program, sys.__stderr__ or sys.stderr)
         elif server.type == "sse" or (not server.type and str(server.url).endswith("/sse")):
-            transport = sse_client(str(server.url), server.headers, sse_read_timeout=_IDLE_SECONDS)
+            transport = sse_client(
+                str(server.url), server.headers, sse_read_timeout=_IDLE_SECONDS, auth=auth
+            )
         else:
             patience = httpx2.Timeout(10, read=None)  # each call has its own limit
-            http = httpx2.AsyncClient(headers=server.headers, timeout=patience, trust_env=False)
+            http = httpx2.AsyncClient(
+                headers=server.headers, timeout=patience, auth=auth, trust_env=False
+            )
             await stack.enter_async_context(http)
             transport = streamable_http_client(str(server.url), http_client=http)
         yield await stack.enter_async_context(Client(transport, validate_tool_results=False))
 
 
-def _cause(error: BaseException) -> str:
+def _cause(error: BaseException, server: Server) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    if isinstance(error, AuthorizationRequiredError):
+        return f"an owner must sign in to it, with /connect mcp {server.name}"
     return shorten(str(error) or type(error).__name__, 300)
 
 
@@ -77,7 +85,7 @@ class _Connection:
         try:
             async with (
                 asyncio.timeout(_STARTING_SECONDS) as start,
-                _connected(self._server) as client,
+                _connected(self._resources, self._server) as client,
             ):
                 await self.list_tools(client)
                 start.reschedule(None)
@@ -85,7 +93,7 @@ class _Connection:
                 self._settled.set()
                 await asyncio.Event().wait()
         except Exception as error:  # noqa: BLE001 - each transport fails in its own way
-            self._problem = self._resources.redact(_cause(error))
+            self._problem = self._resources.redact(_cause(error, self._server))
             log.warning("The MCP server %s failed: %s", self._server.name, self._problem)
         finally:
             self._client, self.broken = None, True
@@ -145,9 +153,11 @@ class McpHost:
             if not fresh:
                 await connection.list_tools(client)
             return {}
+        except OAuthError as error:
+            raise ToolError(_cause(error, server)) from None
         except MCPError as error:
             if error.code != types.CONNECTION_CLOSED and "session" not in str(error).lower():
-                raise ToolError(f"it refused: {_cause(error)}") from None
+                raise ToolError(f"it refused: {_cause(error, server)}") from None
             connection.broken = True
             raise ToolError(
                 "the connection was lost, so the call may or may not have run."

@@ -1,5 +1,6 @@
 """What each server last said it has. Turns read this, so none waits for a server to start."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -41,4 +42,13 @@ async def claim(store: Store, server: Server) -> bool:
     return bool(await store.redis.set(f"mcp:asked:{server.key}", 1, nx=True, ex=_RETRY_SECONDS))
 
 
-DATA = wordless("MCP servers", "mcp:*", lasts="30 days")
+async def ask_again(store: Store, server: Server) -> None:
+    """After a sign-in. If that stops working, the owners are told anew."""
+    await store.redis.delete(f"mcp:asked:{server.key}", told_key(server.key))
+
+
+def told_key(about: str) -> str:
+    return f"mcp:told:{hashlib.sha256(about.encode()).hexdigest()[:16]}"
+
+
+DATA = wordless("MCP servers", "mcp:*", lasts="30 days, and a sign-in as long as its server says")

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import hashlib
 import logging
 
 from recado_core.identity import owners
@@ -65,10 +64,7 @@ async def _list(services: Services, server: Server) -> None:
 
 
 async def _tell(services: Services, about: str, problem: str) -> None:
-    key, batch = (
-        f"mcp:told:{hashlib.sha256(about.encode()).hexdigest()[:16]}",
-        services.store.batch(),
-    )
+    key, batch = listings.told_key(about), services.store.batch()
     batch.require("EXISTS", key, equals=0)
     batch.add("SET", key, 1, "EX", _TOLD_SECONDS)
     shown = services.redact(problem)

@@ -9,8 +9,8 @@ _NAME = "RECADO_OWNER_DIGEST"
 
 
 def _run(setup: Setup) -> None:
-    prompts.say("A short digest of AI, DevOps, self-hosting, GitHub and Hacker News, each morning.")
-    prompts.say("It costs one model call a day. /digest changes its topics, or turns it off.")
+    prompts.say("Each morning: your events, reminders, mail and weather, and then a little news.")
+    prompts.say("It costs one model call a day. /digest changes what is in it, or turns it off.")
 
     def ask() -> str | None:
         given = prompts.ask(

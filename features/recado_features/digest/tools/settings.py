@@ -1,7 +1,6 @@
 """Changing and sending the digest."""
 
 from recado_core.identity.people import Role
-from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Button
 from recado_core.text.catalogue import text
 from recado_core.transcript import Mark, Provenance
@@ -28,11 +27,14 @@ async def set_digest(
     add_feeds: list[str] | None = None,
     remove_feeds: list[str] | None = None,
     here: bool = False,
+    add_sections: list[str] | None = None,
+    remove_sections: list[str] | None = None,
+    town: str | None = None,
 ) -> str:
-    """Change the news digest; with no arguments, read its settings. `time` is as 07:30.
-    `days` is daily, weekdays or
-    names. `topics` replaces them all, and may hold "Hacker News" and "trending repositories".
-    `here` sends it to this chat from now on."""
+    """Change the morning brief, or digest; with no arguments, read its settings. `time` is as
+    07:30. `days` is daily, weekdays or names. `topics` replaces all the news topics, and may hold
+    "Hacker News" and "trending repositories". `here` sends it to this chat from now on. Sections
+    are such as events, reminders, mail, weather and news. `town` is for the weather."""
     origin, asker = ctx.origin, ctx.asker
     wishes = setup.Wishes(
         on,
@@ -42,32 +44,38 @@ async def set_digest(
         tuple(add_feeds or ()),
         tuple(remove_feeds or ()),
         here,
+        add_sections=tuple(add_sections or ()),
+        remove_sections=tuple(remove_sections or ()),
+        town=town or None,
     )
     if wishes == setup.Wishes():
         digest = await data.digest_for(ctx.store, origin, asker.person.zone(ctx.settings).key)
     else:
-        marks = ctx.provenance.marks
+        written = " ".join([*(topics or ()), *(add_feeds or ()), town or ""])
+        # With no words to check, it may still be a page's idea to turn it on or move it.
+        theirs = bool(written.strip()) and ctx.is_their_words(written)
+        marks = ctx.provenance.marks - ({Mark.UNTRUSTED} if theirs else set())
         with scheduling.refusals_explained():
             digest = await setup.change(ctx.resources, ctx.batch, origin, asker, wishes, marks)
+        shown, buttons = setup.summary(digest, origin, asker), setup.buttons(digest, origin)
         if Mark.UNTRUSTED in marks:
-            lines = setup.describe(digest, origin, asker)
-            lines += ["", text("schedule_untrusted", origin.language)]
+            shown += f"\n\n{text('schedule_untrusted', origin.language)}" * bool(written.strip())
+            remove = f"schedule:delete:{digest.id}"
             buttons = [
-                Button(label=ctx.label("digest_button_undo"), data="undo:"),
-                Button(
-                    label=ctx.label("schedule_button_remove"), data=f"schedule:delete:{digest.id}"
-                ),
+                [
+                    Button(label=ctx.label("digest_button_undo"), data="undo:"),
+                    Button(label=ctx.label("schedule_button_remove"), data=remove),
+                ]
             ]
-            outbox.reply(ctx.batch, origin, "\n".join(lines), buttons=[buttons])
-        else:
-            setup.show(ctx.batch, digest, origin, asker)
+        ctx.confirm(shown, buttons)
     ctx.learned |= digest.provenance | Provenance(marks=frozenset([Mark.PRIVATE]))
-    return "\n".join(setup.describe(digest, origin, asker)).replace("\\", "")
+    return setup.summary(digest, origin, asker).replace("\\", "")
 
 
 @tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="schedules", schedules=True)
 async def send_digest(ctx: ToolContext) -> str:
-    """Send a news digest now."""
+    """Send the brief, with its news, now."""
     if not await setup.send_now(ctx.batch, ctx.origin):
         raise ToolError("one is already being made.")
+    ctx.confirm(text("digest_preparing", ctx.origin.language), only_if_last=True)
     return "Started. It will come by itself: say so in a few words, and do nothing more."

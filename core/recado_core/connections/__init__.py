@@ -1,0 +1,1 @@
+"""A person's mailboxes and calendars: what is stored about each, and what is wrong with it."""

@@ -1,0 +1,101 @@
+"""What follows `/connect`. The gateway seals it, and a worker acts on it."""
+
+import contextlib
+import re
+from dataclasses import dataclass, field
+
+from recado_core.connections import sealing
+from recado_core.connections.addresses import mail_address
+from recado_core.handlers import JobType
+from recado_core.identity.ids import AccountId
+from recado_core.settings import Settings
+from recado_core.storage.declared import Backup, wordless
+from recado_core.storage.records import Value
+from recado_core.storage.store import Batch, Store
+
+_SERVER = re.compile(r"(?i)(?<!\S)<?((imap|smtp)s?://[^\s>]*)>?")
+_WEB = re.compile(r"(?i)(https?|webcals?)://\S+")
+_AWAITED_SECONDS = 1800
+_RECOGNISED_SECONDS = 365 * 86_400
+
+
+class Sealed(Value):
+    typed: str
+
+
+CONNECT = JobType("connections.connect", Sealed)
+
+
+@dataclass(frozen=True, repr=False)
+class Typed:
+    address: str = ""
+    servers: dict[str, str] = field(default_factory=dict)  # by protocol
+    url: str = ""
+    user: str = ""
+    password: str = ""
+    mcp: str | None = None  # a server's name
+
+    @property
+    def understood(self) -> bool:
+        return bool(self.address or self.url) or self.mcp is not None
+
+
+def parse(said: str) -> Typed:
+    """A password is all that is left at the end, so it may have spaces."""
+    servers = {found[2].lower(): found[1] for found in _SERVER.finditer(said)}
+    first, rest = _word(_SERVER.sub("", said))
+    if first.lower() in ("mail", "calendar"):
+        first, rest = _word(rest)
+    if first.lower() == "mcp":
+        return Typed(mcp=rest)
+    if _WEB.fullmatch(first):
+        user, password = _word(rest)
+        return Typed(url=first, user=user, password=password)
+    with contextlib.suppress(ValueError):
+        return Typed(address=mail_address(first), servers=servers, password=rest)
+    return Typed()
+
+
+def _word(said: str) -> tuple[str, str]:
+    first, rest = [*said.split(maxsplit=1), "", ""][:2]
+    return first.strip("<>,").removeprefix("mailto:"), rest.strip()
+
+
+def holds_a_secret(said: str) -> bool:
+    """What cannot be understood may be a password too."""
+    typed = parse(said)
+    in_a_server = any(re.search("://.*:.*@", url) for url in typed.servers.values())
+    return bool(typed.password or typed.url or in_a_server or (said and not typed.understood))
+
+
+def _key(account: AccountId) -> str:
+    return f"connect:awaited:{account}"
+
+
+def await_more(batch: Batch, account: AccountId, sealed_start: str) -> None:
+    """Their next message may be the rest, sent without the command."""
+    batch.add("SET", _key(account), sealed_start, "EX", _AWAITED_SECONDS)
+
+
+async def awaited(store: Store, account: AccountId) -> str | None:
+    start: str | None = await store.redis.get(_key(account))
+    return start
+
+
+def await_nothing(batch: Batch, account: AccountId) -> None:
+    batch.add("DEL", _key(account))
+
+
+def _secret_key(settings: Settings, said: str) -> str:
+    return f"connect:secret:{sealing.fingerprint(settings, said)}"
+
+
+def note_secret(batch: Batch, settings: Settings, said: str) -> None:
+    batch.add("SET", _secret_key(settings, said), 1, "EX", _RECOGNISED_SECONDS)
+
+
+async def is_secret(store: Store, settings: Settings, said: str) -> bool:
+    return sealing.has_key(settings) and bool(await store.redis.exists(_secret_key(settings, said)))
+
+
+DATA = wordless("connections being made", "connect:*", lasts="a year at most", backup=Backup.NEVER)

@@ -1,0 +1,29 @@
+"""See, add, move events; find free time."""
+
+from recado_core.brief import BriefSection
+from recado_core.feature import Feature
+from recado_core.handlers import JobType
+from recado_core.schedules.kinds import ScheduleKind
+from recado_core.storage.declared import wordless
+from recado_core.storage.records import Text, Value
+
+
+class Restore(Value):
+    connection: str
+    url: str
+    was: Text | None  # None if there was no such event
+    became: str | None  # a digest of what we left there, so that a later change is not overwritten
+
+
+NUDGE = ScheduleKind("event_nudge", "🔔")  # its one topic is a search
+NUDGE_MINUTES = 5  # how often it looks
+TODAY = BriefSection(name="events", icon="📅", order=100, in_groups=False, most=6)
+RESTORE = JobType("undo.event", Restore)
+FEATURE = Feature(
+    "calendar",
+    about=__doc__,
+    data=[wordless("hashes of events that were nudged", "calendar:nudged:*", lasts="days")],
+    jobs=[RESTORE],
+    schedule_kinds=[NUDGE],
+    brief=[TODAY],
+)

@@ -1,0 +1,146 @@
+"""The events of all of a person's calendars, as one list."""
+
+import asyncio
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from recado_core.connections.connection import Kind
+from recado_core.storage.collection import Scope
+from recado_features.calendar.times import Span
+from recado_tools.connections.access import Access, connected, from_each
+from recado_tools.connections.calendar_servers import Calendar, Stored, session
+from recado_tools.formats import events
+from recado_tools.formats.events import Occurrence
+from recado_tools.parsing.errors import Unreadable
+from recado_tools.parsing.pool import parse
+from recado_tools.tool import ToolError
+
+_MARGIN = timedelta(days=1)  # a server does not know in which zone the reader's days begin
+_ID = re.compile(r"\[?(\d{8})-[0-9a-f]{8}\]?")
+
+
+@dataclass(frozen=True)
+class Event:
+    access: Access
+    calendar: Calendar
+    stored: Stored
+    found: Occurrence
+    span: Span
+    own: frozenset[str]  # the person's addresses
+
+    @property
+    def id(self) -> str:
+        """It names the event as it was seen, so it lapses when someone changes that."""
+        seen = f"{self.calendar.url} {self.found['version']}"
+        return f"{self.span.start:%Y%m%d}-{hashlib.sha256(seen.encode()).hexdigest()[:8]}"
+
+    @property
+    def title(self) -> str:
+        return self.found["title"] or "—"
+
+    @property
+    def declined(self) -> bool:
+        return any(self.found["attendees"].get(one) == "declined" for one in self.own)
+
+    @property
+    def takes_time(self) -> bool:
+        """A birthday or a holiday leaves the day's hours open."""
+        return not (self.span.all_day or self.found["free"] or self.declined)
+
+    @property
+    def others(self) -> list[str]:
+        everyone = (self.found["organizer"], *self.found["others"])
+        return [one for one in dict.fromkeys(everyone) if one and one not in self.own]
+
+    @property
+    def is_own(self) -> bool:
+        return self.found["organizer"] in ("", *self.own)
+
+
+@dataclass
+class Agenda:
+    events: list[Event] = field(default_factory=list)
+    failed: list[tuple[Access, ToolError]] = field(default_factory=list)
+    unreadable: int = 0
+
+    def clashes(self, span: Span) -> list[Event]:
+        return [one for one in self.events if one.takes_time and one.span.overlaps(span)]
+
+
+async def between(scope: Scope, accesses: Sequence[Access], span: Span, query: str = "") -> Agenda:
+    resources, agenda = scope.resources, Agenda()
+    zone = scope.asker.person.zone(resources.settings)
+    mailboxes = [one.connection.name for one in await connected(scope, Kind.MAIL)]
+    options: dict[str, Any] = {
+        "start": span.start.isoformat(),
+        "end": span.end.isoformat(),
+        "zone": zone.key,
+    }
+
+    async def read(access: Access) -> list[Event]:
+        async with session(access) as server:
+            home, calendars = await server.home(), await server.calendars()
+            sources = [
+                (calendar, stored)
+                for calendar in calendars
+                for stored in await server.between(
+                    calendar, span.start - _MARGIN, span.end + _MARGIN
+                )
+            ]
+        if not sources:
+            return []
+        texts = [stored.content.decode("utf-8-sig", "replace") for _, stored in sources]
+        documents, words = (
+            await asyncio.to_thread(json.dumps, texts),
+            events.searchable(query).split(),
+        )
+        try:
+            expanded = await parse(
+                resources, events.expand, documents.encode(), words=words, **options
+            )
+        except Unreadable as error:
+            raise ToolError(f"{error}. Ask for fewer days.") from None
+        agenda.unreadable += expanded["unreadable"]
+        own = frozenset(
+            filter(None, map(str.lower, (*mailboxes, home.address, access.connection.user)))
+        )
+        return [
+            Event(access, *sources[one["source"]], one, _span(one, zone), own)
+            for one in expanded["occurrences"]
+        ]
+
+    found, agenda.failed = await from_each(accesses, read)
+    # A feed may hold what a server has too. The one that can be changed is kept.
+    found.sort(key=lambda one: one.calendar.writable)
+    once = {(one.found["uid"], one.title, one.found["start"]): one for one in found}
+    agenda.events = sorted(
+        once.values(), key=lambda e: (e.span.start.timestamp(), e.span.length, e.title)
+    )
+    return agenda
+
+
+def _span(one: Occurrence, zone: ZoneInfo) -> Span:
+    start, end = (
+        events.instant(datetime.fromisoformat(one[name]), zone) for name in ("start", "end")
+    )
+    return Span(start, end, all_day="T" not in one["start"])
+
+
+async def by_id(scope: Scope, accesses: Sequence[Access], event_id: str) -> Event:
+    if not (parts := _ID.fullmatch(event_id.strip())):
+        raise ToolError("no event has that id. Use one from list_events.")
+    zone = scope.asker.person.zone(scope.resources.settings)
+    agenda = await between(scope, accesses, Span.of_an_event(parts[1], parts[1], zone))
+    if found := [one for one in agenda.events if one.id == event_id.strip("[] ")]:
+        return found[0]
+    if agenda.failed:
+        raise agenda.failed[0][1]
+    raise ToolError(
+        "that event has been changed or removed since, so nothing was done. List it again."
+    )

@@ -1,0 +1,102 @@
+"""The nudge before an event, the brief's section, and undoing. None of it calls a model."""
+
+import hashlib
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from recado_core.brief import Day, Unavailable, supplies
+from recado_core.connections.connection import Kind
+from recado_core.mailbox import outbox
+from recado_core.process import clock
+from recado_core.schedules.schedule import Schedule
+from recado_core.text.catalogue import text
+from recado_core.text.markdown import Markdown
+from recado_features.calendar import NUDGE, NUDGE_MINUTES, RESTORE, TODAY, Restore, agenda, saving
+from recado_features.calendar.agenda import Agenda, Event
+from recado_features.calendar.times import Span
+from recado_tools.connections import strangers
+from recado_tools.connections.access import connected, for_the_person, polled
+from recado_tools.connections.calendar_servers import ChangedMeanwhile, session
+from recado_tools.tool import ToolError
+from recado_workers.runtime.jobs import JobContext, handles
+from recado_workers.runtime.scheduler import runs
+from recado_workers.turns import tasks
+
+_NUDGED_SECONDS = 3 * 86_400
+
+
+@runs(NUDGE)
+async def nudge(ctx: JobContext, wish: Schedule) -> None:
+    """A few minutes early rather than late. An event that is moved is nudged again."""
+    origin, now, lead = wish.origin, clock.now(), 60 * int(str(wish.details["minutes"]))
+    until = now // 60 * 60 + lead + 60 * (NUDGE_MINUTES - 1) + 1
+    soon = Span(*(datetime.fromtimestamp(at, ZoneInfo(wish.zone)) for at in (now, until)))  # type: ignore[arg-type]
+    found = await agenda.between(ctx, await polled(ctx, Kind.CALENDAR), soon, " ".join(wish.topics))
+    for one in found.events:
+        starts = one.span.start.timestamp()
+        seen = hashlib.sha256(f"{wish.id} {one.found['uid']} {starts}".encode()).hexdigest()[:32]
+        key = f"calendar:nudged:{seen}"
+        if starts < now or one.span.all_day or one.declined or await ctx.store.redis.exists(key):
+            continue
+        ctx.batch.add("SET", key, 1, "EX", _NUDGED_SECONDS)
+        words = "nudge_soon" if starts - now < 5400 else "nudge_later"
+        told = text(
+            words,
+            origin.language,
+            what=_what(one, 80),
+            minutes=round((starts - now) / 60),
+            time=f"{one.span.start:%H:%M}",
+            when=one.span.words(origin.language),
+        )
+        outbox.reply(ctx.batch, origin, told)
+        tasks.add_to_history(ctx.batch, origin, "[An event is near]", told, strangers.PROVENANCE)
+
+
+def _what(one: Event, chars: int) -> Markdown:
+    place = strangers.shown(one.found["place"], chars // 2).strip("…")
+    return Markdown(strangers.shown(one.title, chars) + (f" · {place}" if place else ""))
+
+
+@supplies(TODAY)
+async def todays_events(ctx: JobContext, day: Day) -> list[str]:
+    accesses, language = await connected(ctx, Kind.CALENDAR, patient=True), ctx.origin.language
+    found = await agenda.between(ctx, accesses, Span(day.start, day.end))
+    if found.failed and not found.events:
+        raise Unavailable(for_the_person(found.failed, language))
+    going = [one for one in found.events if not one.declined]
+    if len(going) > TODAY.most:  # there is no room for what is over
+        going = [one for one in going if one.span.end >= day.now] or going
+    lines = [_line(one, found, day, language) for one in going]
+    if accesses and not lines:
+        return [text("brief_no_events", language)]
+    return [*strangers.warning(found.failed, language), *lines]
+
+
+def _line(one: Event, found: Agenda, day: Day, language: str) -> str:
+    start, end = one.span.start, one.span.end
+    if one.span.all_day or (start <= day.start and end >= day.end):
+        when = str(text("event_all_day", language))
+    else:
+        when = f"{start:%H:%M}" if start >= day.start else "…"
+        when += (
+            "" if end == start else f"–{end:%H:%M}" if end < day.end + timedelta(hours=6) else "–…"
+        )
+    clashes = one.takes_time and len(found.clashes(one.span)) > 1
+    return f"{when} {_what(one, 40)}" + (f" {text('brief_clash', language)}" if clashes else "")
+
+
+@handles(RESTORE)
+async def restore(ctx: JobContext, before: Restore) -> None:
+    own = [a for a in await connected(ctx, Kind.CALENDAR) if a.connection.id == before.connection]
+    if not own:
+        return ctx.say("event_not_undone")
+    try:
+        async with session(own[0]) as server:
+            present = await server.get(before.url)
+            if saving.digest(present) != before.became:
+                raise ChangedMeanwhile
+            await server.write(before.url, before.was.encode() if before.was else None, present)
+    except ChangedMeanwhile:
+        ctx.say("event_changed_since")
+    except ToolError:
+        ctx.say("event_not_undone")

@@ -1,0 +1,52 @@
+"""Asking for a message before events."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from recado_core.connections.connection import Kind
+from recado_core.identity.people import Role
+from recado_core.mailbox.messages import Button
+from recado_core.schedules import changes
+from recado_core.schedules.declared import Schedules
+from recado_core.schedules.schedule import Schedule
+from recado_core.text.catalogue import text
+from recado_features.calendar import NUDGE, NUDGE_MINUTES
+from recado_tools import scheduling
+from recado_tools.connections.access import required
+from recado_tools.context import ToolContext
+from recado_tools.tool import Colour, tool
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="calendar", schedules=True)
+async def nudge_before_events(
+    ctx: ToolContext,
+    minutes: Annotated[int, Field(ge=0, le=1440)],
+    query: Annotated[str, Field(max_length=100)] = "",
+) -> str:
+    """From now on, message the person before each event, or each that matches. 0 stops it."""
+    await required(ctx, Kind.CALENDAR)
+    query, language = " ".join(query.split()), ctx.origin.language
+    for earlier in await ctx.data(Schedules).all():
+        if earlier.kind == NUDGE.name and (earlier.topics == (query,) or not (minutes or query)):
+            changes.delete(ctx.batch, earlier, ctx.origin)
+    if not minutes:
+        ctx.confirm(text("nudge_stopped", language))
+        return "Stopped."
+    name = ctx.label("nudge_name_matching" if query else "nudge_name", minutes=minutes, query=query)
+    nudge = Schedule(
+        kind=NUDGE.name,
+        origin=ctx.origin,
+        text=name,
+        topics=(query,),
+        details={"minutes": minutes},
+        provenance=scheduling.carried(query, ctx.provenance),
+        cron=f"*/{NUDGE_MINUTES} * * * *",
+        zone=ctx.asker.person.zone(ctx.settings).key,
+        next_at=0,
+    ).from_now()
+    with scheduling.refusals_explained():
+        await changes.create(ctx.batch, nudge, ctx.origin)
+    stop = Button(label=ctx.label("nudge_stop"), data=f"schedule:delete:{nudge.id}")
+    ctx.confirm(text("nudge_saved", language, name=name), buttons=[[stop]])
+    return f"Saved as {nudge.id}."

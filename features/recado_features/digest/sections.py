@@ -1,0 +1,64 @@
+"""Which sections a digest has. Those that are left out are stored, so a new feature's appears."""
+
+import re
+from collections.abc import Collection, Iterable
+from typing import cast
+
+from recado_core.brief import BriefSection
+from recado_core.feature import features
+from recado_core.schedules.errors import BadSchedule
+from recado_core.schedules.schedule import Schedule
+from recado_core.text.catalogue import label, means
+from recado_core.text.markdown import shorten
+
+NEWS = BriefSection(name="news", icon="📰", order=10_000, in_groups=True)
+
+
+def possible(digest: Schedule) -> list[BriefSection]:
+    every = [*(section for feature in features() for section in feature.brief), NEWS]
+    allowed = (one for one in every if one.in_groups or digest.origin.chat.private)
+    return sorted(allowed, key=lambda one: one.order)
+
+
+def is_from_before(digest: Schedule) -> bool:
+    """It was set up when a digest was only news, and stays so until someone chooses."""
+    return "left_out" not in digest.details
+
+
+def chosen(digest: Schedule) -> list[BriefSection]:
+    if is_from_before(digest):
+        return [NEWS]
+    left_out = cast(list[str], digest.details["left_out"])
+    return [one for one in possible(digest) if one.name not in left_out]
+
+
+def with_only(digest: Schedule, wanted: Collection[BriefSection]) -> Schedule:
+    left_out = [one.name for one in possible(digest) if one not in wanted]
+    return digest.but(details={**digest.details, "left_out": left_out})
+
+
+def title(section: BriefSection, language: str) -> str:
+    return label(f"brief_{section.name}", language)
+
+
+def named(digest: Schedule, typed: Iterable[str], language: str) -> list[BriefSection]:
+    """Raises `BadSchedule`."""
+    known = possible(digest)
+
+    def by_name(word: str) -> list[BriefSection]:
+        return [
+            one
+            for one in known
+            if means("all", word)
+            or word.casefold() in (one.name, title(one, language).casefold())
+            or means(f"brief_{one.name}", word)
+        ]
+
+    found = []
+    for phrase in (one.strip() for entry in typed for one in re.split(r"[,;\n]", entry)):
+        for word in [phrase] if by_name(phrase) else phrase.split():
+            if not (by_name(word) or means("digest_and", word)):
+                names = ", ".join(title(one, language) for one in known)
+                raise BadSchedule("digest_section_unknown", given=shorten(word, 40), names=names)
+            found += by_name(word)
+    return found

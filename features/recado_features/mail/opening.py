@@ -1,0 +1,37 @@
+"""What the mail tools share: a session with a mailbox, and opening a mail's parts."""
+
+import base64
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from recado_core.connections.connection import Kind
+from recado_features.mail.mailbox import Mailbox, owner_of
+from recado_tools.connections.access import Access, required
+from recado_tools.connections.mail_servers import with_imap
+from recado_tools.context import ToolContext
+from recado_tools.formats import mail
+from recado_tools.parsing.errors import Unreadable
+from recado_tools.parsing.pool import parse
+from recado_tools.tool import ToolError
+
+T = TypeVar("T")
+
+
+async def in_mailbox(access: Access, work: Callable[[Mailbox], T]) -> T:
+    return await with_imap(access, lambda client: work(Mailbox(client, access)))
+
+
+async def unpack(ctx: ToolContext, parser: Callable[..., T], content: bytes, **options: Any) -> T:
+    try:
+        return await parse(ctx.resources, parser, content, **options)
+    except Unreadable as error:
+        raise ToolError(f"that mail cannot be read: {error}.") from None
+
+
+async def attached(ctx: ToolContext, mail_id: str, name: str) -> bytes:
+    """It is never saved in the workspace, where research's specialists could read it."""
+    access = owner_of(await required(ctx, Kind.MAIL), mail_id)
+    _, content = await in_mailbox(access, lambda box: box.whole(mail_id))
+    if (found := await unpack(ctx, mail.attachment, content, name=name.strip())) is None:
+        raise ToolError("that mail has no attachment of that name. read_mail lists them.")
+    return base64.b64decode(found)

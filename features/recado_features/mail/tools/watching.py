@@ -1,0 +1,52 @@
+"""Asking to be told when some mail comes."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from recado_core.connections.connection import Kind
+from recado_core.connections.settings import ConnectionSettings
+from recado_core.identity.people import Role
+from recado_core.mailbox.messages import Button
+from recado_core.schedules import changes
+from recado_core.schedules.schedule import Schedule
+from recado_core.text.catalogue import text
+from recado_features.mail import WATCH, mailbox
+from recado_features.mail.opening import in_mailbox
+from recado_tools import scheduling
+from recado_tools.connections.access import required
+from recado_tools.context import ToolContext
+from recado_tools.tool import Colour, tool
+
+_Queries = Annotated[list[Annotated[str, Field(max_length=200)]], Field(min_length=1, max_length=8)]
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="mail", schedules=True)
+async def watch_mail(ctx: ToolContext, name: str, queries: _Queries, once: bool = False) -> str:
+    """Tell the person when new mail matches any of `queries`, which are as for search_mail, such
+    as from:school. `name` is a few words, such as "Mail from the school"."""
+    for query in queries:
+        mailbox.criteria(query)  # so that a wrong one is refused now
+    seen = {
+        access.connection.id: list(await in_mailbox(access, mailbox.Mailbox.next_uid))
+        for access in await required(ctx, Kind.MAIL)
+    }
+    watch = Schedule(
+        kind=WATCH.name,
+        origin=ctx.origin,
+        text=name.strip(),
+        topics=tuple(queries),
+        details={"seen": dict(seen), "once": once},
+        provenance=scheduling.carried(name, ctx.provenance),
+        cron=f"*/{ctx.settings.section(ConnectionSettings).mail_check_minutes} * * * *",
+        zone=ctx.asker.person.zone(ctx.settings).key,
+        next_at=0,
+    ).from_now()
+    with scheduling.refusals_explained():
+        await changes.create(ctx.batch, watch, ctx.origin)
+    stop = Button(label=ctx.label("mail_watch_stop"), data=f"schedule:delete:{watch.id}")
+    key, matching = "mail_watch_once" if once else "mail_watch_saved", " · ".join(queries) or "*"
+    ctx.confirm(
+        text(key, ctx.origin.language, name=watch.text, matching=matching), buttons=[[stop]]
+    )
+    return f"Watching, as {watch.id}."

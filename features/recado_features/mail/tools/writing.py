@@ -1,0 +1,146 @@
+"""Sending mail, which always waits for a tap on a card that code has written, and drafting it."""
+
+import logging
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from recado_core.identity.people import Role
+from recado_core.oversight.approvals import Question
+from recado_core.text.catalogue import text
+from recado_core.text.markdown import shorten
+from recado_core.transcript import Mark
+from recado_features.mail.composing import Letter, compose
+from recado_features.mail.mailbox import Mailbox
+from recado_features.mail.opening import in_mailbox
+from recado_tools.connections import sending
+from recado_tools.connections.folders import append_once
+from recado_tools.context import ToolContext
+from recado_tools.tool import Colour, ToolError, tool
+
+log = logging.getLogger(__name__)
+
+_Body = Annotated[str, Field(max_length=50_000)]
+_Subject = Annotated[str, Field(max_length=500)]
+_DAY = 86_400
+_SURELY_INLINE = 1000
+
+
+def _sent_key(letter: Letter) -> str:
+    return f"mail:sent:{letter.fingerprint}"
+
+
+async def _card(ctx: ToolContext, **arguments: Any) -> Question:
+    letter, redis = await _as_shown(ctx, await compose(ctx, **arguments)), ctx.store.redis
+    if not letter.to:
+        raise ToolError("`to` needs an address.")
+    files = ", ".join(f"{name} ({len(data) // 1000 + 1} kB)" for name, data in letter.files)
+    fields = {
+        "from": letter.access.connection.name,
+        "to": ", ".join(letter.to),
+        "cc": ", ".join(letter.cc),
+        "subject": letter.subject,
+        "files": files,
+    }
+    lines = [ctx.label(f"mail_card_{name}", value=value) for name, value in fields.items() if value]
+    notes = await _about_strangers(ctx, letter)
+    if await redis.exists(_sent_key(letter)):
+        notes.append(ctx.label("mail_card_again"))
+    title = ctx.label("mail_card", to=shorten(", ".join(letter.everyone), 260))
+    detail = "\n".join([*lines, "", letter.body])
+    if len(detail) > _SURELY_INLINE:  # the whole may come as a file, so the card repeats its head
+        notes += lines
+    return Question(title=title, detail=detail, notes=tuple(notes))
+
+
+async def _as_shown(ctx: ToolContext, letter: Letter) -> Letter:
+    """An attachment can change while the card waits."""
+    key, seconds = f"mail:shown:{ctx.call}", int(ctx.settings.approval_timeout_seconds) + _DAY
+    await ctx.store.redis.set(key, letter.fingerprint, nx=True, ex=seconds)
+    if await ctx.store.redis.get(key) != letter.fingerprint:
+        raise ToolError("nothing was sent: an attachment or the mailbox changed after the card.")
+    return letter
+
+
+async def _about_strangers(ctx: ToolContext, letter: Letter) -> list[str]:
+    own = letter.access.connection.name.lower()
+
+    def look(box: Mailbox) -> list[str]:
+        return [
+            one for one in letter.everyone if one.lower() != own and not box.has_written_to(one)
+        ]
+
+    try:
+        new = await in_mailbox(letter.access, look)
+    except ToolError:
+        return [ctx.label("mail_card_unchecked")]
+    notes = [ctx.label("mail_card_new", address=one) for one in new[:3]]
+    return notes + [ctx.label("mail_card_more_new", count=len(new) - 3)] * (len(new) > 3)
+
+
+@tool(Colour.RED, marks=[Mark.OUTWARD], role=Role.MEMBER, family="mail", plan=_card)
+async def send_mail(
+    ctx: ToolContext,
+    to: list[str],
+    subject: _Subject,
+    body: _Body,
+    cc: tuple[str, ...] = (),
+    attachments: tuple[str, ...] = (),
+    reply_to: str = "",
+    sender: str = "",
+) -> str:
+    """Send plain-text mail. The person approves it on a card, so do not ask first. To answer in a
+    thread, give that mail's id as `reply_to`. An attachment is a path, or MAIL_ID/NAME."""
+    letter = await compose(ctx, to, subject, body, cc, attachments, reply_to, sender)
+    message = (await _as_shown(ctx, letter)).message(ctx)
+    await ctx.store.redis.set(_sent_key(letter), 1, ex=_DAY)  # first, in case we do not come back
+    try:
+        refused = await sending.send(ctx, letter.access, message, letter.everyone)
+    except ToolError as error:
+        if not isinstance(error, sending.MayHaveGone):
+            await ctx.store.redis.delete(_sent_key(letter))
+        raise
+    if letter.answers:
+        await _mark_answered(letter, reply_to)
+    reached = ", ".join(one for one in letter.everyone if one not in refused)
+    lines = [text("mail_sent", ctx.origin.language, to=reached)]
+    lines += [text("mail_refused", ctx.origin.language, to=one) for one in refused]
+    ctx.confirm("\n".join(lines))
+    return f"Sent to {reached}." + (f" The server refused {', '.join(refused)}." if refused else "")
+
+
+async def _mark_answered(letter: Letter, mail_id: str) -> None:
+    def mark(box: Mailbox) -> None:
+        box.client.add_flags([box.find(mail_id, to_change=True)[0]], [r"\Answered"])
+
+    try:
+        await in_mailbox(letter.access, mark)
+    except ToolError as error:  # the mail has gone, and that must not look like a failure
+        log.info("A mail was not marked as answered: %s", error)
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="mail")
+async def draft_mail(
+    ctx: ToolContext,
+    to: list[str],
+    subject: _Subject,
+    body: _Body,
+    cc: tuple[str, ...] = (),
+    attachments: tuple[str, ...] = (),
+    reply_to: str = "",
+    sender: str = "",
+) -> str:
+    """Like send_mail, but only save it in Drafts."""
+    letter = await compose(ctx, to, subject, body, cc, attachments, reply_to, sender)
+    message = letter.message(ctx)
+
+    def save(box: Mailbox) -> None:
+        drafts = box.folders.made(box.client, "drafts")
+        append_once(
+            box.client, drafts, message.as_bytes(), message["Message-ID"], r"\Draft", r"\Seen"
+        )
+
+    await in_mailbox(letter.access, save)
+    to_whom = ", ".join(letter.everyone) or "—"
+    ctx.confirm(text("mail_drafted", ctx.origin.language, to=to_whom, subject=letter.subject))
+    return "Saved in Drafts. Nothing was sent."

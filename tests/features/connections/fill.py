@@ -1,0 +1,12 @@
+from recado_core.connections import connection
+from recado_core.connections.connection import CONNECTIONS, Secrets
+from recado_core.storage.collection import Items
+
+
+async def fill(life):
+    """Not by /connect, so that this needs no server."""
+    origin, batch = await life.origin(), life.recado.store.batch()
+    feed = connection.calendar(url := "http://127.0.0.1:9/feed.ics", "")
+    sealed = feed.with_secrets(life.recado.settings, Secrets(url=url))
+    await Items(CONNECTIONS, batch, origin.audience, origin.account).add(sealed)
+    await batch.commit()

@@ -1,0 +1,145 @@
+"""/connect, and connections that stop working."""
+
+import logging
+
+import pytest
+
+from recado_cli.doctor import Level, connections
+from recado_core.process.resources import Resources
+from recado_tools.connections import discovery, mail_servers
+from tests.memory.leftovers import keys_holding
+from tests.standins.microsoft import CLIENT, Microsoft
+from tests.standins.model import call
+from tests.stored.test_contract import exported
+from tests.support import calendar_server
+from tests.support.connections import mail_settings
+from tests.support.installation import free_port
+from tests.support.mail_servers import PASSWORD, letter
+from tests.support.phone import GROUP
+from tests.support.waiting import until
+
+
+@pytest.fixture
+def more_settings(dovecot, radicale, smtp, site):
+    ports = (dovecot.port, dovecot.tls_port, radicale.port, smtp.port)
+    allowed = ",".join(f"127.0.0.1:{port}" for port in ports)
+    return {"fetch_allow": allowed, "mail_directory_url": site.url}
+
+
+def autoconfig(imap_port, smtp_port):
+    def server(tag, kind, port):
+        return (
+            f'<{tag} type="{kind}"><hostname>127.0.0.1</hostname><port>{port}</port>'
+            f"<socketType>STARTTLS</socketType><username>%EMAILADDRESS%</username></{tag}>"
+        )
+
+    both = server("incomingServer", "imap", imap_port) + server("outgoingServer", "smtp", smtp_port)
+    return f"<clientConfig><emailProvider>{both}</emailProvider></clientConfig>"
+
+
+async def findings(recado):
+    async with Resources(recado.settings) as resources:
+        return [finding async for finding in connections.check(resources)]
+
+
+@pytest.mark.settings(allow=f"telegram:1002,telegram:{GROUP}")
+async def test_a_member_connects_and_no_password_is_kept_in_the_clear(
+    recado, model, mailbox, calendar, smtp, site, use, ada, bea, caplog
+):
+    for package in ("core", "tools", "workers", "features", "bot"):
+        caplog.set_level(logging.DEBUG, f"recado_{package}")
+    site.page("/home.test", autoconfig(mailbox.server.port, smtp.port), "text/xml")
+    mailbox.gets(letter("Welcome", f"Your password is {PASSWORD}"))
+    await bea.asks("/connect bea@gmail.com", "app password")
+    await bea.asks(f"/connect {mailbox.address}", "password")
+    await bea.asks("where do I find it?", "You said")
+    secrets = [bea.says("made-up-but-wrong")]
+    await bea.sees("refused the password")
+    secrets.append(bea.says(f"/connect {mailbox.address} {PASSWORD}"))
+    await bea.sees("is connected")
+    login = f"{calendar.server.url} {calendar.user} {calendar_server.PASSWORD}"
+    secrets.append(bea.says(f"/connect {login}"))
+    await bea.sees("Your calendar is connected")
+    secrets.append(bea.in_group().says(f"/connect {login}"))
+    await bea.in_group().sees("change the password")
+    assert all(message.deleted for message in secrets)
+    for message in secrets[:2]:  # as where the app could not delete it
+        await bea.asks("did that work?", "You said", reply_to=message)
+
+    assert "Welcome" in await use(bea, call("search_mail"))
+    assert "has connected no" in await use(ada, call("search_mail"))
+    export = await exported(bea)
+    assert len(export["also"]["connections"]) == 2
+    seen = [request.text() for request in (*model.requests, *model.aside_requests)]
+    assert "made-up-" not in f"{seen} {export} {caplog.text}"
+    assert keys_holding(recado, "made-up-") == []
+
+    listed = await bea.asks("/connect", mailbox.address)
+    await bea.asks(f"{site.url}/article sum this up", "You said")
+    bea.presses(listed, "Disconnect ✉️")
+    await bea.sees("is disconnected")
+    assert "has connected no mail" in await use(bea, call("search_mail"))
+
+    (recado.settings.home / "keys/sealing").unlink()
+    await use(bea, call("list_events", start="2026-10-23", end="2026-10-24"))
+    await bea.sees("the key that opens its stored password is gone")
+    assert [finding.level for finding in await findings(recado)] == [Level.WARNING]
+
+
+@pytest.mark.settings(fetch_allow="")
+async def test_an_address_given_in_the_chat_passes_the_filter(recado, mailbox, smtp, site, bea):
+    await bea.asks(f"/connect {mailbox.address} {mailbox.url} {smtp.url} x", "private address")
+    await bea.asks(f"/connect {site.url}/basic.ics", "private address")
+    assert not site.visits and not smtp.ways
+
+
+async def test_tls_is_checked(recado, dovecot, mailbox, smtp, bea, monkeypatch):
+    smtp.offer_tls(dovecot.root)
+    typed = f"/connect {mailbox.address} imaps://127.0.0.1:{dovecot.tls_port} {smtp.url} {PASSWORD}"
+    await bea.asks(typed, "certificate is not valid")
+    monkeypatch.setenv("SSL_CERT_FILE", str(dovecot.certificate))
+    mail_servers._tls.cache_clear()
+    try:
+        assert "could not" not in (await bea.asks(typed, "is connected")).text
+        assert smtp.ways == ["PLAIN"]
+    finally:
+        mail_servers._tls.cache_clear()
+
+
+async def test_one_that_stops_working_is_reported_once(recado, mailbox, smtp, use, ada):
+    await recado.restart(**mail_settings(mailbox, smtp) | {"mail_password": "made-up-old-one"})
+    for _ in range(2):
+        assert "refused the password" in await use(ada, call("search_mail"))
+    assert sum("I cannot read the mail" in text for text in ada.texts) == 1
+    assert "refused the password" in (await ada.asks("/status", "owner")).text
+    [finding] = await findings(recado)
+    assert finding.level is Level.FAULT and "recado init" in finding.fix
+
+    await recado.restart(mail_password=PASSWORD, mail_smtp_url=f"smtp://127.0.0.1:{free_port()}")
+    await use(ada, call("search_mail"))
+    assert "cannot read" not in (await ada.asks("/status", "owner")).text
+    assert "does not answer" in (await findings(recado))[0].what
+
+
+async def test_outlook_signs_in_with_a_code(recado, model, mailbox, smtp, use, bea, monkeypatch):
+    own = {"imap": mailbox.url, "smtp": smtp.url, "domains": ("home.test",)}
+    monkeypatch.setattr(discovery, "_known", lambda: [discovery.Provider(outlook=True, **own)])
+    mailbox.gets(letter("Hello"))
+    await bea.asks(f"/connect {mailbox.address}", "RECADO_OUTLOOK_CLIENT_ID")
+    async with Microsoft() as microsoft:
+        await recado.restart(outlook_client_id=CLIENT, outlook_login_url=microsoft.url)
+        await bea.asks(f"/connect {mailbox.address}", "ABCD1234")
+        await until(lambda: microsoft.polls)
+        microsoft.agreed = True
+        assert "could not" not in (await bea.sees("is connected")).text
+        for _ in range(2):  # each renews the token
+            assert "Hello" in await use(bea, call("search_mail"))
+        assert microsoft.renewed_with == microsoft.refresh_tokens[-2]
+        model.will(call("send_mail", to=["a@b.test"], subject="Hi", body="x"))
+        bea.says("send it")
+        await bea.approves("a@b.test")
+        await bea.sees("Sent to a@b.test")
+        assert set(smtp.ways) == {"XOAUTH2"} and keys_holding(recado, "made-up-") == []
+        microsoft.refresh_tokens.clear()
+        await use(bea, call("search_mail"))
+        await bea.sees("Microsoft wants a new sign-in")

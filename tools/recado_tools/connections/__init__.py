@@ -1,0 +1,1 @@
+"""Signing in to mail and calendar servers, which several features need."""
