@@ -64,6 +64,7 @@ class Tool:
     switched_on: Callable[[Settings], bool] = lambda _: True
     asks: Callable[[Settings], bool] = lambda _: True
     describe: Callable[..., str] | None = None
+    always_asks: bool = False
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
@@ -91,6 +92,7 @@ def tool(
     switched_on: Callable[[Settings], bool] = lambda _: True,
     asks: Callable[[Settings], bool] = lambda _: True,
     describe: Callable[..., str] | None = None,
+    always_asks: bool = False,
 ) -> Callable[[Function], Tool]:
     """Make a tool of `async def name(ctx, ...) -> str`. Its docstring is what the model reads.
 
@@ -108,7 +110,8 @@ def tool(
 
     Research's specialists, who read strangers' pages, get only the tools that are `for_research`.
     A scheduled task gets none that `schedules` or unschedules something. A red tool waits for a
-    tap unless the settings make `asks` false.
+    tap unless the settings make `asks` false. One that `always_asks` waits for a tap on the card
+    that its `plan` wrote, whatever stands or is set. That card says all, so no judge is called.
 
     A person is shown the text `call_NAME`, whose blanks are the arguments, or what
     `describe(language, **arguments)` gives.
@@ -143,6 +146,7 @@ def tool(
             switched_on=switched_on,
             asks=asks,
             describe=describe,
+            always_asks=always_asks,
         )
 
     return declare

@@ -9,11 +9,13 @@ from recado_core.handlers import Command
 from recado_core.identity.ids import background_conversation
 from recado_core.identity.people import Role
 from recado_core.mailbox import outbox
+from recado_core.text.catalogue import plain, typed
 
 # One long word, one with a digit, or an app password as Google and Yahoo show it.
 _LIKE_A_PASSWORD = re.compile(r"\S{8,}|(?=\S*\d)\S{4,}|[a-z0-9]{4}(\s[a-z0-9]{4}){3}", re.I)
 
 
+_LONGEST_PHRASE = 8  # words
 _LIKE_A_CALENDAR = re.compile(r"(?i)^webcal|\.ics\b|dav\b|ical|calendar|/recado-sign-in")
 
 
@@ -38,16 +40,16 @@ async def takes(request: Request) -> bool:
         start = sealing.unseal(request.settings, sealed)
     except sealing.KeyLost:
         return False
-    typed = requests.parse(said)
+    given = requests.parse(said)
     # They may have moved on, to "bo@example.org is my plumber" or a link to sum up.
-    is_whole = not typed.password or _LIKE_A_PASSWORD.fullmatch(typed.password)
+    is_whole = not given.password or _LIKE_A_PASSWORD.fullmatch(given.password)
     if (
-        (typed.address and is_whole)
-        or _LIKE_A_CALENDAR.search(typed.url)
-        or (typed.url and typed.password and is_whole)
+        (given.address and is_whole)
+        or _LIKE_A_CALENDAR.search(given.url)
+        or (given.url and given.password and is_whole)
     ):
         whole = said
-    elif start and _LIKE_A_PASSWORD.fullmatch(said):
+    elif start and said and not _is_talk(said):
         whole = f"{start} {said}"
     else:
         return False
@@ -56,6 +58,14 @@ async def takes(request: Request) -> bool:
         requests.note_secret(request.batch, request.settings, said)
     await _hand_over(request, whole)
     return True
+
+
+def _is_talk(said: str) -> bool:
+    """A password was asked for, and may be several words. So in doubt, it is one."""
+    words = [plain(word).strip(".,!¡¿") for word in said.split()]
+    openings = {*typed("question_words"), *typed("errand"), *typed("small_talk")}
+    asks = len(words) > 1 and said.endswith("?")
+    return asks or len(words) > _LONGEST_PHRASE or "\n" in said or words[0] in openings
 
 
 async def held_one(request: Request, quoted: str) -> bool:
@@ -70,10 +80,10 @@ def _delete(request: Request) -> None:
         outbox.reply(request.batch, request.origin, "", deletes=request.origin.message_id)
 
 
-async def _hand_over(request: Request, typed: str) -> None:
+async def _hand_over(request: Request, said: str) -> None:
     origin, batch = request.origin, request.batch
     requests.await_nothing(batch, origin.account)
-    if await within_limits(batch, request.settings, origin, typed):
-        sealed = requests.Sealed(typed=sealing.seal(request.settings, typed))
+    if await within_limits(batch, request.settings, origin, said):
+        sealed = requests.Sealed(typed=sealing.seal(request.settings, said))
         conversation = background_conversation(origin.audience, "connect")
         requests.CONNECT.post(batch, conversation, origin, sealed)

@@ -9,6 +9,7 @@ from recado_core.connections.connection import CONNECTIONS, Connection, Kind, Se
 from recado_core.connections.requests import Typed
 from recado_core.connections.settings import ConnectionSettings
 from recado_core.mailbox import inbox
+from recado_core.mailbox.messages import Button
 from recado_core.oversight import audit
 from recado_core.storage.collection import Full
 from recado_core.text.catalogue import label, text
@@ -25,6 +26,12 @@ def await_more(ctx: JobContext, start: str) -> None:
     requests.await_more(ctx.batch, ctx.origin.account, sealing.seal(ctx.settings, start))
 
 
+def _ask_for_more(ctx: JobContext, start: str, asking: str) -> None:
+    await_more(ctx, start)
+    cancel = Button(label=label("connect_button_cancel", ctx.origin.language), data="unconnected:")
+    ctx.reply(asking, buttons=[[cancel]])
+
+
 async def add_mailbox(ctx: JobContext, typed: Typed) -> None:
     address, language = typed.address, ctx.origin.language
     try:
@@ -39,15 +46,13 @@ async def add_mailbox(ctx: JobContext, typed: Typed) -> None:
     asking = text("connect_password", language, start=Markdown(start.replace("`", "")))
     asking = Markdown(f"{text(f'connect_help_{provider.name}', language)}\n\n{asking}")
     if not typed.password:
-        await_more(ctx, start)
-        return ctx.reply(asking)
+        return _ask_for_more(ctx, start, asking)
     # Google and Yahoo show an app password in groups, and the spaces are no part of it.
     grouped = provider.name in ("gmail", "yahoo")
     password = "".join(typed.password.split()) if grouped else typed.password
     failure = await keep(ctx, mailbox, Secrets(password=password))
     if failure == "refused":
-        await_more(ctx, start)
-        ctx.reply(asking)
+        _ask_for_more(ctx, start, asking)
     elif not failure and provider.calendar:
         await add_calendar(ctx, replace(typed, url=provider.calendar, user=address))
     elif not failure and provider.name == "gmail":
@@ -59,15 +64,15 @@ async def add_calendar(ctx: JobContext, typed: Typed) -> None:
         url = calendar_url(typed.url)
     except ValueError:
         return ctx.say("connect_not_understood")
+    login = text("connect_calendar_login", ctx.origin.language)
     if typed.user and not typed.password:
-        await_more(ctx, f"{url} {typed.user}")
-        return ctx.say("connect_calendar_login")
+        return _ask_for_more(ctx, f"{url} {typed.user}", login)
     secrets = Secrets(url=url, password=typed.password)
     failure = await keep(ctx, connection.calendar(url, typed.user), secrets)
     if failure == "refused" and typed.user:
-        await_more(ctx, f"{url} {typed.user}")
+        _ask_for_more(ctx, f"{url} {typed.user}", login)
     elif failure in ("refused", "no_calendar") and not typed.user:
-        ctx.say("connect_calendar_login")
+        ctx.reply(login)
 
 
 async def keep(ctx: JobContext, new: Connection, secrets: Secrets) -> str | None:

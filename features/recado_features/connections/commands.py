@@ -37,6 +37,12 @@ async def connect(ctx: JobContext, sealed: requests.Sealed) -> None:
         await _show(ctx, await connection.of(ctx.store, ctx.settings, ctx.asker.person))
 
 
+@handles(Pressed("unconnected"))
+async def give_up(ctx: JobContext) -> None:
+    requests.await_nothing(ctx.batch, ctx.origin.account)
+    ctx.reply(text("connect_cancelled", ctx.origin.language), rewrites=ctx.origin.message_id)
+
+
 @handles(Pressed("disconnect"))
 async def disconnect(ctx: JobContext) -> None:
     if not ctx.origin.chat.private or not (one := await ctx.data(CONNECTIONS).get(ctx.job.text)):

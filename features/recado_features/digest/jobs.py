@@ -2,6 +2,7 @@
 
 import contextlib
 
+from recado_core.connections import connection
 from recado_core.handlers import NoArguments
 from recado_core.identity import contacts, people
 from recado_core.identity.people import Role
@@ -90,6 +91,10 @@ async def show_day(ctx: JobContext, _: NoArguments) -> None:
     buttons = []
     if ctx.asker.role is not Role.GUEST:
         blocks += setup.town_hint(wanted, today.town, language)
+        if origin.chat.private and not (
+            own.blocks or await connection.of(ctx.store, ctx.settings, ctx.asker.person)
+        ):
+            blocks.append(text("brief_connect", language))
         buttons.append(Button(label=label("digest_button_sections", language), data="brief:"))
         had = await data.news_sent_since(ctx.store, origin.audience, today.start.timestamp())
         if sections.NEWS in wanted and setup.is_on(digest) and not had:

@@ -51,9 +51,12 @@ async def test_a_member_connects_and_no_password_is_kept_in_the_clear(
     site.page("/home.test", autoconfig(mailbox.server.port, smtp.port), "text/xml")
     mailbox.gets(letter("Welcome", f"Your password is {PASSWORD}"))
     await bea.asks("/connect bea@gmail.com", "app password")
+    bea.presses(await bea.sees_card("app password"), "Not now")
+    await bea.sees("All right")
+    await bea.asks("lasagne tonight", "You said")
     await bea.asks(f"/connect {mailbox.address}", "password")
     await bea.asks("where do I find it?", "You said")
-    secrets = [bea.says("made-up-but-wrong")]
+    secrets = [bea.says("made-up-but wrong horse staple")]
     await bea.sees("refused the password")
     secrets.append(bea.says(f"/connect {mailbox.address} {PASSWORD}"))
     await bea.sees("is connected")

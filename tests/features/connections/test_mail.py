@@ -71,7 +71,7 @@ async def test_a_reply_is_shown_whole_sent_once_and_filed(recado, model, mailbox
     assert [part.get_content() for part in sent.iter_attachments()] == ["signed"]
     assert [one["Message-ID"] for one in mailbox.holds(SENT)[1:]] == [sent["Message-ID"]]
     assert mailbox.holds()[0].flags == {r"\Answered"}
-    assert len(model.requests) - calls <= 2
+    assert len(model.requests) - calls <= 2 and not model.judged
 
 
 async def test_what_cannot_be_sent_as_shown_is_not_sent(recado, model, mailbox, smtp, use, ada):
@@ -183,3 +183,23 @@ async def test_no_one_else_sees_any_of_it(model, mailbox, calendar, use, ada, be
         assert "only in their private chat" in model.last.results[-1]
     theirs = [tool for tool in all_tools().values() if tool.family in ("mail", "calendar")]
     assert theirs and not any(tool.for_research for tool in theirs)
+
+
+async def test_looking_up_and_then_acting_costs_two_calls(recado, model, mailbox, calendar, ada):
+    mailbox.gets(letter("Trip", "Is Leo coming?"))
+    calendar.has("gym", "Gym", "20261027T1800", "20261027T1900")
+    answer = {"to": ["nuria@school.test"], "subject": "", "body": "Yes, Leo is coming."}
+    model.will(
+        call("search_mail", query="from:nuria"),
+        lambda seen: call("send_mail", reply_to=ids_in(seen.results[-1])[0], **answer),
+        call("list_events", start="2026-10-27", end="2026-10-28"),
+        lambda seen: call("change_event", id=ids_in(seen.results[-1])[0], start="2026-10-27T19:00"),
+    )
+    ada.says("reply to Nuria that Leo is coming")
+    await ada.approves("Send this mail")
+    await ada.sees("Sent to")
+    await recado.settles()
+    assert len(model.requests) == 2
+    await ada.asks("move Tuesday's gym to 7", "Changed Gym")
+    await recado.settles()
+    assert len(model.requests) == 4

@@ -69,6 +69,8 @@ async def call_tool(
         if tool.assess:
             tool = await tool.assess(ctx, tool, **arguments)
         question = await _plan(ctx, tool, arguments)
+        if tool.always_asks and not now.approved:
+            return question.but(permission=None, can_allow=False)
         colour = "the rules" if tool.colour is Colour.GREEN else "the judge"
         passed = "approved" if now.approved else f"passed {colour}"
         if not now.approved and await _is_allowed(ctx, tool, arguments, question, now):

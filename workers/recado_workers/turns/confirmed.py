@@ -3,6 +3,7 @@
 from recado_core.text.catalogue import typed
 from recado_core.transcript import Mark
 from recado_memory import own_words, words
+from recado_tools.registry import all_tools
 from recado_workers.turns.journal import Finished, Turn
 
 _LONGEST_ERRAND = 400
@@ -17,7 +18,9 @@ def is_all_that_was_asked(turn: Turn) -> bool:
     results = last_results(turn)
     if turn.began.task or not results or any(one.confirmed is None for one in results):
         return False
-    earlier = (one for one in turn.finished.values() if one.confirmed is None)
+    earlier = [one for one in turn.finished.values() if one.confirmed is None]
+    if _only_found_what_to_act_on(turn):
+        earlier = []
     if len(turn.said) > _LONGEST_ERRAND or any(
         Mark.UNTRUSTED in e.provenance.marks for e in earlier
     ):
@@ -30,6 +33,15 @@ def is_all_that_was_asked(turn: Turn) -> bool:
     }
     clauses = own_words.clauses_of(turn.said)
     return any(map(_subject, clauses)) and all(_is_covered(clause, done) for clause in clauses)
+
+
+def _only_found_what_to_act_on(turn: Turn) -> bool:
+    """As in "move the gym to 7": one thing was asked, and one family of tools looked and acted."""
+    tools = [
+        all_tools().get(call.name) for call in turn.every_call().values() if call.name != "load"
+    ]
+    families = {tool.family if tool else None for tool in tools}
+    return len(families) == 1 and None not in families and len(own_words.clauses_of(turn.said)) == 1
 
 
 def _subject(clause: str) -> list[str]:

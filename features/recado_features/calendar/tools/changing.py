@@ -38,7 +38,9 @@ def _asking(plain: Tool, question: Question) -> Tool:
     async def plan(_: ToolContext, **__: object) -> Question:
         return question
 
-    return replace(plain, colour=Colour.RED, marks=plain.marks | {Mark.OUTWARD}, plan=plan)
+    return replace(
+        plain, colour=Colour.RED, marks=plain.marks | {Mark.OUTWARD}, plan=plan, always_asks=True
+    )
 
 
 def _detail(ctx: ToolContext, title: str, **fields: str) -> str:

@@ -78,7 +78,9 @@ async def _about_strangers(ctx: ToolContext, letter: Letter) -> list[str]:
     return notes + [ctx.label("mail_card_more_new", count=len(new) - 3)] * (len(new) > 3)
 
 
-@tool(Colour.RED, marks=[Mark.OUTWARD], role=Role.MEMBER, family="mail", plan=_card)
+@tool(
+    Colour.RED, marks=[Mark.OUTWARD], role=Role.MEMBER, family="mail", plan=_card, always_asks=True
+)
 async def send_mail(
     ctx: ToolContext,
     to: list[str],
