@@ -4,21 +4,27 @@ A stranger costs no model call, and nothing that they write is stored.
 """
 
 import difflib
+import time
 from dataclasses import dataclass, replace
 
-from recado_bot import group_policy, link_codes, pairing
+from recado_bot import edits, group_policy, link_codes, pairing, threads, together
 from recado_bot.adapters.base import Event
 from recado_bot.commands import Request, Typed, every_command, handles, secrets
+from recado_bot.commands.approvals import decided_in_words
+from recado_bot.edits import Change
 from recado_bot.flood_control import within_limits
 from recado_core.identity import contacts, groups, people
 from recado_core.identity.access import Asker
 from recado_core.identity.groups import Group
-from recado_core.mailbox import downloads, inbox
-from recado_core.mailbox.messages import Incoming, Moved, Origin, Press
+from recado_core.identity.ids import AudienceId
+from recado_core.mailbox import activity, discussion, downloads, inbox, outbox
+from recado_core.mailbox.messages import Incoming, Moved, Origin, Press, Reachable
 from recado_core.settings import Settings
 from recado_core.storage.store import Batch
 from recado_core.text import catalogue
 from recado_core.text.catalogue import language_of
+
+_BUSY_SECONDS = 3  # a message that comes sooner after another is simply part of it
 
 
 @dataclass(frozen=True)
@@ -32,11 +38,25 @@ async def route(batch: Batch, settings: Settings, event: Event) -> Outcome:
     if isinstance(event, Moved):
         await groups.move(batch.store, settings, event.old_id, event.chat)
         return Outcome()
+    if isinstance(event, Reachable):
+        await _note_reach(batch, settings, event)
+        return Outcome()
     if event.sender.is_bot:
         return Outcome()
     if isinstance(event, Press):
         return Outcome(notice=await _press(batch, settings, event))
     return Outcome(queued=await _message(batch, settings, event))
+
+
+async def _note_reach(batch: Batch, settings: Settings, event: Reachable) -> None:
+    store, chat = batch.store, event.chat
+    whose = await (
+        people.by_account(store, event.account) if chat.private else groups.by_chat(store, chat)
+    )
+    if whose and event.reachable:
+        contacts.note_open(batch, chat, AudienceId(whose.id))
+    elif whose:
+        await contacts.note_closed(batch, settings, chat, AudienceId(whose.id))
 
 
 async def _press(batch: Batch, settings: Settings, press: Press) -> str | None:
@@ -50,6 +70,9 @@ async def _press(batch: Batch, settings: Settings, press: Press) -> str | None:
 
 async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
     private, command = message.chat.private, Typed.parse(message.text)
+    change = await edits.change_in(batch.store, message) if message.edited else None
+    if change in (Change.TOO_LATE, Change.NOTHING) or (command and change is Change.UNKNOWN):
+        return False
     group = None if private else await group_policy.group_to_answer_in(batch, settings, message)
     if not (private or group):
         return False
@@ -62,19 +85,52 @@ async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
         elif private:
             await pairing.turn_away(batch, settings, message.chat, message.sender)
         return False
-    request = Request(settings, *admitted, message.text, batch, message.quote)
-    if message.unreadable:
-        await group_policy.hint(
-            batch, message, message.unreadable, quiet_seconds=0 if private else 600
-        )
-        return False
+    request = Request(settings, *admitted, message.text, batch)
+    message = await _without_secrets(message, request)
+    request = replace(request, quote=message.quote)
+    if message.unreadable == "unreadable_message" or (message.unreadable and private):
+        request.say(message.unreadable)
+    elif message.unreadable:  # every message in the group may have the same fault
+        await group_policy.hint(batch, message, message.unreadable, quiet_seconds=600)
+    elif command:
+        edits.note(batch, message, carried_out=command.name in every_command())
+        if command.name == "stop" and message.in_side_thread:
+            threads.leave(batch, message.chat)
+        await _command(command.name, replace(request, text=command.arguments))
+    elif await secrets.takes(request):
+        edits.note(batch, message, carried_out=True)
+    elif change is Change.LOOKS:
+        edits.note(batch, message)
+        outbox.react(batch, request.origin, "👌")
+    elif not (message.edited or message.attachments) and await decided_in_words(
+        request, message.sent_at
+    ):
+        edits.note(batch, message, carried_out=True)
+    else:
+        edits.note(batch, message)
+        return await _queue(await _completed(batch, message, change), request)
+    return False
+
+
+async def _without_secrets(message: Incoming, request: Request) -> Incoming:
     if message.quote and await secrets.held_one(request, message.quote.text):
         message = message.but(quote=None)
-        request = replace(request, quote=None)
-    if command is None:
-        return not await secrets.takes(request) and await _queue(message, request)
-    await _command(command.name, replace(request, text=command.arguments))
-    return False
+    if message.root and await secrets.held_one(request, message.root.quote.text):
+        message = message.but(root=None)
+    return message
+
+
+async def _completed(batch: Batch, message: Incoming, change: Change | None) -> Incoming:
+    """With what the model has not yet been given, and without what it has."""
+    if change is Change.WORDS:
+        return message.but(attachments=(), root=None)
+    if change is Change.UNKNOWN and not message.chat.private:  # it was edited to add the mention
+        message = message.but(edited=False)
+    if message.root and not await threads.is_new(batch.store, message.chat):
+        message = message.but(root=None)
+    if message.root:
+        message = message.but(attachments=message.root.attachments + message.attachments)
+    return message
 
 
 async def _command(name: str, request: Request) -> None:
@@ -110,13 +166,44 @@ async def _queue(message: Incoming, request: Request) -> bool:
         return False
     if not await within_limits(batch, request.settings, origin, message.text):
         return False
+    if message.in_side_thread:
+        threads.join(batch, message.chat)
+    if held := await together.take_held(batch, message):
+        await discussion.note_as_to_bot(batch, origin.audience, {one.message_id for one in held})
+    for earlier in held:
+        edits.note(batch, earlier)
+        shown = await _without_secrets(earlier.but(root=None), request)
+        _post(batch, origin.but(message_id=earlier.message_id), shown, 0)
+    _post(batch, origin, message, wait := together.seconds_to_wait(message))
+    if not wait and await _is_busy(request):
+        outbox.react(batch, origin, "👀")
+    return True
+
+
+def _post(batch: Batch, origin: Origin, message: Incoming, wait: float) -> None:
     for attachment in message.attachments:
         downloads.want(batch, origin, attachment)
     said = inbox.Said(
-        origin=origin, text=message.text, quote=message.quote, attachments=message.attachments
+        origin=origin,
+        text=message.text,
+        quote=message.quote,
+        attachments=message.attachments,
+        root=message.root.quote if message.root else None,
+        edited=message.edited,
+        sent_at=min(message.sent_at, origin.at),
+        more_until=time.time() + wait if wait else 0,
     )
     inbox.post(batch, origin.conversation, said)
-    return True
+
+
+async def _is_busy(request: Request) -> bool:
+    origin = request.origin
+    return any(
+        turn.conversation == origin.conversation
+        and not turn.waiting_for
+        and origin.at - turn.origin.at > _BUSY_SECONDS
+        for turn in await activity.open_turns(request.store, origin.audience)
+    )
 
 
 async def admit(

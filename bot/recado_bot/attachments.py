@@ -1,10 +1,10 @@
 """Fetching the files that people send into their workspace."""
 
 import asyncio
+import filecmp
 import logging
 import os
 import re
-import time
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +21,6 @@ log = logging.getLogger(__name__)
 
 _AT_ONCE = 4
 _TRIES = 4
-_ALBUM_SECONDS = 1.5  # an album has no end marker, so its first photo waits for the rest
 
 
 class Fetcher:
@@ -60,8 +59,6 @@ class Fetcher:
             }
             result = Fetched(problem=label(key, "en", **values))
             outbox.reply(batch, wanted.origin, text(key, wanted.origin.language, **values))
-        if attachment.in_album:
-            await asyncio.sleep(wanted.origin.at + _ALBUM_SECONDS - time.time())
         downloads.finish(batch, wanted, result)
         await patiently(batch.commit)
 
@@ -84,13 +81,15 @@ class Fetcher:
                     await asyncio.sleep(getattr(error, "seconds", 2 * attempt))
             workspace = self._settings.workspace(wanted.origin.audience)
             async with self._leases.hold(workspace_lease(wanted.origin.audience), wait=True):
-                return await asyncio.to_thread(_move_in, draft, workspace, attachment.name)
+                return await asyncio.to_thread(
+                    _move_in, draft, workspace, attachment.name, attachment.quoted
+                )
         finally:
             draft.unlink(missing_ok=True)
 
 
-def _move_in(draft: Path, workspace: Path, name: str) -> str:
-    """Give the file a safe name in `received/` that no other file has."""
+def _move_in(draft: Path, workspace: Path, name: str, again: bool) -> str:
+    """Give the file a safe name in `received/`. One that comes `again` keeps the name it has."""
     folder = workspace / downloads.RECEIVED.name
     folder.mkdir(parents=True, exist_ok=True)
     if folder.is_symlink():
@@ -104,6 +103,8 @@ def _move_in(draft: Path, workspace: Path, name: str) -> str:
             target.touch(exist_ok=False)
             break
         except FileExistsError:
+            if again and not target.is_symlink() and filecmp.cmp(draft, target, shallow=False):
+                return str(target.relative_to(workspace))
             copy += 1
             target = folder / f"{safe.stem}-{copy}{safe.suffix}"
     draft.replace(target)

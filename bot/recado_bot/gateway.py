@@ -9,11 +9,12 @@ from functools import partial
 import redis
 
 from recado_bot import pairing
-from recado_bot.adapters.base import Adapter, Event
+from recado_bot.adapters.base import Adapter, Event, HasOwnerMenus
 from recado_bot.adapters.notebook import Notebook
 from recado_bot.attachments import Fetcher
 from recado_bot.delivery.dispatch import Delivery
 from recado_bot.intake import Intake
+from recado_core.identity import contacts
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Chat, Incoming, Sender
 from recado_core.oversight import health
@@ -26,6 +27,7 @@ from recado_core.storage.store import Store, patiently
 log = logging.getLogger(__name__)
 
 FLUSH_SECONDS = 5
+_MENU_SECONDS = 60  # for a change of role that was made in the console, or in another app
 
 
 class Connection:
@@ -39,7 +41,8 @@ class Connection:
         self.notebook = Notebook(lease, adapter.platform)
         self._redact = Redactor(settings)
         self._problem: str | None = "connecting"
-        self._delivery = Delivery(adapter, lease, settings)
+        self._delivery = Delivery(adapter, lease, settings, lambda: self._problem is None)
+        self._roles_may_differ = asyncio.Event()
         self._fetcher = Fetcher(adapter, lease, leases, settings)
         self._intake = Intake(settings, lease, self._on_queued)
 
@@ -48,6 +51,7 @@ class Connection:
         async with alongside(
             self._delivery.run(),
             repeat("Fetching files", self._fetcher.run, 1),
+            repeat("Owners' menus", self._keep_menus, _MENU_SECONDS),
             health.keep_reporting(self._store, platform, lambda: self._problem),
         ):
             async with alongside(repeat(f"Listening to {platform}", self._listen, 1)):
@@ -59,7 +63,10 @@ class Connection:
         await health.withdraw(self._store, platform)
 
     async def accept(self, events: Sequence[Event]) -> list[str | None]:
-        return await self._intake.accept(events)
+        notices = await self._intake.accept(events)
+        if any(not isinstance(one, Incoming) or one.text.startswith("/") for one in events):
+            self._roles_may_differ.set()
+        return notices
 
     async def may_invite(self, chat: Chat, sender: Sender) -> bool:
         return await patiently(
@@ -85,9 +92,19 @@ class Connection:
             await self.report(f"stopped listening ({type(first_cause(error)).__name__})")
             raise
 
+    async def _keep_menus(self) -> None:
+        while isinstance(adapter := self._adapter, HasOwnerMenus):
+            self._roles_may_differ.clear()
+            owners = await patiently(
+                partial(contacts.owners_on, self._store, self._settings, self._adapter.platform)
+            )
+            await adapter.show_owner_menus(owners, self.notebook)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._roles_may_differ.wait(), _MENU_SECONDS)
+
     def _on_queued(self, message: Incoming) -> None:
         self._delivery.show_typing(message.chat)
-        if message.attachments:
+        if message.attachments or not message.chat.private or message.root:  # held files too
             self._fetcher.wake.set()
 
 

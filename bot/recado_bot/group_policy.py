@@ -1,5 +1,6 @@
 """Group manners: silent until called, deaf to other bots, and only where an owner wants it."""
 
+from recado_bot import edits, threads, together
 from recado_bot.commands import Typed, every_command
 from recado_core.identity import groups, people
 from recado_core.identity.groups import Group
@@ -7,7 +8,7 @@ from recado_core.identity.people import Role
 from recado_core.mailbox import discussion, outbox
 from recado_core.mailbox.messages import Incoming, Outgoing
 from recado_core.settings import Settings
-from recado_core.storage.store import Batch
+from recado_core.storage.store import Batch, Store
 from recado_core.text import catalogue
 from recado_core.text.catalogue import language_of
 
@@ -19,17 +20,16 @@ async def group_to_answer_in(batch: Batch, settings: Settings, message: Incoming
     # A bare command that is not ours is probably another bot's.
     called = message.addressed or (command is not None and command.name in every_command())
     group = await groups.enabled_group(store, settings, message.chat, message.chat_title)
-    if group and message.album:  # only the first of its messages has the caption
-        if called:
-            batch.add("SET", f"album:{message.album}", 1, "EX", 60)
-        called = called or bool(await store.redis.exists(f"album:{message.album}"))
+    if group and not called and command is None:
+        called = await _needs_no_mention(store, message)
     if not (group or called):
         return None
     known = None if sender.anonymous else await people.by_account(store, sender.account)
     if known and people.is_revoked(known, settings):
         return None
     if group and command is None:
-        discussion.note(batch, group.id, message, to_bot=called and not sender.anonymous)
+        await discussion.note(batch, group.id, message, to_bot=called and not sender.anonymous)
+        (together.note_call if called else together.hold)(batch, message)
     if not called:
         return None
     if sender.anonymous:
@@ -44,6 +44,14 @@ async def group_to_answer_in(batch: Batch, settings: Settings, message: Incoming
     else:
         await hint(batch, message, "group_not_enabled", quiet_seconds=0)
     return None
+
+
+async def _needs_no_mention(store: Store, message: Incoming) -> bool:
+    if message.in_side_thread and not message.to_others and await threads.is_joined(store, message):
+        return True
+    if message.edited:  # of a later part of a thought, say
+        return await edits.change_in(store, message) is not edits.Change.UNKNOWN
+    return await together.follows_a_call(store, message)
 
 
 async def hint(batch: Batch, message: Incoming, key: str, quiet_seconds: int) -> None:

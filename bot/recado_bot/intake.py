@@ -12,7 +12,7 @@ import redis
 from recado_bot.adapters.base import Event
 from recado_bot.admission import route
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Incoming, Moved, Outgoing
+from recado_core.mailbox.messages import Incoming, Outgoing, Press
 from recado_core.settings import Settings
 from recado_core.storage import disk
 from recado_core.storage.lease import Lease, LeaseLost
@@ -74,8 +74,8 @@ class Intake:
                 # The platform would offer it for ever, and nothing behind it would get in.
                 log.exception("Could not take an event in %s", event.chat.address)
                 batch = marked_seen()
-                if not isinstance(event, Moved) and (
-                    event.chat.private or not isinstance(event, Incoming) or event.addressed
+                if isinstance(event, Press) or (
+                    isinstance(event, Incoming) and (event.chat.private or event.addressed)
                 ):
                     notice = catalogue.text("intake_failed", language_of(event.sender.language))
                     outbox.send(batch, Outgoing(chat=event.chat, text=notice))

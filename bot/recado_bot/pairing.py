@@ -30,12 +30,13 @@ async def turn_away(batch: Batch, settings: Settings, chat: Chat, sender: Sender
 
 async def may_invite(lease: Lease, settings: Settings, chat: Chat, sender: Sender) -> bool:
     person = await people.by_account(lease.store, sender.account) or people.newcomer(sender)
-    if people.role_of(person, settings):
-        return True
-    batch = lease.batch()
-    await _ask_the_owners(batch, settings, chat, sender)
+    batch, allowed = lease.batch(), people.role_of(person, settings) is not None
+    if allowed:  # it may take the place of a chat that they left
+        contacts.note_open(batch, chat, person.audience)
+    else:
+        await _ask_the_owners(batch, settings, chat, sender)
     await batch.commit()
-    return False
+    return allowed
 
 
 async def _ask_the_owners(batch: Batch, settings: Settings, chat: Chat, sender: Sender) -> None:

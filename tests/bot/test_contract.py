@@ -46,13 +46,17 @@ async def test_long_text_arrives_whole_under_a_rate_limit(app, recado, model, ad
     assert not await outbox.failures(recado.store)
 
 
-async def test_streaming_edits_one_message(recado, model, ada):
-    model.will(say(" ".join(f"w{number}" for number in range(40)), word_delay=0.05))
-    answer = await ada.asks("go", "w39")
-    await recado.settles()
-    await until(lambda: len(ada.texts) == 1 and "w39" in ada.texts[0])
+async def test_a_preview_is_silent_and_its_answer_is_announced(recado, model, ada):
+    finishing = asyncio.Event()
+    model.will(call("list_files"), say("All done.", wait=finishing))
+    await ada.says("go")
+    assert (await ada.sees("Working")).silent
+    finishing.set()
+    answer = await ada.sees("All done.")
+    assert (answer.silent, answer.edits) == (False, 0)
+    await until(lambda: ada.texts == ["All done."])
     await ada.asks("and this?", "and this?", reply_to=answer)
-    assert "w39" in model.last.said  # a reply quotes the message as it ended up
+    assert "> All done." in model.last.said
 
 
 async def test_files_go_both_ways(recado, model, ada):

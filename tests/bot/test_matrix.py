@@ -1,14 +1,22 @@
 """What is particular to Matrix, against a real Synapse."""
 
 import asyncio
+import io
+from urllib.parse import quote
+
+import nio
+import pytest
+import vodozemac
 
 from recado_bot.adapters.configured import check_apps
-from recado_core.identity import contacts
+from recado_bot.adapters.matrix import cross_signing
+from recado_core.identity import contacts, groups
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Button
+from recado_core.mailbox.messages import Button, Chat, Outgoing
 from recado_core.settings import Settings
 from tests.standins.model import call, say
 from tests.support.apps.fixtures import app_fixture, apps_fixture, more_settings, on  # noqa: F401
+from tests.support.apps.matrix import MatrixSeat
 from tests.support.apps.seat import MEMBER, OWNER, STRANGER
 from tests.support.waiting import until
 
@@ -143,7 +151,7 @@ async def test_a_reaction_never_comes_to_mean_another_button(app, recado):
     assert sum("no longer works" in text for text in ada.texts) == 1
 
 
-async def test_odd_events_are_passed_over(app, recado, model):
+async def test_odd_events_never_reach_the_model(app, recado, model):
     ada = await app.private(OWNER)
     for odd in (
         {"msgtype": "m.notice", "body": "from a bot"},
@@ -176,3 +184,171 @@ async def test_the_check_names_each_fault_and_leaves_no_device(app, values):
     assert "no homeserver" in await problems(matrix_homeserver=f"{app.server.url}/elsewhere")
     assert "M_UNKNOWN_TOKEN" in await problems(matrix_access_token="wrong")
     assert devices(app) == before
+
+
+async def test_every_kind_of_event_is_read_or_named(app, recado, model):
+    ada, text = await app.private(OWNER), "org.matrix.msc1767.text"
+    poll = {"question": {text: "Dinner?"}, "answers": [{"id": "1", text: "Rice"}]}
+    stable = {
+        "question": {"m.text": [{"body": "Lunch?"}]},
+        "answers": [{"m.text": [{"body": "Soup"}]}],
+    }
+    stored, _ = await ada.person.client.upload(io.BytesIO(b"x"), filesize=1)
+    file, message = {"url": stored.content_uri}, "m.room.message"
+    kinds = [
+        (
+            message,
+            {"msgtype": "m.location", "body": "Here", "geo_uri": "geo:41.1,-8.6;u=5"},
+            "[Location: 41.1, -8.6]",
+        ),
+        (message, {"msgtype": "m.emote", "body": "waves"}, "*waves*"),
+        (message, {"msgtype": "org.example.new", "body": "its fallback"}, "its fallback"),
+        *(
+            (message, file | {"msgtype": f"m.{k}", "body": k}, f"received/{k}")
+            for k in ("image", "audio", "video", "file")
+        ),
+        (
+            message,
+            {"msgtype": "m.gallery", "body": "", "itemtypes": [file | {"body": "two"}]},
+            "received/two",
+        ),
+        ("m.sticker", file | {"body": "a duck", "info": {}}, "[Sticker a duck]"),
+        (
+            "org.matrix.msc3381.poll.start",
+            {"org.matrix.msc3381.poll.start": poll},
+            "[Poll: Dinner?]\n- Rice",
+        ),
+        ("m.poll.start", {"m.poll": stable}, "[Poll: Lunch?]\n- Soup"),
+    ]
+    for kind, content, _ in kinds:
+        await ada.person.send(ada.room, content, kind)
+    await until(lambda: model.requests and all(one[2] in model.last.text("user") for one in kinds))
+
+    unreadable = [
+        (message, {"msgtype": "m.key.verification.request", "body": "Verify"}),
+        (message, {"msgtype": "m.location", "body": "no place"}),
+        (
+            "m.call.invite",
+            {"call_id": "1", "version": 0, "lifetime": 1, "offer": {"type": "offer", "sdp": ""}},
+        ),
+    ]
+    for kind, content in unreadable:
+        await ada.person.send(ada.room, content, kind)
+    await ada.person.client.room_put_state(
+        ada.room, "org.matrix.msc3672.beacon_info", {"live": True}, ada.person.id
+    )
+    await until(lambda: sum("can't read that kind" in one for one in ada.texts) == 4)
+
+
+async def test_a_mention_written_as_a_link_still_runs_its_command(app, recado, model):
+    [ada, _] = await app.group(OWNER, MEMBER)
+    for written in (app.bot, quote(app.bot)):
+        await ada.asks(f"[{app.bot}](https://matrix.to/#/{written}) !status", "owner")
+    assert not model.requests
+
+
+async def test_no_one_can_edit_anothers_message(app, recado, model):
+    ada, bea = await app.group(OWNER, MEMBER)
+    await bea.edits(await ada.says("chatter"), "forged", mention=True)
+    await ada.mentions("hello", "You said")
+    assert "forged" not in model.last.text()
+
+
+def keys_of(app, login):
+    return app.server.call(login, "POST", "/keys/query", {"device_keys": {app.bot: []}})
+
+
+def signed_devices(app, login):
+    """Those that another client finds a whole chain for, checked with its own library."""
+    known = keys_of(app, login)
+
+    def is_signed(content, by):
+        [(name, key)] = known[by][app.bot]["keys"].items()
+        if (signature := content["signatures"][app.bot].get(name)) is None:
+            return False
+        bare = {k: v for k, v in content.items() if k not in ("signatures", "unsigned")}
+        vodozemac.Ed25519PublicKey.from_base64(key).verify_signature(
+            nio.Api.to_canonical_json(bare).encode(),
+            vodozemac.Ed25519Signature.from_base64(signature),
+        )
+        return True
+
+    if app.bot not in known["master_keys"]:
+        return []
+    assert is_signed(known["self_signing_keys"][app.bot], "master_keys")
+    return [
+        id
+        for id, one in known["device_keys"][app.bot].items()
+        if is_signed(one, "self_signing_keys")
+    ]
+
+
+async def test_it_cross_signs_each_device_and_keeps_its_identity(app, recado, values, caplog):
+    ada, folder = (await app.person(OWNER)).login, recado.settings.files_dir / "matrix"
+
+    async def signed(count):
+        await until(lambda: len(signed_devices(app, ada)) == count)
+        return keys_of(app, ada)["master_keys"][app.bot]["keys"]
+
+    identity = await signed(1)
+    [kept] = folder.glob("cross-signing-*.json")
+    assert kept.stat().st_mode & 0o077 == 0
+    await recado.stop()
+    (folder / "session.json").unlink()
+    await recado.start()
+    assert await signed(2) == identity
+
+    await recado.stop()
+    kept.unlink()
+    (folder / "session.json").unlink()
+    await recado.start()
+    await (await app.private(OWNER)).asks("hello", "You said")
+    assert "keys that Recado does not hold" in caplog.text
+    assert await signed(2) == identity
+    assert (await check_apps(Settings(**values)))["matrix"] == [cross_signing.FOREIGN]
+
+    await cross_signing.replace(recado.settings)
+    await recado.restart()
+    assert await signed(1) != identity
+    assert (await check_apps(Settings(**values)))["matrix"] == []
+
+
+@pytest.mark.parametrize("users", [(OWNER,), (OWNER, MEMBER)], ids=["private", "group"])
+async def test_it_follows_a_room_that_is_upgraded(app, recado, model, users):
+    [ada, *others] = await (app.group if len(users) > 1 else app.new_group)(*users)
+    await ada.mentions("we meet on Friday", "Friday")
+    [audience] = await groups.every_group(recado.store) or [await recado.person(ada)]
+    path = f"/rooms/{ada.room}/upgrade"
+    new = app.server.call(ada.person.login, "POST", path, {"new_version": "11"})["replacement_room"]
+    old_chat = Chat(platform="matrix", id=ada.room, private=not others)
+    await ada.person.client.room_invite(new, app.bot)
+    await ada.person.sees_member(new, app.bot)
+    ada = MatrixSeat(ada.person, new, app.bot)
+    await ada.mentions("when?", "when?")
+    assert "Friday" in model.last.text()
+    outbox.send(
+        batch := recado.store.batch(), Outgoing(chat=old_chat, text="Bins", audience=audience.id)
+    )
+    await batch.commit()
+    await ada.sees("Bins")
+
+
+async def test_a_tombstone_cannot_hand_a_group_to_an_unrelated_room(app, recado):
+    [ada, _], direct = await app.group(OWNER, MEMBER), await app.private(OWNER)
+    tombstone = {"body": "Moved", "replacement_room": direct.room}
+    await ada.person.client.room_put_state(ada.room, "m.room.tombstone", tombstone)
+    await direct.asks("hello", "You said: hello")
+    [group] = await groups.every_group(recado.store)
+    assert group.chat.id == ada.room
+
+
+async def test_a_reminder_for_a_group_that_everyone_left_comes_in_private(app, recado):
+    direct, seats = await app.private(OWNER), await app.group(OWNER, MEMBER)
+    for seat in seats:
+        await seat.leaves()
+    await direct.asks("/start")
+    [group] = await groups.every_group(recado.store)
+    reminder = Outgoing(chat=group.chat, text="Bins", audience=group.id, notifies=[direct.account])
+    outbox.send(batch := recado.store.batch(), reminder)
+    await batch.commit()
+    await direct.sees("Bins")

@@ -5,6 +5,7 @@ import tarfile
 
 import pytest
 
+from recado_bot.adapters.matrix import session
 from recado_cli.backups import archive, keys
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
@@ -22,6 +23,7 @@ async def test_a_backup_made_while_it_runs_comes_back_on_an_empty_machine(
     (workspace / "python").symlink_to("/usr/bin/python3")
     (workspace / os.fsdecode(b"caf\xe9.sh")).touch(0o750)
     (tmp_path / ".env").write_text("A_PROVIDERS_KEY='a secret'\nRECADO_CACHE_DIR=/old\n")
+    session.keep(session.folder_of(recado.settings) / "cross-signing-a.json", {"master": "00"})
     model.will(call("remember", text="The boat is called Quokka"))
     await ada.asks("remember my boat", "Noted")
     await flushed(recado)
@@ -45,6 +47,8 @@ async def test_a_backup_made_while_it_runs_comes_back_on_an_empty_machine(
     assert (home / ".env").read_text() == "A_PROVIDERS_KEY='a secret'\n"
     await recado.start(home=home)
     workspace = await recado.workspace(ada)
+    [identity] = session.folder_of(recado.settings).iterdir()
+    assert (identity.read_text(), identity.stat().st_mode & 0o777) == ('{"master": "00"}', 0o600)
     assert (workspace / "python").readlink().name == "python3"
     assert (workspace / "empty").stat().st_mode & 0o777 == 0o500
     assert (workspace / os.fsdecode(b"caf\xe9.sh")).stat().st_mode & 0o100

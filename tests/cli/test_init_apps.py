@@ -3,6 +3,7 @@
 import pytest
 
 from recado_core.settings.envfile import read_env_file
+from tests.bot.test_matrix import signed_devices
 from tests.cli.test_init import Terminal
 from tests.standins.discord import BOT, TOKEN
 from tests.support.apps.fixtures import app_fixture, apps_fixture, on  # noqa: F401
@@ -50,6 +51,9 @@ async def test_discord(app, installation):
 @on("matrix")
 @pytest.mark.slow
 async def test_matrix(app, installation):
+    key = "A" * 43  # as if someone had signed in to the account with an app
+    theirs = {"user_id": app.bot, "usage": ["master"], "keys": {f"ed25519:{key}": key}}
+    app.server.call(app.bot_login, "POST", "/keys/device_signing/upload", {"master_key": theirs})
     terminal = await begin(installation, "3")
     await terminal.answers(("Matrix ID", "recado"))
     await terminal.sees("looks like")
@@ -58,6 +62,9 @@ async def test_matrix(app, installation):
             ("Matrix ID", app.bot), ("Homeserver", app.server.url), ("Password", password)
         )
         await terminal.sees(outcome)
+    await terminal.answers(("Replace them", "y"))
+    await terminal.sees("Replaced")
     code = (await terminal.sees(r"send it (\w{8})"))[1]
     await is_made_owner(installation, terminal, await app.private(OWNER), code)
+    assert len(signed_devices(app, app.bot_login)) == 1
     assert PASSWORD not in terminal.screen.getvalue()

@@ -161,4 +161,6 @@ async def test_a_sent_file_lands_in_the_workspace_before_the_turn(recado, model,
 async def test_a_forwarded_message_is_quoted_and_never_a_command(recado, model, ada):
     forwarded = {"type": "hidden_user", "date": 1, "sender_user_name": "Eve"}
     await ada.asks("/forget all", "You said", forward_origin=forwarded)
-    assert "[Quoting a forwarded message:]\n> /forget all" in model.last.said
+    assert (
+        "[Forwarded from Eve, written Thursday 1970-01-01 00:00:]\n> /forget all" in model.last.said
+    )

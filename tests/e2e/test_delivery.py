@@ -92,7 +92,9 @@ async def test_a_429_while_streaming_is_obeyed_and_leaves_one_answer(recado, mod
     await recado.settles()
 
     assert ada.texts == [whole]
-    assert edits()[3].at - edits()[2].at >= 3
+    refused = edits()[2].at
+    later = [c for c in telegram.calls if c.at > refused and "Message" in c.method]
+    assert later[0].at - refused >= 3
 
 
 @needs("bwrap")

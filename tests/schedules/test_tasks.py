@@ -1,5 +1,6 @@
 import pytest
 
+from recado_core.identity import contacts
 from recado_core.oversight import audit_log
 from recado_core.schedules import stored
 from recado_core.schedules.schedule import Pause
@@ -264,3 +265,18 @@ async def test_a_revoked_persons_stop_and_changes_are_audited(clock, recado, mod
         return {"task created", "reminder created"} <= actions
 
     await until(audited)
+
+
+async def test_it_spends_nothing_while_its_person_has_blocked_the_bot(
+    clock, recado, telegram, model, use, bea
+):
+    await use(bea, hourly("check the tide"))
+    [task], asked = await stored.everything(recado.store), len(model.requests)
+    telegram.block(bea.user)
+    await until(lambda: contacts.is_unreachable(recado.store, task.origin))
+    await clock.passes(HOUR, recado)
+    assert len(model.requests) == asked
+    telegram.block(bea.user, blocked=False)
+    await bea.asks("/start")
+    await clock.passes(HOUR, recado)
+    assert count(bea, "🗓 check the tide") == 1

@@ -18,7 +18,9 @@ TEXT_LIMIT, FILE_LIMIT = 2000, 10 * 2**20
 _EPOCH_MS = 1_420_070_400_000
 _CONTENT_INTENT, _CONTENT_FLAG = 1 << 15, 1 << 19
 _BUCKET, _BUCKET_SECONDS = 5, 1  # writes to one channel
-_ALL_NEEDED = sum(1 << bit for bit in (10, 11, 15, 16, 38))
+VIEW, SEND, ATTACH, HISTORY, SEND_IN_THREADS = (1 << bit for bit in (10, 11, 15, 16, 38))
+_ALL_NEEDED = VIEW | SEND | ATTACH | HISTORY | SEND_IN_THREADS
+SILENT = 1 << 12
 
 
 class ApiError(Exception):
@@ -38,6 +40,8 @@ class Channel:
     parent: int | None = None  # for a thread
     archived: bool = False
     private: bool = False
+    locked: bool = False
+    denied: int = 0  # the permissions that the bot lacks here
 
 
 @dataclass
@@ -53,6 +57,9 @@ class Message:
     flags: int = 0
     is_bot: bool = False
     pings: bool = False
+    pinged: list = field(default_factory=list)  # the users whom it was allowed to ping
+    reactions: list = field(default_factory=list)  # the bot's
+    extra: dict = field(default_factory=dict)  # more fields for its form on the wire
     edits: int = 0
     deleted: bool = False
 
@@ -72,6 +79,9 @@ class Discord(LoopbackServer):
         self.starts_left = 1000
         self.channels, self.messages, self.commands = {}, {}, []
         self.refusals = []  # (status, path)
+        self.blocked = set()  # users who take no DM from the bot
+        self.guild_delay = 0  # between READY and GUILD_CREATE
+        self.urls_expire = False  # whether an attachment's URL works only if it came by REST
         self.floods = 0  # how many of the next sends get a 429
         self.lost_replies = 0  # how many of the next sends work, but get a 503
         self._interactions, self._sessions, self._last_id = {}, {}, 0
@@ -90,9 +100,10 @@ class Discord(LoopbackServer):
             ("GET", channel + "/threads/archived/public", self._archived),
             ("GET", channel + "/messages", self._history),
             ("POST", channel + "/messages", self._create),
-            ("GET", message, lambda http, _: self._json(self._find(http))),
+            ("GET", message, self._get),
+            ("PUT", message + "/reactions/{emoji}/@me", self._react),
             ("PATCH", message, self._edit),
-            ("DELETE", message, lambda http, _: setattr(self._find(http), "deleted", True) or {}),
+            ("DELETE", message, self._delete),
         ):
             self.app.router.add_route(method, "/api" + path, self._served(handler))
         self.app.router.add_get("/gateway/", self._socket)
@@ -115,13 +126,39 @@ class Discord(LoopbackServer):
         )
         return channel.id
 
+    async def open_thread(self, user, message):
+        """It takes the message's id, and begins with a starter that points at the message."""
+        thread = self.channels[message.id] = Channel(message.id, parent=message.channel)
+        await self._dispatch("THREAD_CREATE", lambda _: self._channel(thread))
+        await self.say(user, thread.id, "", reply_to=message.id, extra={"type": 21})
+        return thread.id
+
+    async def forward(self, user, channel, text, file=None):
+        message = Message(self._new_id(), channel, user, text, file=file)
+        whole = self._json(self._add(message), _CONTENT_INTENT)
+        inner = {
+            name: whole[name] for name in ("type", "content", "attachments", "mentions", "flags")
+        }
+        inner |= {"embeds": [], "timestamp": "2026-03-02T09:30:00+00:00", "edited_timestamp": None}
+        message.extra = {
+            "content": "",
+            "attachments": [],
+            "message_snapshots": [{"message": inner}],
+            "message_reference": {"type": 1, "message_id": "5", "channel_id": "6"},
+        }
+        await self._dispatch("MESSAGE_CREATE", lambda intents: self._json(message, intents))
+        return message
+
     async def say(self, user, channel, text, **more):
         message = self._add(Message(self._new_id(), channel, user, text, **more))
         await self._dispatch("MESSAGE_CREATE", lambda intents: self._json(message, intents))
         return message
 
-    async def edit(self, message, text):
-        message.text = text
+    async def edit(self, message, text=None, **extra):
+        """With no text it is Discord's own change, such as a link's preview."""
+        if text is not None:
+            message.text, extra["edited_timestamp"] = text, datetime.now(UTC).isoformat()
+        message.extra |= extra
         await self._dispatch("MESSAGE_UPDATE", lambda intents: self._json(message, intents))
 
     async def press(self, user, message, custom_id):
@@ -179,6 +216,8 @@ class Discord(LoopbackServer):
             "resume_gateway_url": self._gateway()["url"],
             "application": {"id": str(BOT), "flags": 0},
         }
+        await socket.send_json({"op": 0, "s": 1, "t": "READY", "d": ready})
+        await asyncio.sleep(self.guild_delay)
         self._sessions[socket] = given["intents"]
         shared = [c for c in self.channels.values() if not c.user and not c.archived]
         guild = {
@@ -188,7 +227,6 @@ class Discord(LoopbackServer):
             "channels": [self._channel(c) for c in shared if not c.parent],
             "threads": [self._channel(c) for c in shared if c.parent],
         }
-        await socket.send_json({"op": 0, "s": 1, "t": "READY", "d": ready})
         await socket.send_json({"op": 0, "s": 2, "t": "GUILD_CREATE", "d": guild})
 
     async def _dispatch(self, name, payload):
@@ -209,6 +247,7 @@ class Discord(LoopbackServer):
             "version": 1,
             "data": data,
             "channel": self._channel(self.channels[channel]),
+            "app_permissions": str(self.permissions & ~self.channels[channel].denied),
             "locale": "en-GB",
             "attachment_size_limit": FILE_LIMIT,
             **({"user": self._user(user)} if self.channels[channel].user else in_guild),
@@ -229,6 +268,8 @@ class Discord(LoopbackServer):
                 if channel := http.match_info.get("channel"):
                     if int(channel) not in self.channels:
                         raise ApiError(404, 10003, "Unknown Channel")
+                    if self.channels[int(channel)].denied & VIEW:
+                        raise ApiError(403, 50001, "Missing Access")
                     if http.method != "GET" and "/messages" in http.path:
                         self._limit((http.method, channel), headers)
                 body = handler(http, await self._body(http))
@@ -314,13 +355,44 @@ class Discord(LoopbackServer):
 
     def _history(self, http, _):
         _require((limit := int(http.query["limit"])) <= 100, "limit")
-        found = self._visible(int(http.match_info["channel"]))
+        found = self._visible(channel := int(http.match_info["channel"]))
+        found = [] if self.channels[channel].denied & HISTORY else found
         found = [m for m in found if m.id > int(http.query["after"])][:limit]
         return [self._json(message) for message in reversed(found)]
+
+    def _get(self, http, _):
+        if self.channels[int(http.match_info["channel"])].denied & HISTORY:
+            raise ApiError(403, 50001, "Missing Access")
+        return self._json(self._find(http))
+
+    def _react(self, http, _):
+        self._find(http).reactions.append(http.match_info["emoji"])
+        return {}
+
+    def _delete(self, http, _):
+        if (message := self._find(http)).author != BOT:
+            if self.channels[message.channel].user:
+                raise ApiError(403, 50003, "Cannot execute action on a DM channel")
+            raise ApiError(403, 50013, "Missing Permissions")
+        message.deleted = True
+        return {}
+
+    def _require_permissions(self, channel, body):
+        if channel.user in self.blocked:
+            raise ApiError(403, 50007, "Cannot send messages to this user")
+        if channel.locked:
+            raise ApiError(403, 160005, "Thread is locked")
+        if channel.denied & (
+            (SEND_IN_THREADS if channel.parent else SEND) | ATTACH * ("file" in body)
+        ):
+            raise ApiError(403, 50013, "Missing Permissions")
+        if channel.denied & HISTORY and body.get("message_reference"):
+            raise ApiError(400, 160002, "Cannot reply without permission to read message history")
 
     def _create(self, http, body):
         channel, nonce = int(http.match_info["channel"]), body.get("nonce")
         _require(len(nonce or "") <= 25, "nonce")
+        self._require_permissions(self.channels[channel], body)
         earlier = [m for m in self.replies(channel) if nonce and m.nonce == nonce]
         if earlier and body.get("enforce_nonce"):
             return self._json(earlier[0])
@@ -365,11 +437,14 @@ class Discord(LoopbackServer):
         allowed = body.get("allowed_mentions", {"parse": ["everyone"], "replied_user": True})
         message.pings |= bool(allowed.get("parse") and re.search("<@|@everyone|@here", text))
         message.pings |= bool(allowed.get("replied_user") and message.reply_to)
+        message.pinged = [int(user) for user in allowed.get("users", ()) if f"<@{user}>" in text]
         message.text = text
         if "components" in body:
             message.buttons = {button["label"]: button["custom_id"] for button in buttons}
 
     async def _download(self, http):
+        if self.urls_expire and http.query["by"] != "rest":
+            raise web.HTTPNotFound
         return web.Response(body=self.messages[int(http.match_info["message"])].file[1])
 
     # State, and its form on the wire.
@@ -427,7 +502,7 @@ class Discord(LoopbackServer):
         granted = self.content_intent if intents is None else intents & _CONTENT_INTENT
         readable = granted or direct or BOT in (message.author, *mentioned)
         files = [message.file] if message.file and readable else []
-        url = f"{self.url}/cdn/{message.id}"
+        url = f"{self.url}/cdn/{message.id}?by={'rest' if intents is None else 'gateway'}"
         body = {
             "id": str(message.id),
             "channel_id": str(message.channel),
@@ -447,4 +522,4 @@ class Discord(LoopbackServer):
             replied = self._json(self.messages[message.reply_to], intents, quoted=True)
             body["referenced_message"] = replied
             body["message_reference"] = {"message_id": replied["id"], "channel_id": message.channel}
-        return body
+        return body | message.extra

@@ -1,16 +1,26 @@
 """What an adapter must do, and what it may ask of the gateway."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn, Protocol
+from typing import NoReturn, Protocol, runtime_checkable
 
 from recado_bot.adapters.notebook import Notebook
 from recado_bot.rendering.styled import Styled
 from recado_core.identity.ids import MessageId
-from recado_core.mailbox.messages import Attachment, Button, Chat, Incoming, Moved, Press, Sender
+from recado_core.mailbox.messages import (
+    Attachment,
+    Button,
+    Chat,
+    Incoming,
+    Moved,
+    Press,
+    Reachable,
+    Sender,
+)
 
-Event = Incoming | Press | Moved
+Event = Incoming | Press | Moved | Reachable
+MALFORMED = (AttributeError, LookupError, TypeError, ValueError)  # from reading an odd event
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,7 @@ class Part:
     buttons: tuple[tuple[Button, ...], ...] = ()
     reply_to: MessageId | None = None
     file: tuple[str, bytes] | None = None  # name and content
+    silent: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,8 +40,14 @@ class AppLimits:
     sends_per_second: int
     group_sends_per_minute: int | None = None
     preview_seconds: float | None = 1.0  # between edits of a preview; None for no previews
+    preview_after_seconds: float = 0  # for an app that leaves a mark where a message was deleted
     download_bytes: int = 20 * 2**20
     upload_bytes: int = 50 * 2**20
+
+
+def seconds_to_transfer(size: int) -> float:
+    """Enough for a slow line that is shared: 0.5 Mbit/s."""
+    return 60 + size / 62_500
 
 
 @dataclass(frozen=True)
@@ -49,6 +66,10 @@ class PlatformError(Exception):
     """The platform could not be reached, or failed. Trying again may work."""
 
 
+class NotConnected(PlatformError):
+    """The call never reached the platform, so the fault is not in what it carried."""
+
+
 class SlowDown(PlatformError):
     def __init__(self, seconds: float) -> None:
         super().__init__(f"asked to wait {seconds:g} s")
@@ -65,8 +86,16 @@ class MessageGone(Refused):
 
 class ChatMoved(Refused):
     def __init__(self, new_id: str) -> None:
-        super().__init__(f"the group is now {new_id}")
+        super().__init__(f"the chat is now {new_id}")
         self.new_id = new_id
+
+
+class ChatClosed(Refused):
+    """The bot was blocked or removed, or the chat is gone."""
+
+
+class ThreadGone(Refused):
+    """The thread was deleted or locked, but its chat may still be there."""
 
 
 class TooBig(Refused):
@@ -111,3 +140,16 @@ class App(Adapter, Protocol):
 
     async def check(self) -> list[Problem]:
         """Try its credentials and permissions, without disturbing a gateway that is running."""
+
+
+@runtime_checkable
+class HasReactions(Protocol):
+    async def react(self, chat: Chat, message: MessageId, emoji: str) -> None: ...
+
+
+@runtime_checkable
+class HasOwnerMenus(Protocol):
+    """An app that can show one person a menu of their own."""
+
+    async def show_owner_menus(self, owners: Mapping[str, str], notebook: Notebook) -> None:
+        """`owners` has the language of each owner's private chat, by the chat's id."""

@@ -77,6 +77,9 @@ class TerminalAdapter:
     async def delete(self, chat: Chat, message: MessageId) -> None:
         """What is printed stays."""
 
+    async def react(self, chat: Chat, message: MessageId, emoji: str) -> None:
+        self._console.print(emoji)
+
     async def show_typing(self, chat: Chat) -> None:
         """`recado chat` shows a spinner of its own."""
 

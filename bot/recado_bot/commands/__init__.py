@@ -11,10 +11,12 @@ from typing import NamedTuple, Self
 from recado_core.feature import features, modules
 from recado_core.handlers import Answering, Command, Handlers
 from recado_core.identity.access import Asker
+from recado_core.identity.people import Role
 from recado_core.mailbox.messages import Origin, Quote
 from recado_core.settings import Settings
 from recado_core.storage.store import Batch
 
+_GROUPS_ONLY = ("enable", "disable")
 _COMMAND = re.compile(r"/(\w{1,32})(?:\s+(.*))?", re.DOTALL | re.ASCII)
 
 
@@ -60,3 +62,12 @@ def every_command() -> dict[str, Command]:
     theirs = (command for feature in features() for command in feature.commands)
     found = {command.name: command for command in (*theirs, *handles.commands)}
     return dict(sorted(found.items(), key=lambda pair: pair[1].order))
+
+
+def commands_for(role: Role, *, in_group: bool) -> list[str]:
+    """What a menu should offer."""
+    return [
+        name
+        for name, command in every_command().items()
+        if command.is_for(role) and not (command.private_only if in_group else name in _GROUPS_ONLY)
+    ]

@@ -1,14 +1,18 @@
 """Deciding an approval, by its buttons or by /approve and /deny."""
 
+import time
+
 from recado_bot.commands import Request, handles
 from recado_core.handlers import Command, Pressed
 from recado_core.identity.people import Role
+from recado_core.mailbox import outbox
 from recado_core.oversight import approvals
 from recado_core.oversight.approvals import Approval, State
 from recado_core.text.catalogue import label, means
 from recado_core.text.markdown import Markdown, literal
 
 _CODE_LENGTH = 4  # of an approval's id; unlike a position in a list, it cannot shift
+_CLOCKS_DIFFER_SECONDS = 5  # the app's and ours
 
 
 def _may_decide(request: Request, approval: Approval) -> bool:
@@ -57,7 +61,7 @@ async def _decide(request: Request, state: State, command: str) -> None:
         request.say(f"approval_{state}")
 
 
-async def decided_in_words(request: Request) -> bool:
+async def decided_in_words(request: Request, sent_at: float) -> bool:
     """A typed yes or no decides the card in this chat, if it is the only thing that was asked."""
     typed = request.text.strip(" .!¡\n").replace(",", "").replace("’", "'")
     state = {(True, False): State.APPROVED, (False, True): State.DENIED}.get(
@@ -71,6 +75,10 @@ async def decided_in_words(request: Request) -> bool:
     if len(here) != 1 or here[0].origin.account not in request.asker.person.accounts:
         return False
     if not await approvals.is_last_question(request.store, here[0]):
+        return False
+    # After downtime, an "ok" that was typed before the card was there can arrive after it.
+    card = await outbox.placed(request.store, here[0].id)
+    if sent_at + _CLOCKS_DIFFER_SECONDS < (card.at if card else time.time()):
         return False
     approvals.decide(request.batch, here[0], state, request.origin)
     return True

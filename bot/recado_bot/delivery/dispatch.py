@@ -1,18 +1,21 @@
 """Reading a platform's outbox and previews, and handing each to its chat's lane."""
 
 import asyncio
+import contextlib
 import logging
 import time
+from collections.abc import Callable
 
 from recado_bot.adapters.base import Adapter, PlatformError, SlowDown
-from recado_bot.delivery.lane import Lane, Shared
+from recado_bot.delivery.attempts import Shared
+from recado_bot.delivery.lane import Lane
 from recado_bot.delivery.throttle import Window
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Chat, Preview
+from recado_core.oversight.redaction import Redactor
 from recado_core.process.background import alongside, cancel, log_failure, repeat
 from recado_core.settings import Settings
 from recado_core.storage.lease import Lease, LeaseLost
-from recado_core.storage.store import patiently
 
 log = logging.getLogger(__name__)
 
@@ -22,11 +25,13 @@ _SUPERSEDED_KEPT = 2000
 
 
 class Delivery:
-    def __init__(self, adapter: Adapter, lease: Lease, settings: Settings) -> None:
+    def __init__(
+        self, adapter: Adapter, lease: Lease, settings: Settings, is_up: Callable[[], bool]
+    ) -> None:
         self._adapter = adapter
         self._store = lease.store
         overall = Window(adapter.limits.sends_per_second, 1)
-        self._shared = Shared(adapter, lease, overall, settings)
+        self._shared = Shared(adapter, lease, overall, settings, is_up, Redactor(settings))
         self._typing = Window(2 * _TYPING_PER_SECOND, 1)
         self._lanes: dict[str, Lane] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -40,7 +45,7 @@ class Delivery:
             await cancel(self._tasks)
 
     def show_typing(self, chat: Chat) -> None:
-        quiet = (lane := self._lanes.get(chat.id)) and lane.quiet_until > time.monotonic()
+        quiet = (lane := self._lanes.get(chat.id)) and lane.attempts.quiet_until > time.monotonic()
         if not quiet and self._typing.has_spare() and self._shared.overall.has_spare():
             self._typing.note()
             self._keep(asyncio.create_task(self._type(chat)))
@@ -49,7 +54,7 @@ class Delivery:
         try:
             await self._adapter.show_typing(chat)
         except SlowDown as error:
-            self._lane(chat).quiet_until = time.monotonic() + error.seconds
+            self._lane(chat).attempts.slow_down(error)
         except PlatformError as error:
             log.debug("Could not show typing: %s", error)
 
@@ -77,7 +82,7 @@ class Delivery:
             self.show_typing(preview.chat)
         elif self._adapter.limits.preview_seconds is not None:
             lane = self._lane(preview.chat)
-            lane.previews[preview.handle] = preview
+            lane.previews.offer(preview)
             lane.wake.set()
 
     def _lane(self, chat: Chat) -> Lane:
@@ -87,22 +92,9 @@ class Delivery:
         return self._lanes[chat.id]
 
     async def _run_lane(self, chat: str) -> None:
-        lane = self._lanes[chat]
-        while True:
-            try:
-                await lane.run(_IDLE_SECONDS)
-                del self._lanes[chat]
-                return
-            except LeaseLost:
-                return  # the gateway is about to stop this delivery
-            except Exception as error:  # noqa: BLE001 - one bad message must not block its chat
-                log_failure("A delivery", error)
-                if lane.messages:
-                    position, message = lane.messages.popleft()
-                    batch = self._store.batch()
-                    outbox.note_failure(batch, message, type(error).__name__)
-                    outbox.settle(batch, position, message)
-                    await patiently(batch.commit)
+        with contextlib.suppress(LeaseLost):  # the gateway is about to stop this delivery
+            await self._lanes[chat].run(_IDLE_SECONDS)
+            del self._lanes[chat]
 
     def _keep(self, task: asyncio.Task[None]) -> None:
         def done(_: object) -> None:

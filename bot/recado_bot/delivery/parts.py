@@ -27,25 +27,35 @@ async def mentions_in(store: Store, message: Outgoing) -> Styled:
     return found
 
 
-async def parts_of(
-    message: Outgoing, mentions: Styled, adapter: Adapter, files_dir: Path
-) -> list[Part]:
-    """The file, if any, then the text. The buttons go on the last part."""
+def text_parts(message: Outgoing, mentions: Styled, adapter: Adapter) -> list[Part]:
+    """The buttons go on the last part."""
     whole = render(message.text)
     if not whole.text.strip():  # all markup, such as a lone "#"
         whole = Styled(message.text)
     if mentions.text and any(s.start == 0 and s.style in ("block", "quote") for s in whole.spans):
         mentions += Styled("\n")
     bodies = split(mentions + whole, adapter.fits)
-    parts = [Part(key=f"{message.id}-{n}", body=body) for n, body in enumerate(bodies)]
+    parts = [
+        Part(f"{message.id}-{n}", body, silent=message.silent) for n, body in enumerate(bodies)
+    ]
     if parts:
         parts[-1] = replace(parts[-1], buttons=message.buttons)
-    if file := message.file:
-        content = await asyncio.to_thread(_read, file, files_dir, adapter.limits.upload_bytes)
-        parts.insert(0, Part(key=f"{message.id}-f", body=Styled(""), file=(file.name, content)))
     if parts and not mentions.text:  # a reply would also ping whoever it replies to
         parts[0] = replace(parts[0], reply_to=message.reply_to)
     return parts
+
+
+async def file_part(message: Outgoing, adapter: Adapter, files_dir: Path) -> Part:
+    """If there is text too, that is what the phone announces."""
+    assert message.file
+    content = await asyncio.to_thread(_read, message.file, files_dir, adapter.limits.upload_bytes)
+    return Part(
+        key=f"{message.id}-f",
+        body=Styled(""),
+        file=(message.file.name, content),
+        reply_to=None if message.text else message.reply_to,
+        silent=message.silent or bool(message.text),
+    )
 
 
 def _read(file: File, files_dir: Path, limit: int) -> bytes:

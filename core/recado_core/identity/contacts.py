@@ -95,11 +95,25 @@ async def reach(
 
 async def owners(store: Store, settings: Settings) -> list[Origin]:
     """One origin for each owner who can be reached, even one who has not yet written."""
+    found = await _every_owner(store, settings)
+    return [origin for person in found if (origin := await reach(store, settings, person))]
+
+
+async def owners_on(store: Store, settings: Settings, platform: str) -> dict[str, str]:
+    """The language of each owner who has written on one app, by the id of their chat there."""
+    return {
+        contact.chat.id: person.language or contact.language
+        for person in await _every_owner(store, settings)
+        for stored in await store.redis.hmget(_CONTACTS, person.accounts)
+        if stored and (contact := _Contact.load(stored)).chat.platform == platform
+    }
+
+
+async def _every_owner(store: Store, settings: Settings) -> list[Person]:
     known = await people.everyone(store)
     unseen = {*settings.owners} - {account for person in known for account in person.accounts}
     known += [people.newcomer(Sender(account=AccountId(a), name=a)) for a in sorted(unseen)]
-    found = [p for p in known if people.role_of(p, settings) is Role.OWNER]
-    return [origin for person in found if (origin := await reach(store, settings, person))]
+    return [person for person in known if people.role_of(person, settings) is Role.OWNER]
 
 
 DATA = wordless("where each account is reached", _CONTACTS, _CLOSED, _UNREACHABLE, lasts="for ever")

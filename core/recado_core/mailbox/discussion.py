@@ -1,7 +1,7 @@
 """What was lately said in a group, so that the bot knows it when it is called in."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 
 from pydantic import Field
@@ -27,6 +27,7 @@ class Remark(Record):
     text: Text
     thread: str | None = None
     to_bot: bool = False
+    message: str | None = None  # so that an edit can replace it
     at: float = Field(default_factory=time.time)
 
     @property
@@ -39,17 +40,34 @@ def _key(group: AudienceId) -> str:
     return f"discussion:{group}"
 
 
-def note(batch: Batch, group: AudienceId, message: Incoming, *, to_bot: bool) -> None:
+async def note(batch: Batch, group: AudienceId, message: Incoming, *, to_bot: bool) -> None:
+    if message.edited:
+        await erase(batch, group, lambda remark: remark.message == message.message_id)
     files = "".join(f" [file: {attachment.name}]" for attachment in message.attachments)
     words = message.text or (message.quote.text if message.quote else "")
+    if message.quote and message.forwarded:
+        words = f"[forwarded from {shorten(message.quote.author or '', 60)}] {words}"
     if not (text := shorten(words + files, _LONGEST_REMARK)):
         return
     author = shorten(message.sender.name, 60)
-    remark = Remark(author=author, text=text, thread=message.chat.thread, to_bot=to_bot)
+    remark = Remark(
+        author=author,
+        text=text,
+        thread=message.chat.thread,
+        to_bot=to_bot,
+        message=message.message_id,
+    )
     batch.add("ZADD", _key(group), remark.at, remark.dump())
     batch.add("ZREMRANGEBYSCORE", _key(group), 0, remark.at - _KEPT_SECONDS)
     batch.add("ZREMRANGEBYRANK", _key(group), 0, -_KEPT - 1)
     batch.add("EXPIRE", _key(group), _KEPT_SECONDS)
+
+
+async def note_as_to_bot(batch: Batch, group: AudienceId, messages: Collection[str | None]) -> None:
+    for stored in await batch.store.redis.zrange(_key(group), 0, -1):
+        if (remark := Remark.load(stored)).message in messages:
+            batch.add("ZREM", _key(group), stored)
+            batch.add("ZADD", _key(group), remark.at, remark.but(to_bot=True).dump())
 
 
 async def recent(store: Store, origin: Origin) -> list[Remark]:

@@ -27,6 +27,10 @@ class Said(Record):
     text: Text
     quote: Quote | None = None
     attachments: tuple[Attachment, ...] = ()
+    root: Quote | None = None  # what its thread was opened on, if it is the thread's first
+    edited: bool = False  # it corrects the earlier message with the same `origin.message_id`
+    sent_at: float | None = None  # by the platform's clock: before `origin.at`, after downtime
+    more_until: float = 0  # it says that more is coming, which is waited for until then
 
 
 class Resume(Record):

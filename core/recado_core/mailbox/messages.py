@@ -1,7 +1,7 @@
 """Messages in their neutral form: what adapters produce and what delivery sends."""
 
 import time
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -44,10 +44,12 @@ class Sender(Value):
 
 
 class Quote(Value):
-    """What a message replies to."""
+    """What a message replies to, or forwards."""
 
     author: Text | None  # None for the bot itself
     text: Text
+    forwarded: bool = False
+    at: float | None = None  # when a forwarded message was first written
 
 
 class Attachment(Value):
@@ -59,7 +61,14 @@ class Attachment(Value):
     size: int | None = None
     media_type: str | None = None
     voice: bool = False
-    in_album: bool = False
+    quoted: bool = False  # it belongs to an earlier message, which this one points at
+
+
+class Root(Value):
+    """The message that a thread was opened on."""
+
+    quote: Quote
+    attachments: tuple[Attachment, ...] = ()
 
 
 class Incoming(Value):
@@ -71,10 +80,20 @@ class Incoming(Value):
     quote: Quote | None = None
     attachments: tuple[Attachment, ...] = ()
     unreadable: str | None = None  # the catalogue's entry for why the text was withheld
+    sent_at: float = Field(default_factory=time.time)  # by the platform's clock
+    edited: bool = False  # this is a new version of `message_id`
+    continues: bool = False  # it is so long that the app may have cut it, and the rest will follow
+    album: str | None = None  # shared by messages that were sent as one
+    root: Root | None = None
     # These matter only in groups.
     addressed: bool = False  # it mentions the bot or replies to it. The mention is not in `text`
-    album: str | None = None  # shared by messages that were sent as one
+    to_others: bool = False  # it mentions or replies to someone else
+    in_side_thread: bool = False  # a thread about one thing, and not a forum's standing topic
     chat_title: Text = ""
+
+    @property
+    def forwarded(self) -> bool:
+        return self.quote is not None and self.quote.forwarded
 
 
 class Press(Value):
@@ -91,6 +110,15 @@ class Moved(Value):
     event_id: str
     chat: Chat
     old_id: str
+
+
+class Reachable(Value):
+    """The bot was blocked or removed, or that was undone."""
+
+    event_id: str
+    chat: Chat
+    account: AccountId  # who did it
+    reachable: bool
 
 
 class Origin(Value):
@@ -130,12 +158,17 @@ class File(Value):
     path: str | None = None
 
 
+class Reaction(Value):
+    message: MessageId
+    emoji: Literal["👍", "👌", "👀"]  # Telegram takes only a fixed set
+
+
 class Outgoing(Record):
     id: str = Field(default_factory=new_id)  # stable across retries
     chat: Chat
     text: Text = ""  # Markdown
     buttons: tuple[tuple[Button, ...], ...] = ()
-    file: File | None = None  # sent before the text
+    file: File | None = None  # sent before the text, which waits for it only if it has buttons
     language: str = "en"  # for saying that the file could not be sent
     reply_to: MessageId | None = None
     handle: str | None = None  # a later message with the same handle rewrites this one
@@ -143,6 +176,10 @@ class Outgoing(Record):
     supersedes: str | None = None  # the handle of a preview that this message takes the place of
     deletes: MessageId | None = None  # a person's message, removed first where the app allows it
     notifies: tuple[AccountId, ...] = ()  # whom it pings in a group. No one else is pinged
+    silent: bool = False  # it makes no sound on a phone
+    reaction: Reaction | None = None  # tried once, since nothing depends on it
+    rerouted: bool = False  # it was meant for another chat, and will not be sent a third way
+    is_report: bool = False  # it says that another was not delivered, so its own loss is not told
     # Whose it is, so that one that fails can be hidden from others, and erased.
     audience: AudienceId | None = None
     account: AccountId | None = None

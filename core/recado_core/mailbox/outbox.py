@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import AsyncIterator
-from typing import Any
+from typing import Any, Literal
 
 from recado_core.identity.ids import MessageId
-from recado_core.mailbox.messages import Origin, Outgoing, Preview
+from recado_core.mailbox.messages import Origin, Outgoing, Preview, Reaction
 from recado_core.storage.capped import CappedList
 from recado_core.storage.records import Record, Text
 from recado_core.storage.store import Batch, Store
@@ -52,6 +52,12 @@ def reply(batch: Batch, origin: Origin, text: str, **fields: Any) -> None:
     send(batch, Outgoing(text=text, audience=origin.audience, account=origin.account, **fields))
 
 
+def react(batch: Batch, origin: Origin, emoji: Literal["👍", "👌", "👀"]) -> None:
+    """Acknowledge the request, where a message would be noise."""
+    if origin.message_id:
+        reply(batch, origin, "", reaction=Reaction(message=origin.message_id, emoji=emoji))
+
+
 async def read(store: Store, platform: str, after: str) -> list[tuple[str, Outgoing]]:
     """Entries past position `after`, waiting a little for the first."""
     found = await store.redis.xread({_stream(platform): after}, count=200, block=2000)
@@ -78,9 +84,18 @@ def note_parts_sent(batch: Batch, message: Outgoing, count: int) -> None:
     batch.add("HSET", _PARTS_SENT, message.id, count)
 
 
+async def owes_file(store: Store, message: Outgoing) -> bool:
+    """Whether its text went ahead of its file, which is still not out."""
+    return bool(await store.redis.hexists(_PARTS_SENT, f"{message.id}:file"))
+
+
+def note_file_owed(batch: Batch, message: Outgoing) -> None:
+    batch.add("HSET", _PARTS_SENT, f"{message.id}:file", 1)
+
+
 def settle(batch: Batch, position: str, message: Outgoing) -> None:
     batch.add("XDEL", _stream(message.chat.platform), position)
-    batch.add("HDEL", _PARTS_SENT, message.id)
+    batch.add("HDEL", _PARTS_SENT, message.id, f"{message.id}:file")
 
 
 def note_failure(batch: Batch, message: Outgoing, reason: str) -> None:

@@ -66,11 +66,19 @@ class Trial:
         await self.settle()
 
     async def say(
-        self, text: str, *, file: tuple[str, bytes] | None = None, deny: bool = False
+        self,
+        text: str,
+        *,
+        file: tuple[str, bytes] | None = None,
+        deny: bool = False,
+        **more: object,
     ) -> str:
-        """All that comes back. Each approval is given, unless told to `deny`."""
+        """All that comes back. Each approval is given, unless told to `deny`.
+
+        `more` has other fields of the message, such as a `quote`.
+        """
         before = set(self.screen)
-        await self._submit(text, file)
+        await self._submit(text, file, **more)
         await self.settle()
         while cards := [(m, part) for m, part in self.screen.items() if _is_an_approval(part)]:
             (message, card), self.taps = cards[0], self.taps + 1
@@ -106,13 +114,15 @@ class Trial:
                 return
             await asyncio.sleep(0.1)
 
-    async def _submit(self, text: str, file: tuple[str, bytes] | None = None) -> None:
+    async def _submit(
+        self, text: str, file: tuple[str, bytes] | None = None, **more: object
+    ) -> None:
         sent = (Attachment(reference=new_id(), name=file[0]),) if file else ()
         self._phones.uploads |= {one.reference: file[1] for one in sent if file}
         await self._phones.submit(
             Incoming(
                 event_id=new_id(), chat=self._chat, sender=self._sender, text=text, attachments=sent
-            )
+            ).but(**more)
         )
 
     @property

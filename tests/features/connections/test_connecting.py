@@ -63,6 +63,7 @@ async def test_a_member_connects_and_no_password_is_kept_in_the_clear(
     login = f"{calendar.server.url} {calendar.user} {calendar_server.PASSWORD}"
     secrets.append(bea.says(f"/connect {login}"))
     await bea.sees("Your calendar is connected")
+    bea.telegram.is_administrator = True
     secrets.append(bea.in_group().says(f"/connect {login}"))
     await bea.in_group().sees("change the password")
     assert all(message.deleted for message in secrets)

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.standins.discord import BOT
+from tests.standins.discord import BOT, SILENT
 from tests.support.apps.seat import App, Seat
 from tests.support.waiting import until
 
@@ -11,6 +11,8 @@ class _Shown:
     def __init__(self, message):
         self.message = message
         self.is_photo = bool(message.file) and message.file[0].endswith(".png")
+        self.silent = bool(message.flags & SILENT)
+        self.pinged = [f"discord:{user}" for user in message.pinged]
 
     @property
     def text(self):
@@ -37,8 +39,30 @@ class DiscordSeat(Seat):
         replied = reply_to and reply_to.id
         return await self._server.say(self.user, self.channel, text, file=file, reply_to=replied)
 
-    async def edits(self, message, text):
-        await self._server.edit(message, text)
+    async def edits(self, message, text, *, mention=False):
+        await self._server.edit(message, f"<@{BOT}> {text}" if mention else text)
+
+    async def forwards(self, text, *, file=None):
+        return await self._server.forward(self.user, self.channel, text, file)
+
+    async def leaves(self):
+        self._server.blocked.add(self.user)
+
+    async def returns(self):
+        self._server.blocked.discard(self.user)
+        await self.says("/start")  # Discord says nothing of it
+        return self
+
+    def reactions_to(self, message):
+        return message.reactions
+
+    async def in_thread_on(self, message):
+        thread = await self._server.open_thread(self.user, message.message)
+        return DiscordSeat(self._server, self.user, thread)
+
+    def beside(self, other):
+        """The same person, looking at where `other` is."""
+        return DiscordSeat(self._server, self.user, other.channel)
 
     async def presses(self, card, label):
         button = await self._button(card, label)

@@ -36,6 +36,14 @@ class Shown:
         return self.content["msgtype"] == "m.image"
 
     @property
+    def silent(self):
+        return self.content["msgtype"] == "m.notice"
+
+    @property
+    def pinged(self):
+        return [f"matrix:{user}" for user in self.content["m.mentions"].get("user_ids", [])]
+
+    @property
     def reply_to(self):
         replied = self.relation.get("m.in_reply_to", {}).get("event_id")
         return None if self.relation.get("is_falling_back") else replied
@@ -57,7 +65,8 @@ class Person:
         self.client.restore_login(login["user_id"], login["device_id"], login["access_token"])
         self.client.add_event_callback(self._note, nio.Event)
         self.id, self.shown, self._bot = login["user_id"], {}, bot
-        self._reactions = {}
+        self.login, self._reactions = login, {}
+        self.reacted = {}  # one of their messages -> the bot's reactions to it
 
     async def start(self):
         await self.client.keys_upload()
@@ -79,6 +88,8 @@ class Person:
                 message.seeds.pop(event.redacts, None)
         elif target and relation["rel_type"] == "m.annotation":
             target.seeds[event.event_id] = relation["key"]
+        elif relation.get("rel_type") == "m.annotation":
+            self.reacted.setdefault(relation["event_id"], []).append(relation["key"])
         elif target and relation["rel_type"] == "m.replace":
             target.content, target.edits = content["m.new_content"], target.edits + 1
             target.encrypted &= event.decrypted
@@ -147,8 +158,12 @@ class MatrixSeat(Seat):
             content["file"] = keys | {"url": stored.content_uri}
         return await self.person.send(self.room, content)
 
-    async def edits(self, message, text):
-        new = {"msgtype": "m.text", "body": re.sub(r"^/", "!", text)}
+    async def edits(self, message, text, *, mention=False):
+        new = {
+            "msgtype": "m.text",
+            "body": f"Recado: {text}" if mention else re.sub(r"^/", "!", text),
+        }
+        new["m.mentions"] = {"user_ids": [self._bot] if mention else []}
         relation = {"rel_type": "m.replace", "event_id": message.id}
         await self.person.send(self.room, new | {"m.new_content": new, "m.relates_to": relation})
 
@@ -156,8 +171,26 @@ class MatrixSeat(Seat):
         await self.person.react(card, await self._button(card, label))
 
     async def in_new_thread(self):
-        root = await self.says("a thread starts here")
-        return MatrixSeat(self.person, self.room, self._bot, root.id)
+        return await self.in_thread_on(await self.says("a thread starts here"))
+
+    async def in_thread_on(self, message):
+        return MatrixSeat(self.person, self.room, self._bot, message.id)
+
+    def beside(self, other):
+        """The same person, looking at where `other` is."""
+        return MatrixSeat(self.person, other.room, self._bot, other._thread)
+
+    async def leaves(self):
+        await self.person.client.room_leave(self.room)
+
+    async def returns(self):
+        """A chat that was left is opened again as a new room."""
+        made = await self.person.client.room_create(invite=[self._bot], initial_state=[_ENCRYPTION])
+        await self.person.sees_member(made.room_id, self._bot)
+        return MatrixSeat(self.person, made.room_id, self._bot)
+
+    def reactions_to(self, message):
+        return self.person.reacted.get(message.id, [])
 
 
 class MatrixApp(App):

@@ -8,9 +8,11 @@ OWNER, MEMBER, STRANGER = 1001, 1002, 1666
 class Seat:
     """One person looking at one chat or thread.
 
-    A driver adds `says(text, file=None, reply_to=None, mention=False)`, `edits(message, text)`,
-    `presses(card, label)`, `in_new_thread()` and `messages`: the bot's messages that are on the
-    screen. Each has `id`, `text`, `buttons`, `reply_to`, `file` and `is_photo`, and stays current.
+    A driver adds `says(text, file=None, reply_to=None, mention=False)`, `presses(card, label)`,
+    `edits(message, text, mention=False)`, `in_new_thread()`, `leaves()`, `returns()`,
+    `reactions_to(message)` and `messages`: the bot's messages that are on the screen. Each has
+    `id`, `text`, `buttons`, `reply_to`, `file`, `is_photo`, `silent`, `edits` and `pinged` (the
+    accounts), and stays current.
     """
 
     def __init__(self, account):

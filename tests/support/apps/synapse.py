@@ -98,6 +98,12 @@ class Synapse:
         made = self._http.post(path, json={"nonce": nonce, "mac": mac, **user})
         return made.raise_for_status().json()
 
+    def call(self, login, method, path, body=None):
+        """The client API, as the user who has `login`."""
+        headers = {"Authorization": f"Bearer {login['access_token']}"}
+        done = self._http.request(method, f"/_matrix/client/v3{path}", json=body, headers=headers)
+        return done.raise_for_status().json()
+
     def administer(self, method, path, body=None):
         headers = {"Authorization": f"Bearer {self._admin['access_token']}"}
         done = self._http.request(method, f"/_synapse/admin{path}", json=body, headers=headers)

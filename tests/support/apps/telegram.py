@@ -12,6 +12,14 @@ class _Shown:
         self.file = message.file and (message.file.name, message.file.content)
         self.is_photo = "photo" in message.attachment
 
+    @property
+    def edits(self):
+        return len(self.versions) - 1
+
+    @property
+    def pinged(self):
+        return [f"telegram:{e['user']['id']}" for e in self.entities if e["type"] == "text_mention"]
+
     def __getattr__(self, name):
         return getattr(self.message, name)
 
@@ -35,8 +43,24 @@ class TelegramSeat(Seat):
             document=file and File(*file),
         )
 
-    async def edits(self, message, text):
-        self._server.edit(message, text)
+    async def edits(self, message, text, *, mention=False):
+        self._server.edit(message, f"@{USERNAME} {text}" if mention else text)
+
+    async def forwards(self, text, *, file=None):
+        origin = {"type": "hidden_user", "sender_user_name": "Eve", "date": 1772443800}
+        return self._server.say(
+            self._user, text, chat=self._chat, document=file and File(*file), forward_origin=origin
+        )
+
+    async def leaves(self):
+        self._server.block(self._user)
+
+    async def returns(self):
+        self._server.block(self._user, blocked=False)
+        return self
+
+    def reactions_to(self, message):
+        return message.reactions
 
     async def presses(self, card, label):
         self._server.press(self._user, card.message, await self._button(card, label))

@@ -43,7 +43,10 @@ async def open_file(
     locked: LockedConversation, batch: Batch, said: Said, file: Attachment, path: str
 ) -> Opened:
     """`path` is in the workspace. The person is told of a transcript or a problem by `batch`."""
-    origin, saved = said.origin, unopened(path).note
+    origin = said.origin
+    saved = (
+        f"[The quoted message has a file, saved as {path}]" if file.quoted else unopened(path).note
+    )
     real = locked.settings.workspace(origin.audience).resolve() / path
     try:
         _check_size(real.lstat().st_size, _LARGEST_FILE)
@@ -54,8 +57,10 @@ async def open_file(
             return Opened(saved, image=await outgoing.keep_image(locked.settings, file.id, jpeg))
         if kind is Kind.RECORDING:
             words = await _transcript(locked, batch, said, file, content)
-            outbox.reply(batch, origin, text("transcript", origin.language, words=words))
-            if file.voice and not said.quote:  # a quoted one may be someone else's
+            heard = text("transcript", origin.language, words=words)
+            outbox.reply(batch, origin, heard, silent=True)
+            # One that is forwarded or quoted may be someone else's.
+            if file.voice and not (file.quoted or (said.quote and said.quote.author)):
                 return Opened(f"[Sent a voice note, which says:]\n{words}", spoken=words)
             return Opened(f"{saved}\n[It is a recording, which says:]\n{words}")
         if kind is not Kind.SQLITE:

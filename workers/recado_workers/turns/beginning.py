@@ -21,7 +21,7 @@ async def begin(locked: LockedConversation, items: Sequence[Item]) -> Turn | Non
     origin, batch = items[0].origin, locked.lease.batch()
     if (heard := await hear(locked, batch, origin, items)) is None:
         return None
-    turn = await start(locked, batch, origin, heard, sent_at=origin.at)
+    turn = await start(locked, batch, origin, heard, sent_at=items[0].sent_at or origin.at)
     await batch.commit()
     return turn
 

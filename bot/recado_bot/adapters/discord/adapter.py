@@ -5,13 +5,23 @@ import hashlib
 import io
 import logging
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
 import discord
 
-from recado_bot.adapters.base import AppLimits, Listener, Part, PlatformError, Problem, Refused
+from recado_bot.adapters.base import (
+    AppLimits,
+    Listener,
+    NotConnected,
+    Part,
+    PlatformError,
+    Problem,
+    Refused,
+)
 from recado_bot.adapters.discord import events, session
+from recado_bot.adapters.discord.contents import files_of
 from recado_bot.adapters.discord.receiving import Receiver
 from recado_bot.adapters.discord.session import translated_errors
 from recado_bot.rendering.markup import as_discord
@@ -93,24 +103,17 @@ class DiscordAdapter:
             log.warning("Could not publish the slash commands: %s", error)
 
     async def send(self, chat: Chat, part: Part) -> MessageId:
-        with translated_errors():
+        in_thread = bool(chat.thread or chat.within)
+        with translated_errors(
+            session.TO_ATTACH if part.file else session.to_post(in_thread=in_thread)
+        ):
             channel = await self._channel(chat)
-            extras: dict[str, Any] = {"view": _view(part)}
-            if users := [discord.Object(user) for user in part.body.mentioned]:
-                extras["allowed_mentions"] = discord.AllowedMentions(users=users)
-            if part.file:  # Discord shows an image as a photo by itself
-                extras["file"] = discord.File(io.BytesIO(part.file[1]), filename=part.file[0])
-            if part.reply_to:
-                extras["reference"] = discord.MessageReference(
-                    message_id=int(part.reply_to), channel_id=channel.id, fail_if_not_exists=False
-                )
-            sent = await channel.send(
-                as_discord(part.body) or None,
-                nonce=hashlib.sha256(part.key.encode()).hexdigest()[:25],
-                suppress_embeds=True,  # a preview is a fetch
-                **extras,
-            )
-        return MessageId(str(sent.id))
+            try:
+                return await _send(channel, part)
+            except discord.HTTPException as error:
+                if error.code != session.NO_HISTORY:  # without which a bot cannot reply
+                    raise
+            return await _send(channel, replace(part, reply_to=None))
 
     async def edit(self, chat: Chat, message: MessageId, part: Part) -> None:
         with translated_errors():
@@ -125,14 +128,25 @@ class DiscordAdapter:
         with translated_errors():
             await (await self._channel(chat)).typing()
 
-    async def download(self, attachment: Attachment, to: Path) -> None:
-        channel, message, wanted = map(int, attachment.reference.split("/"))
+    async def react(self, chat: Chat, message: MessageId, emoji: str) -> None:
         with translated_errors():
-            fresh = await self._client.get_partial_messageable(channel).fetch_message(message)
-            if (file := discord.utils.get(fresh.attachments, id=wanted)) is None:
-                raise Refused("it was removed from the message")
-            content = await file.read()
+            await (await self._channel(chat)).get_partial_message(int(message)).add_reaction(emoji)
+
+    async def download(self, attachment: Attachment, to: Path) -> None:
+        place, _, url = attachment.reference.partition(" ")
+        with translated_errors():
+            try:
+                content = await self._client.http.get_from_cdn(url or await self._new_url(place))
+            except (discord.NotFound, discord.Forbidden):  # the URL has expired
+                content = await self._client.http.get_from_cdn(await self._new_url(place))
         await asyncio.to_thread(to.write_bytes, content)
+
+    async def _new_url(self, place: str) -> str:
+        channel, message, wanted = map(int, place.split("/"))
+        fresh = await self._client.get_partial_messageable(channel).fetch_message(message)
+        if (file := discord.utils.get(files_of(fresh), id=wanted)) is None:
+            raise Refused("it was removed from the message")
+        return file.url
 
     async def is_private(self, chat: Chat) -> bool:
         return chat.private  # no one can join a bot's DM
@@ -145,7 +159,7 @@ class DiscordAdapter:
     @property
     def _client(self) -> discord.Client:
         if self._signed_in is None or self._signed_in.is_closed():
-            raise PlatformError("not yet signed in")
+            raise NotConnected("not yet signed in")
         return self._signed_in
 
     async def _channel(self, chat: Chat) -> discord.PartialMessageable:
@@ -153,6 +167,26 @@ class DiscordAdapter:
         if channel.startswith("@"):  # someone who has not yet written
             channel = str((await self._client.create_dm(discord.Object(channel[1:]))).id)
         return self._client.get_partial_messageable(int(channel))
+
+
+async def _send(channel: discord.PartialMessageable, part: Part) -> MessageId:
+    extras: dict[str, Any] = {"view": _view(part)}
+    if users := [discord.Object(user) for user in part.body.mentioned]:
+        extras["allowed_mentions"] = discord.AllowedMentions(users=users)
+    if part.file:  # Discord shows an image as a photo by itself
+        extras["file"] = discord.File(io.BytesIO(part.file[1]), filename=part.file[0])
+    if part.reply_to:
+        extras["reference"] = discord.MessageReference(
+            message_id=int(part.reply_to), channel_id=channel.id, fail_if_not_exists=False
+        )
+    sent = await channel.send(
+        as_discord(part.body) or None,
+        nonce=hashlib.sha256(f"{channel.id} {part.key}".encode()).hexdigest()[:25],
+        suppress_embeds=True,  # a preview is a fetch
+        silent=part.silent,
+        **extras,
+    )
+    return MessageId(str(sent.id))
 
 
 def _view(part: Part) -> discord.ui.View | None:

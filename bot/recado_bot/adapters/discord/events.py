@@ -1,16 +1,31 @@
 """Discord's messages and interactions, as neutral events."""
 
+import logging
 import re
 from typing import Any
 
 import discord
 
-from recado_bot.commands import every_command
+from recado_bot.adapters.base import MALFORMED
+from recado_bot.adapters.discord.contents import all_in, attachments_of, typed_in
+from recado_bot.commands import commands_for, every_command
 from recado_core.identity.ids import AccountId, MessageId
-from recado_core.mailbox.messages import Attachment, Chat, Incoming, Press, Quote, Sender
+from recado_core.identity.people import Role
+from recado_core.mailbox.messages import Chat, Incoming, Press, Quote, Root, Sender
 from recado_core.text import catalogue
 
-_USER_MENTION = re.compile(r"<@!?(\d+)>")
+log = logging.getLogger(__name__)
+
+_WRITTEN = (
+    discord.MessageType.default,
+    discord.MessageType.reply,
+    discord.MessageType.chat_input_command,
+    discord.MessageType.context_menu_command,
+)  # the rest are Discord's own announcements, such as a thread's starter
+_MAY_BE_CUT = 1900
+_IN_SERVERS, _IN_DIRECT = 0, 1
+# Discord knows nothing of our roles, so those who may add a bot stand in for the owners.
+_OWNERS = str(discord.Permissions(manage_guild=True).value)
 
 
 def slash_commands() -> list[Any]:
@@ -27,14 +42,26 @@ def slash_commands() -> list[Any]:
         }
 
     option = {"type": 3, "name": "text", "required": False, **described("slash_option")}
+    places = {
+        _IN_SERVERS: commands_for(Role.OWNER, in_group=True),
+        _IN_DIRECT: commands_for(Role.OWNER, in_group=False),
+    }
     return [
-        {"name": name, "options": [option], **described(f"command_{name}")}
-        for name in every_command()
+        {
+            "name": name,
+            "options": [option],
+            "contexts": [place for place, names in places.items() if name in names],
+            "default_member_permissions": None if command.is_for(Role.MEMBER) else _OWNERS,
+            **described(f"command_{name}"),
+        }
+        for name, command in every_command().items()
     ]
 
 
-def from_message(message: discord.Message, me: int, *, content_visible: bool) -> Incoming | None:
-    if message.is_system() or message.author.id == me:
+def from_message(
+    message: discord.Message, me: int, *, content_visible: bool, edited: bool = False
+) -> Incoming | None:
+    if message.type not in _WRITTEN or message.author.id == me:
         return None
     chat = _chat(message.channel)
     replied = message.reference and message.reference.resolved
@@ -43,23 +70,38 @@ def from_message(message: discord.Message, me: int, *, content_visible: bool) ->
     role = message.guild and message.guild.self_role
     ours = rf"<@!?{me}>" + (f"|<@&{role.id}>" if role else "")
     addressed = bool(re.search(ours, message.content)) or bool(replied and replied.author.id == me)
-    text = _text(message, re.sub(rf"^\s*(?:{ours})[\s,:]*", "", message.content))
-    attachments = _attachments(message)
-    if replied and replied.author.id != me and not chat.private:
-        attachments += _attachments(replied)
-    withheld = not (content_visible or chat.private or message.content or message.attachments)
-    return Incoming(
-        event_id=str(message.id),
+    when = message.edited_at if edited and message.edited_at else message.created_at
+    incoming = Incoming(
+        event_id=f"{message.id}:{when.timestamp()}" if edited else str(message.id),
         chat=chat,
         sender=_sender(message.author),
         message_id=MessageId(str(message.id)),
-        text=text,
-        quote=_quote(message, replied, me),
-        attachments=attachments,
-        unreadable="unreadable_without_intent" if withheld else None,
+        sent_at=when.timestamp(),
+        edited=edited,
+        continues=len(message.content) >= _MAY_BE_CUT,
         addressed=addressed,
+        to_others=bool(message.mentions or (replied and replied.author != message.author)),
+        in_side_thread=isinstance(message.channel, discord.Thread),
         chat_title=_title(message.channel),
     )
+    try:
+        if not ((files := attachments_of(message)) or all_in(message)):
+            withheld = not (content_visible or chat.private)
+            why = "unreadable_without_intent" if withheld else "unreadable_message"
+            return incoming.but(unreadable=why)
+        found = {
+            "text": typed_in(message, re.sub(rf"^\s*(?:{ours})[\s,:]*", "", message.content)),
+            "quote": _forward(message) or (replied and _quote(replied, me)),
+            "attachments": (attachments_of(replied, quoted=True) if replied else ()) + files,
+        }
+        return Incoming.model_validate(dict(incoming) | found)
+    except MALFORMED as error:  # every catch-up would otherwise stop at this message
+        log.warning("Could not read a message in %s: %r", chat.address, error)
+        return incoming.but(unreadable="unreadable_message")
+
+
+def as_root(message: discord.Message, me: int) -> Root:
+    return Root(quote=_quote(message, me), attachments=attachments_of(message, quoted=True))
 
 
 def from_interaction(interaction: discord.Interaction) -> Incoming | Press | None:
@@ -80,6 +122,7 @@ def from_interaction(interaction: discord.Interaction) -> Incoming | Press | Non
             sender=sender,
             text=typed,
             addressed=True,
+            in_side_thread=isinstance(channel, discord.Thread),
             chat_title=_title(channel),
         )
     return None
@@ -105,30 +148,19 @@ def _sender(user: discord.User | discord.Member) -> Sender:
     return Sender(account=AccountId(f"discord:{user.id}"), name=user.display_name, is_bot=user.bot)
 
 
-def _text(message: discord.Message, content: str) -> str:
-    names = {str(user.id): f"@{user.display_name}" for user in message.mentions}
-    named = _USER_MENTION.sub(lambda found: names.get(found[1], found[0]), content)
-    return " ".join([named, *(f"[Sticker {one.name}]" for one in message.stickers)]).strip()
-
-
-def _quote(message: discord.Message, replied: discord.Message | None, me: int) -> Quote | None:
-    if forwarded := "\n".join(snapshot.content for snapshot in message.message_snapshots):
-        return Quote(author="a forwarded message", text=forwarded)
-    if replied is None or not replied.content:
+def _forward(message: discord.Message) -> Quote | None:
+    if not (snapshots := message.message_snapshots):
         return None
-    own = replied.author.id == me or message.channel.type is discord.ChannelType.private
-    author = None if own else replied.author.display_name
-    return Quote(author=author, text=_text(replied, replied.content))
-
-
-def _attachments(message: discord.Message) -> tuple[Attachment, ...]:
-    return tuple(
-        Attachment(
-            reference=f"{message.channel.id}/{message.id}/{file.id}",  # its URL would expire
-            name=file.filename,
-            size=file.size,
-            media_type=file.content_type,
-            voice=file.is_voice_message(),
-        )
-        for file in message.attachments
+    return Quote(
+        author="someone whom Discord does not name",
+        text="\n".join(map(all_in, snapshots)),
+        forwarded=True,
+        at=snapshots[0].created_at.timestamp(),
     )
+
+
+def _quote(message: discord.Message, me: int) -> Quote:
+    direct = message.channel.type is discord.ChannelType.private
+    # A link's card and a forward hold someone else's words, even in one's own message.
+    own = message.author.id == me or (direct and not (message.embeds or message.message_snapshots))
+    return Quote(author=None if own else message.author.display_name, text=all_in(message))

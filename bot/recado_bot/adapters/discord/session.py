@@ -19,6 +19,7 @@ PERMISSIONS = discord.Permissions(
     send_messages_in_threads=True,
     attach_files=True,
     read_message_history=True,
+    add_reactions=True,
 )
 NO_CONTENT_INTENT = Problem(
     "The Message Content intent is off, so in servers the bot reads only messages that @mention "
@@ -26,6 +27,11 @@ NO_CONTENT_INTENT = Problem(
     "Switch it on under Bot, Privileged Gateway Intents in the developer portal, and restart.",
     fatal=False,
 )
+_CHAT_CLOSED = (50007, 50278)  # the person takes no DM from the bot, or shares no server with it
+_THREAD_GONE = (10003, 160005)  # unknown channel; the thread is locked
+_NO_ACCESS, _NO_PERMISSION = 50001, 50013
+NO_HISTORY = 160002
+TO_ATTACH = "Attach Files"
 _MESSAGE_GONE = (10008, 50083)  # unknown message; its thread is archived
 _TOO_BIG = 40005
 
@@ -84,6 +90,7 @@ async def check(settings: Settings) -> list[Problem]:
         problems.append(Problem("The bot is in no server, so no one can find it.", invite, False))
     for server in servers:
         held = discord.Permissions(int(server.get("permissions", 0)))
+        held.add_reactions = True  # nothing depends on one
         missing = [name for name, needed in PERMISSIONS if needed and not getattr(held, name)]
         if missing and not held.administrator:
             what = f"In {server['name']} the bot lacks these permissions: {', '.join(missing)}."
@@ -91,14 +98,30 @@ async def check(settings: Settings) -> list[Problem]:
     return problems
 
 
+def to_post(*, in_thread: bool) -> str:
+    return "Send Messages in Threads" if in_thread else "Send Messages"
+
+
+def lacking(interaction: discord.Interaction) -> str | None:
+    """The permission without which the bot cannot answer where a command was given."""
+    held, in_thread = interaction.app_permissions, isinstance(interaction.channel, discord.Thread)
+    if interaction.guild_id is None or held.administrator or not held.value:
+        return None
+    if not held.view_channel:
+        return "View Channel"
+    may_post = held.send_messages_in_threads if in_thread else held.send_messages
+    return None if may_post else to_post(in_thread=in_thread)
+
+
 @contextlib.contextmanager
-def translated_errors() -> Iterator[None]:
+def translated_errors(needs: str | None = None) -> Iterator[None]:
+    """`needs` is the permission that the call takes, since Discord's refusal does not say."""
     try:
         yield
     except discord.RateLimited as error:
         raise base.SlowDown(error.retry_after) from None
     except discord.LoginFailure:
-        raise PlatformError("Discord refused the token. Check RECADO_DISCORD_TOKEN") from None
+        raise base.NotConnected("Discord refused the token. Check RECADO_DISCORD_TOKEN") from None
     except discord.HTTPException as error:
         if error.status == 429:
             raise base.SlowDown(float(error.response.headers.get("Retry-After", 5))) from None
@@ -106,7 +129,18 @@ def translated_errors() -> Iterator[None]:
             raise PlatformError(str(error)) from None
         if error.code in _MESSAGE_GONE:
             raise base.MessageGone(error.text) from None
+        if error.code in _CHAT_CLOSED:
+            raise base.ChatClosed(error.text) from None
+        if error.code in _THREAD_GONE:
+            raise base.ThreadGone(error.text) from None
+        if error.code == _NO_ACCESS:
+            raise base.ChatClosed("the bot lacks the View Channel permission there") from None
+        if error.code == _NO_PERMISSION and needs:
+            kind = base.Refused if needs == TO_ATTACH else base.ChatClosed
+            raise kind(f"the bot lacks the {needs} permission there") from None
         too_big = error.code == _TOO_BIG or error.status == 413
         raise (base.TooBig if too_big else base.Refused)(error.text or str(error)) from None
+    except aiohttp.ClientConnectorError as error:
+        raise base.NotConnected(str(error)) from None
     except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
         raise PlatformError(str(error) or type(error).__name__) from None

@@ -10,8 +10,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
-from recado_bot.adapters.base import AppLimits, Listener, Part, PlatformError, Problem, Refused
-from recado_bot.adapters.matrix import buttons, content, session
+from recado_bot.adapters.base import (
+    AppLimits,
+    ChatClosed,
+    Listener,
+    NotConnected,
+    Part,
+    PlatformError,
+    Problem,
+    Refused,
+    seconds_to_transfer,
+)
+from recado_bot.adapters.matrix import buttons, checking, content, cross_signing, session
 from recado_bot.adapters.matrix.buttons import Offer
 from recado_bot.adapters.matrix.content import Content
 from recado_bot.adapters.matrix.receiving import Receiver
@@ -28,7 +38,6 @@ T = TypeVar("T")
 
 # An event holds 65,536 bytes. An edit nearly doubles the content, and encryption adds a third.
 _LARGEST_CONTENT = 16_000
-_TRANSFER_SECONDS = 300
 _LONGEST_PAUSE = 60
 
 
@@ -45,7 +54,7 @@ class _Link:
 class MatrixAdapter:
     platform = "matrix"
     # By default Synapse takes one event in five seconds, after a burst of ten.
-    limits = AppLimits(sends_per_second=20, preview_seconds=5)
+    limits = AppLimits(sends_per_second=20, preview_seconds=5, preview_after_seconds=6)
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -59,7 +68,7 @@ class MatrixAdapter:
         return len(json.dumps(content.of_text(body, anywhere))) <= _LARGEST_CONTENT
 
     async def check(self) -> list[Problem]:
-        return await session.check(self._settings)
+        return await checking.check(self._settings)
 
     async def listen(self, listener: Listener) -> NoReturn:
         pause = 0.5
@@ -79,16 +88,27 @@ class MatrixAdapter:
         await session.sign_in(client, self._settings)
         link = _Link(client, Rooms(client, listener), listener.notebook)
         receiver = Receiver(client, listener, link.rooms, self._acknowledge)
+        unsigned = bool(client.olm)
         while True:
             news = await receiver.sync()
+            unsigned = unsigned and not await self._cross_sign(client)
             self._synced = link
             await receiver.take(*news)
             await listener.report(None)
 
+    async def _cross_sign(self, client: Client) -> bool:
+        """False if it is worth another try. The bot works with most apps even without it."""
+        try:
+            await cross_signing.sign_device(client, self._settings)
+        except PlatformError as error:
+            log.warning("matrix: could not cross-sign the bot's device: %s", error)
+            return isinstance(error, Refused)
+        return True
+
     async def _acknowledge(self, press: Press, notice: str) -> None:
         """Matrix has no passing notices, so it is a silent message."""
-        words = content.of_text(Styled(f"{press.sender.name}: {notice}"), press.chat)
-        words = content.placed(words | {"msgtype": "m.notice"}, press.chat, None)
+        words = content.of_text(Styled(f"{press.sender.name}: {notice}"), press.chat, silent=True)
+        words = content.placed(words, press.chat, None)
         try:
             await self._post(press.chat, words, press.event_id)
         except PlatformError as error:  # the press itself is safe
@@ -96,12 +116,14 @@ class MatrixAdapter:
 
     async def send(self, chat: Chat, part: Part) -> MessageId:
         link, offer = self._link, Offer(thread=chat.thread).replaced_by(part)
+        room = await link.rooms.to_write_in(chat.id)
+        if len(room.users) == 1:  # the homeserver would take it, and no one would read it
+            raise ChatClosed("everyone else has left the room")
         if part.file:
-            room = await link.rooms.to_write_in(chat.id)
             upload = content.of_file(link.client, *part.file, encrypt=room.encrypted)
-            body = await _in_time(upload)
+            body = await _in_time(upload, len(part.file[1]))
         else:
-            body = content.of_text(offer.explained(part.body), chat)
+            body = content.of_text(offer.explained(part.body), chat, silent=part.silent)
         sent = await self._post(chat, content.placed(body, chat, part.reply_to), part.key)
         if offer.choices:
             await self._seed(chat, sent, await buttons.load(link.notebook, sent) or offer)
@@ -110,7 +132,9 @@ class MatrixAdapter:
     async def edit(self, chat: Chat, message: MessageId, part: Part) -> None:
         before = await buttons.load(self._link.notebook, message)
         offer = (before or Offer(thread=chat.thread)).replaced_by(part)
-        body = content.as_edit(content.of_text(offer.explained(part.body), chat), message)
+        body = content.as_edit(
+            content.of_text(offer.explained(part.body), chat, silent=part.silent), message
+        )
         await self._post(chat, body, f"{part.key} {json.dumps(body)}")
         if before or offer.choices:
             await self._seed(chat, message, offer)
@@ -125,12 +149,17 @@ class MatrixAdapter:
                 if key in seeds:
                     await self.delete(chat, MessageId(seeds.pop(key)))
                 else:
-                    relation = {"rel_type": "m.annotation", "event_id": message, "key": key}
-                    reaction = {"m.relates_to": relation}
-                    seeds[key] = await self._post(chat, reaction, message + key, "m.reaction")
+                    seeds[key] = await self._annotate(chat, message, key)
             except Refused as error:  # people can still add the reaction themselves
                 log.info("Could not change a reaction: %s", error)
             await buttons.save(notebook, message, offer.but(seeds=seeds))
+
+    async def react(self, chat: Chat, message: MessageId, emoji: str) -> None:
+        await self._annotate(chat, message, emoji)
+
+    async def _annotate(self, chat: Chat, message: MessageId, key: str) -> MessageId:
+        relation = {"rel_type": "m.annotation", "event_id": message, "key": key}
+        return await self._post(chat, {"m.relates_to": relation}, message + key, "m.reaction")
 
     async def _post(
         self, chat: Chat, body: Content, key: str, kind: str = "m.room.message"
@@ -156,7 +185,9 @@ class MatrixAdapter:
 
     async def download(self, attachment: Attachment, to: Path) -> None:
         fetching = content.fetch(self._link.client, attachment, self.limits.download_bytes)
-        await asyncio.to_thread(to.write_bytes, await _in_time(fetching))
+        await asyncio.to_thread(
+            to.write_bytes, await _in_time(fetching, self.limits.download_bytes)
+        )
 
     async def is_private(self, chat: Chat) -> bool:
         return await self._link.rooms.is_private_now(chat.id)
@@ -171,12 +202,12 @@ class MatrixAdapter:
     @property
     def _link(self) -> _Link:
         if self._synced is None:
-            raise PlatformError("not yet connected")
+            raise NotConnected("not yet connected")
         return self._synced
 
 
-async def _in_time(transfer: Awaitable[T]) -> T:
+async def _in_time(transfer: Awaitable[T], size: int) -> T:
     try:
-        return await asyncio.wait_for(transfer, _TRANSFER_SECONDS)
+        return await asyncio.wait_for(transfer, seconds_to_transfer(size))
     except TimeoutError:
         raise PlatformError("the transfer took too long") from None

@@ -18,9 +18,9 @@ Content = dict[str, Any]
 _PHOTO_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
-def of_text(body: Styled, chat: Chat) -> Content:
+def of_text(body: Styled, chat: Chat, *, silent: bool = False) -> Content:
     # A notice tells other bots not to answer, but makes no sound, which a reminder needs.
-    heard = chat.private or body.mentioned
+    heard = not silent and (chat.private or body.mentioned)
     content = {"msgtype": "m.text" if heard else "m.notice", "body": as_plain(body)}
     if body.spans:
         content |= {"format": "org.matrix.custom.html", "formatted_body": as_html(body)}

@@ -1,30 +1,24 @@
-"""Matrix's events, as neutral ones. Their content is whatever the sender's program chose."""
+"""Matrix's events, as neutral ones."""
 
-import json
 import logging
 import re
 from typing import Any
+from urllib.parse import quote as percent_encoded
 
 import nio
 
-from recado_bot.adapters.base import Refused
+from recado_bot.adapters.base import MALFORMED, NotConnected, PlatformError, SlowDown
 from recado_bot.adapters.matrix import buttons
+from recado_bot.adapters.matrix.reading import READ, UNREADABLE, Content, field, files_in, words_in
 from recado_bot.adapters.matrix.session import Client, call
 from recado_bot.adapters.notebook import Notebook
 from recado_bot.commands import every_command
 from recado_core.identity.ids import AccountId, MessageId
-from recado_core.mailbox.messages import Attachment, Chat, Incoming, Press, Quote, Sender
+from recado_core.mailbox.messages import Chat, Incoming, Press, Quote, Root, Sender
 
 log = logging.getLogger(__name__)
 
-_FILE_TYPES = ("m.file", "m.image", "m.audio", "m.video")
-_REPLY_FALLBACK = re.compile(r"\A> [<*].*\n(?:>.*\n)*\n?")
-
-
-def field(source: object, *path: str) -> Any:
-    for name in path:
-        source = source.get(name) if isinstance(source, dict) else None
-    return source
+_UNSEEN = "[You cannot read that message]"
 
 
 def decrypted(client: Client, room: str, event: Any) -> Any:
@@ -46,42 +40,88 @@ class Translator:
         self._chat = Chat(platform="matrix", id=room.room_id, private=private)
 
     async def translate(self, event: Any) -> Incoming | Press | None:
-        source, me = event.source, self._client.user_id
-        content, relation = source.get("content"), field(source, "content", "m.relates_to")
-        kind = field(relation, "rel_type")
-        if source.get("sender") == me or kind == "m.replace" or not content:
+        source = event.source
+        kind, content = source.get("type"), source.get("content")
+        if source.get("sender") == self._client.user_id or not content:
             return None
-        if source.get("type") == "m.reaction":
+        relation = content.get("m.relates_to")
+        if kind == "m.reaction":
             return await self._press(source, relation)
-        locked = source.get("type") == "m.room.encrypted"
-        # Notices are what bots send.
-        if not locked and (source["type"] != "m.room.message" or content["msgtype"] == "m.notice"):
+        locked = kind == "m.room.encrypted"
+        # Notices are what bots send, and a live location ends with an event of the same kind.
+        if content.get("msgtype") == "m.notice" or content.get("live") is False:
             return None
+        if not (locked or kind in READ or kind in UNREADABLE):
+            return None
+        message_id, edited = source["event_id"], field(relation, "rel_type") == "m.replace"
+        if edited:
+            original = await self._fetch(message_id := relation["event_id"])
+            if original is None or original["sender"] != source["sender"]:
+                return None
+            relation = original["content"].get("m.relates_to")
+            content = content if locked else content["m.new_content"]
+        thread = relation["event_id"] if field(relation, "rel_type") == "m.thread" else None
         message = Incoming(
             event_id=source["event_id"],
-            chat=Chat.model_validate(
-                {**dict(self._chat), "thread": relation["event_id"] if kind == "m.thread" else None}
-            ),
+            chat=Chat.model_validate(dict(self._chat) | {"thread": thread}),
             sender=self._sender(source["sender"]),
-            message_id=MessageId(source["event_id"]),
+            message_id=MessageId(message_id),
+            sent_at=source["origin_server_ts"] / 1000,
+            edited=edited,
+            in_side_thread=thread is not None,
             chat_title=self._room.display_name,
         )
         if locked:
             return message.but(unreadable="unreadable_encrypted", addressed=True)
-        text, mentioned = self._without_mention(_text(content), content)
+        try:
+            if kind in READ:
+                return await self._filled(message, kind, content, relation)
+        except MALFORMED as error:
+            log.warning("Could not read an event in %s: %s", self._chat.id, type(error).__name__)
+        return message.but(unreadable="unreadable_message")
+
+    async def _filled(
+        self, message: Incoming, kind: str, content: Content, relation: object
+    ) -> Incoming:
+        words, files = words_in(kind, content), files_in(content)
+        text, mentioned = self._without_mention(words, content)
         name = re.match(r"!(\w+)(\s|$)", text)
-        text = f"/{text[1:]}" if name and name[1].lower() in every_command() else text
-        quote, attachments = None, _attachments(content)
-        if replied := await self._replied_to(relation):
-            mentioned |= replied["sender"] == me
-            own = replied["sender"] == me or (
-                self._chat.private and replied["sender"] == event.sender
-            )
-            author = None if own else self._sender(replied["sender"]).name
-            quote = Quote(author=author, text=_text(replied["content"]))
-            attachments += () if own else _attachments(replied["content"])
-        found = {"text": text, "quote": quote, "attachments": attachments, "addressed": mentioned}
+        target = (
+            None
+            if field(relation, "is_falling_back")
+            else field(relation, "m.in_reply_to", "event_id")
+        )
+        replied, root = await self._fetch(target), await self._fetch(message.chat.thread)
+        shown = self._as_shown(replied) if replied else None
+        if target and not shown:
+            shown = Root(quote=Quote(author=None, text=_UNSEEN))
+        replied_to = replied["sender"] if replied else None
+        found = {
+            "text": f"/{text[1:]}" if name and name[1].lower() in every_command() else text,
+            "quote": shown.quote if shown else None,
+            "attachments": (shown.attachments if shown else ()) + files,
+            "root": self._as_shown(root) if root and target != message.chat.thread else None,
+            "unreadable": None if words or files else "unreadable_message",
+            "addressed": mentioned or replied_to == self._client.user_id,
+            "to_others": bool(field(content, "m.mentions", "user_ids"))
+            or (replied_to is not None and f"matrix:{replied_to}" != message.sender.account),
+        }
         return Incoming.model_validate(dict(message) | found)
+
+    def _as_shown(self, source: dict[str, Any]) -> Root:
+        own = source["sender"] == self._client.user_id or (
+            self._chat.private and source["sender"] in self._room.users
+        )
+        try:
+            words, files = (
+                words_in(source["type"], source["content"]),
+                files_in(source["content"], quoted=True),
+            )
+        except MALFORMED:
+            words, files = "", ()
+        author = None if own else self._sender(source["sender"]).name
+        words = words or ("" if files else _UNSEEN)
+        return Root(quote=Quote(author=author, text=words), attachments=files)
 
     async def _press(self, source: dict[str, Any], relation: dict[str, Any]) -> Press | None:
         offer = await buttons.load(self._notebook, relation["event_id"])
@@ -108,19 +148,24 @@ class Translator:
                 f"matrix.to/#/{me}"
                 in content.get("formatted_body", "").rpartition("</mx-reply>")[2]
             )
-        mentioned |= me in text
-        names = "|".join(map(re.escape, (me, self._room.user_name(me) or me)))
-        return re.sub(rf"^@?(?:{names})\b[\s,:]*", "", text) if mentioned else text, mentioned
+        ids = f"{re.escape(me)}|{re.escape(percent_encoded(me, safe=''))}"
+        mentioned |= re.search(ids, text) is not None
+        # Some apps write a mention as a Markdown link.
+        link = rf"\[[^\]\n]*\]\(https://matrix\.to/#/(?:{ids})\)"
+        names = rf"@?(?:{ids}|{re.escape(self._room.user_name(me) or me)})\b"
+        return re.sub(rf"^(?:{link}|{names})[\s,:]*", "", text) if mentioned else text, mentioned
 
-    async def _replied_to(self, relation: object) -> dict[str, Any] | None:
-        """As it now reads, after any edit."""
-        target, room = field(relation, "m.in_reply_to", "event_id"), self._room.room_id
-        if not target or field(relation, "is_falling_back"):
+    async def _fetch(self, event_id: str | None) -> dict[str, Any] | None:
+        """An earlier event as it now reads, after any edit."""
+        if not event_id:
             return None
+        room = self._room.room_id
         try:
-            response = await call(self._client.room_get_event(room, target))
-        except Refused as error:
-            log.debug("The message that was replied to is out of reach: %s", error)
+            response = await call(self._client.room_get_event(room, event_id))
+        except (NotConnected, SlowDown):
+            raise
+        except PlatformError as error:  # to try again would hold up every room
+            log.info("An earlier message is out of reach: %s", error)
             return None
         source = decrypted(self._client, room, response.event).source
         content = source.get("content", {})
@@ -128,26 +173,6 @@ class Translator:
         edit = field(raw, "unsigned", "m.relations", "m.replace")
         if field(edit, "content") and edit["sender"] == source["sender"]:
             edited = decrypted(self._client, room, nio.Event.parse_event(edit)).source
-            content = field(edited, "content", "m.new_content") or content
-        return {"sender": source["sender"], "content": content}
-
-
-def _text(content: dict[str, Any]) -> str:
-    body: str = content.get("body", "")
-    if content.get("msgtype") in _FILE_TYPES:  # its body is a caption only beside a file name
-        return body if content.get("filename", body) != body else ""
-    is_reply = field(content, "m.relates_to", "m.in_reply_to")
-    return (_REPLY_FALLBACK.sub("", body) if is_reply else body).strip()
-
-
-def _attachments(content: dict[str, Any]) -> tuple[Attachment, ...]:
-    if content.get("msgtype") not in _FILE_TYPES:
-        return ()
-    attachment = Attachment(
-        reference=json.dumps(content.get("file") or {"url": content["url"]}),
-        name=content.get("filename") or content["body"],
-        size=field(content, "info", "size"),
-        media_type=field(content, "info", "mimetype"),
-        voice="org.matrix.msc3245.voice" in content,
-    )
-    return (attachment,)
+            if new := field(edited, "content", "m.new_content"):
+                content = new | {"m.relates_to": content.get("m.relates_to")}
+        return {"sender": source["sender"], "type": source["type"], "content": content}

@@ -9,8 +9,9 @@ from typing import Any
 
 import nio
 
-from recado_bot.adapters.base import Listener, PlatformError, Refused
-from recado_bot.adapters.matrix.events import Translator, decrypted, field
+from recado_bot.adapters.base import MALFORMED, Listener, PlatformError, Refused
+from recado_bot.adapters.matrix.events import Translator, decrypted
+from recado_bot.adapters.matrix.reading import field
 from recado_bot.adapters.matrix.rooms import Rooms
 from recado_bot.adapters.matrix.session import Client, call
 from recado_core.mailbox.messages import Incoming, Press
@@ -59,8 +60,18 @@ class Receiver:
     async def take(self, since: str | None, response: Any) -> None:
         await self._retry_locked()
         joined = response.rooms.join.keys() & await self._rooms.invited()
-        for room, news in response.rooms.join.items() if since else ():  # no token: all is old
-            events = await self._new_events(room, news.timeline, None if room in joined else since)
+        news = {
+            room: await self._new_events(room, one.timeline, None if room in joined else since)
+            for room, one in response.rooms.join.items()
+            if since  # with no token, all is old
+        }
+        for room, events in news.items():
+            for event in events:
+                if event.source.get("type") == "m.room.tombstone":
+                    await self._rooms.note_upgrade(room, event.source)
+                    self._unanswered = {*(self._unanswered or ()), *await self._rooms.invited()}
+        await self._rooms.follow_upgrades()
+        for room, events in news.items():
             locked = [event for event in events if isinstance(event, nio.MegolmEvent)]
             waiting = {e.event_id: json.dumps([room, e.source, time.time()]) for e in locked}
             await self._notebook.write(_LOCKED, waiting)
@@ -135,7 +146,7 @@ class Receiver:
             try:
                 if found := await translator.translate(event):
                     taken.append(found)
-            except (AttributeError, KeyError, TypeError, ValueError) as error:
+            except MALFORMED as error:
                 log.warning("Skipped a malformed event in %s: %s", room_id, type(error).__name__)
         for one, notice in zip(taken, await self._listener.accept(taken), strict=True):
             if notice and isinstance(one, Press):

@@ -5,16 +5,20 @@ import logging
 import time
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import quote, urlencode
 
-from recado_bot.adapters.base import Listener, PlatformError, Refused
-from recado_bot.adapters.matrix.session import Client, call
+from recado_bot.adapters.base import ChatClosed, ChatMoved, Listener, PlatformError, Refused
+from recado_bot.adapters.matrix.reading import field
+from recado_bot.adapters.matrix.session import Client, call, request
 from recado_core.identity.ids import AccountId
-from recado_core.mailbox.messages import Chat, Sender
+from recado_core.mailbox.messages import Chat, Moved, Sender
 
 log = logging.getLogger(__name__)
 
 _INVITES = "invites"  # room -> [inviter, their name, when]; a sync shows each only once
 _PARTNERS = "partners"  # room -> the one person that it has been private with
+_UPGRADES = "upgrades"  # a new room -> the one that it replaces, until the bot has followed
+_NO_ONE = "-"  # the partner of a room that carries on from a group
 _INVITES_KEPT = 200
 _HOLDS_A_PLACE = ("join", "invite")
 
@@ -51,7 +55,11 @@ class Rooms:
             return False
         inviter, name, _ = json.loads(entry)
         sender = Sender(account=AccountId(f"matrix:{inviter}"), name=name)
-        if not await self._listener.may_invite(Chat(platform="matrix", id=room), sender):
+        chat, upgraded = (
+            Chat(platform="matrix", id=room),
+            room in await self._notebook.read(_UPGRADES),
+        )
+        if not (upgraded or await self._listener.may_invite(chat, sender)):
             return False
         try:
             await call(self._client.join(room))
@@ -61,11 +69,43 @@ class Rooms:
             return False
         return True
 
+    async def note_upgrade(self, old: str, tombstone: dict[str, Any]) -> None:
+        new = field(tombstone, "content", "replacement_room")
+        if not isinstance(new, str) or tombstone.get("state_key") != "":
+            return
+        await self._notebook.write(_UPGRADES, {new: old})
+        if new in self._client.rooms:
+            return
+        server = tombstone["sender"].partition(":")[2]
+        via = urlencode({"via": server, "server_name": server})
+        try:
+            await request(self._client, "POST", f"/join/{quote(new, safe='')}?{via}")
+        except PlatformError as error:
+            log.info("%s is now %s, which the bot joins once it is invited: %s", old, new, error)
+
+    async def follow_upgrades(self) -> None:
+        """A group's data follows only if each room names the other."""
+        for new, old in (await self._notebook.read(_UPGRADES)).items():
+            if new not in self._client.rooms:
+                continue
+            creation = (await self._state(new)).get(("m.room.create", ""))
+            before = self._client.rooms.get(old)
+            if field(creation, "predecessor", "room_id") == old and not (
+                before and await self.is_private(before)
+            ):
+                # Until the others have joined, it would pass for a private chat.
+                await self._notebook.write(f"{_PARTNERS}:{new}", {"user": _NO_ONE})
+                chat = Chat(platform="matrix", id=new, private=False)
+                await self._listener.accept(
+                    [Moved(event_id=f"upgrade:{new}", chat=chat, old_id=old)]
+                )
+            await self._notebook.write(_UPGRADES, {new: None})
+
     async def to_write_in(self, room_id: str) -> Any:
         if (room := self._client.rooms.get(room_id)) is None:
             if await self.answer_invite(room_id) or room_id in self._client.rooms:
                 raise PlatformError("still joining the room")
-            raise Refused("the bot is not in that room")
+            raise ChatClosed("the bot is not in that room")
         if room.encrypted and not self._client.olm:
             raise Refused("the room is encrypted, and RECADO_MATRIX_ENCRYPTION is off")
         return room
@@ -75,16 +115,36 @@ class Rooms:
         return await self._is_private(room.room_id, set(room.users), room.history_visibility)
 
     async def is_private_now(self, room_id: str) -> bool:
+        """Raises `ChatMoved` if it is not, or was upgraded, and its person has opened another."""
+        if room_id not in self._client.rooms:
+            await self._point_to_successor(room_id)
         await self.to_write_in(room_id)
-        state = (await call(self._client.room_get_state(room_id))).events
-        contents = {(event["type"], event["state_key"]): event["content"] for event in state}
+        state = await self._state(room_id)
         members = {
             user
-            for (kind, user), content in contents.items()
+            for (kind, user), content in state.items()
             if kind == "m.room.member" and content.get("membership") in _HOLDS_A_PLACE
         }
-        history = contents.get(("m.room.history_visibility", ""), {}).get("history_visibility")
-        return await self._is_private(room_id, members, history)
+        history = field(state.get(("m.room.history_visibility", "")), "history_visibility")
+        private = await self._is_private(room_id, members, history)
+        if not private or ("m.room.tombstone", "") in state:
+            await self._point_to_successor(room_id)
+        return private
+
+    async def _point_to_successor(self, old: str) -> None:
+        partner = (await self._notebook.read(f"{_PARTNERS}:{old}")).get("user")
+        for room in reversed(list(self._client.rooms.values())):
+            if (
+                room.room_id != old
+                and partner in room.users
+                and not room.replacement_room
+                and await self.is_private(room)
+            ):
+                raise ChatMoved(room.room_id)
+
+    async def _state(self, room: str) -> dict[tuple[str, str], Any]:
+        events = (await call(self._client.room_get_state(room))).events
+        return {(event["type"], event["state_key"]): event["content"] for event in events}
 
     async def _is_private(self, room: str, members: set[str], history: str | None) -> bool:
         others = members - {self._client.user_id}

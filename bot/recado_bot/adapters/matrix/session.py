@@ -1,9 +1,10 @@
 """Signing in to Matrix. The device, its token and its keys are kept together, or made anew."""
 
+import contextlib
 import json
 import logging
 import os
-from collections.abc import Awaitable
+from collections.abc import AsyncIterator, Awaitable
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import aiohttp
 import nio
 
 from recado_bot.adapters import base
-from recado_bot.adapters.base import PlatformError, Problem
+from recado_bot.adapters.base import PlatformError
 from recado_core.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ logging.getLogger("nio").setLevel(logging.ERROR)  # it warns of each error that 
 Client = Any  # nio has no types
 
 
-class SignedOut(PlatformError):
+class SignedOut(base.NotConnected):
     """The homeserver no longer knows the token."""
 
 
@@ -28,6 +29,8 @@ async def call(request: Awaitable[Any]) -> Any:
     """nio returns the server's errors and raises the network's. Both become ours."""
     try:
         result = await request
+    except aiohttp.ClientConnectorError as error:
+        raise base.NotConnected(str(error)) from None
     except (aiohttp.ClientError, OSError, nio.LocalProtocolError, nio.EncryptionError) as error:
         raise PlatformError(str(error) or type(error).__name__) from None
     response = result[0] if isinstance(result, tuple) else result
@@ -43,6 +46,24 @@ async def call(request: Awaitable[Any]) -> Any:
         raise base.SlowDown(float(header) if header.isdecimal() else milliseconds / 1000)
     kinds = {401: SignedOut, 404: base.MessageGone, 413: base.TooBig}
     raise kinds.get(status, base.Refused if 400 <= status < 500 else PlatformError)(reason)
+
+
+async def request(client: Client, method: str, path: str, body: object = None) -> dict[str, Any]:
+    """For what nio has no call for. A demand for the password is returned: it has `flows`."""
+    headers = {"Authorization": f"Bearer {client.access_token}", "Content-Type": "application/json"}
+    try:
+        async with await client.send(
+            method, f"/_matrix/client/v3{path}", json.dumps(body or {}), headers, timeout=30
+        ) as response:
+            answer: dict[str, Any] = await response.json(content_type=None)
+    except (aiohttp.ClientError, OSError, ValueError) as error:
+        raise PlatformError(str(error) or type(error).__name__) from None
+    if response.status < 400 or "flows" in answer:
+        return answer
+    passing = response.status in (401, 429) or response.status >= 500
+    raise (PlatformError if passing else base.Refused)(
+        f"{answer.get('error')} ({answer.get('errcode')})"
+    )
 
 
 def new_client(settings: Settings, *, with_keys: bool = False) -> Client:
@@ -61,13 +82,13 @@ def new_client(settings: Settings, *, with_keys: bool = False) -> Client:
     return nio.AsyncClient(
         url if "://" in url else f"https://{url}",
         settings.matrix_user or "",
-        store_path=str(_folder(settings)),
+        store_path=str(folder_of(settings)),
         config=config,
     )
 
 
 async def sign_in(client: Client, settings: Settings) -> None:
-    folder = _folder(settings)
+    folder = folder_of(settings)
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     if token := settings.matrix_access_token:
         me = await _identify(client, token.get_secret_value())
@@ -80,7 +101,7 @@ async def sign_in(client: Client, settings: Settings) -> None:
         # Others would refuse new keys under an old device's name, so it is a new device.
         await log_in(client, settings)
         log.info("Signed in to Matrix as the new device %s", client.device_id)
-        _save(settings, client.access_token)
+        keep(folder / "session.json", {"account": _account(settings), "token": client.access_token})
 
 
 async def log_in(client: Client, settings: Settings) -> None:
@@ -96,26 +117,22 @@ async def log_in(client: Client, settings: Settings) -> None:
         raise PlatformError(cause) from None
 
 
-async def check(settings: Settings, *, try_password: bool = False) -> list[Problem]:
-    """The password is otherwise tried only if there is no device that is still signed in."""
-    client = None
-    try:
-        client = new_client(settings)
+@contextlib.asynccontextmanager
+async def visiting(settings: Settings, *, try_password: bool = False) -> AsyncIterator[Client]:
+    """A client that disturbs no running gateway, and leaves no device behind.
+
+    The password is otherwise tried only if there is no device that is still signed in.
+    """
+    async with contextlib.AsyncExitStack() as stack:
+        stack.push_async_callback((client := new_client(settings)).close)
         if token := settings.matrix_access_token:
-            await _identify(client, token.get_secret_value())
-        elif try_password or not await _saved_device(client, settings):
+            client.user_id = (await _identify(client, token.get_secret_value())).user_id
+        elif not try_password and (me := await _saved_device(client, settings)):
+            client.user_id = me.user_id
+        else:
             await log_in(client, settings)
-            await call(client.logout())  # or each check would leave a device behind
-    except PlatformError as error:
-        fix = "Check the RECADO_MATRIX_ settings by signing in with them in a Matrix app."
-        return [Problem(f"Cannot sign in: {error}.", fix)]
-    finally:
-        if client:
-            await client.close()
-    if settings.matrix_encryption:
-        return []
-    what = "Encryption is off, so the bot is deaf and mute in encrypted rooms, as most DMs are."
-    return [Problem(what, "Unset RECADO_MATRIX_ENCRYPTION.", fatal=False)]
+            stack.push_async_callback(lambda: call(client.logout()))
+        yield client
 
 
 async def _identify(client: Client, token: str) -> Any:
@@ -125,7 +142,7 @@ async def _identify(client: Client, token: str) -> Any:
 
 async def _saved_device(client: Client, settings: Settings) -> Any:
     try:
-        saved = json.loads((_folder(settings) / "session.json").read_text())
+        saved = json.loads((folder_of(settings) / "session.json").read_text())
         if saved["account"] == _account(settings):  # a token goes only to the server that gave it
             return await _identify(client, saved["token"])
     except (FileNotFoundError, ValueError, KeyError, SignedOut) as error:
@@ -134,24 +151,25 @@ async def _saved_device(client: Client, settings: Settings) -> Any:
 
 
 def _has_keys(settings: Settings, me: Any) -> bool:
-    store = _folder(settings) / f"{me.user_id}_{me.device_id}.db"
+    store = folder_of(settings) / f"{me.user_id}_{me.device_id}.db"
     return not settings.matrix_encryption or (store.exists() and store.stat().st_size > 0)
 
 
-def _save(settings: Settings, token: str) -> None:
-    draft = _folder(settings) / "session.draft"
+def keep(path: Path, secrets: object) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    draft = path.with_suffix(".draft")
     draft.touch(mode=0o600)
     with draft.open("w") as file:
-        json.dump({"account": _account(settings), "token": token}, file)
+        json.dump(secrets, file)
         file.flush()
         os.fsync(file.fileno())
-    draft.replace(draft.with_suffix(".json"))
+    draft.replace(path)
 
 
 def _account(settings: Settings) -> str:
     return f"{settings.matrix_user} {settings.matrix_homeserver}"
 
 
-def _folder(settings: Settings) -> Path:
+def folder_of(settings: Settings) -> Path:
     """Among the shared files, so that a standby gateway is the same device."""
     return settings.files_dir / "matrix"

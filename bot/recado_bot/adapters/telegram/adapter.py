@@ -5,7 +5,7 @@ import contextlib
 import datetime
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -16,13 +16,14 @@ from telegram.request import HTTPXRequest
 
 from recado_bot.adapters import base
 from recado_bot.adapters.base import AppLimits, Listener, Part, PlatformError, Problem
+from recado_bot.adapters.notebook import Notebook
+from recado_bot.adapters.telegram import menus
+from recado_bot.adapters.telegram.contents import Json
 from recado_bot.adapters.telegram.updates import ALLOWED_UPDATES, translate
-from recado_bot.commands import every_command
 from recado_bot.rendering.styled import Styled, utf16_length
 from recado_core.identity.ids import MessageId
 from recado_core.mailbox.messages import Attachment, Chat
 from recado_core.process.background import alongside
-from recado_core.text import catalogue
 
 log = logging.getLogger(__name__)
 os.environ.setdefault("PTB_TIMEDELTA", "true")  # without it, reading `retry_after` warns
@@ -40,6 +41,8 @@ _ENTITY_TYPES = {
 _NO_LINK_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)  # a preview is a fetch
 _PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
 _LARGEST_PHOTO = 10 * 2**20
+_THREAD_GONE = ("thread not found", "topic_closed", "topic_deleted")
+_CHAT_CLOSED = ("chat not found", "rights to send text", "no rights to send", "write_forbidden")
 
 _PRIVACY_MODE = Problem(
     "Privacy mode is on, so in groups the bot sees commands and replies to it, but not the "
@@ -58,6 +61,14 @@ _WEBHOOK = Problem(
 )
 
 
+class _Bot(telegram.Bot):
+    async def poll(self, offset: int | None, seconds: int) -> list[Json]:
+        """As `get_updates`, but it parses nothing."""
+        asked = {"offset": offset, "timeout": seconds, "allowed_updates": ALLOWED_UPDATES}
+        updates: list[Json] = await self._post("getUpdates", asked, read_timeout=seconds + 10)
+        return updates
+
+
 class TelegramAdapter:
     platform = "telegram"
     limits = AppLimits(sends_per_second=30, group_sends_per_minute=20)
@@ -68,9 +79,9 @@ class TelegramAdapter:
             HTTPXRequest(
                 connection_pool_size=32, read_timeout=20, pool_timeout=20, httpx_kwargs=tls
             ),
-            HTTPXRequest(read_timeout=10, httpx_kwargs=tls),
+            HTTPXRequest(httpx_kwargs=tls),
         )
-        self._bot = telegram.Bot(
+        self._bot = _Bot(
             token,
             base_url=f"{api_url}/bot",
             base_file_url=f"{api_url}/file/bot",
@@ -83,14 +94,12 @@ class TelegramAdapter:
 
     async def listen(self, listener: Listener) -> NoReturn:
         me, offset, wait, failures = None, None, 0, 0
-        async with alongside(self._publish_menu()):
+        async with alongside(menus.publish(self._bot)):
             while True:
                 try:
                     with _translated_errors():
                         me = me or await self._introduce()
-                        updates = await self._bot.get_updates(
-                            offset=offset, timeout=wait, allowed_updates=ALLOWED_UPDATES
-                        )
+                        updates = await self._bot.poll(offset, wait)
                 except PlatformError as error:
                     await listener.report(f"cannot poll: {error}")
                     # A short poll next, so that health soon knows that it works again.
@@ -100,7 +109,7 @@ class TelegramAdapter:
                 await listener.report(None)
                 await self._commit(updates, me, listener)
                 # Not a high-water mark: after a quiet week, ids start again from anywhere.
-                offset = updates[-1].update_id + 1 if updates else None
+                offset = updates[-1]["update_id"] + 1 if updates else None
                 wait, failures = _POLL_SECONDS, 0
 
     async def _introduce(self) -> telegram.User:
@@ -124,34 +133,25 @@ class TelegramAdapter:
         )
         return [problem for applies, problem in found if applies]
 
-    async def _commit(
-        self, updates: Sequence[telegram.Update], me: telegram.User, listener: Listener
-    ) -> None:
+    async def _commit(self, updates: Sequence[Json], me: telegram.User, listener: Listener) -> None:
         events = [(u, event) for u in updates if (event := translate(u, me))]
         notices = await listener.accept([event for _, event in events])
         for (update, _), notice in zip(events, notices, strict=True):
-            if update.callback_query:
+            if query := update.get("callback_query"):
                 try:
-                    await update.callback_query.answer(notice and notice[:200], read_timeout=3)
+                    await self._bot.answer_callback_query(
+                        query["id"], notice and notice[:200], read_timeout=3
+                    )
                 except errors.TelegramError as error:  # too late; the press itself is safe
                     log.info("Could not acknowledge a button: %s", error)
 
-    async def _publish_menu(self) -> None:
-        for language in catalogue.languages():
-            menu = [
-                (name, catalogue.label(f"command_{name}", language)) for name in every_command()
-            ]
-            while True:
-                try:
-                    code = None if language == "en" else language
-                    await self._bot.set_my_commands(menu, language_code=code)
-                    break
-                except errors.TelegramError as error:
-                    log.debug("Could not publish the command menu: %s", error)
-                    await asyncio.sleep(30)
+    async def show_owner_menus(self, owners: Mapping[str, str], notebook: Notebook) -> None:
+        await menus.show_to_owners(self._bot, owners, notebook)
 
     async def send(self, chat: Chat, part: Part) -> MessageId:
         where: dict[str, Any] = {"chat_id": chat.id, "message_thread_id": _thread(chat)}
+        if part.silent:
+            where["disable_notification"] = True
         if part.reply_to:
             where["reply_parameters"] = telegram.ReplyParameters(
                 int(part.reply_to), allow_sending_without_reply=True
@@ -166,6 +166,9 @@ class TelegramAdapter:
     async def _send_file(
         self, name: str, content: bytes, where: dict[str, Any]
     ) -> telegram.Message:
+        # The answer is waited for as long, since the system's buffers hide how much is still to go.
+        seconds = base.seconds_to_transfer(len(content))
+        where = where | {"write_timeout": seconds, "read_timeout": seconds}
         if name.lower().endswith(_PHOTO_SUFFIXES) and len(content) <= _LARGEST_PHOTO:
             try:
                 return await self._bot.send_photo(photo=content, filename=name, **where)
@@ -182,6 +185,10 @@ class TelegramAdapter:
     async def delete(self, chat: Chat, message: MessageId) -> None:
         with _translated_errors():
             await self._bot.delete_message(chat.id, int(message))
+
+    async def react(self, chat: Chat, message: MessageId, emoji: str) -> None:
+        with _translated_errors():
+            await self._bot.set_message_reaction(chat.id, int(message), emoji, read_timeout=3)
 
     async def show_typing(self, chat: Chat) -> None:
         with _translated_errors():
@@ -240,7 +247,7 @@ def _translated_errors() -> Iterator[None]:
         raise base.SlowDown(seconds) from None
     except errors.InvalidToken:
         # Not a refusal: the message should still go out once the token is right.
-        raise PlatformError("Telegram refused the token. Check RECADO_TELEGRAM_TOKEN") from None
+        raise base.NotConnected("Telegram refused the token. Check RECADO_TELEGRAM_TOKEN") from None
     except errors.Conflict as error:
         if "webhook" in error.message:
             cause = "this bot has a webhook. Remove it with the Bot API's deleteWebhook"
@@ -255,6 +262,14 @@ def _translated_errors() -> Iterator[None]:
             return
         if "to edit not found" in reason or "to delete not found" in reason:
             raise base.MessageGone(error.message) from None
+        if any(words in reason for words in _THREAD_GONE):
+            raise base.ThreadGone(error.message) from None
+        if isinstance(error, errors.Forbidden) or any(words in reason for words in _CHAT_CLOSED):
+            raise base.ChatClosed(error.message) from None
         raise (base.TooBig if "too big" in reason else base.Refused)(error.message) from None
     except errors.TelegramError as error:
+        if "too large" in error.message.lower():  # a 413, which the library calls a network error
+            raise base.TooBig("Telegram says that it is too large") from None
+        if isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout):
+            raise base.NotConnected(error.message) from None
         raise PlatformError(error.message) from None
