@@ -7,6 +7,7 @@ watches are checked every 300 s, the shortest interval: first spread evenly, the
 """
 
 import asyncio
+import contextlib
 import itertools
 import time
 from statistics import median, quantiles
@@ -19,7 +20,7 @@ from recado_core.schedules import stored
 from recado_core.schedules.recurrence import Pace
 from recado_core.schedules.schedule import Schedule
 from recado_core.settings import Settings
-from recado_core.storage.store import Store
+from recado_core.storage.store import Conflict, Store
 from recado_features.watches.data import Memory, Snapshot
 from recado_features.watches.parsing import readable
 from tests.bench.staging import staged
@@ -56,10 +57,12 @@ async def fill(stage, store, settings, url):
 
 
 async def make_due(store, over):
-    batch, now = store.batch(), time.time()
-    for number, watch in enumerate(await stored.everything(store)):
-        stored.save(batch, watch.but(next_at=now + over * number / WATCHES))
-    await batch.commit()
+    while True:
+        batch, now = store.batch(), time.time()
+        for number, watch in enumerate(await stored.everything(store)):
+            stored.save(batch, watch.but(next_at=now + over * number / WATCHES))
+        with contextlib.suppress(Conflict):  # one of them fired meanwhile
+            return await batch.commit()
 
 
 async def chat(stage, site, name, goes_on):

@@ -17,6 +17,7 @@ class ScheduleKind:
     shared: bool = False  # any member of a group may change it
     confirmed: str | None = None  # a text's key: the words before a new one's name
     inert: bool = False  # its text is only sent, and is never a prompt
+    patient: bool = False  # when many fall due together, they take turns
     # The text of a button, with the data `KIND:ID`, that /schedules shows in place of "Run now".
     button: str | None = None
     # For a kind that limits its interval: the fewest seconds between two runs.

@@ -10,6 +10,7 @@ _ALL = "schedules"  # id -> Schedule
 _REVISIONS = "schedules:revisions"  # id -> Schedule.revision, where a guard can read it
 _DUE = "schedules:due"  # the ids that are not paused, scored by their next run
 _HELD = "schedules:held"  # the ids that wait for a model
+_LINE = "schedules:line"  # when the last of those that wait their turn will run
 _STATES = "schedules:states"  # id -> what its runs remember, in a form that is its kind's own
 
 
@@ -81,6 +82,19 @@ def unlist(batch: Batch, schedule: Schedule) -> None:
 def put_off(batch: Batch, schedule: str, until: float) -> None:
     """For one that could not be fired, so that it does not stand in the way of the others."""
     batch.add("ZADD", _DUE, "XX", until, schedule)
+
+
+async def is_put_off(store: Store, schedule: Schedule) -> bool:
+    return bool((await store.redis.zscore(_DUE, schedule.id) or 0) > schedule.next_at)
+
+
+async def end_of_line(store: Store) -> float:
+    return float(await store.redis.get(_LINE) or 0)
+
+
+def put_in_line(batch: Batch, schedule: str, until: float) -> None:
+    put_off(batch, schedule, until)
+    batch.add("SET", _LINE, until, "EX", 3600)
 
 
 async def state(store: Store, schedule: str) -> str | None:

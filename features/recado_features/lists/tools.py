@@ -103,8 +103,8 @@ async def _is_meant(ctx: ToolContext, held: Held) -> bool:
     every = await ctx.data(Lists).all()
     if named := [one for one in every if is_named_in(one.list.name, said)]:
         return all(one.list.id == held.list.id for one in named)
-    adds = own_words.has_any(ctx.request, "list_adding")
-    return (adds or "".join(said[:1]) in typed("list_going_on")) and is_usual(held.list.name)
+    goes_on = len(said) <= 5 and not {*said[:1], *said[-1:]}.isdisjoint(typed("list_going_on"))
+    return (goes_on or own_words.has_any(ctx.request, "list_adding")) and is_usual(held.list.name)
 
 
 async def _plan_edit(ctx: ToolContext, name: str, add: Words, **_: Any) -> Question:

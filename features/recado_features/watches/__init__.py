@@ -9,6 +9,7 @@ WATCH = ScheduleKind(
     "watch",
     "👀",
     confirmed="watch_saved",
+    patient=True,
     shortest=lambda settings: settings.section(WatchSettings).watch_min_seconds,
 )
 FEATURE = Feature("watches", about=__doc__, settings=WatchSettings, schedule_kinds=[WATCH])

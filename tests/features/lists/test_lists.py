@@ -1,12 +1,13 @@
 import pytest
 
 from recado_features.lists.data import LISTS, MOST_ENTRIES
+from tests.e2e.test_linking import confirm
 from tests.standins.model import call
 from tests.stored.test_contract import exported
 from tests.support.apps.fixtures import apps_fixture, on, settings_for
 from tests.support.apps.seat import MEMBER, OWNER
 from tests.support.clock import clock_fixture
-from tests.support.phone import GROUP
+from tests.support.phone import GROUP, Phone
 from tests.support.waiting import until
 from tests.tools.conftest import use
 
@@ -45,6 +46,10 @@ async def test_one_call_adds_and_buttons_tick_in_place_with_none(clock, recado, 
 async def test_due_dates_pages_groups_and_bad_input(clock, recado, model, use, ada, bea):
     await use(ada, call("edit_list", name="to-do", add=["tax return"], due="2026-10-24"))
     await ada.asks("/lists", "tax return (due tomorrow)")
+    await use(ada, call("set_reminder", text="dentist", at="2026-10-24 15:00"))
+    assert "tax" not in (await ada.asks("/today")).text
+    clock.now += 86_400
+    assert "15:00 dentist" in (await ada.asks("/today", "tax return (due today)")).text
     many = [f"red sock {number}" for number in range(25)]
     await use(ada, call("edit_list", name="packing", add=many))
     card = await ada.asks("/lists packing", "red sock 19")
@@ -92,6 +97,35 @@ async def test_sharing_stopping_forgetting_and_export(recado, model, use, ada, b
     bea.presses(his, "jam")
     await bea.sees("no longer shared with you")
     assert "cake" not in str(his.versions) and "jam" in await entries(recado, ada)
+
+
+@pytest.mark.settings(allow="*")
+async def test_it_stays_shared_through_links_and_dictation_needs_no_tap(
+    recado, model, telegram, use, ada, bea, eve
+):
+    tablet = Phone(telegram, 1003)
+    for phone in (ada, eve, tablet):
+        await phone.asks("/start", "Recado")
+    await use(bea, call("edit_list", name="shopping", add=["milk"]))
+    model.will(call("share_list", name="shopping", person="User1666"))
+    await bea.asks("share shopping with User1666", "I have asked")
+    eve.presses(await eve.sees_card("wants to send"), "Accept")
+    await eve.sees("shared the list")
+    for first, second in ((ada, bea), (tablet, eve)):
+        await confirm(first, second)
+        await second.sees("Linked")
+    await use(tablet, call("show_list"))  # another's words are now in view
+    for said, item in (("we're out of tea", "tea"), ("jam too", "jam")):
+        model.will(call("edit_list", name="groceries", add=[item]))
+        await tablet.asks(said, f"Added: {item}")
+        await recado.settles()
+    await ada.asks("/lists", "⬜ milk\n⬜ tea\n⬜ jam")
+
+    for phone in (bea, eve):
+        await phone.asks("/unlink", "is unlinked")
+    await recado.settles()
+    for phone, shown in ((bea, "jam"), (eve, "jam"), (ada, "no lists"), (tablet, "no lists")):
+        await phone.asks("/lists", shown)
 
 
 class TestAcrossApps:

@@ -1,5 +1,6 @@
 import pytest
 
+from recado_features.messages import jobs
 from recado_workers import door
 from tests.standins.model import call, say
 from tests.support.clock import at, clock_fixture
@@ -58,6 +59,23 @@ async def test_a_reminder_and_a_file(clock, recado, model, ada, bea):
     assert [m.file.content for m in bea.messages if m.file] == [b"the lease"]
     [kept] = (await recado.workspace(bea)).rglob("lease*")
     assert kept.read_text() == "the lease"
+
+
+async def test_what_is_declined_or_never_answered_is_not_delivered(
+    recado, telegram, use, ada, bea, monkeypatch
+):
+    await (sam := Phone(telegram, 1003)).asks("/start", "Recado")
+    await ada.asks("/tell Bea psst", "I have asked")
+    await ada.asks("/tell Sam ahem", "I have asked")
+    await use(bea, call("mute", person="Ada"))
+    await ada.sees("Bea has declined")
+    monkeypatch.setattr(jobs, "WAITS_SECONDS", 0)
+    await jobs.give_up_waiting(recado)
+    await ada.sees("not delivered: ahem")
+    sam.presses(await sam.sees_card("wants to send"), "Accept")
+    await sam.sees("I will pass on")
+    await recado.settles()
+    assert "psst" not in str(bea.texts) and "ahem" not in str(sam.texts)
 
 
 async def test_names_guests_strangers_and_the_rate(

@@ -144,6 +144,19 @@ async def test_it_is_never_checked_more_often_than_the_minimum(clock, recado, si
     assert one.upcoming(2) == [clock.now + 300, clock.now + 600]
 
 
+async def test_a_crowd_takes_turns_and_stays_spread(clock, recado, site, use, ada):
+    await use(ada, watch(site.page("/", "a")))
+    [first], batch = await stored.everything(recado.store), recado.store.batch()
+    for number in range(7):
+        stored.save(batch, first.but(id=f"s{number}", revision=None))
+    await batch.commit()
+    await clock.passes(HOUR, recado)
+    assert len(site.visits) == 1 + 5
+    await clock.passes(2, recado)
+    assert len(site.visits) == 1 + 8
+    assert len({one.next_at for one in await stored.everything(recado.store)}) == 2
+
+
 def test_a_change_deep_in_a_long_page_is_shown_alone():
     def seen(price):
         rows = "".join(f"<tr><td>Part {n}<td>{price if n == 3000 else 5}" for n in range(6000))

@@ -8,13 +8,14 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
 import redis
 
 from recado_core.identity import contacts
 from recado_core.identity.access import asker_of
 from recado_core.process import clock
-from recado_core.schedules import changes, stored
+from recado_core.schedules import changes, kinds, stored
 from recado_core.schedules.kinds import ScheduleKind
 from recado_core.schedules.schedule import Pause, Schedule
 from recado_core.settings import Settings
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 
 _AT_ONCE = 20  # they share fsyncs
 _RETRY_SECONDS = 300
+_PATIENT_A_SECOND = 5
 
 
 Runner = Callable[[JobContext, Schedule], Awaitable[None]]
@@ -65,24 +67,50 @@ async def run(ctx: JobContext, run: changes.Run) -> None:
         log.warning("No feature runs a schedule of the kind %s", schedule.kind)
 
 
+@dataclass
+class _Line:
+    """Where patient schedules wait, so that a thousand watches do not crowd out the chats."""
+
+    now: float
+    ends: float
+    let_in: int = 0
+
+    def place(self) -> float | None:
+        """When the next one may run, or None for at once."""
+        if self.ends <= self.now and self.let_in < _PATIENT_A_SECOND:
+            self.let_in += 1
+            return None
+        self.ends = max(self.ends, self.now + 1) + 1 / _PATIENT_A_SECOND
+        return self.ends
+
+
 async def tick(store: Store, settings: Settings) -> None:
     """With nothing due it is one Redis command, however many schedules there are."""
-    now = clock.now()
+    now, line = clock.now(), None
     while due := await stored.due(store, now, _AT_ONCE):
+        line = line or _Line(now, await stored.end_of_line(store))
         async with asyncio.TaskGroup() as group:
             for schedule in due:
-                group.create_task(_fire_or_put_off(store, settings, schedule, now))
+                group.create_task(_fire_or_put_off(store, settings, schedule, line))
         if len(due) < _AT_ONCE:
             return
 
 
-async def _fire_or_put_off(store: Store, settings: Settings, schedule_id: str, now: float) -> None:
-    batch = store.batch()
+async def _fire_or_put_off(store: Store, settings: Settings, schedule_id: str, line: _Line) -> None:
+    batch, now = store.batch(), line.now
     try:
         schedule = await stored.get(store, schedule_id)
         if schedule is None or schedule.paused or schedule.next_at > now:
             return  # another worker has fired it
-        await _fire(batch, settings, schedule)
+        if not kinds.named(schedule.kind).patient:
+            await _fire(batch, settings, schedule)
+        elif await stored.is_put_off(store, schedule):
+            # Its interval counts from here, so the crowd does not form again.
+            await _fire(batch, settings, schedule.but(next_at=now))
+        elif turn := line.place():
+            stored.put_in_line(batch, schedule_id, turn)
+        else:
+            await _fire(batch, settings, schedule)
     except redis.RedisError:
         raise
     except Exception:
