@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from email.message import Message
 from email.utils import parsedate_to_datetime
 
@@ -116,9 +116,7 @@ class Mailbox:
         for folder in list(dict.fromkeys(folders))[:_MOST_FOLDERS]:
             self.open(folder)
             # Mail is numbered as it was put there, which in an archive need not be by date.
-            uids = self._last(wanted, most)
-            heads = self.client.fetch(uids, ["INTERNALDATE", "BODY.PEEK[HEADER.FIELDS (DATE)]"])
-            dated += [(_date(head), uid, folder) for uid, head in heads.items()]
+            dated += [(at, uid, folder) for uid, at in self._candidates(wanted, most).items()]
         chosen = sorted(dated, reverse=True)[:most]
         found = []
         for folder in dict.fromkeys(folder for _, _, folder in chosen):
@@ -127,9 +125,24 @@ class Mailbox:
             found += self.fetch([uid for _, uid, own in chosen if own == folder])
         return sorted(found, key=lambda one: (one.at, int(one.id.partition("-")[2])), reverse=True)
 
-    def _last(self, wanted: Criteria, most: int) -> list[int]:
+    def _candidates(self, wanted: Criteria, most: int) -> dict[int, datetime]:
+        """If the latest mail has enough matches, the server need read no text older than those."""
+        if not self._count:
+            return {}
+        older = max(self._count - _DATED, 0)
+        found = self._dates(self.search([f"{older + 1}:{self._count}", *wanted]))
+        if len(found) >= most:
+            oldest = sorted(found.values())[-most]
+            wanted = ["SENTSINCE", (oldest - timedelta(days=1)).date(), *wanted]
+        return found | self._dates(self._last(wanted, most, older))
+
+    def _dates(self, uids: list[int]) -> dict[int, datetime]:
+        heads = self.client.fetch(uids, ["INTERNALDATE", "BODY.PEEK[HEADER.FIELDS (DATE)]"])
+        return {uid: _date(head) for uid, head in heads.items()}
+
+    def _last(self, wanted: Criteria, most: int, among: int) -> list[int]:
         found: list[int] = []
-        for last in range(self._count, 0, -_AT_ONCE):
+        for last in range(among, 0, -_AT_ONCE):
             span = [f"{max(last - _AT_ONCE + 1, 1)}:{last}", *wanted]
             found += self.search(span)[::-1]
             if len(found) >= most:
@@ -228,4 +241,4 @@ def _date(given: dict[bytes, object]) -> datetime:
         said = said.astimezone(UTC) if said.tzinfo else said.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return arrived
-    return arrived if (said - arrived).days >= 2 else said
+    return arrived if (said - arrived).days >= 2 or said.year < 1971 else said

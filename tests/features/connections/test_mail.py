@@ -1,6 +1,7 @@
 """Mail, on a real Dovecot and a real SMTP server."""
 
 import asyncio
+import re
 import time
 
 import pytest
@@ -203,3 +204,11 @@ async def test_looking_up_and_then_acting_costs_two_calls(recado, model, mailbox
     await ada.asks("move Tuesday's gym to 7", "Changed Gym")
     await recado.settles()
     assert len(model.requests) == 4
+
+
+async def test_the_newest_come_first_though_older_mail_was_put_there_later(mailbox, use, ada):
+    now = time.time()
+    imported = (letter(f"Imported {n}", "note", at=now - (30 + n) * 86_400) for n in range(230))
+    mailbox.gets(letter("Fresh", "note"), *imported)
+    found = await use(ada, call("search_mail", query="note"))
+    assert re.findall(r"· (\w+ ?\d*)\n", found)[:3] == ["Fresh", "Imported 0", "Imported 1"]
