@@ -7,6 +7,7 @@ import pytest
 
 from recado_bot.adapters.matrix import session
 from recado_cli.backups import archive, keys
+from recado_core.connections import sealing
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
 from recado_core.storage import formats
@@ -24,6 +25,7 @@ async def test_a_backup_made_while_it_runs_comes_back_on_an_empty_machine(
     (workspace / os.fsdecode(b"caf\xe9.sh")).touch(0o750)
     (tmp_path / ".env").write_text("A_PROVIDERS_KEY='a secret'\nRECADO_CACHE_DIR=/old\n")
     session.keep(session.folder_of(recado.settings) / "cross-signing-a.json", {"master": "00"})
+    sealed = sealing.seal(recado.settings, "a password")
     model.will(call("remember", text="The boat is called Quokka"))
     await ada.asks("remember my boat", "Noted")
     await flushed(recado)
@@ -33,7 +35,11 @@ async def test_a_backup_made_while_it_runs_comes_back_on_an_empty_machine(
     card = await ada.sees_card()
 
     assert (await installation.command("backup", file)).status == 0
-    assert b"a secret" not in gzip.decompress(file.read_bytes())
+    key, plain = (
+        (recado.settings.home / "keys/sealing").read_bytes(),
+        gzip.decompress(file.read_bytes()),
+    )
+    assert b"a secret" not in plain and key not in plain
     assert (await installation.command("backup", file, "--secrets")).status == 0
     assert file.stat().st_mode & 0o777 == 0o600
     assert "Stop it first" in (await installation.command("restore", file, "--force")).err
@@ -47,6 +53,7 @@ async def test_a_backup_made_while_it_runs_comes_back_on_an_empty_machine(
     assert (home / ".env").read_text() == "A_PROVIDERS_KEY='a secret'\n"
     await recado.start(home=home)
     workspace = await recado.workspace(ada)
+    assert sealing.unseal(recado.settings, sealed) == "a password"
     [identity] = session.folder_of(recado.settings).iterdir()
     assert (identity.read_text(), identity.stat().st_mode & 0o777) == ('{"master": "00"}', 0o600)
     assert (workspace / "python").readlink().name == "python3"

@@ -26,7 +26,8 @@ from recado_memory.errors import MemoryDown
 def backup(
     file: Path,
     secrets: Annotated[
-        bool, typer.Option("--secrets", help="Also .env, mcp.json and the engines' logins.")
+        bool,
+        typer.Option("--secrets", help="Also .env, mcp.json, logins, and the key to passwords."),
     ] = False,
 ) -> None:
     """Save everything in one archive. Recado can keep running."""

@@ -140,3 +140,13 @@ async def test_a_nudge_comes_once_with_no_model_call(clock, recado, model, calen
         await clock.reaches(at(f"2026-10-23 {time}", "Europe/Madrid"), recado)
     assert ada.texts[1:] == ["🔔 In 15 min, at 10:00: Dentist · Calle Sol 4"]
     assert len(model.requests) == 1
+
+
+async def test_a_new_series_is_confirmed_by_its_dates(use, ada):
+    times = {"title": "Choir", "start": "2026-10-23T20:00", "end": "2026-10-23T21:00"}
+    assert "first occurrence" in await use(
+        ada, call("create_event", **times, repeat="FREQ=WEEKLY;BYDAY=MO")
+    )
+    await use(ada, call("create_event", **times, repeat="FREQ=WEEKLY;INTERVAL=2;UNTIL=20270115"))
+    await ada.sees("Repeats: Fri 23 Oct · Fri 6 Nov · Fri 20 Nov · … · Fri 15 Jan 2027")
+    assert shown(await use(ada, listing("11-01", "11-14"))) == ["11-06 20:00–21:00 · Choir"]

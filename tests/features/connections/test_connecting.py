@@ -7,6 +7,7 @@ import pytest
 from recado_cli.doctor import Level, connections
 from recado_core.process.resources import Resources
 from recado_tools.connections import discovery, mail_servers
+from recado_tools.connections.access import Broken
 from tests.memory.leftovers import keys_holding
 from tests.standins.microsoft import CLIENT, Microsoft
 from tests.standins.model import call
@@ -147,3 +148,10 @@ async def test_outlook_signs_in_with_a_code(recado, model, mailbox, smtp, use, b
         microsoft.refresh_tokens.clear()
         await use(bea, call("search_mail"))
         await bea.sees("Microsoft wants a new sign-in")
+
+
+def test_no_password_leaves_the_machine_in_the_clear():
+    far = mail_servers._Server("mail.test", 143, ["192.0.2.1"], False, "ada", "secret", False)
+    assert far.starts_tls(offered=True, can_do_without=True)
+    with pytest.raises(Broken, match="no encryption"):
+        far.starts_tls(offered=False, can_do_without=True)

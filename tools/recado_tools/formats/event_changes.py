@@ -1,6 +1,7 @@
 """Making and changing iCalendar events. Whatever a change does not name is kept as it was."""
 
 import copy
+import itertools
 from datetime import UTC, date, datetime, timedelta
 from typing import NotRequired, TypedDict
 from zoneinfo import ZoneInfo
@@ -18,6 +19,7 @@ from recado_tools.formats.events import (
 from recado_tools.parsing.errors import Unreadable
 
 _RULES = ("RRULE", "RDATE", "EXDATE", "EXRULE")
+_COUNTED = 1000  # a series with more occurrences is shown as endless
 
 
 class Fields(TypedDict):
@@ -58,6 +60,17 @@ def create(
     for one in attendees:
         event.add("ATTENDEE", f"mailto:{one}", {"PARTSTAT": "NEEDS-ACTION", "RSVP": "TRUE"})
     return _written(calendar, [event], "REQUEST" if attendees else "PUBLISH")
+
+
+def outline(_: bytes, *, repeat: str, start: str, zone: str) -> list[str]:
+    """A new series' first three days, and then its last. "" stands for those that are left out."""
+    from dateutil.rrule import rrulestr
+
+    reader = ZoneInfo(zone)
+    begins = instant(_moment(start, reader), reader)
+    found = rrulestr(_rule(repeat, begins).to_ical().decode(), dtstart=begins)
+    days = [one.date().isoformat() for one in itertools.islice(found, _COUNTED)]
+    return days if len(days) <= 4 else [*days[:3], "", *days[-1:] * (len(days) < _COUNTED)]
 
 
 def _rule(given: str, start: date) -> Component:

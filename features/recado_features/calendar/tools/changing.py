@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
@@ -12,7 +12,7 @@ from recado_core.connections.connection import Kind
 from recado_core.identity.people import Role
 from recado_core.mailbox.messages import Button
 from recado_core.oversight.approvals import Question
-from recado_core.text.catalogue import text
+from recado_core.text.catalogue import dated, text
 from recado_core.text.markdown import Markdown, shorten
 from recado_core.transcript import Mark
 from recado_features.calendar import agenda, saving, times
@@ -29,6 +29,7 @@ from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, Tool, ToolError, tool
 
+T = TypeVar("T")
 _Line = Annotated[str, Field(max_length=300)]
 _Notes = Annotated[str, Field(max_length=5000)]
 _writer = partial(tool, Colour.GREEN, role=Role.MEMBER, family="calendar")
@@ -50,9 +51,7 @@ def _detail(ctx: ToolContext, title: str, **fields: str) -> str:
     return "\n".join([" ".join(title.split()), *lines])
 
 
-async def _edit(
-    ctx: ToolContext, how: Callable[..., Written], content: bytes, **options: Any
-) -> Written:
+async def _edit(ctx: ToolContext, how: Callable[..., T], content: bytes, **options: Any) -> T:
     try:
         zone = ctx.asker.person.zone(ctx.settings).key
         return await parse(ctx.resources, how, content, zone=zone, **options)
@@ -68,6 +67,23 @@ def _confirm(ctx: ToolContext, lines: Sequence[str], *, undoable: bool) -> None:
 def _said(ctx: ToolContext, key: str, title: str, span: Span) -> Markdown:
     language = ctx.origin.language
     return text(key, language, title=strangers.shown(title, 100), when=span.words(language))
+
+
+async def _outline(ctx: ToolContext, repeat: str, span: Span) -> str:
+    """Its dates say what a rule means, whatever the rule."""
+    if not repeat:
+        return ""
+    days = await _edit(ctx, event_changes.outline, b"", repeat=repeat, start=span.iso()[0])
+    return " · ".join(
+        dated(
+            "pattern_event_day" if day[:4] == days[0][:4] else "pattern_event_day_and_year",
+            ctx.origin.language,
+            datetime.fromisoformat(day),
+        )
+        if day
+        else "…"
+        for day in days
+    )
 
 
 async def _clashes(ctx: ToolContext, span: Span, but: Event | None = None) -> list[str]:
@@ -93,7 +109,8 @@ async def _assess_new(
     span = Span.of_an_event(start, end, ctx.asker.person.zone(ctx.settings))
     if not (invited := ", ".join(sending.recipients(attendees))):
         return plain
-    shown = {name: more[name] for name in ("repeat", "location", "notes")}
+    shown = {name: more[name] for name in ("location", "notes")}
+    shown["repeat"] = await _outline(ctx, more["repeat"], span)
     detail = _detail(ctx, title, when=span.words(ctx.origin.language), attendees=invited, **shown)
     return _asking(
         plain,
@@ -145,7 +162,7 @@ async def create_event(
     fields |= Fields(notes=notes) if notes else Fields()
     options = {"fields": fields, "repeat": repeat, "organizer": organizer, "attendees": invited}
     written = await _edit(ctx, event_changes.create, b"", uid=f"{ctx.call}@recado", **options)
-    clashes = await _clashes(ctx, span)
+    clashes, repeats = await _clashes(ctx, span), await _outline(ctx, repeat, span)
     if place is None:
         await saving.send_as_a_file(
             ctx, title, written["message"].replace("METHOD:REQUEST", "METHOD:PUBLISH")
@@ -158,7 +175,9 @@ async def create_event(
             if not invited:
                 summary = ctx.label("event_undo_create", title=shorten(title, 60))
                 await saving.remember(ctx, place[0], server, url, None, summary)
-        lines = [_said(ctx, "event_series_created" if repeat else "event_created", title, span)]
+        lines = [_said(ctx, "event_created", title, span)]
+    if repeats:
+        lines.append(text("event_card_repeat", ctx.origin.language, value=repeats))
     if invited:
         by_server = bool(place and place[1].invites)
         lines.append(await _tell(ctx, "new", invited, organizer, title, span, written, by_server))
