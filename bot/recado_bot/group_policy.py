@@ -2,6 +2,7 @@
 
 from recado_bot import edits, threads, together
 from recado_bot.commands import Typed, every_command
+from recado_bot.commands.approvals import is_under_their_card
 from recado_core.identity import groups, people
 from recado_core.identity.groups import Group
 from recado_core.identity.people import Role
@@ -21,7 +22,7 @@ async def group_to_answer_in(batch: Batch, settings: Settings, message: Incoming
     called = message.addressed or (command is not None and command.name in every_command())
     group = await groups.enabled_group(store, settings, message.chat, message.chat_title)
     if group and not called and command is None:
-        called = await _needs_no_mention(store, message)
+        called = await _needs_no_mention(store, group, message)
     if not (group or called):
         return None
     known = None if sender.anonymous else await people.by_account(store, sender.account)
@@ -46,11 +47,13 @@ async def group_to_answer_in(batch: Batch, settings: Settings, message: Incoming
     return None
 
 
-async def _needs_no_mention(store: Store, message: Incoming) -> bool:
+async def _needs_no_mention(store: Store, group: Group, message: Incoming) -> bool:
     if message.in_side_thread and not message.to_others and await threads.is_joined(store, message):
         return True
     if message.edited:  # of a later part of a thought, say
         return await edits.change_in(store, message) is not edits.Change.UNKNOWN
+    if await is_under_their_card(store, group.id, message):
+        return True
     return await together.follows_a_call(store, message)
 
 

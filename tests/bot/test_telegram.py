@@ -247,15 +247,14 @@ async def test_a_slow_upload_holds_up_no_words_and_survives_a_restart(
 
 
 @pytest.mark.slow
-async def test_an_upload_may_take_longer_than_the_librarys_timeouts(recado, telegram, ada):
-    async def slowly(request):
-        if request.method == "sendDocument":
-            await asyncio.sleep(22)
-
-    telegram.before = slowly
+async def test_19_mb_arrive_over_a_line_of_5_mbit(recado, telegram, ada):
+    telegram.bits_per_second, size = 5e6, 19 * 2**20
+    (recado.settings.files_dir / "outgoing").mkdir(parents=True, exist_ok=True)
+    (recado.settings.files_dir / "outgoing/film").write_bytes(bytes(size))
     await ada.asks("/start")
-    await send(recado, ada, "", file=REPORT)
-    await until(lambda: ada.messages[-1].file, timeout=60)
+    await send(recado, ada, "", file=messages.File(name="film.mkv", path="outgoing/film"))
+    await ada.asks("hello", "You said: hello")
+    assert len((await until(lambda: ada.messages[-1].file, timeout=120)).content) == size
     assert sum(request.method == "sendDocument" for request in telegram.calls) == 1
 
 
@@ -380,3 +379,18 @@ async def test_the_model_knows_when_a_late_message_was_sent(recado, model, ada):
     assert "They sent this earlier, on Monday 2026-03-02 23:50" in model.last.text()
     await ada.asks("thanks", "You said")
     assert "[Mon 2026-03-02 23:50 UTC] tomorrow at nine" in model.last.text()
+
+
+async def test_in_a_group_a_yes_needs_a_mention_once_another_has_spoken(recado, model, ada, bea):
+    ada, bea = ada.in_group(), bea.in_group()
+    await ada.asks("/enable", "I am now on")
+    for name in "ab":
+        model.will(call("write_file", path=name, content="x"), say(f"Over with {name}."))
+    first = await ada.mentions("write a file", "Create a")
+    await ada.asks("yes", "Over with a.")
+    second = await ada.mentions("and another", "Create b")
+    assert "Approved" in first.text
+    bea.says("pizza tonight?")
+    ada.says("yes")
+    await ada.mentions("no", "Over with b.")
+    assert "Denied" in second.text

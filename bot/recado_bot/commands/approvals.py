@@ -4,10 +4,13 @@ import time
 
 from recado_bot.commands import Request, handles
 from recado_core.handlers import Command, Pressed
+from recado_core.identity.ids import AudienceId
 from recado_core.identity.people import Role
-from recado_core.mailbox import outbox
+from recado_core.mailbox import discussion, outbox
+from recado_core.mailbox.messages import Incoming
 from recado_core.oversight import approvals
 from recado_core.oversight.approvals import Approval, State
+from recado_core.storage.store import Store
 from recado_core.text.catalogue import label, means
 from recado_core.text.markdown import Markdown, literal
 
@@ -61,12 +64,26 @@ async def _decide(request: Request, state: State, command: str) -> None:
         request.say(f"approval_{state}")
 
 
-async def decided_in_words(request: Request, sent_at: float) -> bool:
-    """A typed yes or no decides the card in this chat, if it is the only thing that was asked."""
-    typed = request.text.strip(" .!¡\n").replace(",", "").replace("’", "'")
-    state = {(True, False): State.APPROVED, (False, True): State.DENIED}.get(
+def _meant_by(said: str) -> State | None:
+    typed = said.strip(" .!¡\n").replace(",", "").replace("’", "'")
+    return {(True, False): State.APPROVED, (False, True): State.DENIED}.get(
         (means("approve", typed), means("deny", typed))
     )
+
+
+async def is_under_their_card(store: Store, group: AudienceId, message: Incoming) -> bool:
+    """A yes or no needs no mention if no one has spoken since its sender's request."""
+    if message.quote or message.edited or _meant_by(message.text) is None:
+        return False
+    for card in await approvals.pending(store, group):
+        if (card.origin.chat, card.origin.account) == (message.chat, message.sender.account):
+            return await discussion.is_quiet_since(store, group, card.origin.at)
+    return False
+
+
+async def decided_in_words(request: Request, sent_at: float) -> bool:
+    """A typed yes or no decides the card in this chat, if it is the only thing that was asked."""
+    state = _meant_by(request.text)
     if state is None or request.quote:
         return False
     waiting = await approvals.pending(request.store, request.origin.audience)

@@ -86,6 +86,10 @@ async def recent(store: Store, origin: Origin) -> list[Remark]:
     return found[::-1]
 
 
+async def is_quiet_since(store: Store, group: AudienceId, at: float) -> bool:
+    return not await store.redis.zcount(_key(group), f"({at}", "+inf")
+
+
 async def clear(batch: Batch, origin: Origin) -> None:
     await erase(
         batch, origin.audience, lambda one: one.thread == origin.chat.thread and one.at <= origin.at
