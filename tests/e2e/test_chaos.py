@@ -96,8 +96,9 @@ def script_for(runs):
         )
         said = [text_of(m).rpartition("</context>")[2] for m in turn if m["role"] == "user"]
         names = re.findall(r"\w+-\d+-\d+", " ".join(reversed(said)))
-        if names[0].startswith("run") and request.messages[-1]["role"] != "tool":
-            return call("run_command", command=f"echo {names[0]} >> {runs}; sleep 0.3")
+        # It may have joined a turn whose answer was on the screen, as a preview, at a fault.
+        if names[-1].startswith("run") and request.messages[-1]["role"] != "tool":
+            return call("run_command", command=f"echo {names[-1]} >> {runs}; sleep 0.3")
         return say(" ".join([*names, "answered."]), word_delay=0.05)
 
     return script
