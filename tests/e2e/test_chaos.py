@@ -36,10 +36,16 @@ class Talker:
         return [message for message in self.phone.messages if message.text.endswith("answered.")]
 
     @property
+    def repeated(self):
+        """Those that the next one says again. It says more if a message has joined the turn."""
+        pairs = itertools.pairwise(self.answers)
+        return [a for a, b in pairs if b.text.startswith(a.text.removesuffix("answered."))]
+
+    @property
     def answered(self):
         """In the order of the screen. A message that was sent again counts once."""
-        texts = dict.fromkeys(message.text for message in self.answers)
-        return [name for text in texts for name in text.split()[:-1]]
+        again = {message.id for message in self.repeated}
+        return [name for m in self.answers if m.id not in again for name in m.text.split()[:-1]]
 
     async def caught_up(self):
         while self.sent and self.sent[-1] not in self.answered:
@@ -72,9 +78,7 @@ class Talker:
             warned = any("may have run" in text and f"{name} " in text for text in self.phone.texts)
             runs = self.runs.read_text().split().count(name)
             assert runs == 1 or (runs == 0 and warned), name
-        repeated = [a for a, b in itertools.pairwise(self.answers) if a.text == b.text]
-        assert len(repeated) == len(self.answers) - len({m.text for m in self.answers})
-        return count_in_flight(repeated, faults)
+        return count_in_flight(self.repeated, faults)
 
 
 def count_in_flight(repeated, faults):
