@@ -23,7 +23,7 @@ test-slow: .venv/installed-dev
 	$(BIN)/pytest -q -m slow -n 2
 
 bench: .venv/installed-dev
-	@for name in speed gates scheduler watches trace_list recall_speed connections backup soak; do \
+	@for name in speed gates scheduler watches trace_list recall_speed tables connections backup soak; do \
 		echo "== $$name"; $(BIN)/python -m tests.bench.$$name || exit; \
 	done
 
@@ -40,7 +40,7 @@ docs: .venv/installed-dev
 lock: $(UV)
 	$(UV) lock -q
 	$(EXPORT) --only-group installer -o requirements/installer.txt
-	$(EXPORT) --no-dev --group build -o requirements/run.txt
+	$(EXPORT) --no-dev --all-extras --group build -o requirements/run.txt
 	$(EXPORT) --all-extras --group build -o requirements/dev.txt
 
 $(UV):

@@ -2,7 +2,7 @@
 FROM python:3.11-slim-bookworm
 
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends bubblewrap chromium curl git make \
+    && apt-get install -y --no-install-recommends bubblewrap chromium curl fonts-noto-core git make \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 recado \
     && install -d -o recado -g recado -m 700 /data /cache
