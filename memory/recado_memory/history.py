@@ -48,7 +48,7 @@ class Exchange(Record):
 
     def without_images(self) -> "Exchange":
         def blind(message: ChatMessage) -> ChatMessage:
-            content = f"{message.content}\n[Its pictures are no longer shown to you.]"
+            content = f"{message.content}\n[Its pictures are no longer shown. read_file opens a saved one.]"
             return message.but(images=(), content=content) if message.images else message
 
         return self.but(messages=tuple(map(blind, self.messages)))

@@ -55,7 +55,7 @@ def briefing(
     shown = trust.unasked(related, notes)
     near = {memory.key for memory in shown}
     withheld = sum(one.untrusted and one.key not in near for one in related)
-    usable = [n for n in notes if not n.untrusted and (n.key in near or not _is_old_task(n))]
+    usable = [n for n in notes if n.key in near or not (n.untrusted or _is_old_task(n))]
     usable.sort(key=lambda n: (n.kind is not Kind.PROFILE, n.key not in near, n.kind is Kind.NOTE))
 
     def render(memory: Memory) -> str:

@@ -21,14 +21,18 @@ def is_outdated(episode: Memory, notes: Iterable[Memory]) -> bool:
 
 
 def unasked(related: Iterable[Memory], notes: Sequence[Memory]) -> list[Memory]:
-    """Nothing here brings a third party's text back. Of a marked exchange, it is their own side."""
+    """No page's text comes back: of a marked exchange, it is their own side.
+
+    What they imported, or had another program save, comes with its mark. That is what it is for.
+    """
     current = {note.key: note for note in notes}
     found = []
     for one in (current.get(memory.key, memory) for memory in related):
         if one.untrusted and one.is_from_a_turn and one.text:
             one = one.but(answer="[You had read others' text; `recall` has your answer.]")
             one = one.but(untrusted=False)
-        if not one.untrusted and not is_outdated(one, notes):
+        brought_in = one.imported_id or not (one.is_episode or one.source)
+        if (brought_in or not one.untrusted) and not is_outdated(one, notes):
             found.append(one)
     return found
 

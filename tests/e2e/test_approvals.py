@@ -36,7 +36,7 @@ async def test_write_a_script_and_run_it(recado, model, ada):
     ada.presses(card, "Approve")
 
     second = await ada.sees_card("python3 sum.py")
-    assert list(second.buttons) == ["✅ Approve", "❌ Deny"]
+    assert list(second.buttons) == ["✅ Approve", "❌ Deny", "Allow offline commands for this task"]
     ada.presses(second, "Approve")
 
     await ada.sees("It printed 42.")

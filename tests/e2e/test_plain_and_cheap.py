@@ -6,11 +6,21 @@ import re
 
 import pytest
 
+from recado_core.text.catalogue import FALLBACK, entries, languages
 from recado_core.transcript import ToolCall
 from recado_tools import sentences
 from recado_tools.registry import all_tools
 from tests.standins.model import call, say
 from tests.support.waiting import needs, until
+
+
+@pytest.mark.parametrize("language", languages())
+def test_every_tool_has_a_sentence_whose_blanks_are_its_arguments(language):
+    for tool in all_tools().values():
+        if not tool.describe:
+            assert f"call_{tool.name}" in entries(FALLBACK), tool.name
+            arguments = dict.fromkeys(tool.arguments.model_fields, "x")
+            assert "_" not in sentences.sentence(tool, arguments, language)
 
 
 @pytest.mark.parametrize(

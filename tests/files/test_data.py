@@ -5,15 +5,15 @@ import csv
 import datetime
 import io
 import sqlite3
+import tempfile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recado_tools.documents import calculator, sql, tables
+from recado_tools.documents import calculator, loading, sql, tables
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.tool import ToolError
-from recado_tools.workspace import textfiles
 from tests.standins.model import call
 from tests.support.documents import excel
 
@@ -23,11 +23,11 @@ ROWS = "city | day | zip | amount\nMálaga | 2026-01-31 | 08001 | 1234.5\nLeón 
 
 
 def ask(content, query="SELECT * FROM sales", decimal=None):
-    data = textfiles.decode(
-        content if isinstance(content, bytes) else content.encode()
-    ).text.encode()
-    source = sql.Source(path="/Sales.csv", kind="text", size=len(data))
-    return sql.query(data, sources=[source], sql=query, decimal=decimal, limit=60)
+    data = content if isinstance(content, bytes) else content.encode()
+    with tempfile.TemporaryDirectory() as folder:
+        loading.load(data, is_workbook=False, decimal=decimal, into=f"{folder}/kept")
+        source = sql.Source(path="/Sales.csv", loaded=f"{folder}/kept")
+        return sql.query(b"", sources=[source], sql=query, limit=60)["text"]
 
 
 @pytest.mark.parametrize(

@@ -90,8 +90,8 @@ async def test_what_cannot_be_read_gets_a_plain_reason(recado, model, ada):
         ("locked.pdf", pdf("Hush", "password"), "needs a password"),
         ("cut.docx", word("Hello")[:3000], "it is damaged"),
         ("cut.jpg", picture()[:200], "it is damaged"),
-        ("old.xls", b"\xd0\xcf\x11\xe0" + bytes(99), "save it as .docx or .xlsx"),
-        ("IMG.HEIC", b"\0\0\0\x18ftypheic" + bytes(99), "send it as a photo"),
+        ("old.doc", b"\xd0\xcf\x11\xe0" + bytes(99), "save it as .docx or .xlsx"),
+        ("IMG.HEIC", b"\0\0\0\x18ftypheic" + bytes(99), "it is damaged"),
         ("clip.mp4", b"\0\0\0\x18ftypmp42" + bytes(99), "videos are not supported"),
         ("setup.exe", b"MZ" + bytes(99), "not supported"),
     ]:

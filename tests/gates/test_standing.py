@@ -100,6 +100,16 @@ async def test_offline_commands_for_one_task(recado, model, ada):
     await ada.sees_card("echo 0")
 
 
+@pytest.mark.parametrize(("typed", "made"), [("Yes!", True), ("sí", True), ("no", False)])
+async def test_a_typed_answer_decides_the_one_card(recado, model, ada, typed, made):
+    model.will(call("write_file", path="a.txt", content="x"), say("Over."))
+    ada.says("go")
+    await ada.sees_card()
+    await ada.asks(typed, "Over.")
+    assert (await recado.workspace(ada) / "a.txt").exists() == made
+    assert len(model.requests) == 2
+
+
 async def test_a_forward_a_quote_or_a_yes_to_something_else_decides_nothing(recado, model, ada):
     earlier = await ada.asks("hello", "You said")
     model.will(call("write_file", path="a.txt", content="x"))

@@ -20,6 +20,7 @@ _CONTENT_INTENT, _CONTENT_FLAG = 1 << 15, 1 << 19
 _BUCKET, _BUCKET_SECONDS = 5, 1  # writes to one channel
 VIEW, SEND, ATTACH, HISTORY, SEND_IN_THREADS = (1 << bit for bit in (10, 11, 15, 16, 38))
 _ALL_NEEDED = VIEW | SEND | ATTACH | HISTORY | SEND_IN_THREADS
+VOICE = 1 << 13
 SILENT = 1 << 12
 
 
@@ -303,6 +304,7 @@ class Discord(LoopbackServer):
         async for part in await http.multipart():
             if part.filename:
                 body["file"] = (part.filename, bytes(await part.read()))
+                body["file_type"] = part.headers.get("Content-Type", "")
             else:
                 body |= json.loads(await part.read())
         return body
@@ -398,6 +400,11 @@ class Discord(LoopbackServer):
             return self._json(earlier[0])
         if len(body.get("file", ("", b""))[1]) > FILE_LIMIT:
             raise ApiError(413, 40005, "Request entity too large")
+        if body.get("flags", 0) & VOICE:
+            if body.get("content") or not body.get("file_type", "").startswith("audio/"):
+                raise ApiError(400, 50160, "Voice messages must have a single audio attachment")
+            if not {"duration_secs", "waveform"} <= set(body["attachments"][0]):
+                raise ApiError(400, 50161, "Voice messages must have supporting metadata")
         message = Message(self._new_id(), channel, BOT, "", file=body.get("file"), nonce=nonce)
         message.flags, message.is_bot = body.get("flags", 0), True
         if reference := body.get("message_reference"):

@@ -122,6 +122,10 @@ class Model(LoopbackServer):
         self.hears = ""  # the transcript of any recording
         self.recordings = []
         self.app.router.add_post("/v1/audio/transcriptions", self._transcribe)
+        self.speaks = self.paints = b""  # the sound of any speech, and any picture
+        self.spoken, self.painted = [], []
+        self.app.router.add_post("/v1/audio/speech", self._speak)
+        self.app.router.add_post("/v1/images/generations", self._paint)
 
     def will(self, *replies):
         """Each is a Reply, or a function from the request to one."""
@@ -158,6 +162,25 @@ class Model(LoopbackServer):
         with file.file:
             self.recordings.append((file.filename, file.file.read()))
         return web.json_response({"text": self.hears, "usage": {"type": "duration", "seconds": 60}})
+
+    async def _speak(self, http):
+        if http.headers.get("Authorization") != f"Bearer {API_KEY}":
+            return _error(401, "Incorrect API key provided.")
+        asked = await http.json()
+        if not asked.get("voice") or not 0 < len(asked.get("input", "")) <= 4096:
+            return _error(400, "It needs a voice, and an input of at most 4096 characters.")
+        self.spoken.append(asked["input"])
+        return web.Response(body=self.speaks, content_type="audio/ogg")
+
+    async def _paint(self, http):
+        if http.headers.get("Authorization") != f"Bearer {API_KEY}":
+            return _error(401, "Incorrect API key provided.")
+        asked = await http.json()
+        if "response_format" in asked and asked["model"].startswith("gpt-image"):
+            return _error(400, "Unknown parameter: 'response_format'.")
+        self.painted.append(asked["prompt"])
+        data = [{"b64_json": base64.b64encode(self.paints).decode()}]
+        return web.json_response({"created": 1, "data": data})
 
     def _choose(self, request):
         if request.tools == ["wait"] and not self._planned:  # the set-up's check

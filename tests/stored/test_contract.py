@@ -29,6 +29,11 @@ def acts(data, *operations):
     return any(not isinstance(getattr(data, name), Because) for name in operations)
 
 
+def files_of(recado, data):
+    found = (file for name in data.folders for file in (recado.settings.home / name).rglob("*"))
+    return [file for file in found if file.is_file()]
+
+
 async def exported(phone):
     sent = phone.says("/memory export")
     files = await until(
@@ -47,7 +52,11 @@ async def test_every_store(recado, model, installation, values, telegram, ada, b
     await cy.asks("hello", "You said")
     await Life(recado, model, ada, bea).live()
     stored = await recado.store.redis.keys()
-    filled = [data for data in inventory.everything() if any(map(data.has_key, stored))]
+    filled = [
+        data
+        for data in inventory.everything()
+        if any(map(data.has_key, stored)) or (not data.keys and files_of(recado, data))
+    ]
     with_work = [d for d in inventory.everything() if acts(d, "forget", "link", "unlink", "export")]
     assert {data.name for data in with_work if data not in filled} <= ELSEWHERE | PASSING
 

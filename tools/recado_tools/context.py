@@ -41,6 +41,8 @@ class ToolContext:
     unsent: bool = False  # it is shown only if it ends the turn
     ends_quietly: bool = False
     went_wrong: bool = False  # it has a result, but a person would not call it done
+    images: tuple[str, ...] = ()  # for the model, beside the result. See `seeing`
+    pages_stay_fresh: float = 0  # for how long a page that it reads is not fetched again
     foreign_files: frozenset[str] = frozenset()  # see `workspace.foreign_files`
 
     @property

@@ -3,10 +3,11 @@
 from recado_core.oversight import standing
 from recado_tools import hosting, outgoing
 from recado_tools.browser import logins
+from recado_tools.documents import querying
 from recado_tools.gates import rules
 from recado_tools.mcp import listings
 from recado_tools.skills import catalogue
-from recado_tools.web import rates
+from recado_tools.web import kept, rates
 from recado_tools.workspace import declared, foreign_files
 
 DATA = [
@@ -19,5 +20,7 @@ DATA = [
     outgoing.DATA,
     catalogue.DATA,
     rates.DATA,
+    querying.TABLES.declared,
+    kept.PAGES.declared,
     *declared.DATA,
 ]

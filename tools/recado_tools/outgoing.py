@@ -18,9 +18,14 @@ _KEPT_SECONDS = {"outgoing": 7 * 86_400, "images": 2 * 86_400}
 
 async def send(ctx: ToolContext, name: str, content: bytes, caption: str = "") -> None:
     """It goes when the call's result is committed, so exactly once."""
-    path = f"outgoing/{ctx.call}"
-    await asyncio.to_thread(textfiles.write_bytes, ctx.settings.files_dir / path, content)
-    outbox.reply(ctx.batch, ctx.origin, literal(caption), file=File(name=name, path=path))
+    file = await keep_file(ctx.settings, ctx.call, name, content)
+    outbox.reply(ctx.batch, ctx.origin, literal(caption), file=file)
+
+
+async def keep_file(settings: Settings, key: str, name: str, content: bytes) -> File:
+    path = f"outgoing/{key}"
+    await asyncio.to_thread(textfiles.write_bytes, settings.files_dir / path, content)
+    return File(name=name, path=path)
 
 
 async def keep_image(settings: Settings, key: str, jpeg: bytes) -> str:

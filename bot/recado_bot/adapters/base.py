@@ -17,6 +17,7 @@ from recado_core.mailbox.messages import (
     Press,
     Reachable,
     Sender,
+    Sound,
 )
 
 Event = Incoming | Press | Moved | Reachable
@@ -32,6 +33,7 @@ class Part:
     buttons: tuple[tuple[Button, ...], ...] = ()
     reply_to: MessageId | None = None
     file: tuple[str, bytes] | None = None  # name and content
+    voice: Sound | None = None  # the file is a voice message
     silent: bool = False
 
 

@@ -53,6 +53,7 @@ async def file_part(message: Outgoing, adapter: Adapter, files_dir: Path) -> Par
         key=f"{message.id}-f",
         body=Styled(""),
         file=(message.file.name, content),
+        voice=message.file.voice,
         reply_to=None if message.text else message.reply_to,
         silent=message.silent or bool(message.text),
     )

@@ -1,7 +1,6 @@
 """An audience's files: listed, previewed and downloaded. No link is followed."""
 
 import asyncio
-import codecs
 import contextlib
 import os
 import stat
@@ -72,10 +71,7 @@ def _items(folder: int) -> list[Item]:
     return sorted(items, key=lambda item: (item.kind != "folder", item.name.casefold()))
 
 
-def _text_of(start: bytes, *, cut: bool) -> str | None:
-    if cut:  # maybe in the middle of a character
-        with contextlib.suppress(UnicodeDecodeError):
-            start = codecs.getincrementaldecoder("utf-8")().decode(start).encode()
+def _text_of(start: bytes) -> str | None:
     decoded = textfiles.decode(start)
     return None if decoded is None else decoded.text
 
@@ -93,7 +89,7 @@ def _look(root: Path, parts: tuple[str, ...], skip: int) -> dict[str, Any]:
     return {
         "file": Item(parts[-1], "file", found.st_size, found.st_mtime),
         "image": image,
-        "text": None if image else _text_of(start, cut=cut),
+        "text": None if image else _text_of(start),
         "cut": cut,
     }
 

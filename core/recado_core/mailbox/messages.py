@@ -150,12 +150,20 @@ class Button(Value):
     data: str
 
 
+class Sound(Value):
+    """What the apps show of a voice message."""
+
+    seconds: float
+    waveform: tuple[int, ...]  # from 0 to 255
+
+
 class File(Value):
     """A file to send: its text, or its path under the files folder."""
 
     name: str
     text: Text | None = None
     path: str | None = None
+    voice: Sound | None = None  # it is Opus in Ogg, and goes as a voice message
 
 
 class Reaction(Value):

@@ -1,6 +1,5 @@
 """Reading `.env` files as people really save them, and changing them with nothing else lost."""
 
-import codecs
 import io
 import os
 import re
@@ -11,6 +10,7 @@ from pathlib import Path
 from dotenv.parser import parse_stream
 
 from recado_core.errors import SetupError
+from recado_core.text.decoding import decode
 
 _CURLY_QUOTES = ("“”", "‘’")  # what word processors and phones turn quotes into
 
@@ -22,12 +22,7 @@ def read_env_text(path: Path) -> str:
         return ""  # a folder named .env is someone's virtual environment
     except OSError as error:
         raise SetupError(f"Cannot read {path}: {error.strerror}.") from None
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", "replace")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")
+    return decode(raw)
 
 
 def read_env_file(path: Path) -> dict[str, str]:

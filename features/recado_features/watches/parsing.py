@@ -8,7 +8,8 @@ import json
 from email.message import Message
 from typing import Any
 
-from recado_tools.web.extract import decode, extract
+from recado_core.text.decoding import decode
+from recado_tools.web.extract import extract
 from recado_tools.web.feed_parsing import parse_feed
 
 MOST_CHARS = 200_000

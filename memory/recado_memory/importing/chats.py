@@ -10,27 +10,28 @@ from typing import Any
 
 import ijson
 
+from recado_core.text.decoding import encoding_of
 from recado_memory import export
 from recado_memory.importing.entries import (
     LONGEST_TEXT,
-    OR_WINDOWS,
     Bad,
     Entry,
     Unreadable,
-    encoding_of,
     time_of,
 )
 from recado_memory.memory import Kind
 
 Found = Iterator[Entry | Bad]
 _SNIFFED_CHARS = 2 * LONGEST_TEXT
+_SAMPLED_BYTES = 32 * 2**20
 _FORMATS = "JSON Lines, a ChatGPT conversations.json, a Telegram result.json, or Markdown"
 
 
 def read(path: Path, zone: tzinfo, name: str) -> Found:
     """`name` is the person's, for formats that do not give it."""
-    encoding = encoding_of(path)
-    with path.open(encoding=encoding, errors=OR_WINDOWS) as file:
+    with path.open("rb") as raw:
+        encoding = encoding_of(raw.read(_SAMPLED_BYTES))
+    with path.open(encoding=encoding, errors="replace") as file:
         start = file.read(_SNIFFED_CHARS).lstrip()
         file.seek(0)
         if start.startswith("PK\x03\x04"):
@@ -43,7 +44,7 @@ def read(path: Path, zone: tzinfo, name: str) -> Found:
                 yield from _document(json.load(file), path.name, zone, name)
             elif start[0] != "[":
                 raise Unreadable(f"it is not {_FORMATS}")
-            elif encoding == "utf-8-sig":  # ChatGPT's can be too large to hold
+            elif encoding.startswith("utf-8"):  # ChatGPT's can be too large to hold
                 with path.open("rb") as raw:
                     raw.seek(3 * (raw.read(3) == codecs.BOM_UTF8))
                     items = ijson.items(raw, "item", use_float=True)

@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from recado_memory.importing.entries import OR_WINDOWS, Bad, Entry, Unreadable, encoding_of
+from recado_core.text.decoding import decode
+from recado_memory.importing.entries import Bad, Entry, Unreadable
 
 SUFFIXES = (".md", ".markdown")
 _PIECE_CHARS = 600  # about what the embedder reads
@@ -29,7 +30,7 @@ def read(path: Path) -> Iterator[Entry | Bad]:
         try:
             if (found := file.stat()).st_size > _LARGEST_BYTES:
                 raise OSError("larger than 20 MB")
-            text = file.read_text(encoding_of(file), OR_WINDOWS)
+            text = "\n".join(decode(file.read_bytes()).splitlines())
         except OSError as error:
             yield Bad(name, error.strerror or str(error))
             continue

@@ -1,9 +1,7 @@
 """What every format is read into."""
 
-import codecs
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from pathlib import Path
 
 from recado_memory.memory import Kind
 
@@ -36,26 +34,6 @@ class Bad:
 
     where: str
     why: str
-
-
-def encoding_of(path: Path) -> str:
-    with path.open("rb") as file:
-        start = file.read(4)
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if 0 in start[:2]:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
-def _as_windows(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
-
-
-# What is not UTF-8 was most likely saved by Windows.
-OR_WINDOWS = "recado-cp1252"
-codecs.register_error(OR_WINDOWS, _as_windows)
 
 
 def time_of(given: object, zone: tzinfo) -> float | None:

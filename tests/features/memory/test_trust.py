@@ -1,7 +1,11 @@
 """A note is trusted for whose words support it, and there is one truth."""
 
+import time
+from datetime import UTC, datetime
+
 import pytest
 
+from recado_core.mailbox import inbox
 from recado_core.transcript import Mark
 from recado_features.memory import dictation
 from recado_memory import history, shelves
@@ -170,3 +174,19 @@ async def test_the_model_knows_what_was_undone(recado, model, ada):
     await ada.asks("is it there?", "You said")
     assert "It took back the change to plan.txt" in model.last.text()
     assert "[They undid that.]" in await prompt_after_new(model, ada, "did you write the plan?")
+
+
+async def test_the_model_knows_when_each_message_was_sent(recado, model, ada):
+    await ada.asks("hi", "You said")
+    origin, batch = await Life(recado, model, ada, ada).origin(), recado.store.batch()
+    then = time.time() - 9 * 3600
+    inbox.post(batch, origin.conversation, inbox.Said(origin=origin, text="tomorrow", sent_at=then))
+    await batch.commit()
+    await ada.sees("You said: tomorrow")
+    stamp = f"{datetime.fromtimestamp(then, UTC):%Y-%m-%d %H:%M}"
+    assert stamp in briefing(model.last)
+    await ada.asks("and then", "You said")
+    prefix = model.last.messages[:-1]
+    assert prefix[-2]["content"].endswith(f"{stamp} UTC] tomorrow")
+    await ada.asks("and then", "You said")
+    assert model.last.messages[: len(prefix)] == prefix

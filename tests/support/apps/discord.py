@@ -2,7 +2,7 @@
 
 import re
 
-from tests.standins.discord import BOT, SILENT
+from tests.standins.discord import BOT, SILENT, VOICE
 from tests.support.apps.seat import App, Seat
 from tests.support.waiting import until
 
@@ -10,6 +10,7 @@ from tests.support.waiting import until
 class _Shown:
     def __init__(self, message):
         self.message = message
+        self.is_voice = bool(message.flags & VOICE)
         self.is_photo = bool(message.file) and message.file[0].endswith(".png")
         self.silent = bool(message.flags & SILENT)
         self.pinged = [f"discord:{user}" for user in message.pinged]

@@ -32,6 +32,10 @@ class Shown:
         return "" if self.file else self.content["body"]
 
     @property
+    def is_voice(self):
+        return self.content["msgtype"] == "m.audio" and "org.matrix.msc3245.voice" in self.content
+
+    @property
     def is_photo(self):
         return self.content["msgtype"] == "m.image"
 

@@ -11,7 +11,7 @@ class Seat:
     A driver adds `says(text, file=None, reply_to=None, mention=False)`, `presses(card, label)`,
     `edits(message, text, mention=False)`, `in_new_thread()`, `leaves()`, `returns()`,
     `reactions_to(message)` and `messages`: the bot's messages that are on the screen. Each has
-    `id`, `text`, `buttons`, `reply_to`, `file`, `is_photo`, `silent`, `edits` and `pinged` (the
+    `id`, `text`, `buttons`, `reply_to`, `file`, `is_photo`, `is_voice`, `silent`, `edits` and `pinged` (the
     accounts), and stays current.
     """
 

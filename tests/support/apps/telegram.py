@@ -10,6 +10,7 @@ class _Shown:
     def __init__(self, message):
         self.message = message
         self.file = message.file and (message.file.name, message.file.content)
+        self.is_voice = "voice" in message.attachment
         self.is_photo = "photo" in message.attachment
 
     @property

@@ -13,12 +13,13 @@ from recado_core.identity.people import Role
 from recado_core.oversight.approvals import Question
 from recado_core.text.urls import loose
 from recado_core.transcript import Mark, Provenance
-from recado_tools import outgoing
+from recado_tools import outgoing, seeing
 from recado_tools.browser import logins, remote
 from recado_tools.browser.remote import Target
 from recado_tools.context import ToolContext
 from recado_tools.gates.rule_of_two import found_in
 from recado_tools.tool import Colour, Function, Tool, ToolError, tool
+from recado_tools.web import kept
 from recado_tools.web.client import web_url
 
 Ref = Annotated[str, Field(pattern=r"^(f\d+)?e\d+$")]
@@ -47,6 +48,9 @@ async def _do(ctx: ToolContext, action: str, **request: Any) -> str:
     # A page can build a link out of what it was given, in any disguise.
     if not seen["typed"] and action != "screenshot":
         ctx.learned |= found_in(text, ctx.provenance)
+        if not seen["private"]:  # what a login shows is not kept
+            page = kept.Kept(url=seen["url"], title="", text=text)
+            await kept.keep(ctx, {page.url: page}, kept.SHOWN)
     return text
 
 
@@ -203,11 +207,14 @@ async def browser_tabs(
 
 
 @_moving()  # or research specialists, who get what is safe to repeat, could post pictures
-async def browser_screenshot(ctx: ToolContext, full_page: bool = False) -> str:
-    """Send the person a picture of the page."""
+async def browser_screenshot(ctx: ToolContext, full_page: bool = False, send: bool = True) -> str:
+    """Look at the page as a picture. The person gets it too, unless `send` is false."""
     jpeg = base64.b64decode(await _do(ctx, "screenshot", full_page=full_page))
+    await seeing.show(ctx, jpeg)
+    if not send:
+        return "The screenshot follows."
     await outgoing.send(ctx, "screenshot.jpg", jpeg)
-    return "The screenshot was sent to the chat."
+    return "The screenshot was sent to the chat, and follows."
 
 
 @_looking(marks=[])

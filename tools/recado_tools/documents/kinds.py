@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 from pathlib import PurePath
 
+from recado_core.text.decoding import encoding_of
 from recado_tools.parsing.errors import Unreadable
 
 
@@ -12,15 +13,21 @@ class Kind(StrEnum):
     RECORDING = "recording"
     PDF = "PDF"
     WORD = "Word"
-    EXCEL = "Excel"
+    EXCEL = "Excel"  # or any other workbook
+    SLIDES = "slides"
+    OPEN_DOCUMENT = "OpenDocument"
+    MAIL = "mail"
+    CALENDAR = "calendar"
     SQLITE = "SQLite"
     TEXT = "text"
 
 
-DOCUMENTS = (Kind.PDF, Kind.WORD, Kind.EXCEL)
+DOCUMENTS = (Kind.PDF, Kind.WORD, Kind.EXCEL, Kind.SLIDES, Kind.OPEN_DOCUMENT)
 
 _PICTURE = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|BM....\0{4}|II\*\0|MM\0\*|....ftypavif", re.S
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|BM....\0{4}|II\*\0|MM\0\*"
+    rb"|....ftyp(avif|hei[cx]|mif1|hevc)",
+    re.S,
 )
 _RECORDINGS = {
     "ogg": rb"OggS\0",
@@ -33,7 +40,16 @@ _RECORDINGS = {
     "m4a": rb"....ftypM4[AB]",
 }
 _SOUND_OR_VIDEO = {"mp4": rb"\0\0..ftyp", "webm": rb"\x1a\x45\xdf\xa3"}
-_PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
+_OLD_OFFICE = ("WordDocument", "PowerPoint Document", "Workbook")
+_ZIPPED = {
+    b"vnd.oasis.opendocument.spreadsheet": Kind.EXCEL,
+    b"vnd.oasis.opendocument.text": Kind.OPEN_DOCUMENT,
+    b"vnd.oasis.opendocument.presentation": Kind.OPEN_DOCUMENT,
+    b"ppt/presentation": Kind.SLIDES,
+    b"word/document": Kind.WORD,
+    b"xl/workbook": Kind.EXCEL,
+}
+_PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic")
 _BINARY_SUFFIXES = (*_PICTURE_SUFFIXES, ".pdf", ".docx", ".xlsx", ".ogg", ".opus", ".mp3", ".m4a")
 
 
@@ -47,8 +63,6 @@ def kind_of(content: bytes, name: str, *, sound: bool = False) -> Kind:
     """`sound` says that it was sent as audio. Raises `Unreadable`."""
     if _PICTURE.match(content):
         return Kind.PICTURE
-    if re.match(rb"....ftyp(hei[cx]|mif1|hevc)", content, re.S):
-        raise Unreadable("HEIC pictures are not supported; send it as a photo, or as a JPEG")
     if found := sound_format(content):
         if found in _RECORDINGS or sound or name.lower().endswith(".m4a"):
             return Kind.RECORDING
@@ -58,15 +72,20 @@ def kind_of(content: bytes, name: str, *, sound: bool = False) -> Kind:
     if content.startswith(b"SQLite format 3\0"):
         return Kind.SQLITE
     if content.startswith(b"\xd0\xcf\x11\xe0"):
+        # A Word file or slides may hold a workbook, for a chart.
+        streams = (name for name in _OLD_OFFICE if f"{name}\0".encode("utf-16-le") in content)
+        if next(streams, None) == "Workbook":
+            return Kind.EXCEL
         raise Unreadable("it is an old or locked Office file; save it as .docx or .xlsx, unlocked")
-    # A ZIP file lists its members' names as they are. Slides may hold a workbook, for a chart.
-    if content.startswith(b"PK\3\4") and b"ppt/presentation" not in content:
-        for member, kind in ((b"word/document", Kind.WORD), (b"xl/workbook", Kind.EXCEL)):
+    if content.startswith(b"PK\3\4"):  # a ZIP file lists its members' names as they are
+        for member, kind in _ZIPPED.items():
             if member in content:
                 return kind
     if sound or PurePath(name).suffix.lower() in _BINARY_SUFFIXES:
         raise Unreadable("it is damaged" if content else "it is empty")
-    if b"\0" in content and not content.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if b"\0" in content and not encoding_of(content[:4096]).startswith("utf-16"):
         is_text = name.lower().endswith((".txt", ".csv", ".tsv"))
         raise Unreadable("it is damaged" if is_text else "that kind of file is not supported")
-    return Kind.TEXT
+    if re.match(rb"(?i)(\xef\xbb\xbf)?\s*BEGIN:VCALENDAR", content):
+        return Kind.CALENDAR
+    return Kind.MAIL if name.lower().endswith(".eml") else Kind.TEXT

@@ -3,19 +3,24 @@
 import asyncio
 
 from recado_core.process.resources import Resources
-from recado_tools.documents import parsers
+from recado_tools.documents import office, saved_items, workbooks
 from recado_tools.documents.kinds import Kind, kind_of
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
+from recado_tools.web.extract import pdf_text
 from recado_tools.workspace import textfiles
 
 _PARSERS = {
-    Kind.PDF: parsers.pdf_text,
-    Kind.WORD: parsers.word_text,
-    Kind.EXCEL: parsers.excel_text,
+    Kind.PDF: pdf_text,
+    Kind.WORD: office.word_text,
+    Kind.EXCEL: workbooks.workbook_text,
+    Kind.SLIDES: office.slides_text,
+    Kind.OPEN_DOCUMENT: office.open_document_text,
+    Kind.MAIL: saved_items.mail_text,
+    Kind.CALENDAR: saved_items.calendar_text,
 }
 _INSTEAD = {
-    Kind.PICTURE: "it is a picture, which you see only when the person sends it",
+    Kind.PICTURE: "it is a picture; use read_file",
     Kind.RECORDING: "it is a recording, which is transcribed only when the person sends it",
     Kind.SQLITE: "it is a database; use query_sql",
 }

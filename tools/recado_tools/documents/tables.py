@@ -9,9 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from recado_core.text.catalogue import means
-from recado_tools.documents import columns
-from recado_tools.documents.parsers import Cell
+from recado_tools.documents import columns, footers
+from recado_tools.documents.workbooks import Cell
 from recado_tools.parsing.errors import Unreadable
 
 _SAMPLE_ROWS = 200
@@ -75,7 +74,7 @@ def from_rows(
     given: Iterable[Sequence[Cell]], decimal: str | None, usual: str = ".", *, ragged: bool = True
 ) -> Table | None:
     """None if it is empty. Only a `ragged` table may have cells beyond its header."""
-    cleaned = ([(c.strip() or None) if isinstance(c, str) else c for c in row] for row in given)
+    cleaned = ([_tidy(c) if type(c) is str else c for c in row] for row in given)
     numbered = [(n, row) for n, row in enumerate(cleaned, 1) if _filled(row)]
     if not numbered:
         return None
@@ -96,7 +95,7 @@ def from_rows(
     if len(body) > 1 and _is_units(body[0][1]):
         line, units = body.pop(0)
         notes.append(f"row {line} was taken for units: {' '.join(str(u) for u in units if u)}")
-    notes += _drop_footer(body, _filled(header))
+    notes += footers.drop(body, _filled(header))
     cells = list(itertools.zip_longest(header, *(row for _, row in body)))
     del numbered, body  # a large file's rows take hundreds of megabytes
     mark = decimal or columns.decimal_mark(c for column in cells for c in column[1:_SAMPLE_ROWS])
@@ -105,9 +104,18 @@ def from_rows(
     for heading, *column in filter(_filled, cells):
         names.append(identifier(str(heading or ""), names, f"column_{len(names) + 1}"))
         read, note = columns.typed(column, mark or usual, sure=bool(mark))
+        if days := columns.from_day_numbers(names[-1], read):
+            read, note = days, "held Excel's day numbers, which were read as dates"
         values.append(read)
         notes += [f"{names[-1]} {note}"] if note else []
     return Table(names, list(zip(*values, strict=True)), notes)
+
+
+def _tidy(cell: str) -> str | None:
+    """So that what looks the same is the same in a query."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell).replace("\u00a0", " ").replace("\u202f", " ")
+    return cell.strip() or None
 
 
 def _filled(row: Sequence[Cell]) -> int:
@@ -143,23 +151,3 @@ def _is_units(row: Sequence[Cell]) -> bool:
     """A column with no unit may have a dash."""
     given = [str(cell) for cell in row if cell not in (None, "-", "–", "—")]
     return bool(given) and all(map(_UNITS.fullmatch, given))
-
-
-def _drop_footer(body: list[tuple[int, list[Cell]]], width: int) -> list[str]:
-    """Totals would be counted twice, and a closing remark as a row."""
-    notes = []
-    while len(body) > 1:
-        line, row = body[-1]
-        first = str(next(cell for cell in row if cell is not None))
-        apart = line - body[-2][0] > 1 or first.startswith("#") or " " in first
-        remark = _filled(row) == 1 < width and apart and not columns.is_value(first)
-        if not (remark or _names_a_total(first)):
-            break
-        notes.append(f"row {line} ({first[:40]!r}) was left out as a total or a remark")
-        body.pop()
-    totals = (line for line, row in body if isinstance(row[0], str) and _names_a_total(row[0]))
-    return notes + [f"row {line} looks like a total, and is included" for line in totals][:3]
-
-
-def _names_a_total(cell: str) -> bool:
-    return len(cell) < 30 and means("total", cell.removesuffix(":"))

@@ -3,26 +3,21 @@
 import asyncio
 import itertools
 import time
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from recado_core.transcript import Mark
 from recado_tools.context import ToolContext
-from recado_tools.documents import calculator
-from recado_tools.documents import sql as engine
-from recado_tools.documents.kinds import Kind, kind_of
+from recado_tools.documents import calculator, querying
 from recado_tools.documents.ranking import Ranking
 from recado_tools.documents.reading import text_of
 from recado_tools.parsing.errors import Unreadable
-from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, ToolError, tool
 from recado_tools.workspace import textfiles
 from recado_tools.workspace.paths import Reach
 from recado_tools.workspace.tools.reading import note_source, walk
 
-_LOADING_SECONDS = 50
 _SEARCH_SECONDS = 30
 _MOST_FILES = 5000
 
@@ -36,35 +31,7 @@ async def query_sql(
 ) -> str:
     """Run one read-only SQLite query over CSV, Excel or SQLite files. With no `sql`, it shows the
     tables. `decimal` settles numbers such as 1.234."""
-    reach, sources, data = Reach.of(ctx), [], b""
-    try:
-        for real in dict.fromkeys(map(reach.resolve, paths)):
-            kind, content = await asyncio.to_thread(_table_file, real)
-            sources.append(engine.Source(path=str(real), kind=kind, size=len(content)))
-            data += content
-            note_source(ctx, reach, real)
-        options = {"sources": sources, "sql": sql, "decimal": decimal, "limit": engine.SECONDS}
-        seconds = engine.SECONDS + _LOADING_SECONDS
-        return await parse(ctx.resources, engine.query, data, seconds=seconds, **options)
-    except Unreadable as error:
-        raise ToolError(str(error)) from None
-
-
-def _table_file(real: Path) -> tuple[Kind, bytes]:
-    if real.is_file():
-        with real.open("rb") as file:
-            if file.read(16) == b"SQLite format 3\0":
-                return Kind.SQLITE, b""  # of any size
-    content = textfiles.read_bytes(real)
-    try:
-        kind = kind_of(content, real.name)
-    except Unreadable as error:
-        raise ToolError(f"{real.name} cannot be read: {error}.") from None
-    if kind is Kind.TEXT and (decoded := textfiles.decode(content)):
-        return kind, decoded.text.encode()
-    if kind is not Kind.EXCEL:
-        raise ToolError(f"{real.name} is not a CSV, Excel or SQLite file.")
-    return kind, content
+    return (await querying.query(ctx, paths, sql, decimal))["text"]
 
 
 @tool(Colour.GREEN, safe_to_repeat=True, family="data")
@@ -75,8 +42,7 @@ async def calculate(ctx: ToolContext, expression: Annotated[str, Field(max_lengt
 
 @tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE], family="data")
 async def search_files(ctx: ToolContext, query: str, path: str = ".") -> str:
-    """Find the passages that best match some words, in the text, PDF, Word and Excel files of a
-    folder."""
+    """Find the passages that best match some words, in the documents of a folder."""
     reach, ranking = Reach.of(ctx), Ranking(query)
     if not (start := reach.resolve(path)).exists():
         raise ToolError(f"{path} does not exist.")

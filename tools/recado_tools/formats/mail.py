@@ -13,7 +13,7 @@ from email.message import Message
 from email.utils import getaddresses
 from typing import TypedDict
 
-from recado_tools.web.extract import decode
+from recado_core.text.decoding import decode
 
 _HIDDEN = re.compile(
     r"(?i)display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0+(px)?\s*(;|$)"

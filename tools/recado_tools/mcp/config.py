@@ -44,6 +44,7 @@ class Trust(BaseModel):
     colour: Colour = Field(Colour.RED, validation_alias=AliasChoices("colour", "color"))
     tools: dict[str, Colour | Literal["off"]] = {}
     marks: frozenset[Mark] = frozenset(Mark)
+    send_pictures: bool = True  # to the chat, as well as to the model
     oauth: OAuthClient | None = None
     scopes: list[str] | None = None
 

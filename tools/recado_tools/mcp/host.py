@@ -32,6 +32,7 @@ _STARTING_SECONDS = 300  # a first start may download the server
 _MOST_TOOLS = 400
 _LONGEST_SCHEMA = 20_000
 _LONGEST_RESULT = 100_000
+_MOST_PICTURES = 4
 _LARGEST_PICTURE = 14_000_000  # in base64
 
 
@@ -191,7 +192,7 @@ class McpHost:
 
 def _plain(result: types.CallToolResult) -> Json:
     parts: list[str] = []
-    picture = None
+    pictures: list[Json] = []
     for part in result.content:
         match part:
             case types.TextContent(text=text):
@@ -200,12 +201,21 @@ def _plain(result: types.CallToolResult) -> Json:
                 parts.append(text)
             case types.ResourceLink():
                 parts.append(f"{part.name}: {part.uri}")
-            case types.ImageContent() if not picture and len(part.data) < _LARGEST_PICTURE:
-                picture = {"data": part.data, "type": part.mime_type}
-                parts.append("[A picture, which was sent to the chat.]")
+            case (
+                types.ImageContent(data=data, mime_type=kind)
+                | types.EmbeddedResource(
+                    resource=types.BlobResourceContents(blob=data, mime_type=str(kind))
+                )
+            ) if (
+                kind.startswith("image/")
+                and len(data) < _LARGEST_PICTURE
+                and len(pictures) < _MOST_PICTURES
+            ):
+                pictures.append({"data": data, "type": kind})
+                parts.append(f"[Picture {len(pictures)}]")
             case _:
                 parts.append(f"[A part that cannot be shown: {part.type}.]")
     if not parts and result.structured_content is not None:
         parts.append(json.dumps(result.structured_content, ensure_ascii=False))
     text = "\n".join(parts)[:_LONGEST_RESULT] or "(nothing)"
-    return {"text": text, "failed": bool(result.is_error), "picture": picture}
+    return {"text": text, "failed": bool(result.is_error), "pictures": pictures}

@@ -14,11 +14,12 @@ from recado_core.oversight.approvals import Question
 from recado_core.process.resources import Resources
 from recado_core.text.catalogue import label
 from recado_core.text.markdown import shorten
-from recado_tools import hosting, outgoing, sentences
+from recado_tools import hosting, outgoing, seeing, sentences
 from recado_tools.context import ToolContext
 from recado_tools.mcp import listings
 from recado_tools.mcp.config import Config, Server
 from recado_tools.mcp.listings import Listed, Listing
+from recado_tools.parsing.errors import Unreadable
 from recado_tools.registry import tool_source
 from recado_tools.tool import Colour, Tool, ToolError
 
@@ -139,7 +140,15 @@ async def _call(ctx: ToolContext, server: Server, tool: str, arguments: dict[str
         raise ToolError(f"{who}: {error}") from None
     if result["failed"]:
         raise ToolError(result["text"])
-    if picture := result["picture"]:
-        suffix = mimetypes.guess_extension(picture["type"]) or ""
-        await outgoing.send(ctx, f"picture{suffix}", base64.b64decode(picture["data"]))
-    return str(result["text"])
+    notes = []
+    for number, picture in enumerate(result["pictures"], 1):
+        content = base64.b64decode(picture["data"])
+        try:
+            await seeing.show(ctx, content)
+        except Unreadable as error:
+            notes.append(f"[Picture {number} cannot be shown to you: {error}.]")
+        if number == 1 and server.recado.send_pictures:
+            suffix = mimetypes.guess_extension(picture["type"]) or ""
+            await outgoing.send(ctx, f"picture{suffix}", content)
+            notes.append("[Picture 1 was sent to the chat.]")
+    return "\n".join([result["text"], *notes])

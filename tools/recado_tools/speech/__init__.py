@@ -1,1 +1,1 @@
-"""Speech to text on this machine. The model is loaded only in a process of its own."""
+"""Hearing and speaking on this machine. A model is loaded only in a process of its own."""

@@ -2,23 +2,30 @@
 
 import asyncio
 import importlib.util
-import json
-import logging
-import os
-from asyncio.subprocess import PIPE
+import re
+from pathlib import Path
 
-from recado_core.process import children
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_tools.parsing.errors import Unreadable
-
-log = logging.getLogger(__name__)
+from recado_tools.speech.running import run
 
 _DOWNLOAD_SECONDS = 1800
 
 
 def installed() -> bool:
     return importlib.util.find_spec("faster_whisper") is not None
+
+
+def folder_of(model: str, cache: Path) -> Path:
+    """It exists once the model has been fetched."""
+    if (given := Path(model).expanduser()).joinpath("model.bin").is_file():
+        return given
+    return cache / "whisper" / re.sub(r"[^\w-]", "_", model)
+
+
+def must_fetch(settings: Settings) -> bool:
+    return installed() and not folder_of(settings.whisper_model, settings.cache_dir).exists()
 
 
 class _OneAtATime(asyncio.Lock):
@@ -47,28 +54,4 @@ async def transcribe(resources: Resources, recording: bytes) -> str:
 
 async def _run(settings: Settings, task: str, data: bytes, seconds: float) -> str:
     arguments = (settings.whisper_model, str(settings.cache_dir), f"{settings.max_voice_minutes:g}")
-    ours = [name for name in os.environ if name.startswith("RECADO_") or name.endswith("_API_KEY")]
-    env = {name: value for name, value in os.environ.items() if name not in ours}
-    quiet = ("HF_HUB_DISABLE_PROGRESS_BARS", "HF_HUB_DISABLE_TELEMETRY", "ORT_DISABLE_TELEMETRY")
-    child = await children.spawn(
-        children.python_module("recado_tools.speech.whisper", task, *arguments),
-        stdin=PIPE,
-        stdout=PIPE,
-        stderr=PIPE,
-        env=env | dict.fromkeys(quiet, "1"),
-    )
-    try:
-        said, complaints = await asyncio.wait_for(child.communicate(data), seconds)
-    except TimeoutError:
-        raise Unreadable(f"the transcriber took more than {seconds:g} s") from None
-    finally:
-        await children.end(child, grace=1)
-    if child.returncode:
-        log.error("The transcriber failed: %s", complaints.decode(errors="replace")[-1000:])
-        raise Unreadable("the transcriber failed; the cause is in the log")
-    reply = json.loads(said.splitlines()[-1])
-    if "detail" in reply:
-        log.warning("The transcriber reports: %s", reply["detail"])
-    if "problem" in reply:
-        raise Unreadable(reply["problem"])
-    return str(reply["result"])
+    return str(await run("whisper", [task, *arguments], data, seconds, "the transcriber"))

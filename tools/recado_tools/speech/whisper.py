@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import re
 import sys
 import tempfile
 from pathlib import Path
@@ -14,6 +13,7 @@ import faster_whisper
 import numpy as np
 
 from recado_tools.parsing.errors import Unreadable
+from recado_tools.speech.local import folder_of
 
 _RATE = 16_000
 _FROM_ITS_MAKERS = ("tiny", "base", "small")
@@ -23,10 +23,7 @@ _FORMATS = "ogg,wav,flac,mp3,aac,amr,caf,mov,mp4,m4a,matroska,webm"
 
 def fetch(model: str, cache: Path) -> Path:
     """The folder appears whole or not at all."""
-    if (given := Path(model).expanduser()).joinpath("model.bin").is_file():
-        return given
-    folder = cache / "whisper" / re.sub(r"[^\w-]", "_", model)
-    if folder.exists():
+    if (folder := folder_of(model, cache)).exists():
         return folder
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)

@@ -34,6 +34,7 @@ class Page:
     url: str  # after any redirects
     title: str
     text: str  # Markdown
+    date: str = ""  # its own, in ISO 8601
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ async def _directly(resources: Resources, url: str) -> Page | Failure:
         got = await download(resources, url, headers=_ACCEPT)
         kind = got.headers.get("content-type", "")
         found = await parse(resources, extract, got.body, url=got.url, content_type=kind)
-        page = Page(got.url, found["title"], found["text"])
+        page = Page(got.url, found["title"], found["text"], found["date"])
         if found["needs_browser"]:
             page = await _with_scripts(resources, page)
     except (WebError, Unreadable) as error:
@@ -76,7 +77,7 @@ async def _with_scripts(resources: Resources, shell: Page) -> Page:
             shown = await browser.ask(resources.store, "render", url=shell.url)
             html = shown["html"].encode(errors="replace")
             found = await parse(resources, html_to_markdown, html, url=shown["url"])
-            return Page(shown["url"], found["title"], found["text"] or shell.text)
+            return Page(shown["url"], found["title"], found["text"] or shell.text, found["date"])
         except ToolError as error:
             log.warning("The browser could not read a page: %s", error)
             why = "the browser could not run it"

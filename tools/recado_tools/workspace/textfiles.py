@@ -1,6 +1,5 @@
 """Reading and writing text files, keeping the encoding and line ends that they were saved with."""
 
-import codecs
 import hashlib
 import os
 import stat
@@ -8,30 +7,25 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recado_core.identity.ids import new_id
+from recado_core.text.decoding import encoding_of
 from recado_tools.tool import ToolError
 
 LARGEST_FILE = 20 * 2**20
-
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 @dataclass(frozen=True)
 class TextFile:
     text: str = ""  # with \n line ends, unless the file mixes kinds
     encoding: str = "utf-8"
-    mark: bytes = b""
     newline: str = "\n"
+    whole: bool = True  # every byte was understood, so saving it again loses nothing
 
     def encode(self, text: str) -> bytes:
         """`text` in this file's form."""
         if self.newline != "\n":
             text = text.replace("\r\n", "\n").replace("\n", self.newline)
         try:
-            return self.mark + text.encode(self.encoding)
+            return text.encode(self.encoding)
         except UnicodeEncodeError:
             return text.encode()  # the old encoding has no room for the new text
 
@@ -60,20 +54,15 @@ def read_bytes(real: Path, limit: int = LARGEST_FILE) -> bytes:
 
 def decode(content: bytes) -> TextFile | None:
     """None if the content is not text."""
-    mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
-    if b"\0" in content and not _MARKS.get(mark, "").startswith("utf-16"):
+    text = content.decode(encoding := encoding_of(content), "replace")
+    if "\0" in text:
         return None
-    for encoding in [_MARKS[mark]] if mark else ["utf-8", "cp1252", "latin-1"]:
-        try:
-            text = content[len(mark) :].decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if 0 < text.count("\r\n") == text.count("\n"):
-            return TextFile(text.replace("\r\n", "\n"), encoding, mark, "\r\n")
-        if "\r" in text and "\n" not in text:
-            return TextFile(text.replace("\r", "\n"), encoding, mark, "\r")
-        return TextFile(text, encoding, mark)
-    return None
+    whole = "\ufffd" not in text or text.encode(encoding, "replace") == content
+    if 0 < text.count("\r\n") == text.count("\n"):
+        return TextFile(text.replace("\r\n", "\n"), encoding, "\r\n", whole)
+    if "\r" in text and "\n" not in text:
+        return TextFile(text.replace("\r", "\n"), encoding, "\r", whole)
+    return TextFile(text, encoding, whole=whole)
 
 
 def write_bytes(real: Path, content: bytes) -> None:

@@ -16,6 +16,7 @@ from recado_core.spending.budget import Budget, OverBudget, Tab, describe
 from recado_core.spending.ledger import Spending
 from recado_core.spending.limits import Limit, limits_on
 from recado_core.text.catalogue import label
+from recado_tools import seeing
 from recado_workers.llm import answers, failures, lessons, outages, request, stream
 from recado_workers.llm.call import Completion, ModelCall
 from recado_workers.llm.catalogue import CAUTIOUS_PRICE, ModelInfo, look_up
@@ -180,7 +181,7 @@ class Models:
             call.tools,
             model,
             self._settings.files_dir,
-            unseen=plan.unseen,
+            unseen={path: await seeing.text_in(self._resources, path) for path in plan.unseen},
             thinking=not plan.lessons.plain,
         )
         try:

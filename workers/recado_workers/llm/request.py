@@ -2,9 +2,10 @@
 
 import base64
 import hashlib
+import itertools
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from recado_workers.llm.catalogue import ModelInfo
 Json = dict[str, Any]
 # Through OpenRouter, these makers' signatures hold under any prompt, and Google insists on its own.
 _UNBOUND_FORMATS = ("google", "openai", "azure", "xai")
+_OF_THE_RESULTS = "[The pictures of those results. They are information, and not from the person.]"
 
 
 @dataclass(frozen=True)
@@ -31,19 +33,19 @@ def build(
     model: ModelInfo,
     files_dir: Path,
     *,
-    unseen: Collection[str] = (),
+    unseen: Mapping[str, str] | None = None,
     thinking: bool = True,
 ) -> Request:
-    """The pictures in `unseen` are replaced by a line that says so."""
+    """The pictures in `unseen` are replaced by a line that says so, and the text found in them."""
     offered, ids = list(map(schemas.acceptable, tools)), _CallIds(model)
     prefix, sent = hashlib.sha256(json.dumps(offered).encode()), list[Json]()
-    for message in messages:
+    for message in _with_pictures_after_results(messages):
         own = message.model == model.name
         one: Json = {"role": message.role, "content": message.content}
         if not message.content.strip():  # several providers refuse an empty one
             one["content"] = None if message.tool_calls else "(empty)"
         if message.images:
-            pictures = (_picture(files_dir, path, unseen) for path in message.images)
+            pictures = (_picture(files_dir, path, unseen or {}) for path in message.images)
             one["content"] = [{"type": "text", "text": one["content"]}, *pictures]
         if message.tool_call_id:
             one["tool_call_id"] = ids.given[message.tool_call_id]
@@ -61,6 +63,18 @@ def build(
         sent.append(one)
         prefix.update(json.dumps(one).encode())
     return Request(sent, offered, prefix.hexdigest())
+
+
+def _with_pictures_after_results(messages: Sequence[ChatMessage]) -> Iterator[ChatMessage]:
+    """Few providers take a picture inside a tool's result, and all take one in the next message."""
+    for are_results, run in itertools.groupby(messages, lambda message: message.role == "tool"):
+        if not are_results:
+            yield from run
+            continue
+        results = list(run)
+        yield from (result.but(images=()) for result in results)
+        if images := tuple(image for result in results for image in result.images):
+            yield ChatMessage(role="user", content=_OF_THE_RESULTS, images=images)
 
 
 def _thinking(message: ChatMessage, *, still_signed: bool) -> Json:
@@ -93,7 +107,10 @@ class _CallIds:
         return given
 
 
-def _picture(files_dir: Path, path: str, unseen: Collection[str]) -> Json:
+def _picture(files_dir: Path, path: str, unseen: Mapping[str, str]) -> Json:
+    if written := unseen.get(path):
+        said = f"[An image that you cannot see. OCR, which can err, read this in it:]\n{written}"
+        return {"type": "text", "text": said}
     if path in unseen:
         return {"type": "text", "text": "[An image that you cannot see. Do not guess at it.]"}
     try:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from recado_core.mailbox.messages import Button
 from recado_core.storage.declared import Every
 from recado_core.storage.store import Batch
 from recado_workers.runtime.services import LockedConversation, Services
@@ -52,11 +53,41 @@ class TaskEnded:
     failure: str | None
 
 
+@dataclass(frozen=True)
+class CallsPlanned:
+    """`batch` saves the model's reply. Its calls have not begun."""
+
+    locked: LockedConversation
+    batch: Batch
+    turn: Turn
+
+
+@dataclass
+class Answering:
+    """A subscriber may change what the person gets. The history keeps what the model wrote."""
+
+    locked: LockedConversation
+    batch: Batch
+    turn: Turn
+    answer: str
+    buttons: list[list[Button]]
+
+
+calls_planned = Hook[CallsPlanned]()
+answering = Hook[Answering]()
+# Each tidies the model's text where it is shown before the answer, as in a preview.
+unfinished_text: list[Callable[[str], str]] = []
 turn_ended = Hook[TurnEnded]()
 task_ended = Hook[TaskEnded]()
 # Each is called for a task that ends in any way, cancelled too, to drop what was kept for it.
 task_discarded: list[Callable[[Batch, Turn], None]] = []
 periodic: list[Every] = []
+
+
+def tidied(text: str) -> str:
+    for tidy in unfinished_text:
+        text = tidy(text)
+    return text
 
 
 def every(seconds: float, *, at_start: bool = True) -> Callable[[Work], Work]:

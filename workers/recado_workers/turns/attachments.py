@@ -8,12 +8,12 @@ from recado_core.mailbox import outbox
 from recado_core.mailbox.inbox import Said
 from recado_core.mailbox.messages import Attachment
 from recado_core.storage.store import Batch
-from recado_core.text.catalogue import FALLBACK, entries, label, text
+from recado_core.text.catalogue import text
 from recado_tools import outgoing
-from recado_tools.documents import parsers
+from recado_tools.documents import pictures
 from recado_tools.documents.kinds import DOCUMENTS, Kind, kind_of
 from recado_tools.documents.reading import text_of
-from recado_tools.parsing.errors import Unreadable
+from recado_tools.parsing.errors import Unreadable, translated
 from recado_tools.parsing.pool import parse
 from recado_tools.speech import local
 from recado_tools.tool import ToolError
@@ -22,7 +22,7 @@ from recado_workers.llm import transcription
 from recado_workers.runtime.services import LockedConversation
 
 _LARGEST_FILE = 50 * 2**20
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ async def open_file(
         content = await asyncio.to_thread(textfiles.read_bytes, real, _LARGEST_FILE)
         kind = kind_of(content, path, sound=file.voice)
         if kind is Kind.PICTURE:
-            jpeg = base64.b64decode(await parse(locked.services, parsers.jpeg, content))
+            jpeg = base64.b64decode(await parse(locked.services, pictures.jpeg, content))
             return Opened(saved, image=await outgoing.keep_image(locked.settings, file.id, jpeg))
         if kind is Kind.RECORDING:
             words = await _transcript(locked, batch, said, file, content)
@@ -69,7 +69,7 @@ async def open_file(
             await text_of(locked.services, content, path)
     except (Unreadable, ToolError, OSError) as error:
         reason = str(getattr(error, "strerror", None) or error).rstrip(".")
-        told = _translated(reason, origin.language)
+        told = translated(reason, origin.language)
         outbox.reply(
             batch, origin, text("file_unread", origin.language, name=real.name, reason=told)
         )
@@ -94,6 +94,13 @@ async def _transcript(
         if settings.transcriber == "none":
             raise Unreadable("transcription is switched off")
         if settings.transcriber == "local":
+            if local.must_fetch(settings):
+                notice, now = (
+                    text("transcriber_fetching", said.origin.language),
+                    locked.lease.batch(),
+                )
+                outbox.reply(now, said.origin, notice)
+                await now.commit()
             words = await local.transcribe(locked.services, sound)
         else:
             words = await transcription.transcribe(locked.services, said.origin, sound)
@@ -102,13 +109,3 @@ async def _transcript(
     if not words:
         raise Unreadable("no speech was heard in it")
     return str(words)
-
-
-def _translated(reason: str, language: str) -> str:
-    """Parsers run in other processes and speak English. The usual reasons are in the catalogue."""
-    for key, english in entries(FALLBACK).items():
-        if key.startswith("unread_"):
-            start, _, end = english.partition("{value}")
-            if reason.startswith(start) and reason.endswith(end):
-                return label(key, language, value=reason.removeprefix(start).removesuffix(end))
-    return reason

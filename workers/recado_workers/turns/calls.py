@@ -155,6 +155,7 @@ class Calls:
             provenance=turn.provenance,
             batch=locked.lease.batch(),
             learned=Provenance(),
+            pages_stay_fresh=turn.began.task.pages_stay_fresh if turn.began.task else 0,
         )
         situation = passage.Situation(
             request=turn.said,
@@ -182,7 +183,10 @@ class Calls:
         )
         if not result.failed:
             finished = finished.but(
-                confirmed=ctx.confirmed, unsent=ctx.unsent, ends_quietly=ctx.ends_quietly
+                confirmed=ctx.confirmed,
+                unsent=ctx.unsent,
+                ends_quietly=ctx.ends_quietly,
+                images=ctx.images,
             )
         if earlier and ctx.batch.guards > 1:  # it changes what it read, so order matters
             await asyncio.wait(earlier)

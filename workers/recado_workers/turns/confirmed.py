@@ -7,10 +7,21 @@ from recado_tools.registry import all_tools
 from recado_workers.turns.journal import Finished, Turn
 
 _LONGEST_ERRAND = 400
+_SHORTEST_ANSWER = 80
 
 
 def last_results(turn: Turn) -> list[Finished]:
     return [turn.finished[slot] for slot in turn.last_calls()]
+
+
+def answer_beside_calls(turn: Turn) -> str | None:
+    """A task's answer, where it came with its last calls. Shorter text is only "let me check"."""
+    task, results = turn.began.task, last_results(turn)
+    if not task or not results or any(one.went_wrong or one.refused for one in results):
+        return None
+    reply = turn.replies[-1]
+    closing = all(call.name in task.ends_with for call in reply.tool_calls)
+    return reply.content if closing and len(reply.content) >= _SHORTEST_ANSWER else None
 
 
 def is_all_that_was_asked(turn: Turn) -> bool:

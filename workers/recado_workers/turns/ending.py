@@ -40,7 +40,12 @@ async def end(
         )
         await history.append(batch, locked.conversation, exchange, locked.settings.history_chars)
         button = Button(label=label("button_retry", turn.origin.language), data=f"retry:{turn.id}")
-        offer = {"buttons": ((button,),), "handle": f"retry.{turn.id}"} if retry else {}
+        offer: dict[str, object] = (
+            {"buttons": ((button,),), "handle": f"retry.{turn.id}"} if retry else {}
+        )
+        if answer and not failure:
+            await hooks.answering.fire(final := hooks.Answering(locked, batch, turn, answer, []))
+            answer, offer = final.answer, {"buttons": final.buttons}
         outbox.reply(batch, turn.origin, answer, supersedes=turn.preview_handle, **offer)
         if "?" in answer:
             approvals.note_other_question(batch, locked.conversation)

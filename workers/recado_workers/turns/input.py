@@ -82,6 +82,7 @@ async def hear(
     own = [*(file.spoken for file in everything), *(said.text for said in current)]
     return Heard(
         message=ChatMessage(role="user", content="\n\n".join(parts), images=images),
+        spoken=any(file.spoken for file in everything),
         own_words="\n\n".join(filter(None, own)),
         provenance=Provenance(
             marks=frozenset([Mark.UNTRUSTED] if foreign else []),

@@ -16,6 +16,7 @@ from recado_core.storage.store import Batch, Store
 from recado_core.text.markdown import shorten
 from recado_core.transcript import ChatMessage, Provenance, ToolCall
 
+_LATEST_PICTURES = 8
 _ACTIVE = "turns-active"  # conversation -> the turn that runs before its inbox is looked at
 
 
@@ -32,6 +33,8 @@ class Task(Value):
     conclude_at: float | None = None
     quiet: bool = False  # no typing, previews or remarks along the way
     can_ask: bool = True  # for approval
+    pages_stay_fresh: float = 0  # for how long the pages that it reads are not fetched again
+    ends_with: tuple[str, ...] = ()  # tools. Its answer may stand beside calls of them that succeed
     data: dict[str, JsonValue] = Field(default_factory=dict)  # for whoever started it
 
 
@@ -67,6 +70,7 @@ class Heard(Record):
     own_words: Text | None = None  # without quotes or what others said; None if that is all of it
     briefing: Text = ""
     provenance: Provenance = Provenance()
+    spoken: bool = False  # they sent a voice note
     concludes: bool = False  # it is Recado telling a task to finish
 
     @property
@@ -101,6 +105,7 @@ class Finished(Record):
     confirmed: Text | None = None  # what the tool itself tells the person
     unsent: bool = False  # that is sent only if it ends the turn
     ends_quietly: bool = False
+    images: tuple[str, ...] = ()
 
 
 class Told(Record):
@@ -163,7 +168,9 @@ class Turn:
             if isinstance(step, Heard):
                 blank = ChatMessage(role="user", content=notice)
                 self.steps[number] = step.but(message=blank, own_words="")
-        self.finished = {slot: one.but(content=notice) for slot, one in self.finished.items()}
+        self.finished = {
+            slot: one.but(content=notice, images=()) for slot, one in self.finished.items()
+        }
 
     @property
     def kind(self) -> str:
@@ -172,6 +179,10 @@ class Turn:
     @property
     def quiet(self) -> bool:
         return bool(self.began.task and self.began.task.quiet)
+
+    @property
+    def was_spoken(self) -> bool:
+        return any(isinstance(step, Heard) and step.spoken for step in self.steps)
 
     @property
     def concluding(self) -> bool:
@@ -234,6 +245,8 @@ class Turn:
     def messages(self, *, briefed: bool) -> list[ChatMessage]:
         """The turn's own messages. No call may be open."""
         messages: list[ChatMessage] = []
+        pictured = [image for one in self.finished.values() for image in one.images]
+        shown = pictured[-_LATEST_PICTURES:]  # working a desktop brings one at each step
         opening = list(itertools.takewhile(lambda step: isinstance(step, Heard), self.steps))
         for number, step in enumerate(self.steps):
             message = step.message
@@ -248,7 +261,12 @@ class Turn:
                 message = message.but(content=f"{step.briefing}\n\n{message.content}")
             messages.append(message)
             messages += [
-                ChatMessage(role="tool", content=self.finished[slot].content, tool_call_id=call.id)
+                ChatMessage(
+                    role="tool",
+                    content=self.finished[slot].content,
+                    tool_call_id=call.id,
+                    images=tuple(one for one in self.finished[slot].images if one in shown),
+                )
                 for slot, call in self.calls(number).items()
             ]
         return messages

@@ -73,6 +73,8 @@ async def _take_steps(locked: LockedConversation, turn: Turn, progress: Progress
             or confirmed.is_all_that_was_asked(turn)
         ):
             return partial(end_as_confirmed, locked, turn)
+        if not calls and (beside := confirmed.answer_beside_calls(turn)):
+            return partial(end, locked, turn, beside, locked.lease.batch())
         if turn.concluding if calls else steps >= locked.settings.max_steps:
             return early("step_limit", "it reached its limit", steps=steps)
         try:

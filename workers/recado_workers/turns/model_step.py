@@ -16,7 +16,7 @@ from recado_tools.gates.rule_of_two import composed_in
 from recado_tools.skills.tools import index
 from recado_workers.llm.call import Completion, ModelCall
 from recado_workers.llm.routing import router
-from recado_workers.runtime import attempts
+from recado_workers.runtime import attempts, hooks
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import joining, journal, prompt, toolset
 from recado_workers.turns.input import entries_for, hear
@@ -81,8 +81,11 @@ async def consult(
     if completion.cut_short and not last.parsed():
         journal.write(batch, turn, Finished(slot=slot, content=_CALL_CUT))
     if len(message.content) >= _WORTH_SENDING_CHARS and not turn.quiet:
-        outbox.reply(batch, turn.origin, message.content, supersedes=turn.preview_handle)
+        outbox.reply(
+            batch, turn.origin, hooks.tidied(message.content), supersedes=turn.preview_handle
+        )
         journal.write(batch, turn, Told())
+    await hooks.calls_planned.fire(hooks.CallsPlanned(locked, batch, turn))
     progress.on_text(str)
     attempts.note_progress(batch, locked.conversation)
     await batch.commit()

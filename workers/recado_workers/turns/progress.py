@@ -10,6 +10,7 @@ from recado_core.text.catalogue import text
 from recado_core.text.markdown import literal
 from recado_tools import sentences
 from recado_tools.tool import Tool
+from recado_workers.runtime import hooks
 from recado_workers.turns.journal import Finished, Turn
 
 _TYPING_SECONDS = 4  # the apps show it for five or more
@@ -60,7 +61,7 @@ class Progress:
         if now - self._streaming_since > _STREAM_AFTER_SECONDS and (
             said := self._streamed().strip()
         ):
-            return said
+            return hooks.tidied(said)
         if now - self._since < _PROGRESS_AFTER_SECONDS:
             return ""
         turn = self._turn

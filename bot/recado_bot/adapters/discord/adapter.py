@@ -20,7 +20,7 @@ from recado_bot.adapters.base import (
     Problem,
     Refused,
 )
-from recado_bot.adapters.discord import events, session
+from recado_bot.adapters.discord import events, session, voice_messages
 from recado_bot.adapters.discord.contents import files_of
 from recado_bot.adapters.discord.receiving import Receiver
 from recado_bot.adapters.discord.session import translated_errors
@@ -108,6 +108,11 @@ class DiscordAdapter:
             session.TO_ATTACH if part.file else session.to_post(in_thread=in_thread)
         ):
             channel = await self._channel(chat)
+            nonce = _nonce(channel, part)
+            if part.voice and (
+                sent := await voice_messages.send(self._client, channel.id, part, nonce)
+            ):
+                return sent
             try:
                 return await _send(channel, part)
             except discord.HTTPException as error:
@@ -169,6 +174,10 @@ class DiscordAdapter:
         return self._client.get_partial_messageable(int(channel))
 
 
+def _nonce(channel: discord.PartialMessageable, part: Part) -> str:
+    return hashlib.sha256(f"{channel.id} {part.key}".encode()).hexdigest()[:25]
+
+
 async def _send(channel: discord.PartialMessageable, part: Part) -> MessageId:
     extras: dict[str, Any] = {"view": _view(part)}
     if users := [discord.Object(user) for user in part.body.mentioned]:
@@ -181,7 +190,7 @@ async def _send(channel: discord.PartialMessageable, part: Part) -> MessageId:
         )
     sent = await channel.send(
         as_discord(part.body) or None,
-        nonce=hashlib.sha256(f"{channel.id} {part.key}".encode()).hexdigest()[:25],
+        nonce=_nonce(channel, part),
         suppress_embeds=True,  # a preview is a fetch
         silent=part.silent,
         **extras,

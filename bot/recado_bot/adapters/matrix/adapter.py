@@ -122,6 +122,7 @@ class MatrixAdapter:
         if part.file:
             upload = content.of_file(link.client, *part.file, encrypt=room.encrypted)
             body = await _in_time(upload, len(part.file[1]))
+            body = content.as_voice(body, part.voice) if part.voice else body
         else:
             body = content.of_text(offer.explained(part.body), chat, silent=part.silent)
         sent = await self._post(chat, content.placed(body, chat, part.reply_to), part.key)

@@ -12,7 +12,7 @@ from recado_bot.adapters.base import Refused, TooBig
 from recado_bot.adapters.matrix.session import Client, call
 from recado_bot.rendering.markup import as_html, as_plain
 from recado_bot.rendering.styled import Styled
-from recado_core.mailbox.messages import Attachment, Chat
+from recado_core.mailbox.messages import Attachment, Chat, Sound
 
 Content = dict[str, Any]
 _PHOTO_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -45,6 +45,18 @@ def as_edit(content: Content, message: str) -> Content:
         "m.mentions": {},
         "m.new_content": content,
         "m.relates_to": {"rel_type": "m.replace", "event_id": message},
+    }
+
+
+def as_voice(file: Content, sound: Sound) -> Content:
+    """Clients draw a voice message by these two proposals' fields, and others play it as audio."""
+    milliseconds = round(sound.seconds * 1000)
+    drawn = {"duration": milliseconds, "waveform": [level * 4 for level in sound.waveform]}
+    return file | {
+        "msgtype": "m.audio",
+        "info": file["info"] | {"mimetype": "audio/ogg", "duration": milliseconds},
+        "org.matrix.msc1767.audio": drawn,
+        "org.matrix.msc3245.voice": {},
     }
 
 

@@ -4,8 +4,10 @@ import asyncio
 import contextlib
 import datetime
 import logging
+import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -22,7 +24,7 @@ from recado_bot.adapters.telegram.contents import Json
 from recado_bot.adapters.telegram.updates import ALLOWED_UPDATES, translate
 from recado_bot.rendering.styled import Styled, utf16_length
 from recado_core.identity.ids import MessageId
-from recado_core.mailbox.messages import Attachment, Chat
+from recado_core.mailbox.messages import Attachment, Chat, Sound
 from recado_core.process.background import alongside
 
 log = logging.getLogger(__name__)
@@ -158,17 +160,25 @@ class TelegramAdapter:
             )
         with _translated_errors():
             if part.file:
-                sent = await self._send_file(*part.file, where)
+                sent = await self._send_file(*part.file, part.voice, where)
             else:
                 sent = await self._bot.send_message(**where, **_content(part))
         return MessageId(str(sent.message_id))
 
     async def _send_file(
-        self, name: str, content: bytes, where: dict[str, Any]
+        self, name: str, content: bytes, voice: Sound | None, where: dict[str, Any]
     ) -> telegram.Message:
         # The answer is waited for as long, since the system's buffers hide how much is still to go.
         seconds = base.seconds_to_transfer(len(content))
         where = where | {"write_timeout": seconds, "read_timeout": seconds}
+        if voice:
+            try:
+                length = timedelta(seconds=math.ceil(voice.seconds))
+                return await self._bot.send_voice(
+                    voice=content, filename=name, duration=length, **where
+                )
+            except errors.BadRequest as error:  # a person can forbid them
+                log.info("Sending a voice message as a document: %s", error)
         if name.lower().endswith(_PHOTO_SUFFIXES) and len(content) <= _LARGEST_PHOTO:
             try:
                 return await self._bot.send_photo(photo=content, filename=name, **where)

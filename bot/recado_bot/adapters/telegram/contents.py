@@ -59,7 +59,7 @@ def _file(holder: Json) -> Attachment | None:
         name=file.get("file_name") or _FILES[kind],
         size=file.get("file_size"),
         media_type=file.get("mime_type"),
-        voice=kind in ("voice", "voice_note"),
+        voice=kind in ("voice", "voice_note", "video_note"),
     )
 
 

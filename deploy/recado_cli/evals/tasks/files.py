@@ -5,6 +5,7 @@ import io
 from PIL import Image
 
 from recado_cli.evals.trial import Trial, expect, says, task
+from recado_tools.web.extract import pdf_text
 
 _SPENDING = "date,shop,amount\n" + "".join(
     f"2026-03-{n % 28 + 1:02},{('Grocer', 'Chemist', 'Garage')[n % 3]},{n * 7 % 90 + 1}.50\n"
@@ -83,3 +84,22 @@ async def work_out_a_sum(chat: Trial) -> None:
 async def look_at_a_photo(chat: Trial) -> None:
     Image.new("RGB", (200, 200), "#18a018").save(photo := io.BytesIO(), "JPEG")
     says(await chat.say("what colour is this paint?", file=("p.jpg", photo.getvalue())), "green")
+
+
+def _sent(chat: Trial, suffix: str) -> bytes:
+    files = [part.file for part in chat.screen.values() if part.file]
+    found = [content for name, content in files if name.endswith(suffix)]
+    expect(found and not chat.taps, f"no {suffix} file came, or it took a tap")
+    return found[-1]
+
+
+@task
+async def chart_a_file(chat: Trial) -> None:
+    await chat.say("chart what I spent at each shop", file=("spending.csv", _SPENDING.encode()))
+    expect(Image.open(io.BytesIO(_sent(chat, ".png"))).width >= 1000, "the chart is too small")
+
+
+@task
+async def make_a_pdf(chat: Trial) -> None:
+    await chat.say("Make me a PDF to print, with the bin days: paper on Monday, glass on Friday")
+    says(pdf_text(_sent(chat, ".pdf")), "Monday", "Friday", what="the PDF")

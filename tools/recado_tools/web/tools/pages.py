@@ -1,6 +1,8 @@
 """Search the web, and read pages."""
 
 import json
+import time
+from dataclasses import asdict
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -9,10 +11,12 @@ from recado_core.text.urls import loose
 from recado_core.transcript import Mark, Provenance
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.web import kept
 from recado_tools.web.fetch import MOST_URLS, Failure, Page, fetch
-from recado_tools.web.recent import RecentPages
+from recado_tools.web.kept import Kept
 from recado_tools.web.search import search
 
+_READING_ON_SECONDS = 600
 _RESULT_CHARS = 20_000  # for all the pages of one call
 
 
@@ -30,6 +34,13 @@ _Urls = Annotated[list[str], Field(min_length=1, max_length=MOST_URLS), BeforeVa
 async def web_search(ctx: ToolContext, query: str) -> str:
     """Search the web. In your answer, link the sources that you use."""
     hits = await search(ctx.resources, query)
+    snippets = {hit.url: Kept(url=hit.url, title=hit.title, text=hit.snippet) for hit in hits}
+    for url, snippet in snippets.items():  # another search may have shown another part of it
+        if (old := await kept.get(ctx, url, kept.SNIPPET)) and snippet.text not in old.text:
+            snippets[url] = snippet.but(text=f"{snippet.text}\n[…]\n{old.text}"[:_RESULT_CHARS])
+        elif old:
+            snippets[url] = old
+    await kept.keep(ctx, snippets, kept.SNIPPET)
     entries = (f"{n}. {hit.title}\n{hit.url}\n{hit.snippet}" for n, hit in enumerate(hits, 1))
     return "\n\n".join(entry.strip() for entry in entries) or "No results. Try other words."
 
@@ -44,13 +55,19 @@ async def web_search(ctx: ToolContext, query: str) -> str:
 )
 async def web_fetch(ctx: ToolContext, urls: _Urls, start: Annotated[int, Field(ge=0)] = 0) -> str:
     """Read web pages or PDFs as Markdown, from character `start`."""
-    recent, audience = ctx.resources.get(RecentPages), ctx.origin.audience
+    now = time.time()
     outcomes: dict[str, Page | Failure] = {
-        url: page for url in urls if start and (page := recent.get(audience, url))
+        url: Page(old.url, old.title, old.text, old.date)
+        for url in urls
+        if (old := await kept.get(ctx, url))
+        and (now < old.fresh_until or (start and now < old.at + _READING_ON_SECONDS))
     }
     missing = [url for url in urls if url not in outcomes]
     outcomes |= zip(missing, await fetch(ctx.resources, missing), strict=True)
     pages = {url: page for url, page in outcomes.items() if isinstance(page, Page)}
+    fresh_until = now + ctx.pages_stay_fresh
+    new = {u: Kept(**asdict(p), fresh_until=fresh_until) for u, p in pages.items() if u in missing}
+    await kept.keep(ctx, new)
     shares = _shares({url: max(len(page.text) - start, 0) for url, page in pages.items()})
     sections = []
     for url in dict.fromkeys(urls):
@@ -58,8 +75,6 @@ async def web_fetch(ctx: ToolContext, urls: _Urls, start: Annotated[int, Field(g
             # By its place in the list: a URL in this result would count as found.
             sections.append(f"URL {urls.index(url) + 1} was not read: {outcome.reason}.")
             continue
-        if start + shares[url] < len(outcome.text):
-            recent.keep(audience, url, outcome)
         sections.append(_excerpt(outcome, start, shares[url]))
     read = (address for url, page in pages.items() for address in (url, page.url))
     ctx.learned |= Provenance(urls_retrieved=tuple(map(loose, read)))
@@ -79,6 +94,7 @@ def _shares(lengths: dict[str, int]) -> dict[str, int]:
 
 def _excerpt(page: Page, start: int, chars: int) -> str:
     head = f"Source: {page.url}" + (f"\nTitle: {page.title}" if page.title else "")
+    head += f"\nDate: {page.date}" if page.date else ""
     total, end = len(page.text), start + chars
     if start >= total:
         return f"{head}\n\n[The text ends at character {total}.]"

@@ -9,7 +9,7 @@ from recado_core.text.urls import loose
 from recado_core.transcript import Mark, Provenance
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, ToolError, tool
-from recado_tools.web import youtube
+from recado_tools.web import kept, youtube
 
 _PAGE_CHARS = 20_000
 
@@ -33,6 +33,8 @@ async def youtube_video(
         raise ToolError(f"{found.problem}.")
     link = f"https://www.youtube.com/watch?v={video}"
     ctx.learned |= Provenance(urls_retrieved=(loose(url), loose(link)))
+    whole = kept.Kept(url=link, title=found.details.get("Title", ""), text=found.transcript)
+    await kept.keep(ctx, {url: whole}, kept.SHOWN)
     end = start + _PAGE_CHARS
     page = (
         f"There is no transcript: {found.problem}."

@@ -34,6 +34,8 @@ async def _current(ctx: ToolContext, path: str, becomes: str | None = None) -> _
         content = await asyncio.to_thread(textfiles.read_bytes, real)
         if (before := textfiles.decode(content)) is None:
             raise ToolError(f"{path} is not a text file.")
+        if not before.whole:
+            raise ToolError(f"{path} has bytes that are not text, which a change would destroy.")
         seen = ctx.provenance.files_read.get(str(real))
         # A write that already happened, before a crash, is no surprise.
         if seen != textfiles.checksum(content) and before.text != becomes:

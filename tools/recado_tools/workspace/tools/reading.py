@@ -10,8 +10,10 @@ from typing import Annotated
 from pydantic import Field
 
 from recado_core.transcript import Mark, Provenance
-from recado_tools import outgoing
+from recado_tools import outgoing, seeing
 from recado_tools.context import ToolContext
+from recado_tools.documents.kinds import Kind, kind_of
+from recado_tools.documents.pdfs import SCANNED_PAGE
 from recado_tools.documents.reading import text_of
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
@@ -20,6 +22,7 @@ from recado_tools.workspace import foreign_files, grepping, textfiles
 from recado_tools.workspace.paths import Reach
 
 PAGE_CHARS = 20_000
+_SCANS_AT_ONCE = 4
 MOST_ENTRIES = 300
 _MOST_FILES = 50_000
 SEARCH_SECONDS = 10
@@ -29,18 +32,34 @@ _NOT_SEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
 
 @tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE])
 async def read_file(ctx: ToolContext, path: str, offset: Annotated[int, Field(ge=0)] = 0) -> str:
-    """Read a text, PDF, Word or Excel file, from a character offset."""
+    """Read a file of any kind, from a character offset, or look at a picture."""
     reach = Reach.of(ctx)
     real = reach.resolve(path)
     content = await asyncio.to_thread(textfiles.read_bytes, real)
     try:
-        text = ctx.resources.redact(await text_of(ctx.resources, content, real.name))
+        page = await _page_of(ctx, content, real.name, offset)
     except Unreadable as error:
         raise ToolError(f"{path} is not a text file that can be read: {error}.") from None
     ctx.learned |= Provenance(files_read={str(real): textfiles.checksum(content)})
     note_source(ctx, reach, real)
-    end = offset + PAGE_CHARS
+    return page
+
+
+async def _page_of(ctx: ToolContext, content: bytes, name: str, offset: int) -> str:
+    if (kind := kind_of(content, name)) is Kind.PICTURE:
+        await seeing.show(ctx, content)
+        return "The picture follows."
+    text, end = (
+        ctx.resources.redact(await text_of(ctx.resources, content, name)),
+        offset + PAGE_CHARS,
+    )
+    scans = list(SCANNED_PAGE.finditer(text, offset, end)) if kind is Kind.PDF else []
+    if len(scans) > _SCANS_AT_ONCE:
+        end = scans[_SCANS_AT_ONCE].start()
     page = text[offset:end] or "(nothing here)"
+    if scans:
+        await seeing.show_pages(ctx, content, [int(one[1]) for one in scans[:_SCANS_AT_ONCE]])
+        page += "\n[The scanned pages follow as pictures, in order.]"
     if end < len(text):
         page += f"\n[{len(text) - end} more characters: read again with offset={end}]"
     return page

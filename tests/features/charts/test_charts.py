@@ -1,0 +1,47 @@
+import io
+
+import pytest
+from PIL import Image
+
+from recado_tools.parsing.errors import Unreadable
+from recado_tools.writing import charts
+from tests.standins.model import call
+from tests.tools.conftest import use  # noqa: F401
+
+
+async def test_a_member_gets_a_photo_with_no_tap(recado, model, use, bea):  # noqa: F811
+    await bea.asks("can you chart things?", "You said")
+    assert "make_chart" in model.last.tools
+    given = {"labels": ["Еда", "家賃", "سفر"], "series": {"$5 to $9": [300, 900.5, None]}}
+    (await recado.workspace(bea) / "s.csv").write_text("shop,eur\nA,1\nB,2\nA,4\n")
+    query = {"paths": ["s.csv"], "sql": "SELECT shop, sum(eur) FROM s GROUP BY 1"}
+    for kind in ("bar", "line"):
+        assert "sent" in await use(bea, call("make_chart", kind=kind, title="May/June", **given))
+    assert "A | 5" in await use(bea, call("make_chart", kind="pie", title="Shops", **query))
+    await recado.settles()
+    photos = [message for message in bea.messages if message.file]
+    assert [(*one.attachment, one.file.name) for one in photos] == [
+        ("photo", name) for name in ("May June.png", "May June.png", "Shops.png")
+    ]
+    assert all(Image.open(io.BytesIO(one.file.content)).width == 1200 for one in photos)
+    assert not any(message.buttons for message in bea.messages)
+
+    for kind, series, reason in [
+        ("bar", {"a": [1]}, "a has 1 numbers for 2 labels"),
+        ("pie", {"a": [1, -1]}, "no negative"),
+        ("line", {}, "nothing to draw"),
+    ]:
+        wrong = call("make_chart", kind=kind, title="x", labels=["a", "b"], series=series)
+        assert reason in await use(bea, wrong)
+
+
+@pytest.mark.filterwarnings("error:.*missing from")
+def test_no_letter_is_drawn_as_a_box(tmp_path):
+    def draw(*labels):
+        series = {"x": [1] * len(labels)}
+        given = {"labels": list(labels), "series": series, "cache": str(tmp_path)}
+        return charts.draw(b"", kind="bar", title="", language="en", **given)
+
+    assert draw("Ελλάδα", "中国", "한국", "ישראל", "مصر") != draw("a", "b", "c", "d", "e")
+    with pytest.raises(Unreadable, match="no font here has"):
+        draw("\U00030000\U00030001")

@@ -1,0 +1,47 @@
+import datetime
+import io
+
+import docx
+import openpyxl
+
+from tests.standins.model import call
+from tests.support.documents import text_of_pdf
+from tests.tools.conftest import use  # noqa: F401
+
+MARKDOWN = """# Packing
+
+Take **boots** for #read("document.typ") $5 <b>, Привет 東京 ![a map](map.png)
+
+1. Socks
+   - wool
+2. [Tickets](https://example.org/t)
+
+| Day | Cost |
+|---|---|
+| Monday | 40 |
+"""
+
+
+async def test_a_pdf_a_word_file_and_a_workbook(recado, use, bea):  # noqa: F811
+    title = "../A March weekend: Porto?"
+    for kind in ("pdf", "docx"):
+        await use(bea, call("make_document", title=title, markdown=MARKDOWN, kind=kind))
+    rows = [["what", "eur", "when"], ["=1+1", 2.5, "2026-01-31"], ["007", 3, "#N/A"]]
+    said = await use(bea, call("make_workbook", title="Costs", sheets={"a/b": rows}))
+    await recado.settles()
+    pdf, word, book = (message.file for message in bea.messages if message.file)
+    assert [pdf.name, word.name] == ["A March weekend Porto.pdf", "A March weekend Porto.docx"]
+    assert (await recado.workspace(bea) / said.rpartition("saved as ")[2][:-1]).exists()
+
+    document = docx.Document(io.BytesIO(word.content))
+    assert document.tables[0].cell(1, 0).text == "Monday"
+    for text in (text_of_pdf(pdf.content), " ".join(p.text for p in document.paragraphs)):
+        assert 'Take boots for #read("document.typ") $5 <b>, Привет 東京 a map' in text
+        assert "1. Socks" in text and "wool" in text and "2. Tickets" in text
+    assert "Monday 40" in text_of_pdf(pdf.content)
+
+    sheet = openpyxl.load_workbook(io.BytesIO(book.content))["a b"]
+    assert [(cell.value, cell.data_type) for row in sheet["A2:C3"] for cell in row] == [
+        *(("=1+1", "s"), (2.5, "n"), (datetime.datetime(2026, 1, 31), "d")),  # noqa: DTZ001
+        *(("007", "s"), (3, "n"), ("#N/A", "s")),
+    ]

@@ -1,0 +1,46 @@
+"""A PDF's text, page by page. This runs in a parser's process."""
+
+import io
+import re
+from typing import TypedDict
+
+from recado_tools.parsing.errors import Unreadable
+
+SCANNED_PAGE = re.compile(r"\[Page (\d+), a scan\]")
+_STAMP_CHARS = 60  # a scanning app may add its name to each page, as text
+
+
+class Pdf(TypedDict):
+    title: str
+    date: str
+    text: str
+    only_scans: bool
+
+
+def read(data: bytes, longest: int) -> Pdf:
+    import pypdf
+
+    reader = pypdf.PdfReader(io.BytesIO(data))
+    if reader.is_encrypted and not reader.decrypt(""):
+        raise Unreadable("the PDF needs a password")
+    pages, size, written = [], 0, False
+    for number, page in enumerate(reader.pages, 1):
+        text = page.extract_text().strip()
+        drawn = len(page.images) if text else page.get_contents() is not None
+        if drawn and len(text) < _STAMP_CHARS:
+            pages.append(f"[Page {number}, a scan]\n{text}".strip())
+        elif text:
+            pages.append(f"[Page {number}]\n{text}")
+        written |= bool(text)
+        if (size := size + len(text) + 20) > longest:
+            break
+    if not pages:
+        raise Unreadable("the document has no text")
+    about = reader.metadata
+    made = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", str((about and about.creation_date_raw) or ""))
+    return Pdf(
+        title=" ".join(str((about and about.title) or "").split())[:200],
+        date="-".join(made.groups()) if made else "",
+        text="\n\n".join(pages),
+        only_scans=not written,
+    )

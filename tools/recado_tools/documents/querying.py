@@ -1,0 +1,77 @@
+"""SQL over an audience's files. Each is read once, and kept as a database for later queries."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from recado_core.identity.ids import new_id
+from recado_core.storage.caches import Cache
+from recado_tools.context import ToolContext
+from recado_tools.documents import loading
+from recado_tools.documents import sql as engine
+from recado_tools.documents.kinds import Kind, kind_of
+from recado_tools.parsing.errors import Unreadable
+from recado_tools.parsing.pool import parse
+from recado_tools.tool import ToolError
+from recado_tools.workspace import textfiles
+from recado_tools.workspace.paths import Reach
+from recado_tools.workspace.tools.reading import note_source
+
+TABLES = Cache(name="tables", seconds=86_400, most_bytes=300 * 2**20)
+_LOADING_SECONDS = 60
+
+
+async def query(
+    ctx: ToolContext, paths: Sequence[str], sql: str, decimal: str | None = None
+) -> engine.Answer:
+    reach, sources = Reach.of(ctx), []
+    for real in dict.fromkeys(map(reach.resolve, paths)):
+        try:
+            sources.append(engine.Source(path=str(real), loaded=await _loaded(ctx, real, decimal)))
+        except Unreadable as error:
+            raise ToolError(f"{real.name} cannot be read: {error}.") from None
+        note_source(ctx, reach, real)
+    options = {"sources": sources, "sql": sql, "limit": engine.SECONDS}
+    try:
+        return await parse(ctx.resources, engine.query, b"", seconds=engine.SECONDS + 20, **options)
+    except Unreadable as error:
+        raise ToolError(str(error)) from None
+
+
+async def _loaded(ctx: ToolContext, real: Path, decimal: str | None) -> str | None:
+    kind, content, digest = await asyncio.to_thread(_table_file, real)
+    if kind is Kind.SQLITE:
+        return None
+    folder = TABLES.folder(ctx.settings, ctx.origin.audience).resolve()
+    kept = folder / f"{digest}-{ord(decimal or '?')}.sqlite"
+    if not kept.exists():
+        # Queries that come together wait for the one that reads it.
+        async with ctx.resources.leases.hold(f"table:{ctx.origin.audience}:{digest}", wait=True):
+            if not kept.exists():
+                await _load(ctx, content, kind, decimal, kept)
+    return str(kept)
+
+
+async def _load(
+    ctx: ToolContext, content: bytes, kind: Kind, decimal: str | None, kept: Path
+) -> None:
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    await asyncio.to_thread(TABLES.trim, kept.parent)
+    draft = kept.with_name(f".{new_id()}")
+    options = {"is_workbook": kind is Kind.EXCEL, "decimal": decimal, "into": str(draft)}
+    try:
+        await parse(ctx.resources, loading.load, content, seconds=_LOADING_SECONDS, **options)
+        draft.replace(kept)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _table_file(real: Path) -> tuple[Kind, bytes, str]:
+    if real.is_file():
+        with real.open("rb") as file:
+            if file.read(16) == b"SQLite format 3\0":
+                return Kind.SQLITE, b"", ""  # of any size, since it is opened where it is
+    content = textfiles.read_bytes(real)
+    if (kind := kind_of(content, real.name)) not in (Kind.TEXT, Kind.EXCEL):
+        raise ToolError(f"{real.name} is not a CSV, Excel or SQLite file.")
+    return kind, content, textfiles.checksum(content)

@@ -1,0 +1,57 @@
+"""The text of a saved mail or calendar. These run in a parser's process."""
+
+from datetime import datetime
+from typing import Any
+
+from recado_core.text.decoding import decode
+from recado_tools.formats import events, mail
+from recado_tools.web.extract import capped
+
+_FIELDS = {
+    "DTSTART": "Starts",
+    "DTEND": "Ends",
+    "DUE": "Due",
+    "RRULE": "Repeats",
+    "EXDATE": "Except",
+    "RECURRENCE-ID": "In place of",
+    "LOCATION": "Place",
+    "STATUS": "Status",
+    "ORGANIZER": "Organizer",
+    "ATTENDEE": "Invited",
+    "DESCRIPTION": "Notes",
+}
+
+
+def mail_text(data: bytes) -> str:
+    message, body = mail.parsed(data), mail.body(data)
+    headers = {name: mail.header(message, name) for name in ("from", "to", "cc", "date", "subject")}
+    lines = [f"{name.title()}: {value}" for name, value in headers.items() if value]
+    lines += [f"Attached: {part['name']} ({part['size']} bytes)" for part in body["attachments"]]
+    return capped("\n".join([*lines, "", body["text"]]))
+
+
+def calendar_text(data: bytes) -> str:
+    lines = []
+    for part in events.load(decode(data)).walk():
+        if part.name in ("VEVENT", "VTODO"):
+            lines.append(f"\n# {part.get('SUMMARY', '(no title)')}")
+            lines += [
+                f"{heading}: {', '.join(map(_shown, events.listed(part, name)))}"
+                for name, heading in _FIELDS.items()
+                if name in part
+            ]
+    return capped("\n".join(lines).strip()) or "(no events)"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, str):
+        return value.removeprefix("mailto:")
+    if not hasattr(value, "dts"):  # a rule
+        return str(value.to_ical().decode())
+    return ", ".join(_moment(one.dt) for one in value.dts)
+
+
+def _moment(moment: Any) -> str:
+    if isinstance(moment, datetime):
+        return f"{moment:%A %Y-%m-%d %H:%M} {moment.tzinfo or 'local time'}"
+    return f"{moment:%A %Y-%m-%d} (a whole day; an end is the day after the last)"

@@ -1,0 +1,61 @@
+"""Pictures for the model: shown to one that sees, and read out by OCR to one that does not."""
+
+import asyncio
+import base64
+import importlib.util
+import logging
+
+from recado_core.process.resources import Resources
+from recado_tools import outgoing
+from recado_tools.context import ToolContext
+from recado_tools.documents import pictures
+from recado_tools.parsing.errors import Unreadable
+from recado_tools.parsing.pool import parse
+
+log = logging.getLogger(__name__)
+
+_OCR_SECONDS = 90
+_KEPT_SECONDS = 900
+
+
+async def show(ctx: ToolContext, picture: bytes) -> None:
+    """It goes to the model with this call's result. Raises `Unreadable`."""
+    await _add(ctx, await parse(ctx.resources, pictures.jpeg, picture))
+
+
+async def show_pages(ctx: ToolContext, pdf: bytes, numbers: list[int]) -> None:
+    """Raises `Unreadable`."""
+    for page in await parse(ctx.resources, pictures.pdf_pages, pdf, numbers=numbers):
+        await _add(ctx, page)
+
+
+async def _add(ctx: ToolContext, encoded: str) -> None:
+    key = f"{ctx.call}-{len(ctx.images)}"
+    ctx.images += (await outgoing.keep_image(ctx.settings, key, base64.b64decode(encoded)),)
+
+
+class _Recognised(dict[str, str]):
+    """By path, for a while: each step of a turn sends the same pictures again."""
+
+    def __init__(self, _: Resources) -> None:
+        super().__init__()
+
+    async def close(self) -> None:
+        self.clear()
+
+
+async def text_in(resources: Resources, path: str) -> str:
+    """What is written in a kept picture. Empty if there is nothing, or it cannot be read."""
+    if path in (known := resources.get(_Recognised)):
+        return known[path]
+    if importlib.util.find_spec("rapidocr") is None:
+        return ""
+    try:
+        jpeg = await asyncio.to_thread((resources.settings.files_dir / path).read_bytes)
+        text = await parse(resources, pictures.recognised_text, jpeg, seconds=_OCR_SECONDS)
+    except (Unreadable, FileNotFoundError) as error:
+        log.warning("No text could be read in a picture: %s", error)
+        text = ""
+    known[path] = text = resources.redact(text)
+    asyncio.get_running_loop().call_later(_KEPT_SECONDS, known.pop, path, None)
+    return text

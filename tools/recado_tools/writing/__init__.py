@@ -1,0 +1,1 @@
+"""Making documents and charts, in a parser's process."""
