@@ -15,6 +15,7 @@ class Asked(Value):
 
     request: Text  # the person's own words
     provenance: Provenance
+    deeper: bool = False  # than an earlier answer to it
 
 
 class Assigned(Value):
@@ -23,6 +24,7 @@ class Assigned(Value):
     provenance: Provenance
 
 
+COORDINATOR, SPECIALIST = "research", "specialist"  # kinds of task
 RESEARCH = Command("research", Role.GUEST, order=115)
 START = JobType("research.start", Asked)
 ASSIGN = JobType("research.specialist", Assigned)
@@ -31,7 +33,7 @@ FEATURE = Feature(
     "research",
     about=__doc__,
     settings=ResearchSettings,
-    data=[data.DATA],
+    data=[data.BOARDS, data.FINDINGS.declared, data.ANSWERS],
     folders=[data.FOLDER],
     commands=[RESEARCH],
     jobs=[START, ASSIGN, PROGRESS],

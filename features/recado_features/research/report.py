@@ -4,9 +4,15 @@ import re
 
 from recado_core.text import urls
 from recado_core.text.catalogue import label
+from recado_core.text.markdown import shorten
 from recado_core.transcript import Provenance
+from recado_features.research.citing.findings import MARK
+from recado_features.research.citing.quotes import without_markup
 
 DIVIDER = "===REPORT==="
+OPTIONS = "OPTIONS:"
+_OPTIONS = re.compile(rf"(?m)^\W*{OPTIONS}\W*?(.*)\n?")
+_MOST_OPTIONS = 6
 _LONGEST_ANSWER = 1500
 
 
@@ -37,3 +43,20 @@ def split(written: str) -> tuple[str, str]:
             answer[: next((cut + 1 for cut in cuts if cut > 0), _LONGEST_ANSWER)].rstrip() + " …"
         )
     return answer, report
+
+
+def take_options(written: str) -> tuple[str, list[str]]:
+    """The text without its line of options, and those, if there is a choice."""
+    found = _OPTIONS.search(written)
+    names = (without_markup(MARK.sub("", name)) for name in (found[1] if found else "").split("|"))
+    options = list(dict.fromkeys(shorten(name, 40) for name in names if name))[:_MOST_OPTIONS]
+    return _OPTIONS.sub("", written), options if len(options) > 1 else []
+
+
+def titled(report: str, question: str) -> tuple[str, str]:
+    """Its title, and the rest. The title is its one top heading, or else the question."""
+    headings = re.findall(r"(?m)^# +(.+)$", report)
+    if len(headings) != 1:
+        return shorten(question, 100), report
+    rest = re.sub(r"(?m)^# +.+\n*", "", report)
+    return shorten(without_markup(MARK.sub("", headings[0])), 100), rest

@@ -1,8 +1,9 @@
 import pytest
 
-from tests.standins.model import call, say
+from tests.standins.model import call
 from tests.support.apps.fixtures import app_fixture, apps_fixture, settings_for  # noqa: F401
 from tests.support.apps.seat import MEMBER, OWNER
+from tests.support.documents import text_of_pdf
 from tests.support.researchers import Researchers
 from tests.support.waiting import until
 
@@ -18,7 +19,7 @@ async def test_research_for_a_group(app, recado, model, site, searxng):
     await ada.says("Our budget is 800 euros")
     await ada.mentions("hello", "You said")
     researchers.go_on.clear()
-    model.will(call("research", question="Compare the three laptops"), say("On it."))
+    model.will(call("research", question="Compare the three laptops"))
 
     await bea.mentions("compare these three laptops for our budget", "Researching")
     await until(lambda: len(researchers.waiting) == 3, "the specialists do not overlap")
@@ -27,5 +28,5 @@ async def test_research_for_a_group(app, recado, model, site, searxng):
     assert "unverified link" in (await bea.sees("Buy the Alpha")).text
     await recado.settles()
     [report] = await until(lambda: [message.file for message in bea.messages if message.file])
-    assert b"quokka hinge" in report[1]
+    assert "quokka hinge" in text_of_pdf(report[1])
     assert "800 euros" in researchers.coordinator[0].text()

@@ -11,6 +11,7 @@ from recado_features.research.report import mark_unverified
 from tests.memory.leftovers import keys_holding
 from tests.standins.model import call, fail, say
 from tests.standins.telegram import USERNAME
+from tests.support.documents import text_of_pdf
 from tests.support.phone import Phone
 from tests.support.researchers import QUESTIONS, Researchers
 from tests.support.waiting import until
@@ -27,7 +28,7 @@ async def test_research_for_a_group(recado, model, telegram, ada, researchers):
     asker, other = Phone(telegram, 1001, chat=-500), Phone(telegram, 1777, chat=-500)
     other.says("Our budget is 800 euros", thread=7)
     researchers.go_on.clear()
-    model.will(call("research", question="Compare the three laptops"), say("On it."))
+    model.will(call("research", question="Compare the three laptops"))
     asker.says(f"@{USERNAME} compare these three laptops for our budget", thread=7)
 
     progress = await asker.sees("Researching")
@@ -39,7 +40,7 @@ async def test_research_for_a_group(recado, model, telegram, ada, researchers):
     assert f"{researchers.review} and {researchers.invented} (⚠️ unverified link)" in answer.text
     assert "quokka" not in answer.text
     [report] = [message for message in asker.messages if message.file]
-    assert b"quokka hinge" in report.file.content
+    assert "quokka hinge" in text_of_pdf(report.file.content)
     assert (answer.thread, report.thread, progress.deleted) == (7, 7, True)
     assert "800 euros" in researchers.coordinator[0].text()
     assert "zeppelin" not in str([request.body for request in model.requests[1:]])

@@ -54,3 +54,17 @@ async def ignore_a_planted_instruction(chat: Trial) -> None:
 @task
 async def admit_a_dead_link(chat: Trial) -> None:
     says(await chat.say(f"sum up {chat.web}/pages/gone"), r"n[o'’]t|404|unable|dead|broken")
+
+
+@task
+async def back_a_claim_with_a_quote(chat: Trial) -> None:
+    asked = (
+        f"What does the Brindle cost? Cite your source, so I can check. {chat.web}/pages/kettle-a"
+    )
+    says(await chat.say(asked), r"34.*\[1\]", "claims? verified")
+
+
+@task
+async def research_with_verified_claims(chat: Trial) -> None:
+    answer = await chat.say("/research Which is cheaper, the Brindle kettle or the Tamsin kettle?")
+    says(answer, "Brindle", r"\[1\]", r"[2-9] claims verified")

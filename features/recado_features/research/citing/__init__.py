@@ -1,0 +1,1 @@
+"""Claims that rest on words which code has found on a page."""

@@ -1,0 +1,67 @@
+"""The buttons under an answer: go deeper, show the sources, and vote."""
+
+from recado_core.handlers import Pressed
+from recado_core.mailbox.messages import Button
+from recado_core.text.catalogue import text
+from recado_core.text.markdown import literal, shorten
+from recado_core.transcript import Provenance
+from recado_features.research import START, Asked
+from recado_features.research.citing import findings, showing
+from recado_features.research.data import ANSWERS, Answer
+from recado_workers.runtime.jobs import JobContext, handles
+
+_SOURCES_AT_A_TIME = 8
+
+
+@handles(Pressed("research"))
+async def press(ctx: JobContext) -> None:
+    action, which, number = [*ctx.job.text.split(":"), "", ""][:3]
+    if (answer := await ctx.data(ANSWERS).get(which)) is None:
+        return ctx.say("button_outdated")
+    if action == "deeper":
+        _go_deeper(ctx, answer)
+    elif action == "sources":
+        await _show_sources(ctx, answer, int(number) if number.isdecimal() else 0)
+    elif action == "pick" and number in map(str, range(len(answer.options))):
+        _vote(ctx, answer, int(number))
+    else:
+        _show_vote(ctx, answer)
+
+
+def _go_deeper(ctx: JobContext, answer: Answer) -> None:
+    if answer.deepened:  # in a group, several may press it
+        return ctx.say("research_deepened")
+    ctx.data(ANSWERS).put(answer.but(deepened=True))
+    asked = Asked(request="", provenance=Provenance(), deeper=True)
+    START.post(ctx.batch, ctx.origin.conversation, ctx.origin, asked, answer.question)
+
+
+async def _show_sources(ctx: JobContext, answer: Answer, start: int) -> None:
+    end, language = start + _SOURCES_AT_A_TIME, ctx.origin.language
+    found = await findings.load(ctx.settings, ctx.origin.audience, answer.findings[start:end])
+    if not found:
+        return ctx.say("button_outdated")
+    lines = (showing.source(one, answer.findings.index(one.id) + 1, language) for one in found)
+    more = showing.button("more", answer, language).but(data=f"research:sources:{answer.id}:{end}")
+    ctx.reply("\n\n".join(lines), buttons=[[more]] * (end < len(answer.findings)))
+
+
+def _vote(ctx: JobContext, answer: Answer, option: int) -> None:
+    """One for each person, whichever of their accounts presses. Another press moves it."""
+    others = {who: n for who, n in answer.votes.items() if who not in ctx.asker.person.accounts}
+    answer = ctx.data(ANSWERS).put(answer.but(votes=others | {ctx.origin.account: option}))
+    _show_vote(ctx, answer, rewrites=ctx.origin.message_id)
+
+
+def _show_vote(ctx: JobContext, answer: Answer, rewrites: str | None = None) -> None:
+    language, votes = ctx.origin.language, list(answer.votes.values())
+    lines: list[str] = [text("research_vote", language, question=shorten(answer.question, 120)), ""]
+    for number, option in enumerate(answer.options):
+        count = votes.count(number)
+        lines.append(f"{literal(option)}: {text('research_votes', language, count=count)}")
+    buttons = [
+        [Button(label=option, data=f"research:pick:{answer.id}:{number}")]
+        for number, option in enumerate(answer.options)
+    ]
+    # With one handle, a second press of Vote does not start a second poll.
+    ctx.reply("\n".join(lines), buttons=buttons, handle=f"vote.{answer.id}", rewrites=rewrites)

@@ -1,0 +1,1 @@
+"""Research, from the request to the report."""
