@@ -41,6 +41,8 @@ async def test_documents_of_other_programs(model, use, ada):
         await ada.asks("keep", f"saved as received/{name}", document=File(name, content))
         assert "cannot read" not in model.last.said
         assert expected in await use(ada, call("read_file", path=f"received/{name}"))
+    await ada.asks("sum it", "You said", document=File("g.csv", b"shop;eur\nA;1,5\n"))
+    assert "g(shop TEXT, eur REAL)\n  A | 1.5" in model.last.said
     both = {"paths": ["received/a.xls", "received/b.ods"], "sql": "SELECT a.eur + b.eur FROM a, b"}
     assert (await use(ada, call("query_sql", **both))).endswith("\n25")
 

@@ -25,7 +25,8 @@ class Recado:
         self.store = await self._stack.enter_async_context(running_stores(self.settings))
         adapters = configured_adapters(self.settings)
         self._play(lambda stop: run_gateway(self.settings, adapters, stop))
-        self._play(Worker(self.settings).run)
+        self.services = (worker := Worker(self.settings)).services
+        self._play(worker.run)
         self.is_up = True
 
     def _play(self, role):

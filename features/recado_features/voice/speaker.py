@@ -11,7 +11,7 @@ from recado_core.settings import Settings
 from recado_core.spending.ledger import Spending
 from recado_core.text.catalogue import entries, languages
 from recado_features.voice.settings import VoiceSettings
-from recado_tools.speech.running import run
+from recado_tools.speech.running import Turns, run
 from recado_workers.llm.priced import within_budget
 
 _UNLISTED_USD_A_LETTER = 0.00003  # tts-1-hd's price
@@ -51,7 +51,8 @@ async def speak(
         task, given = ["say", voice, str(_cache(resources.settings))], words.encode()
     else:
         task, given = ["pack"], await _hosted(resources, origin, words, voice)
-    made = await run("speaking", task, given, _SECONDS, "the speaker")
+    async with resources.get(Turns).turn():
+        made = await run("speaking", task, given, _SECONDS, "the speaker")
     return base64.b64decode(made["ogg"]), Sound(seconds=made["seconds"], waveform=made["waveform"])
 
 

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
-from recado_core.identity.ids import new_id
+from recado_core.identity.ids import AudienceId, new_id
+from recado_core.process.resources import Resources
 from recado_core.storage.caches import Cache
 from recado_tools.context import ToolContext
 from recado_tools.documents import loading
@@ -27,40 +28,53 @@ async def query(
     reach, sources = Reach.of(ctx), []
     for real in dict.fromkeys(map(reach.resolve, paths)):
         try:
-            sources.append(engine.Source(path=str(real), loaded=await _loaded(ctx, real, decimal)))
+            loaded = await _loaded(ctx.resources, ctx.origin.audience, real, decimal)
         except Unreadable as error:
             raise ToolError(f"{real.name} cannot be read: {error}.") from None
+        sources.append(engine.Source(path=str(real), loaded=loaded))
         note_source(ctx, reach, real)
-    options = {"sources": sources, "sql": sql, "limit": engine.SECONDS}
     try:
-        return await parse(ctx.resources, engine.query, b"", seconds=engine.SECONDS + 20, **options)
+        return await _ask(ctx.resources, sources, sql)
     except Unreadable as error:
         raise ToolError(str(error)) from None
 
 
-async def _loaded(ctx: ToolContext, real: Path, decimal: str | None) -> str | None:
+async def describe(resources: Resources, audience: AudienceId, real: Path) -> str:
+    """A file's tables, with their first rows. Raises `Unreadable` or `ToolError`."""
+    source = engine.Source(path=str(real), loaded=await _loaded(resources, audience, real, None))
+    return (await _ask(resources, [source], ""))["text"]
+
+
+async def _ask(resources: Resources, sources: list[engine.Source], sql: str) -> engine.Answer:
+    options = {"sources": sources, "sql": sql, "limit": engine.SECONDS}
+    return await parse(resources, engine.query, b"", seconds=engine.SECONDS + 20, **options)
+
+
+async def _loaded(
+    resources: Resources, audience: AudienceId, real: Path, decimal: str | None
+) -> str | None:
     kind, content, digest = await asyncio.to_thread(_table_file, real)
     if kind is Kind.SQLITE:
         return None
-    folder = TABLES.folder(ctx.settings, ctx.origin.audience).resolve()
+    folder = TABLES.folder(resources.settings, audience).resolve()
     kept = folder / f"{digest}-{ord(decimal or '?')}.sqlite"
     if not kept.exists():
         # Queries that come together wait for the one that reads it.
-        async with ctx.resources.leases.hold(f"table:{ctx.origin.audience}:{digest}", wait=True):
+        async with resources.leases.hold(f"table:{audience}:{digest}", wait=True):
             if not kept.exists():
-                await _load(ctx, content, kind, decimal, kept)
+                await _load(resources, content, kind, decimal, kept)
     return str(kept)
 
 
 async def _load(
-    ctx: ToolContext, content: bytes, kind: Kind, decimal: str | None, kept: Path
+    resources: Resources, content: bytes, kind: Kind, decimal: str | None, kept: Path
 ) -> None:
     kept.parent.mkdir(parents=True, exist_ok=True)
     await asyncio.to_thread(TABLES.trim, kept.parent)
     draft = kept.with_name(f".{new_id()}")
     options = {"is_workbook": kind is Kind.EXCEL, "decimal": decimal, "into": str(draft)}
     try:
-        await parse(ctx.resources, loading.load, content, seconds=_LOADING_SECONDS, **options)
+        await parse(resources, loading.load, content, seconds=_LOADING_SECONDS, **options)
         draft.replace(kept)
     finally:
         draft.unlink(missing_ok=True)

@@ -1,7 +1,12 @@
-"""BM25 over the passages of some files. Nothing is indexed, so nothing can be stale."""
+"""BM25 over the passages of some files. Nothing is indexed, so nothing can be stale.
 
+This runs in a parser's process: in a thread, it would keep Python from everyone else.
+"""
+
+import itertools
 import math
 import re
+import time
 from collections import Counter
 from dataclasses import dataclass
 
@@ -18,6 +23,17 @@ class Passage:
     text: str
     length: int  # in words
     counts: Counter[str]  # of the query's words
+
+
+def best_passages(
+    data: bytes, *, query: str, files: list[tuple[str, int]], limit: float
+) -> tuple[list[tuple[str, int, str]], int]:
+    """`data` is the files' texts, each of its size. Also gives how many there was time for."""
+    ranking, deadline, start, done = Ranking(query), time.monotonic() + limit, 0, 0
+    for name, size in itertools.takewhile(lambda _: time.monotonic() < deadline, files):
+        ranking.add(name, data[start : start + size].decode())
+        start, done = start + size, done + 1
+    return [(one.file, one.offset, one.text) for one in ranking.best(8, 3)], done
 
 
 class Ranking:

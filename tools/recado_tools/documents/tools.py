@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import time
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -10,9 +11,10 @@ from pydantic import Field
 from recado_core.transcript import Mark
 from recado_tools.context import ToolContext
 from recado_tools.documents import calculator, querying
-from recado_tools.documents.ranking import Ranking
+from recado_tools.documents.ranking import best_passages
 from recado_tools.documents.reading import text_of
 from recado_tools.parsing.errors import Unreadable
+from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, ToolError, tool
 from recado_tools.workspace import textfiles
 from recado_tools.workspace.paths import Reach
@@ -20,6 +22,7 @@ from recado_tools.workspace.tools.reading import note_source, walk
 
 _SEARCH_SECONDS = 30
 _MOST_FILES = 5000
+_MOST_BYTES = 50 * 2**20
 
 
 @tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE], family="data")
@@ -43,14 +46,40 @@ async def calculate(ctx: ToolContext, expression: Annotated[str, Field(max_lengt
 @tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE], family="data")
 async def search_files(ctx: ToolContext, query: str, path: str = ".") -> str:
     """Find the passages that best match some words, in the documents of a folder."""
-    reach, ranking = Reach.of(ctx), Ranking(query)
+    reach = Reach.of(ctx)
     if not (start := reach.resolve(path)).exists():
         raise ToolError(f"{path} does not exist.")
     files = await asyncio.to_thread(list, itertools.islice(walk(reach, start), _MOST_FILES + 1))
-    deadline, notes, unread = time.monotonic() + _SEARCH_SECONDS, [], []
-    for count, real in enumerate(files):
-        if count == _MOST_FILES or time.monotonic() > deadline:
-            notes.append(f"[Stopped after {count} files: search a smaller folder.]")
+    texts, unread = await _texts(ctx, reach, files[:_MOST_FILES])
+    sizes = [(name, len(text)) for name, text in texts.items()]
+    options = {"query": query, "files": sizes, "limit": _SEARCH_SECONDS}
+    try:
+        passages, done = await parse(
+            ctx.resources,
+            best_passages,
+            b"".join(texts.values()),
+            seconds=3 * _SEARCH_SECONDS,
+            **options,
+        )
+    except Unreadable as error:
+        raise ToolError(f"the search failed: {error}. Search a smaller folder.") from None
+    found = []
+    for name, offset, text in passages:
+        note_source(ctx, reach, reach.workspace / name)
+        found.append(f"{name}, offset {offset}:\n{text.strip()}")
+    notes = [f"[Stopped after {done} files: search a smaller folder.]"] * (done < len(files))
+    if unread:
+        notes.append(f"[{len(unread)} files have no text to search: {', '.join(unread[:10])}]")
+    return "\n\n".join([*(found or ["No matches."]), *notes])
+
+
+async def _texts(
+    ctx: ToolContext, reach: Reach, files: list[Path]
+) -> tuple[dict[str, bytes], list[str]]:
+    """By name, for as many as there is time and room for; and the names of those with no text."""
+    texts, unread, size, deadline = {}, [], 0, time.monotonic() + _SEARCH_SECONDS
+    for real in files:
+        if size > _MOST_BYTES or time.monotonic() > deadline:
             break
         try:
             content = await asyncio.to_thread(textfiles.read_bytes, real)
@@ -59,11 +88,6 @@ async def search_files(ctx: ToolContext, query: str, path: str = ".") -> str:
             unread.append(reach.show(real))
             note_source(ctx, reach, real)
             text = ""  # its name can still match
-        await asyncio.to_thread(ranking.add, reach.show(real), ctx.resources.redact(text))
-    if unread:
-        notes.append(f"[{len(unread)} files have no text to search: {', '.join(unread[:10])}]")
-    found = []
-    for passage in await asyncio.to_thread(ranking.best, 8, 3):
-        note_source(ctx, reach, reach.workspace / passage.file)
-        found.append(f"{passage.file}, offset {passage.offset}:\n{passage.text.strip()}")
-    return "\n\n".join([*(found or ["No matches."]), *notes])
+        texts[reach.show(real)] = kept = ctx.resources.redact(text).encode(errors="replace")
+        size += len(kept)
+    return texts, unread

@@ -30,6 +30,7 @@ def _answer(request: dict[str, Any], data: bytes) -> dict[str, Any]:
 def main() -> None:
     if sys.platform == "linux":  # macOS refuses to limit memory
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_MB * 2**20,) * 2)
+    os.nice(5)  # chat and recall come first
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     logging.disable(logging.CRITICAL)  # libraries would quote the document
     replies = os.fdopen(os.dup(1), "w")

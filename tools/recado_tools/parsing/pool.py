@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 from recado_core.process.children import python_module
 from recado_core.process.resources import Resources
 from recado_tools.parsing.errors import Unreadable
+from recado_tools.shares import Shares
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-_MOST_PROCESSES = 2
 _IDLE_SECONDS = 60  # loading a parser takes far longer than a page does, so it is kept a while
 _LONGEST_REPLY_BYTES = 64 * 2**20
 
@@ -45,13 +45,13 @@ async def parse(
 
 
 class Parsers:
-    def __init__(self, _: Resources) -> None:
-        self._slots = asyncio.Semaphore(_MOST_PROCESSES)
+    def __init__(self, resources: Resources) -> None:
+        self._shares = Shares(resources.store, most=4, spare=2)
         self._idle: dict[Process, asyncio.TimerHandle] = {}
 
     async def ask(self, request: dict[str, Any], data: bytes, seconds: float) -> dict[str, Any]:
         header = json.dumps({**request, "size": len(data), "seconds": seconds})
-        async with self._slots:
+        async with self._shares.turn():
             process = self._take_idle() or await _start()
             try:
                 async with asyncio.timeout(seconds):

@@ -1,6 +1,5 @@
 """Running the local transcriber. Its process ends with each recording, and its memory with it."""
 
-import asyncio
 import importlib.util
 import re
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_tools.parsing.errors import Unreadable
-from recado_tools.speech.running import run
+from recado_tools.speech.running import Turns, run
 
 _DOWNLOAD_SECONDS = 1800
 
@@ -28,14 +27,6 @@ def must_fetch(settings: Settings) -> bool:
     return installed() and not folder_of(settings.whisper_model, settings.cache_dir).exists()
 
 
-class _OneAtATime(asyncio.Lock):
-    def __init__(self, _: Resources) -> None:
-        super().__init__()
-
-    async def close(self) -> None:
-        """Each process ends with its own call."""
-
-
 async def download(settings: Settings) -> str:
     """The model's folder, fetched if it is not there. Raises `Unreadable`."""
     return await _run(settings, "fetch", b"", _DOWNLOAD_SECONDS)
@@ -48,7 +39,7 @@ async def transcribe(resources: Resources, recording: bytes) -> str:
         raise Unreadable(
             "no transcriber is installed; my owner can add the voice extra, or set RECADO_TRANSCRIBER"
         )
-    async with resources.get(_OneAtATime):
+    async with resources.get(Turns).turn():
         return await _run(settings, "hear", recording, 600 + settings.max_voice_minutes * 120)
 
 

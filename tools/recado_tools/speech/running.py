@@ -8,9 +8,21 @@ from asyncio.subprocess import PIPE
 from typing import Any
 
 from recado_core.process import children
+from recado_core.process.resources import Resources
 from recado_tools.parsing.errors import Unreadable
+from recado_tools.shares import Shares
 
 log = logging.getLogger(__name__)
+
+
+class Turns(Shares):
+    """Two at once, and never both for one audience: each holds a model."""
+
+    def __init__(self, resources: Resources) -> None:
+        super().__init__(resources.store, most=2, spare=1)
+
+    async def close(self) -> None:
+        """Each process ends with its own call."""
 
 
 async def run(module: str, arguments: list[str], data: bytes, seconds: float, who: str) -> Any:

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from recado_tools.parsing.errors import Unreadable
 from recado_tools.speech.local import folder_of
 
 _RATE = 16_000
+_PIECE, _SEARCHED, _PAUSE = 90 * _RATE, 10 * _RATE, _RATE // 5
 _FROM_ITS_MAKERS = ("tiny", "base", "small")
 # FFmpeg also knows playlists, which would have it open other files and addresses.
 _FORMATS = "ogg,wav,flac,mp3,aac,amr,caf,mov,mp4,m4a,matroska,webm"
@@ -44,7 +46,7 @@ def fetch(model: str, cache: Path) -> Path:
 
 
 def samples(recording: bytes, minutes: float) -> Any:
-    resampler, parts, count = av.AudioResampler("flt", "mono", _RATE), [], 0
+    resampler, parts, count = av.AudioResampler("s16", "mono", _RATE), [], 0
     try:
         with av.open(
             io.BytesIO(recording), options={"format_whitelist": _FORMATS}, metadata_errors="ignore"
@@ -65,17 +67,30 @@ def samples(recording: bytes, minutes: float) -> Any:
     return np.concatenate(parts)
 
 
+def pieces(sound: Any) -> Iterator[Any]:
+    """Cut at quiet moments. Whisper's memory grows with what it is given at once."""
+    while len(sound) > _PIECE:
+        last = np.abs(sound[_PIECE - _SEARCHED : _PIECE].astype(np.int32)).reshape(-1, _PAUSE)
+        cut = _PIECE - _SEARCHED + int(last.sum(axis=1).argmin()) * _PAUSE + _PAUSE // 2
+        yield sound[:cut]
+        sound = sound[cut:]
+    yield sound
+
+
 def hear(recording: bytes, model: str, cache: Path, minutes: float) -> str:
     sound = samples(recording, minutes)
     folder, threads = str(fetch(model, cache)), min(os.cpu_count() or 1, 4)
     whisper = faster_whisper.WhisperModel(folder, "cpu", compute_type="int8", cpu_threads=threads)
-    segments, _ = whisper.transcribe(
-        sound,
-        vad_filter=True,  # or it makes up words for silence
-        condition_on_previous_text=False,  # or it repeats them
-        temperature=[0, 0.4],  # unclear speech gets a second try, and not six
-    )
-    return "".join(segment.text for segment in segments).strip()
+    heard = []
+    for piece in pieces(sound):
+        segments, _ = whisper.transcribe(
+            piece.astype(np.float32) / 2**15,
+            vad_filter=True,  # or it makes up words for silence
+            condition_on_previous_text=False,  # or it repeats them
+            temperature=[0, 0.4],  # unclear speech gets a second try, and not six
+        )
+        heard += [segment.text for segment in segments]
+    return "".join(heard).strip()
 
 
 def main(task: str, model: str, cache: str, minutes: str) -> None:

@@ -17,6 +17,7 @@ from recado_core.storage.lease import LeaseLost, LeaseTaken
 from recado_core.storage.store import patiently
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import shorten
+from recado_tools.shares import on_behalf_of
 from recado_workers.runtime import attempts
 from recado_workers.runtime.jobs import run_job
 from recado_workers.runtime.services import LockedConversation, Services
@@ -73,18 +74,21 @@ async def _work_or_rest(locked: LockedConversation) -> None:
 async def _work(locked: LockedConversation) -> bool:
     """Do the next thing. False if there is nothing that can be done now."""
     if turn := await journal.active(locked.store, locked.conversation):
-        await run_turn(locked, turn)
+        with on_behalf_of(turn.origin, is_waiting=not turn.began.task):
+            await run_turn(locked, turn)
         return True
     items = await inbox.peek(locked.store, locked.conversation)
     match items:
         case [Job() as job, *_]:
-            await run_job(locked, job)
+            with on_behalf_of(job.origin, is_waiting=False):
+                await run_job(locked, job)
         case [Resume() as resume, *_]:
             await beginning.resume(locked, resume.turn)
-        case [Said(), *_]:
-            if (turn := await beginning.begin(locked, items)) is None:
-                return False
-            await run_turn(locked, turn)
+        case [Said() as said, *_]:
+            with on_behalf_of(said.origin, is_waiting=True):
+                if (turn := await beginning.begin(locked, items)) is None:
+                    return False
+                await run_turn(locked, turn)
         case _:
             return False
     return True

@@ -3,14 +3,16 @@
 import asyncio
 import base64
 from dataclasses import dataclass
+from pathlib import Path
 
 from recado_core.mailbox import outbox
 from recado_core.mailbox.inbox import Said
-from recado_core.mailbox.messages import Attachment
+from recado_core.mailbox.messages import Attachment, Origin
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import text
+from recado_memory.trimming import clip
 from recado_tools import outgoing
-from recado_tools.documents import pictures
+from recado_tools.documents import pictures, querying
 from recado_tools.documents.kinds import DOCUMENTS, Kind, kind_of
 from recado_tools.documents.reading import text_of
 from recado_tools.parsing.errors import Unreadable, translated
@@ -22,7 +24,8 @@ from recado_workers.llm import transcription
 from recado_workers.runtime.services import LockedConversation
 
 _LARGEST_FILE = 50 * 2**20
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+_TABLE_SUFFIXES = (".csv", ".tsv")
+_TABLES_CHARS = 2000
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,9 @@ async def open_file(
             return Opened(f"{saved}\n[It is a recording, which says:]\n{words}")
         if kind is not Kind.SQLITE:
             _check_size(len(content), textfiles.LARGEST_FILE)
-        if kind in DOCUMENTS:
+        if kind is Kind.EXCEL:  # it is kept, for `_tables_in` and the queries that follow
+            await querying.describe(locked.services, origin.audience, real)
+        elif kind in DOCUMENTS:
             await text_of(locked.services, content, path)
     except (Unreadable, ToolError, OSError) as error:
         reason = str(getattr(error, "strerror", None) or error).rstrip(".")
@@ -74,10 +79,19 @@ async def open_file(
             batch, origin, text("file_unread", origin.language, name=real.name, reason=told)
         )
         return Opened(f"{saved}\n[You cannot read it, and they were told why: {reason}]")
-    if kind is Kind.SQLITE or path.lower().endswith(_TABLE_SUFFIXES):
-        note = "[query_sql(paths, sql) can query it; no sql shows its tables.]"
-        return Opened(f"{saved}\n{note}", family="data")
+    if kind in (Kind.SQLITE, Kind.EXCEL) or path.lower().endswith(_TABLE_SUFFIXES):
+        return Opened(f"{saved}\n{await _tables_in(locked, origin, real)}", family="data")
     return Opened(saved)
+
+
+async def _tables_in(locked: LockedConversation, origin: Origin, real: Path) -> str:
+    """So that the model's first call can be the query itself."""
+    try:
+        tables = await querying.describe(locked.services, origin.audience, real)
+    except (Unreadable, ToolError) as error:
+        return f"[query_sql cannot read it as a table: {error}]"
+    shown = clip(locked.services.redact(tables), _TABLES_CHARS)
+    return f"[query_sql(paths, sql) can query it. Its tables, with their first rows:]\n{shown}"
 
 
 def _check_size(size: int, limit: int) -> None:
