@@ -23,7 +23,7 @@ test-slow: .venv/installed-dev
 	$(BIN)/pytest -q -m slow -n 2
 
 bench: .venv/installed-dev
-	@for name in speed gates scheduler watches trace_list recall_speed tables connections backup soak; do \
+	@for name in speed gates scheduler watches trace_list recall_speed tables fairness connections backup soak; do \
 		echo "== $$name"; $(BIN)/python -m tests.bench.$$name || exit; \
 	done
 

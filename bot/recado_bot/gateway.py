@@ -14,6 +14,7 @@ from recado_bot.adapters.notebook import Notebook
 from recado_bot.attachments import Fetcher
 from recado_bot.delivery.dispatch import Delivery
 from recado_bot.intake import Intake
+from recado_bot.predecessor import is_the_only_gateway
 from recado_core.identity import contacts
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Chat, Incoming, Sender
@@ -21,7 +22,7 @@ from recado_core.oversight import health
 from recado_core.oversight.redaction import Redactor
 from recado_core.process.background import alongside, first_cause, repeat
 from recado_core.settings import Settings
-from recado_core.storage.lease import Lease, Leases, are_held
+from recado_core.storage.lease import Lease, Leases, are_held, take_away
 from recado_core.storage.store import Store, patiently
 
 log = logging.getLogger(__name__)
@@ -128,13 +129,16 @@ async def run_gateway(settings: Settings, adapters: Sequence[Adapter], stop: asy
                 connected.discard(adapter.platform)
 
     try:
-        async with (
-            health.present(store, "gateway"),
-            alongside(*(repeat(a.platform, partial(serve, a), 0.5) for a in adapters)),
-        ):
-            await stop.wait()
-            while connected:
-                await asyncio.sleep(0.02)
+        with is_the_only_gateway(settings) as alone:
+            for adapter in adapters if alone else ():
+                await patiently(partial(take_away, store, f"gateway:{adapter.platform}"))
+            async with (
+                health.present(store, "gateway"),
+                alongside(*(repeat(a.platform, partial(serve, a), 0.5) for a in adapters)),
+            ):
+                await stop.wait()
+                while connected:
+                    await asyncio.sleep(0.02)
     finally:
         for adapter in adapters:
             await adapter.close()

@@ -2,13 +2,13 @@
 
 import asyncio
 import contextlib
+import functools
 import socket
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 
 import uvicorn
 
 from recado_console import sessions
-from recado_console.app import Console
 from recado_core.errors import SetupError
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
@@ -36,10 +36,22 @@ def listen(settings: Settings) -> socket.socket:
         ) from None
 
 
+def _on_first_request(resources: Resources) -> Callable[..., Awaitable[None]]:
+    """Most days no one opens the console, so its pages are not loaded until someone does."""
+
+    @functools.cache
+    def console() -> Callable[..., Awaitable[None]]:
+        from recado_console.app import Console
+
+        return Console(resources)
+
+    return lambda *request: console()(*request)
+
+
 async def serve(settings: Settings, listener: socket.socket, stop: asyncio.Event) -> None:
     async with Resources(settings) as resources:
         config = uvicorn.Config(
-            Console(resources),
+            _on_first_request(resources),
             interface="asgi3",
             ws="none",
             lifespan="off",

@@ -15,6 +15,7 @@ from recado_core.identity.ids import SYSTEM, AudienceId
 from recado_core.process import children
 from recado_core.process.resources import Resources
 from recado_memory.embedders import files
+from recado_memory.embedders.resting import RestingModel
 from recado_memory.errors import MemoryDown
 
 if TYPE_CHECKING:
@@ -55,22 +56,28 @@ class Embedder:
             try:
                 if self.local:
                     await download(settings.cache_dir, bar=settings.log_level in ("debug", "info"))
-                self._model = await asyncio.to_thread(self._open)
+                self._model = await self._open()
             except MemoryDown as error:
                 self.problem = str(error)
                 raise
             self.problem = None
 
-    def _open(self) -> Any:
+    async def _open(self) -> Any:
         if not self.local:
-            return importlib.import_module("recado_memory.embedders.hosted")
-        folder = files.folder(self._resources.settings.cache_dir)
+            return await asyncio.to_thread(
+                importlib.import_module, "recado_memory.embedders.hosted"
+            )
+        model = RestingModel(files.folder(self._resources.settings.cache_dir))
         try:
-            return importlib.import_module("recado_memory.embedders.local").load(folder)
-        except Exception as error:  # onnxruntime's errors share no narrower class
-            raise MemoryDown(
-                f"the embedder did not load ({error}). Delete {folder}, and run `recado prefetch`"
-            ) from error
+            await model.embed(["It works."])
+        except BaseException:
+            await model.close()
+            raise
+        return model
+
+    async def rest_if_idle(self) -> None:
+        if self.local and self.ready:
+            await self._model.rest_if_idle()
 
     async def embed(self, texts: Sequence[str], audience: AudienceId = SYSTEM) -> Vectors:
         """A unit vector for each text. A hosted embedder is charged to `audience`.
@@ -85,7 +92,8 @@ class Embedder:
         step = _LOCAL_AT_ONCE if self.local else _HOSTED_AT_ONCE
         for part in (texts[start : start + step] for start in range(0, len(texts), step)):
             if self.local:
-                rows.extend(await asyncio.to_thread(self._model.embed, part))
+                packed = await self._model.embed(part)
+                rows.extend(np.frombuffer(packed, np.float32).reshape(len(part), -1))
             else:
                 rows.extend(await self._model.embed(self._resources, part, audience))
         vectors = np.array(rows, np.float32, ndmin=2)[: len(rows)]
@@ -93,6 +101,8 @@ class Embedder:
         return vectors
 
     async def close(self) -> None:
+        if self.local and self.ready:
+            await self._model.close()
         self._model = None
 
 

@@ -11,7 +11,7 @@ from recado_core.identity.ids import AccountId, AudienceId
 from recado_core.process.resources import Resources
 from recado_core.storage.lease import Lease, LeaseLost
 from recado_core.storage.store import Conflict
-from recado_memory import shelves
+from recado_memory import index_files, shelves
 from recado_memory.chroma import Chroma
 from recado_memory.embedder import Embedder
 from recado_memory.errors import MemoryDown
@@ -41,6 +41,7 @@ async def flush(resources: Resources, shelf: Shelf) -> None:
                 await chroma.put(kept)
                 gone = [i for i, entry in entries.items() if entry == shelves.DELETED]
                 await chroma.delete([key_of(shelf, memory_id) for memory_id in gone])
+                index_files.remove(resources.settings, [shelf] if gone else [])
                 shelves.note_flushed(batch, shelf, entries)
                 whole = all(memory.embedder == embedder.name for memory in kept)
                 shelves.note_embedded(

@@ -1,11 +1,13 @@
-"""One audience's memories, arranged for search. It is derived, and lives only in this process."""
+"""One audience's memories, arranged for search. It is derived from what Chroma holds."""
 
 import base64
+import json
 import math
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,11 +47,28 @@ class Timeline:
     places: NDArray[Any]  # for each row of the index, where it is in `rows`; -1 for no episode
 
 
+class Rows:
+    """Each row's memory. An episode is held as JSON, which is a fifth of the size, and loads at once."""
+
+    def __init__(self, held: Iterable[bytes] = ()) -> None:
+        self.held: list[Memory | bytes | None] = list(held)
+
+    def __len__(self) -> int:
+        return len(self.held)
+
+    def __getitem__(self, row: int) -> Memory | None:
+        held = self.held[row]
+        return Memory.model_validate_json(held) if isinstance(held, bytes) else held
+
+    def __iter__(self) -> Iterator[Memory | None]:
+        return map(self.__getitem__, range(len(self)))
+
+
 class Index:
     """A changed or removed memory leaves a dead row behind, which holds no text."""
 
     def __init__(self, embedder: str) -> None:
-        self.memories: list[Memory | None] = []
+        self.memories = Rows()
         self.rows: dict[str, int] = {}  # by key
         self.names: dict[int, frozenset[str]] = {}  # what each note names, by row
         self.speakers: dict[str, int] = {}
@@ -68,7 +87,7 @@ class Index:
         self.remove(memory.key)
         row = self.rows[memory.key] = len(self.memories)
         if row == len(self._columns):
-            self._columns = np.concatenate([self._columns, np.zeros(row, _COLUMNS)])
+            self._columns = np.concatenate([self._columns, np.zeros(row or 1, _COLUMNS)])
         terms, length = words.terms(memory.wording)
         for term, count in Counter(terms + words.date_terms(memory.at)).items():
             self._postings[term].extend((row, count))
@@ -87,7 +106,8 @@ class Index:
         )
         if not memory.is_episode:
             self.names[row] = words.names(memory.text)
-        self.memories.append(memory.but(vector="", embedder=""))
+        bare = memory.but(vector="", embedder="")
+        self.memories.held.append(bare.dump().encode() if memory.is_episode else bare)
         self._timeline = None
 
     def _put_vector(self, row: int, packed: str) -> float:
@@ -104,10 +124,63 @@ class Index:
 
     def remove(self, key: str) -> None:
         if (row := self.rows.pop(key, None)) is not None:
-            self.memories[row] = None
+            self.memories.held[row] = None
             self.names.pop(row, None)
             self._columns[row] = 0
             self._timeline = None
+
+    def as_arrays(self) -> dict[str, NDArray[Any]]:
+        """For a file. It has no trace of a dead row, since that may have been erased."""
+        alive = np.flatnonzero(self.columns["alive"])
+        renumbered = np.full(len(self.memories), -1, np.int32)
+        renumbered[alive] = np.arange(len(alive))
+        postings = {}
+        for term, found in self._postings.items():
+            pairs = np.array(found, np.int32).reshape(-1, 2)
+            pairs[:, 0] = renumbered[pairs[:, 0]]
+            if len(pairs := pairs[pairs[:, 0] >= 0]):
+                postings[term] = pairs.ravel()
+        columns = self.columns[alive]
+
+        def in_use(names: dict[str, int], column: str) -> list[str | None]:
+            used = set(np.unique(columns[column]).tolist())
+            return [name if number in used else None for name, number in names.items()]
+
+        held = (self.memories.held[row] for row in alive)
+        lines = (one.dump().encode() if isinstance(one, Memory) else one or b"" for one in held)
+        lists = {
+            "keys": sorted(self.rows, key=self.rows.__getitem__),
+            "terms": list(postings),
+            "speakers": in_use(self.speakers, "speaker"),
+            "threads": in_use(self.threads, "thread"),
+        }
+        return {
+            "lists": np.frombuffer(json.dumps(lists).encode(), np.uint8),
+            "memories": np.frombuffer(b"\n".join(lines), np.uint8),
+            "columns": columns,
+            "vectors": self._vectors[alive[alive < len(self._vectors)]],
+            "postings": np.concatenate([np.zeros(0, np.int32), *postings.values()]),
+            "ends": np.cumsum([len(found) for found in postings.values()], dtype=np.int64),
+        }
+
+    @classmethod
+    def from_arrays(cls, embedder: str, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        index, lists = cls(embedder), json.loads(arrays["lists"].tobytes())
+        index.rows = {key: row for row, key in enumerate(lists["keys"])}
+        index.memories = Rows(arrays["memories"].tobytes().splitlines())
+        index._columns, index._vectors = arrays["columns"].astype(_COLUMNS), arrays["vectors"]
+        # A name that was left out keeps its number, under a name that no one can have.
+        index.speakers, index.threads = (
+            {f"\0{n}" if name is None else name: n for n, name in enumerate(lists[kind])}
+            for kind in ("speakers", "threads")
+        )
+        postings, ends = arrays["postings"], arrays["ends"].tolist()
+        for term, start, end in zip(lists["terms"], [0, *ends], ends, strict=False):
+            index._postings[term] = array("i", postings[start:end].tobytes())
+        for row in np.flatnonzero(~index.columns["episode"]).tolist():
+            if note := index.memories[row]:
+                index.memories.held[row], index.names[row] = note, words.names(note.text)
+        return index
 
     def timeline(self) -> Timeline:
         if self._timeline is None:

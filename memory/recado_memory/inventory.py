@@ -6,10 +6,10 @@ from recado_core.identity.ids import ConversationId, is_background
 from recado_core.mailbox import conversations
 from recado_core.process.resources import Resources
 from recado_core.storage.declared import Backup, Because, Data, Exporting, Forgetting, Moving, Rows
-from recado_memory import history, shelves
+from recado_memory import history, index_files, shelves
 from recado_memory.history import Exchange, Summary
 from recado_memory.memories import Memories
-from recado_memory.memory import Memory
+from recado_memory.memory import Memory, Shelf
 from recado_memory.topics import quotes_of
 
 
@@ -22,6 +22,12 @@ async def _forget_memories(event: Forgetting) -> None:
     event.quotes.update(quotes_of(one for one in found if not event.names(one.wording)))
     for one in found:
         event.show("messages" if one.is_episode else "notes", one.wording)
+
+
+async def _drop_index(event: Forgetting) -> None:
+    """It may hold a note's earlier wording. A worker writes it again."""
+    theirs = list(map(Shelf, (event.audience, *event.accounts)))
+    event.batch.afterwards.append(partial(index_files.remove, event.settings, theirs))
 
 
 async def _forget_history(event: Forgetting) -> None:
@@ -115,6 +121,16 @@ DATA = [
         unlink=_AS_MEMORIES,
         export=_AS_MEMORIES,
         retention=_AS_MEMORIES,
+        backup=Backup.NEVER,
+    ),
+    Data(
+        name="large indexes",
+        folders=(index_files.FOLDER,),
+        forget=_drop_index,
+        link=_BY_ACCOUNT,
+        unlink=_BY_ACCOUNT,
+        export=Because("They are made from the memories."),
+        retention=Because("Each is replaced by a newer one."),
         backup=Backup.NEVER,
     ),
     Data(

@@ -12,6 +12,7 @@ from recado_core.identity import people
 from recado_core.identity.ids import AudienceId, PersonId, is_group
 from recado_core.identity.people import Person
 from recado_core.mailbox.messages import Origin
+from recado_core.process import threads
 from recado_core.process.resources import Resources
 from recado_core.storage.collection import Scope
 from recado_core.storage.store import Batch
@@ -34,7 +35,7 @@ log = logging.getLogger(__name__)
 
 _LONGEST_QUERY = 1000
 _NEARLY = 0.6
-_QUERY_SECONDS = 1.0  # for a hosted embedder; without its answer, the search is by words
+_QUERY_SECONDS = 0.85  # for an embedder that is hosted, or waking. Then the search is by words
 _RANKED_IN_A_THREAD_FROM = 3000
 _TOUCHED_EVERY_SECONDS = 7 * 86_400
 
@@ -91,7 +92,11 @@ class Memories:
     async def all(self) -> list[Memory]:
         """Oldest first."""
         async with self._open() as held:
-            return sorted(filter(None, held.index.memories), key=lambda m: (m.at, m.position))
+            found = filter(None, held.index.memories)
+            return await asyncio.to_thread(lambda: sorted(found, key=lambda m: (m.at, m.position)))
+
+    async def save_index(self) -> None:
+        await self.resources.get(OpenIndexes).save(self.shelves)
 
     async def notes(self) -> list[Memory]:
         """All but the episodes, newest first."""
@@ -136,7 +141,7 @@ class Memories:
                 columns["at"] >= since
             )
             among = columns["alive"] & ~(columns["episode"] & (faded | known))
-            hits = await self._rank(held, query, among, 2 * limit)
+            hits = await self._rank(held, query, among, 2 * limit, hurried=True)
             # One shared word makes a hit related, so it must also be nearly as good as the best.
             hits = [hit for hit in hits if hit.related]
             best = max((hit.score for hit in hits if hit.memory.is_episode), default=0)
@@ -149,21 +154,23 @@ class Memories:
             await self._touch(held, related)
             return notes, related
 
-    async def _rank(self, held: Held, query: str, among: Any, limit: int) -> list[Hit]:
+    async def _rank(
+        self, held: Held, query: str, among: Any, limit: int, *, hurried: bool = False
+    ) -> list[Hit]:
         from recado_memory.ranking import rank
 
         if not (query := clip(query.strip(), _LONGEST_QUERY)) or not among.any():
             return []
-        arguments = held.index, query, await self._vector(query), among, limit
+        arguments = held.index, query, await self._vector(query, hurried), among, limit
         if len(among) < _RANKED_IN_A_THREAD_FROM:
             return rank(*arguments)
-        return await asyncio.to_thread(rank, *arguments)
+        return await threads.for_recall(rank, *arguments)
 
-    async def _vector(self, query: str) -> Any:
+    async def _vector(self, query: str, hurried: bool) -> Any:
         if not (embedder := self.resources.get(Embedder)).ready:
             return None
         try:
-            async with asyncio.timeout(None if embedder.local else _QUERY_SECONDS):
+            async with asyncio.timeout(_QUERY_SECONDS if hurried or not embedder.local else None):
                 return (await embedder.embed([query], self.audience))[0]
         except (MemoryDown, TimeoutError) as error:
             log.warning("Searching by words alone: %s", str(error) or "the embedder is slow")

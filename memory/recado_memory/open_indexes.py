@@ -7,9 +7,10 @@ from collections.abc import AsyncIterator, Coroutine, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from recado_core.process import threads
 from recado_core.process.background import cancel, log_failure
 from recado_core.process.resources import Resources
-from recado_memory import shelves
+from recado_memory import index_files, shelves
 from recado_memory.embedder import Embedder
 from recado_memory.errors import MemoryDown
 from recado_memory.memory import Memory, Shelf, key_of
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _IDLE_SECONDS = 1800
 _DEAD_ROWS_BORNE = 500
+_CHANGES_BORNE = 500  # by a file, which the log of changes then brings up to date
 
 
 @dataclass
@@ -30,6 +32,7 @@ class Held:
     states: dict[Shelf, State] = field(default_factory=dict)  # what the index reflects
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     used: float = 0
+    saved: int = 0  # the sum of the versions that its file has
 
 
 class OpenIndexes:
@@ -46,6 +49,8 @@ class OpenIndexes:
         async with held.lock:
             try:
                 states = await shelves.states(self._resources.store, names)
+                if not held.states and is_large(states):
+                    await self._load(held, names, states)
                 live = len(held.index.rows)
                 if len(held.index.memories) > 2 * live + _DEAD_ROWS_BORNE:
                     held.index, held.states = self._new_index(), {}
@@ -56,6 +61,31 @@ class OpenIndexes:
             except asyncio.CancelledError:
                 held.index, held.states = self._new_index(), {}  # a thread may still be in it
                 raise
+
+    async def _load(self, held: Held, names: tuple[Shelf, ...], now: dict[Shelf, State]) -> None:
+        file = index_files.path(self._resources.settings, names)
+        embedder = self._resources.get(Embedder).name
+        found = await threads.for_recall(index_files.load, file, embedder)
+        if found and all(version <= now[shelf].version for shelf, version in found[1].items()):
+            held.index, held.saved = found[0], sum(found[1].values())
+            held.states = {shelf: State(version, None, {}) for shelf, version in found[1].items()}
+
+    async def save(self, names: tuple[Shelf, ...]) -> None:
+        """Write a large index's file, if that is missing or far behind. Raises `MemoryDown`."""
+        store, file = self._resources.store, index_files.path(self._resources.settings, names)
+        if not is_large(states := await shelves.states(store, names)):
+            return
+        held, total = self._held.get(names), sum(state.version for state in states.values())
+        if file.exists() and (held is None or total - held.saved < _CHANGES_BORNE):
+            return
+        async with self.open(names) as held:
+            versions = {shelf: state.version for shelf, state in held.states.items()}
+            embedder = self._resources.get(Embedder).name
+            await asyncio.to_thread(index_files.save, file, held.index, embedder, versions)
+            held.saved = sum(versions.values())
+            now = await shelves.states(store, names)
+            if any(now[shelf].erasures != held.states[shelf].erasures for shelf in names):
+                file.unlink(missing_ok=True)  # it holds what was erased meanwhile
 
     def _new_index(self) -> "Index":
         from recado_memory.index import Index
@@ -108,6 +138,10 @@ class OpenIndexes:
 
     async def close(self) -> None:
         await cancel(self._tasks)
+
+
+def is_large(states: dict[Shelf, State]) -> bool:
+    return sum(state.version for state in states.values()) >= index_files.FROM_VERSION
 
 
 async def _put_all(index: "Index", memories: Sequence[Memory]) -> None:

@@ -130,3 +130,9 @@ def note_embedded(batch: Batch, shelf: Shelf, embedder: str, *, only_if_new: boo
 
 async def embedders(store: Store) -> dict[Shelf, str]:
     return dict(await store.redis.hgetall(_EMBEDDED))
+
+
+async def versions(store: Store) -> dict[Shelf, int]:
+    return {
+        shelf: int(version) for shelf, version in (await store.redis.hgetall(_VERSIONS)).items()
+    }

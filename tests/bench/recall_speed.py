@@ -14,11 +14,13 @@ import math
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from datetime import UTC
 
 import numpy as np
 
 from recado_cli.opened_memory import opened
+from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_memory import flushing, recall, shelves
 from recado_memory.embedder import Embedder
@@ -66,6 +68,12 @@ async def measure(own, count):
     started = time.perf_counter()
     assert len(await own.memories.all()) == count
     loading, times = time.perf_counter() - started, []
+    await own.memories.save_index()
+    async with Resources(resources.settings) as restarted:
+        await restarted.get(Embedder).load()
+        memories, started = replace(own.memories, resources=restarted), time.perf_counter()
+        await memories.recall(sentence(6), recall.RELATED, "chat", math.inf)
+        first = time.perf_counter() - started
     for number in range(count, count + QUERIES):
         await store([number])
         query, started = sentence(6), time.perf_counter()
@@ -73,7 +81,8 @@ async def measure(own, count):
         recall.briefing(notes, related, query, UTC)
         times.append(1000 * (time.perf_counter() - started))
     p50, p95 = np.percentile(times, [50, 95])
-    print(f"{count:>7} messages: p50 {p50:.0f} ms, p95 {p95:.0f} ms; first use {loading:.1f} s")
+    print(f"{count:>7} messages: p50 {p50:.0f} ms, p95 {p95:.0f} ms")
+    print(f"  The first after a restart: {first:.2f} s. Building the index once: {loading:.1f} s")
 
 
 async def main():

@@ -41,11 +41,9 @@ class Stage:
     async def warm(self):
         """Until the embedder is loaded, as it is in daily use."""
         await self.exchange(1, "hi")
+        processes = self.installation.processes
         await until(
-            lambda: all(
-                any("onnxruntime" in mapped.path for mapped in worker.memory_maps())
-                for worker in self.installation.children("worker")
-            )
+            lambda: any("recado_memory.embedders.local" in p.cmdline() for p in processes())
         )
         await asyncio.sleep(5)
 

@@ -1,5 +1,7 @@
 """litellm, imported so that it contacts no one and prints nothing."""
 
+# ruff: noqa: E402 - it reads its surroundings as it is imported
+
 import logging
 import os
 import sys
@@ -8,11 +10,16 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
+from recado_core.process import lean_imports
+
 os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
 os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
 os.environ["LITELLM_MODE"] = "PRODUCTION"
 
-import litellm
+lean_imports.reexport_on_demand("openai.types")  # over a thousand modules, of which few are used
+with lean_imports.json_left_unread("anthropic_tokenizer.json"):  # 25 MiB, and we count no tokens
+    import litellm
+
 import openai
 from litellm.litellm_core_utils import core_helpers
 from litellm.litellm_core_utils.litellm_logging import Logging

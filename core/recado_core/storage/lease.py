@@ -141,6 +141,11 @@ class Leases:
                     lease._loop.call_soon_threadsafe(lease._interrupt)
 
 
+async def take_away(store: Store, name: str) -> None:
+    """From a holder that is known to be dead. One that was not would be fenced out."""
+    await store.redis.delete(_key(name))
+
+
 async def are_held(store: Store, names: Sequence[str]) -> list[bool]:
     tokens = await store.redis.mget([_key(name) for name in names]) if names else []
     return [token is not None for token in tokens]

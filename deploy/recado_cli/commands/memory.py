@@ -51,6 +51,7 @@ def import_(file: Path, person: Person = None) -> None:
                 await own.load_embedder()
                 with progress_bar("Importing") as progress:
                     added = await importer.store(own.memories, account, entries, progress)
+                await own.memories.save_index()
             skipped = f", {len(bad):,} unreadable" if bad else ""
             print(f"{added:,} added, {len(entries) - added:,} already there{skipped}.")
             if added and not own.is_known:

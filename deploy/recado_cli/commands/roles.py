@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import importlib
 import sys
 from collections.abc import Awaitable, Callable
 from typing import Annotated
@@ -13,7 +14,7 @@ from recado_cli.stores import running_stores
 from recado_cli.supervisor import stop_with_parent
 from recado_core.oversight import health
 from recado_core.oversight.logs import start_logging
-from recado_core.process import heap
+from recado_core.process import heap, lean_imports, threads
 from recado_core.settings import Settings, load_settings
 
 Supervised = Annotated[bool, typer.Option("--supervised", hidden=True)]
@@ -86,7 +87,10 @@ async def _play(
     role: str, serve: Callable[[Settings, asyncio.Event], Awaitable[None]], supervised: bool
 ) -> None:
     gc.disable()
+    with lean_imports.without("httpx._main"):  # its own command, which brings rich and pygments
+        importlib.import_module("httpx")
     heap.share_between_threads()
+    threads.widen_the_default_pool()
     stop = stop_on_signal()
     if supervised:  # the parent has checked the settings, and keeps the stores
         settings = load_settings()

@@ -1,7 +1,9 @@
-"""The local embedder, loaded lean: tokens' vectors stay on disk, and are read as they occur."""
+"""The local embedder's process. It is lean: tokens' vectors stay on disk, and are read as they occur."""
 
-import functools
+import base64
+import json
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -47,4 +49,13 @@ class LocalModel:
         return self._session.run(None, {"words": words[None]})[0][0].mean(axis=0)
 
 
-load = functools.cache(LocalModel)
+def _serve(folder: Path) -> None:
+    """A line of JSON with texts gets a line with their vectors, in base64."""
+    model = LocalModel(folder)
+    for line in sys.stdin.buffer:
+        vectors = model.embed(json.loads(line)).astype(np.float32)
+        print(base64.b64encode(vectors.tobytes()).decode(), flush=True)
+
+
+if __name__ == "__main__":
+    _serve(Path(sys.argv[1]))

@@ -8,15 +8,17 @@ import time
 
 import redis
 
-from recado_core.identity.ids import is_background
+from recado_core.identity import people
+from recado_core.identity.ids import AccountId, is_background
 from recado_core.mailbox import inbox
 from recado_core.oversight import health
 from recado_core.storage.lease import LeaseTaken
 from recado_core.storage.store import Conflict
-from recado_memory import flushing, server, shelves
+from recado_memory import flushing, index_files, server, shelves
 from recado_memory.chroma import Chroma
 from recado_memory.embedder import Embedder
 from recado_memory.errors import MemoryDown
+from recado_memory.memories import Memories
 from recado_memory.open_indexes import OpenIndexes
 from recado_workers.runtime import hooks
 from recado_workers.runtime.services import Services
@@ -58,6 +60,21 @@ async def flush_memories(services: Services) -> None:
             log.debug("Not flushed: %s", error)
     await _scrub(services)
     services.get(OpenIndexes).drop_idle()
+    await services.get(Embedder).rest_if_idle()
+
+
+@hooks.every(30, at_start=False)
+async def save_large_indexes(services: Services) -> None:
+    for shelf, version in (await shelves.versions(services.store)).items():
+        if version < index_files.FROM_VERSION or await chat_is_busy(services):
+            continue
+        person = await people.by_account(services.store, AccountId(shelf))
+        theirs = Memories.of_person(services, person).shelves if person else (shelf,)
+        try:
+            async with services.leases.hold(f"memory-index:{theirs[0]}"):
+                await services.get(OpenIndexes).save(theirs)
+        except (LeaseTaken, MemoryDown) as error:  # `report_on_memory` tells of an outage
+            log.debug("An index was not saved: %r", error)
 
 
 async def _scrub(services: Services) -> None:
