@@ -3,8 +3,10 @@ import pytest
 
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
+from recado_core.text.catalogue import entries, languages
 from recado_memory.embedder import Embedder
 from recado_memory.embedders import files
+from recado_memory.embedders.pieces import Pieces
 from recado_memory.errors import MemoryDown
 
 
@@ -29,3 +31,16 @@ async def test_a_damaged_embedder_names_the_fix(tmp_path):
         await resources.get(Embedder).load()
     assert not resources.get(Embedder).ready
     await resources.close()
+
+
+def test_our_tokens_are_sentencepieces_own(local_embedder):
+    import sentencepiece
+
+    folder = files.folder(local_embedder["cache_dir"])
+    theirs = sentencepiece.SentencePieceProcessor(model_file=str(folder / files.PIECES))
+    ours = Pieces(folder)
+    lines = [
+        text for code in languages() for text in entries(code).values() if isinstance(text, str)
+    ]
+    lines += ["", " ", "明日は晴れ ｆｕｌｌ ﬁ", "a\U00030000\U00030001b\t\n c", "مرحبا 👨‍🔬 <s> ▁x"]
+    assert [line for line in lines if ours.encode(line) != theirs.encode(line)] == []

@@ -12,9 +12,9 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import onnxruntime
-import sentencepiece
 
 from recado_memory.embedders import files
+from recado_memory.embedders.pieces import Pieces
 
 _START, _END, _UNKNOWN = 0, 2, 3
 _MOST_TOKENS = 126  # it was trained on no more
@@ -30,7 +30,7 @@ class LocalModel:
         self._session = onnxruntime.InferenceSession(
             str(folder / files.GRAPH), options, providers=["CPUExecutionProvider"]
         )
-        self._pieces = sentencepiece.SentencePieceProcessor(model_file=str(folder / files.PIECES))
+        self._pieces = Pieces(folder)
         self._row = np.dtype(files.word_row(self._session.get_inputs()[0].shape[-1]))
         self._words = os.open(folder / files.WORDS, os.O_RDONLY)
 
@@ -40,7 +40,7 @@ class LocalModel:
 
     def _mean_state(self, text: str) -> Any:
         # The model's ids are sentencepiece's plus one, except for the unknown piece.
-        pieces = self._pieces.encode(text[:_MOST_CHARS].encode(errors="replace"))[:_MOST_TOKENS]
+        pieces = self._pieces.encode(text[:_MOST_CHARS])[:_MOST_TOKENS]
         tokens = [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces), _END]
         size = self._row.itemsize
         stored = b"".join(os.pread(self._words, size, token * size) for token in tokens)

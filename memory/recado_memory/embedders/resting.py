@@ -1,4 +1,4 @@
-"""The local embedder takes 110 MiB, so it runs in a process that ends when it is idle."""
+"""The local embedder is large, so it runs in a process that ends when it is idle."""
 
 import asyncio
 import base64
