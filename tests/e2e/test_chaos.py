@@ -11,13 +11,14 @@ import pytest
 
 from recado_core.mailbox import inbox, outbox
 from tests.standins.model import call, say, text_of
-from tests.support import household
+from tests.support import correspondent, household
 from tests.support.cluster import Cluster
+from tests.support.connections import dovecot, mail_settings, mailbox, smtp
 from tests.support.phone import Phone
 from tests.support.waiting import needs, until
 from tests.support.web import site
 
-__all__ = ["site"]
+__all__ = ["dovecot", "mailbox", "site", "smtp"]
 pytestmark = [needs("bwrap"), needs("redis-server")]
 FIRST_USER = 5001
 PATIENCE = 300
@@ -129,37 +130,55 @@ async def make_trouble(cluster, chance, seconds_apart, done):
     ],
 )
 async def test_nothing_is_lost_reordered_or_run_twice(
-    installation, telegram, model, site, tmp_path, people, messages, seconds, workers, seconds_apart
+    installation,
+    telegram,
+    model,
+    site,
+    mailbox,
+    smtp,
+    tmp_path,
+    people,
+    messages,
+    seconds,
+    workers,
+    seconds_apart,
 ):
     seed, users = os.environ.get("CHAOS_SEED", "1"), range(FIRST_USER, FIRST_USER + people)
+    faults = int(os.environ.get("CHAOS_FAULTS", "9"))  # at least
     (runs := tmp_path / "allowed" / "runs").parent.mkdir()
     runs.touch()
     installation.values |= {
-        "owners": ",".join(f"telegram:{user}" for user in users),
+        "owners": ",".join(f"telegram:{user}" for user in (correspondent.USER, *users)),
         "allowed_directories": runs.parent,
         "capture_delay_seconds": None,
         "worker_threads": 16,
         "allow": ",".join(f"telegram:{user}" for user in household.USERS),
         "fetch_allow": site.endpoint,
         **household.SETTINGS,
+        **correspondent.SETTINGS,
+        **mail_settings(mailbox, smtp),
     }
-    model.asides.append(household.script)
+    model.asides += [household.script, correspondent.script]
+    writer = correspondent.Correspondent(telegram, mailbox, smtp, PATIENCE)
     home = household.Household(telegram, site, PATIENCE)
     model.script = script_for(runs)
     crowd = [Talker(telegram, user, random.Random(f"{seed} {user}"), runs) for user in users]
 
     async with Cluster(installation, workers=workers, gateways=2).running() as cluster:
         await home.move_in()
+        await writer.move_in()
         calm = asyncio.Event()
         talk = asyncio.gather(
-            home.live(calm.is_set), *(talker.talk(messages, seconds) for talker in crowd)
+            home.live(calm.is_set),
+            writer.live(calm.is_set),
+            *(talker.talk(messages, seconds) for talker in crowd),
         )
         end = asyncio.get_running_loop().time() + seconds
         await make_trouble(
             cluster,
             random.Random(seed),
             seconds_apart,
-            lambda: len(cluster.faults) >= 9 and asyncio.get_running_loop().time() > end,
+            lambda: len(cluster.faults) >= faults and asyncio.get_running_loop().time() > end,
         )
         calm.set()
         await until(
@@ -176,6 +195,7 @@ async def test_nothing_is_lost_reordered_or_run_twice(
 
         await until(settled)
         repeats = count_in_flight(await home.check(cluster.store), cluster.faults)
+        repeats += count_in_flight(await writer.check(cluster.store), cluster.faults)
         left = await cluster.store.redis.keys("rq:job:*")
         assert all([-1 != await cluster.store.redis.ttl(key) <= 3600 for key in left])
 
@@ -184,3 +204,6 @@ async def test_nothing_is_lost_reordered_or_run_twice(
     commands = len(runs.read_text().split())
     print(f"{people * messages} messages, {commands} commands, {repeats} repeated, under {kinds}")
     print(f"{home.rounds} rounds of two items on a shared list, a message and a watch's news")
+    sent, arrived, in_doubt = map(len, (writer.sent, writer.arrived, writer.in_doubt))
+    print(f"{sent} mails sent ({in_doubt} in doubt), {arrived} announced")
+    print(f"{len(cluster.faults)} faults with seed {seed}")

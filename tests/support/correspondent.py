@@ -1,0 +1,94 @@
+"""Someone who sends mail and watches an inbox, whatever is being killed."""
+
+import asyncio
+import re
+from collections import Counter
+
+from recado_core.mailbox import inbox
+from tests.standins.model import call, say
+from tests.support.mail_servers import letter
+from tests.support.phone import Phone
+from tests.support.waiting import until
+
+USER = 4003  # the first owner, whose mailbox the settings name
+SETTINGS = {"mail_check_minutes": 1}
+
+
+def script(request):
+    """One of the model's `asides`."""
+    match request.said.split():
+        case ["mail", subject, "to", address]:
+            asked = call("send_mail", to=[address], subject=subject, body="Hello.")
+        case ["report", "mail", "from", sender]:
+            asked = call("watch_mail", name="The school", queries=[f"from:{sender}"])
+        case _:
+            return None
+    return say("Done.") if request.messages[-1]["role"] == "tool" else asked
+
+
+class Correspondent:
+    def __init__(self, telegram, mailbox, smtp, patience):
+        self.phone, self.mailbox, self.smtp = Phone(telegram, USER), mailbox, smtp
+        self.patience = patience
+        self.sent, self.arrived, self.in_doubt = [], [], []
+
+    async def move_in(self):
+        await self.phone.asks("report mail from school", "I will tell you")
+
+    async def live(self, is_over):
+        await asyncio.gather(self._write(is_over), self._receive(is_over))
+
+    async def _write(self, is_over):
+        while not is_over():
+            self.sent.append(name := f"out-{len(self.sent) + 1}.")
+            self.phone.says(f"mail {name} to {name}x@school.test")
+            while not self._outcomes(name):
+                for card in self.phone.messages:  # again and again, as an impatient person would
+                    if card.buttons and name in card.text:
+                        self.phone.presses(card, "Approve")
+                await asyncio.sleep(2)
+            await asyncio.sleep(3)
+
+    def _outcomes(self, name):
+        about = (text for text in self.phone.texts if name in text)
+        return [text for text in about if "Sent to" in text or "may have run" in text]
+
+    async def _receive(self, is_over):
+        """A check shows five mails at most, so no more are ever waiting."""
+        while not is_over():
+            if len(self.arrived) - len(self._announced()) < 5:
+                self.arrived.append(name := f"in-{len(self.arrived) + 1}.")
+                await asyncio.to_thread(self.mailbox.gets, letter(name))
+            await asyncio.sleep(12)
+        await until(
+            lambda: len(self._announced()) >= len(self.arrived),
+            lambda: (self.arrived, self.phone.texts),
+            self.patience,
+        )
+
+    def _announced(self):
+        """A message that was sent again counts once."""
+        return re.findall(r"\bin-\d+\.", "\n".join(dict.fromkeys(self.phone.texts)))
+
+    async def check(self, store):
+        """Returns the messages that the phone shows for a second time."""
+        assert self._announced() == self.arrived
+        taken = Counter(mail["Subject"] for mail in self.smtp.taken)
+        self.in_doubt = [n for n in self.sent if "may have run" in str(self._outcomes(n))]
+        assert set(taken) <= set(self.sent)
+        for name in self.sent:
+            assert taken[name] == 1 or (taken[name] == 0 and name in self.in_doubt), name
+
+        async def filed():
+            waiting = [*await inbox.due_within(store, 3600), *await inbox.with_work(store)]
+            return not any("filing" in conversation for conversation in waiting)
+
+        await until(filed, "a sent mail is still to be filed", self.patience)
+        copies = Counter(mail["Subject"] for mail in self.mailbox.holds("Sent"))
+        assert Counter(set(self.sent) - set(self.in_doubt)) <= copies <= taken
+        first, again = {}, []
+        for message in self.phone.messages:
+            news = re.search(r"\bin-\d+\.|Sent to", message.text)
+            if news and first.setdefault(message.text, message) is not message:
+                again.append(first[message.text])
+        return again
