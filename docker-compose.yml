@@ -25,6 +25,8 @@ x-recado: &recado
     RECADO_CHROMA_URL: http://chroma:8000
     RECADO_CONSOLE_HOST: 0.0.0.0
     RECADO_CONSOLE_PORT: "4111"
+    RECADO_HOST_ALIAS: host.docker.internal  # so that 127.0.0.1 in .env means the host
+  extra_hosts: ["host.docker.internal:host-gateway"]
   volumes: [home:/data, cache:/cache]
   networks: [default, stores]
   stop_grace_period: 30s

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from recado_core.settings import Settings
 from tests.standins.model import call
 from tests.support.installation import free_port
 from tests.support.waiting import needs, until
@@ -32,7 +33,10 @@ class AsProcesses:
             name, path = volume.split(":")
             (folder := self.installation.folder / name).mkdir(exist_ok=True)
             words = [str(folder) if word == path else word for word in words]
-        words = [re.sub(r"0\.0\.0\.0|(?<=//)(redis|chroma)", "127.0.0.1", word) for word in words]
+        words = [
+            re.sub(r"0\.0\.0\.0|host\.docker\.internal|(?<=//)(redis|chroma)", "127.0.0.1", word)
+            for word in words
+        ]
         return [re.sub(r"\b(6379|8000|4111)\b", lambda m: self.ports[m[0]], w) for w in words]
 
     def _environment(self, service):
@@ -87,6 +91,27 @@ def test_only_the_console_is_published_and_only_on_loopback():
     published = {name: service["ports"] for name, service in SERVICES.items() if "ports" in service}
     assert published == {"console": ["127.0.0.1:4111:4111"]}
     assert all("healthcheck" in service and "volumes" in service for service in SERVICES.values())
+
+
+def test_a_container_reaches_the_examples_ollama_on_the_host(monkeypatch):
+    example = dict(
+        re.findall(r"(?m)^# (RECADO_MODEL\w*)=(.+)", (ROOT / ".env.example").read_text())
+    )
+    for name, value in example.items():
+        monkeypatch.setenv(name, value)
+    assert Settings().model_api_base == "http://127.0.0.1:11434"
+    for name, value in SERVICES["worker"]["environment"].items():
+        monkeypatch.setenv(name, value)
+    found = Settings(searxng_url="http://localhost", embedder_api_base="http://localhost.test/v1")
+    assert found.model_api_base == "http://host.docker.internal:11434"
+    assert found.searxng_url == "http://host.docker.internal"
+    assert found.embedder_api_base == "http://localhost.test/v1"
+    assert SERVICES["worker"]["extra_hosts"] == ["host.docker.internal:host-gateway"]
+
+
+def test_what_the_image_installs_has_the_transcriber():
+    assert "make install" in (ROOT / "deploy/Dockerfile").read_text()
+    assert re.search(r"(?m)^faster-whisper==", (ROOT / "requirements/run.txt").read_text())
 
 
 def test_the_images_build_context_has_all_that_the_install_needs():

@@ -3,11 +3,12 @@
 import difflib
 import functools
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import ValidationError, model_validator
 
 from recado_core.errors import SetupError
 from recado_core.settings.access import AccessSettings
@@ -28,6 +29,9 @@ from recado_core.settings.tools import ToolSettings
 from recado_core.settings.web import WebSettings
 
 PREFIX = "RECADO_"
+_LOOPBACK = re.compile(
+    r"(?i)^(\s*https?://(?:[^/@]*@)?)(?:127\.0\.0\.1|localhost|\[::1\])(?=[:/]|$)"
+)
 S = TypeVar("S", bound=Section)
 
 
@@ -51,6 +55,18 @@ class Settings(
 
     def __new__(cls, **_: object) -> "Settings":
         return object.__new__(with_features() if cls is Settings else cls)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _reach_the_host(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A container's loopback is its own, and nothing that a person set up runs there."""
+        if not (alias := given.get("host_alias")):
+            return given
+        return given | {
+            name: _LOOPBACK.sub(lambda found: found[1] + alias, value)
+            for name, value in given.items()
+            if isinstance(value, str) and name.endswith(("_api_base", "searxng_url"))
+        }
 
     def section(self, kind: type[S]) -> S:
         assert isinstance(self, kind)

@@ -38,6 +38,9 @@ class ModelSettings(Section):
 
     model: str | None = None
     """A litellm model name, such as `openrouter/anthropic/claude-sonnet-5.5`, or an engine."""
+    host_alias: str | None = None
+    """In a container, the host's name. It replaces a loopback address in `RECADO_SEARXNG_URL` and
+    in each `RECADO_…_API_BASE`. The Compose file sets it."""
     model_api_base: HttpUrl | None = None
     """The endpoint for that model's provider, where it is not the usual one."""
     model_api_key: SecretStr | None = None
