@@ -13,6 +13,7 @@ from recado_core.identity.file_owners import workspace_lease
 from recado_core.mailbox import downloads, outbox
 from recado_core.mailbox.downloads import Fetched, Wanted
 from recado_core.settings import Settings
+from recado_core.storage import disk
 from recado_core.storage.lease import Lease, Leases
 from recado_core.storage.store import patiently
 from recado_core.text.catalogue import label, text
@@ -66,6 +67,7 @@ class Fetcher:
         attachment = wanted.attachment
         if (attachment.size or 0) > self._adapter.limits.download_bytes:
             raise TooBig
+        await disk.wait_for_room(self._settings)
         draft = self._settings.files_dir / "partial" / attachment.id
         draft.parent.mkdir(parents=True, exist_ok=True)
         try:

@@ -37,7 +37,7 @@ class Intake:
 
     async def accept(self, events: Sequence[Event]) -> list[str | None]:
         """Chats are taken side by side, so that a burst shares its fsyncs."""
-        await disk.wait_for_room(self._settings)
+        await disk.wait_for_reserve(self._settings)
         notices: list[str | None] = [None] * len(events)
         by_chat = defaultdict(list)
         for position, event in enumerate(events):

@@ -13,10 +13,18 @@ from recado_core.mailbox import (
     undelivered,
     wakeups,
 )
-from recado_core.oversight import approvals, audit_log, health, prompt_versions, traces, undo
+from recado_core.oversight import (
+    approvals,
+    audit_log,
+    damage,
+    health,
+    prompt_versions,
+    traces,
+    undo,
+)
 from recado_core.schedules import declared
 from recado_core.spending import budget, ledger, limits
-from recado_core.storage import formats, lease
+from recado_core.storage import backups, formats, lease
 
 DATA = [
     people.DATA,
@@ -44,6 +52,8 @@ DATA = [
     audit_log.DATA,
     prompt_versions.DATA,
     health.DATA,
+    damage.DATA,
+    backups.DATA,
     ledger.DATA,
     limits.DATA,
     budget.DATA,

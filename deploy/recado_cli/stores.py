@@ -6,14 +6,16 @@ import os
 import shutil
 import time
 from collections.abc import AsyncIterator
+from functools import partial
 
 import redis
 
+from recado_cli import redis_files
 from recado_cli.supervisor import Service, supervising
 from recado_core.errors import SetupError
 from recado_core.process import children
 from recado_core.settings import Settings
-from recado_core.storage import formats
+from recado_core.storage import disk, formats
 from recado_core.storage.store import Store
 from recado_memory import server
 
@@ -34,9 +36,10 @@ async def running_stores(
     services = [] if settings.redis_url else [redis_service(settings)]
     if chroma and not settings.chroma_url:
         services.append(chroma_service(settings))
+    logged = redis_files.logged(settings)
     async with supervising(*services):
         try:
-            await _wait_for_redis(store, settings)
+            await _wait_for_redis(store, settings, logged)
             if not as_it_is:
                 await formats.bring_up_to_date(store, settings)
             yield store
@@ -80,7 +83,14 @@ def redis_service(settings: Settings) -> Service:
     }
     arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
     command = [_redis_program(), *arguments]
-    return Service("redis", command, grace=30, lock=data / "lock", output=data / "redis.log")
+    return Service(
+        "redis",
+        command,
+        grace=30,
+        lock=data / "lock",
+        output=redis_files.log_file(settings),
+        prepare=partial(redis_files.mend_the_end, settings),
+    )
 
 
 def chroma_service(settings: Settings) -> Service:
@@ -94,6 +104,7 @@ def chroma_service(settings: Settings) -> Service:
         lock=data / "lock",
         output=data / "chroma.log",
         environment=environment | {"ANONYMIZED_TELEMETRY": "False"},
+        needs=(data / "lock", server.database(settings.home)),
     )
 
 
@@ -110,7 +121,7 @@ def _redis_program() -> str:
         ) from error
 
 
-async def _wait_for_redis(store: Store, settings: Settings) -> None:
+async def _wait_for_redis(store: Store, settings: Settings, logged: bytes) -> None:
     patience = _OUTSIDE_START_SECONDS if settings.redis_url else _EMBEDDED_START_SECONDS
     deadline = time.monotonic() + patience
     while True:
@@ -121,6 +132,8 @@ async def _wait_for_redis(store: Store, settings: Settings) -> None:
         except redis.BusyLoadingError:
             deadline = time.monotonic() + patience
         except redis.RedisError as error:
+            if not settings.redis_url and redis_files.were_refused(settings, logged):
+                raise redis_files.Unreadable(settings) from None
             if time.monotonic() > deadline:
                 raise SetupError(_why_not(settings, error)) from None
         await asyncio.sleep(0.02)
@@ -133,4 +146,6 @@ async def _wait_for_redis(store: Store, settings: Settings) -> None:
 def _why_not(settings: Settings, error: redis.RedisError) -> str:
     if settings.redis_url:
         return f"RECADO_REDIS_URL: cannot use that Redis ({error}). Start it, or unset the setting."
-    return f"Redis did not start. Its reason is in {settings.home / 'redis' / 'redis.log'}."
+    if full := disk.problem(settings):
+        return f"Redis did not start, and the disk is full: {full}."
+    return f"Redis did not start. Its reason is in {redis_files.log_file(settings)}."

@@ -7,7 +7,7 @@ import logging
 import os
 import sys
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,8 @@ class Service:
     lock: Path | None = None  # of all the commands that need it, the one holding this runs it
     output: Path | None = None  # by default it shares ours
     environment: dict[str, str] | None = None
+    prepare: Callable[[], None] | None = None  # called before each start, with the lock held
+    needs: tuple[Path, ...] = ()  # if one of these is removed while it runs, it is started again
 
 
 def gateway_service() -> Service:
@@ -75,12 +77,15 @@ async def _run_once(service: Service, stop: asyncio.Event) -> str | None:
     with contextlib.ExitStack() as files:
         options: dict[str, Any] = {"env": service.environment}
         if service.lock:
+            service.lock.parent.mkdir(0o700, exist_ok=True)
             lock = files.enter_context(service.lock.open("a"))
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 return None
             options["pass_fds"] = [lock.fileno()]  # held for as long as the child lives
+        if service.prepare:
+            service.prepare()
         if service.output:
             _trim(service.output)
             options["stdout"] = options["stderr"] = files.enter_context(service.output.open("ab"))
@@ -94,9 +99,28 @@ async def _run_once(service: Service, stop: asyncio.Event) -> str | None:
             if service.output:
                 _trim(service.output)
 
-        async with alongside(end_on_stop(), repeat("Trimming a log", trim, 60)):
+        async def end_without_its_file(file: Path) -> None:
+            await _removal_of(file)
+            log.error("%s was removed while the %s was running", file, service.name)
+            await children.end(child, grace=0)
+
+        trimming = repeat("Trimming a log", trim, 60)
+        async with alongside(end_on_stop(), trimming, *map(end_without_its_file, service.needs)):
             status = await child.wait()
     return None if stop.is_set() else f"ended with status {status}"
+
+
+async def _removal_of(file: Path) -> None:
+    first = None
+    while True:
+        try:
+            now = file.stat().st_ino
+        except FileNotFoundError:
+            now = None
+        if first not in (None, now):
+            return
+        first = now
+        await asyncio.sleep(1 if first else 0.1)
 
 
 def _trim(log_file: Path) -> None:

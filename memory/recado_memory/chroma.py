@@ -13,6 +13,7 @@ from typing import Any
 
 import aiohttp
 
+from recado_core.oversight import damage
 from recado_core.process.resources import Resources
 from recado_memory import server
 from recado_memory.errors import MemoryDown
@@ -24,11 +25,17 @@ _WRITTEN_AT_ONCE = 500
 _TIMEOUT_SECONDS = 30
 
 
+class Failing(MemoryDown):
+    """Chroma runs, and answers with an error of its own."""
+
+
 class Chroma:
     def __init__(self, resources: Resources) -> None:
         self._settings = resources.settings
         self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS))
+        self._store = resources.store
         self._collection: str | None = None
+        self.despite_damage = False  # only for the commands that mend it
 
     async def close(self) -> None:
         await self._http.close()
@@ -37,9 +44,9 @@ class Chroma:
         """Like every method here, it raises `MemoryDown`."""
         await self._call("get", {"ids": ["-"], "include": []})
 
-    async def wait(self) -> None:
+    async def wait(self, seconds: float = 60) -> None:
         """For commands, which may have only just started the server."""
-        deadline = time.monotonic() + (3 if self._settings.chroma_url else 60)
+        deadline = time.monotonic() + (3 if self._settings.chroma_url else seconds)
         while True:
             try:
                 return await self.check()
@@ -47,6 +54,13 @@ class Chroma:
                 if time.monotonic() > deadline:
                     raise
             await asyncio.sleep(0.05)
+
+    async def count(self) -> tuple[str, int]:
+        """The collection's id, and how many memories it holds."""
+        held = await self._call("count", None)
+        if self._collection is None:
+            raise MemoryDown("Chroma is not answering")
+        return self._collection.rpartition("/")[2], int(held)
 
     async def get(self, keys: Sequence[str]) -> list[Memory]:
         found = []
@@ -89,26 +103,31 @@ class Chroma:
         pairs = zip(found["documents"], found["metadatas"], strict=True)
         return [Memory.model_validate({**fields, "text": text}) for text, fields in pairs]
 
-    async def _call(self, action: str, body: dict[str, Any]) -> Any:
+    async def _call(self, action: str, body: dict[str, Any] | None) -> Any:
+        # Otherwise a loss would pass for an empty memory, and /forget would miss what comes back.
+        if not self.despite_damage and damage.Kind.MEMORY in await damage.noted(self._store):
+            raise MemoryDown("Chroma's data is damaged")
+        if not (root := self._settings.chroma_url or server.url(self._settings.home)):
+            log = server.folder(self._settings.home) / "chroma.log"
+            raise MemoryDown(f"Chroma is not running (its log is {log})")
         try:
-            if self._collection is None:
-                if not (root := self._settings.chroma_url or server.url(self._settings.home)):
-                    log = server.folder(self._settings.home) / "chroma.log"
-                    raise MemoryDown(f"Chroma is not running (its log is {log})")
+            if self._collection is None or not self._collection.startswith(f"{root}/"):
                 wanted = {"name": "recado", "get_or_create": True}
-                made = await self._post(root + _COLLECTIONS, wanted)
+                made = await self._send(root + _COLLECTIONS, wanted)
                 self._collection = f"{root}{_COLLECTIONS}/{made['id']}"
-            return await self._post(f"{self._collection}/{action}", body)
+            return await self._send(f"{self._collection}/{action}", body)
         except (aiohttp.ClientError, TimeoutError) as error:
             moved, self._collection = self._collection is not None, None
             if moved and isinstance(error, aiohttp.ClientConnectionError):
                 return await self._call(action, body)  # it may have restarted on another port
             where = " at RECADO_CHROMA_URL" if self._settings.chroma_url else ""
             reason = getattr(error, "status", None) or type(error).__name__
-            raise MemoryDown(f"Chroma is not answering{where} ({reason})") from error
+            kind = Failing if reason == 500 else MemoryDown
+            raise kind(f"Chroma is not answering{where} ({reason})") from error
 
-    async def _post(self, url: str, body: dict[str, Any]) -> Any:
-        async with self._http.post(url, json=body, raise_for_status=True) as response:
+    async def _send(self, url: str, body: dict[str, Any] | None) -> Any:
+        method = "GET" if body is None else "POST"
+        async with self._http.request(method, url, json=body, raise_for_status=True) as response:
             return await response.json()
 
 

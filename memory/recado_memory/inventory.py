@@ -6,7 +6,7 @@ from recado_core.identity.ids import ConversationId, is_background
 from recado_core.mailbox import conversations
 from recado_core.process.resources import Resources
 from recado_core.storage.declared import Backup, Because, Data, Exporting, Forgetting, Moving, Rows
-from recado_memory import history, index_files, shelves
+from recado_memory import history, index_files, shelves, tally
 from recado_memory.history import Exchange, Summary
 from recado_memory.memories import Memories
 from recado_memory.memory import Memory, Shelf
@@ -113,6 +113,7 @@ DATA = [
         retention=Because("They are kept until they are erased."),
         backup=Backup.ALWAYS,
     ),
+    tally.DATA,
     Data(
         name="Chroma's own files",
         folders=("chroma",),

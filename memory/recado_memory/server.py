@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import shutil
 import socket
 import sqlite3
 import sys
@@ -22,8 +23,37 @@ def folder(home: Path) -> Path:
     return home / "chroma"
 
 
+def database(home: Path) -> Path:
+    return folder(home) / "data" / "chroma.sqlite3"
+
+
+def changed_at(home: Path) -> int | None:
+    with contextlib.suppress(FileNotFoundError):
+        return database(home).stat().st_mtime_ns
+    return None
+
+
+def flaw(home: Path) -> str | None:
+    """What SQLite finds wrong with Chroma's file, if it has one."""
+    if not (file := database(home)).exists():
+        return None
+    try:
+        with contextlib.closing(
+            sqlite3.connect(f"{file.as_uri()}?mode=rw", 30, uri=True)
+        ) as opened:
+            found = [row for [row] in opened.execute("PRAGMA quick_check")]
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise
+        found = [str(error)]
+    # Recado never reads Chroma's text index, which another version of SQLite may have written.
+    return next((f"{file}: {row}" for row in found if row != "ok" and "FTS5" not in row), None)
+
+
 def url(home: Path) -> str | None:
     """None unless it is running: a port that it had before may be another program's by now."""
+    if not database(home).exists():  # what it took now would go into a deleted file
+        return None
     try:
         with (folder(home) / "port").open() as file:
             try:
@@ -35,15 +65,22 @@ def url(home: Path) -> str | None:
     return None
 
 
+def drop_vectors(home: Path) -> None:
+    """Chroma reads nothing if these files are damaged, though Recado keeps nothing in them."""
+    for segment in database(home).parent.iterdir():
+        if segment.is_dir():
+            shutil.rmtree(segment)
+
+
 def scrub(home: Path) -> None:
     """Clear what a deletion leaves in Chroma's file: its log, its text index and its free pages.
 
     Chroma has no call for this. SQLite's own locks make it safe while the server runs.
     """
-    if not (file := folder(home) / "data" / "chroma.sqlite3").exists():
+    if not (file := database(home)).exists():
         return
-    with contextlib.closing(sqlite3.connect(file, timeout=30, isolation_level=None)) as database:
-        database.executescript(_SCRUB)
+    with contextlib.closing(sqlite3.connect(file, timeout=30, isolation_level=None)) as opened:
+        opened.executescript(_SCRUB)
 
 
 def _serve(home: Path) -> None:

@@ -6,6 +6,7 @@ id, which tells each process what to read again.
 """
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -18,9 +19,12 @@ FLUSH_AFTER_SECONDS = 2.0
 _VERSIONS = "memory:versions"  # shelf -> how many changes have been flushed
 _DUE = "memory:due"  # shelves with pending entries, scored by when to flush them
 _EMBEDDED = "memory:embedded"  # shelf -> the embedder that made all its vectors, or ""
-_ERASURES = "memory:erasures"  # shelf -> how many deletions there have been
+PENDING = "memory:pending:"
+ERASURES = "memory:erasures"  # shelf -> how many deletions there have been
+_ERASED = "memory:erased"  # their keys, scored by when, so that no backup brings them back
+_ERASED_SECONDS = 400 * 86_400
 _TO_SCRUB = "memory:scrub"  # set while erased text may remain in the stores' files
-KEYS = (_VERSIONS, _DUE, _EMBEDDED, _ERASURES, _TO_SCRUB)
+KEYS = (_VERSIONS, _DUE, _EMBEDDED, ERASURES, _ERASED, _TO_SCRUB)
 _CHANGES_KEPT = 2000
 
 
@@ -35,8 +39,17 @@ class State:
     pending: dict[str, str]  # id -> a Memory, or DELETED
 
 
+@dataclass(frozen=True)
+class Totals:
+    """Of changes, on all shelves."""
+
+    pending: int
+    flushed: int
+    erased: int
+
+
 def _pending(shelf: Shelf) -> str:
-    return f"memory:pending:{shelf}"
+    return PENDING + shelf
 
 
 def _changes(shelf: Shelf) -> str:
@@ -49,8 +62,18 @@ def put(batch: Batch, memories: Iterable[Memory]) -> None:
 
 def delete(batch: Batch, memories: Sequence[Memory]) -> None:
     _change(batch, [(memory, DELETED) for memory in memories])
-    for shelf in {memory.shelf for memory in memories}:
-        batch.add("HINCRBY", _ERASURES, shelf, 1)
+    for memory in memories:
+        batch.add("ZADD", _ERASED, time.time(), memory.key)
+    for shelf, count in Counter(memory.shelf for memory in memories).items():
+        batch.add("HINCRBY", ERASURES, shelf, count)
+
+
+async def erased_since(store: Store, moment: float) -> set[str]:
+    return set(await store.redis.zrangebyscore(_ERASED, moment, "+inf"))
+
+
+async def prune_erased(store: Store) -> None:
+    await store.redis.zremrangebyscore(_ERASED, 0, time.time() - _ERASED_SECONDS)
 
 
 def _change(batch: Batch, entries: Sequence[tuple[Memory, str]]) -> None:
@@ -61,12 +84,12 @@ def _change(batch: Batch, entries: Sequence[tuple[Memory, str]]) -> None:
 
 
 def require_no_erasure(batch: Batch, shelf: Shelf, since: State) -> None:
-    batch.require("HGET", _ERASURES, shelf, equals=since.erasures, otherwise=Erased)
+    batch.require("HGET", ERASURES, shelf, equals=since.erasures, otherwise=Erased)
 
 
 async def states(store: Store, shelves: Sequence[Shelf]) -> dict[Shelf, State]:
     together = store.redis.pipeline(transaction=True)
-    together.hmget(_VERSIONS, shelves).hmget(_ERASURES, shelves)
+    together.hmget(_VERSIONS, shelves).hmget(ERASURES, shelves)
     for shelf in shelves:
         together.hgetall(_pending(shelf))
     versions, erasures, *pending = await together.execute()
@@ -74,6 +97,15 @@ async def states(store: Store, shelves: Sequence[Shelf]) -> dict[Shelf, State]:
         shelf: State(int(versions[n] or 0), erasures[n], pending[n])
         for n, shelf in enumerate(shelves)
     }
+
+
+async def totals(store: Store) -> Totals:
+    """A change that is flushed meanwhile may count twice, but is never missed."""
+    together = store.redis.pipeline(transaction=True)
+    for shelf in await store.redis.zrange(_DUE, 0, -1):
+        together.hlen(_pending(shelf))
+    *pending, flushed, erased = await together.hvals(_VERSIONS).hvals(ERASURES).execute()
+    return Totals(sum(pending), sum(map(int, flushed)), sum(map(int, erased)))
 
 
 async def changed_since(store: Store, shelf: Shelf, version: int) -> list[str] | None:
@@ -88,6 +120,13 @@ def note_changed(batch: Batch, shelf: Shelf, ids: Sequence[str]) -> None:
     batch.add("RPUSH", _changes(shelf), *ids)
     batch.add("LTRIM", _changes(shelf), -_CHANGES_KEPT, -1)
     batch.add("HINCRBY", _VERSIONS, shelf, len(ids))
+
+
+def note_replaced(batch: Batch, shelf: Shelf, count: int) -> None:
+    """With no log to follow, each process reads the whole shelf again."""
+    batch.add("DEL", _changes(shelf))
+    batch.add("HINCRBY", _VERSIONS, shelf, count + 1)
+    note_embedded(batch, shelf, "")
 
 
 def note_flushed(batch: Batch, shelf: Shelf, entries: dict[str, str]) -> None:

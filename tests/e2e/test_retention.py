@@ -28,8 +28,23 @@ async def test_a_full_disk_stops_intake_before_the_cursor_moves(
         await until(lambda: "The disk is full" in caplog.text)
         assert "3 MB" in (await health.check(recado.store, recado.settings)).problems["disk"]
         await recado.restart()
-        assert len(ada.texts) == 1
+        assert "during" not in str(ada.texts)
     await ada.sees("You said: during")
+
+
+async def test_under_the_minimum_the_owner_is_told_and_status_answers(
+    recado, model, ada, bea, monkeypatch
+):
+    await ada.asks("before", "You said")
+    with monkeypatch.context() as low:
+        low.setattr(disk, "free_mb", lambda _: 60)
+        await ada.sees("60 MB are free")
+        await bea.asks("during", "I have kept your message")
+        await ada.asks("/status", "disk: only 60 MB")
+        assert len(model.requests) == 1
+    await bea.sees("You said: during")
+    await ada.sees("room again")
+    assert len(bea.texts) == 2
 
 
 @pytest.mark.settings(download_days=30)
@@ -76,7 +91,8 @@ async def test_a_disk_that_really_fills_loses_nothing(installation, ada, tmp_pat
 
     ada.says("during " + "x" * 4000)
     await until(lambda: "The redis ended" in installation.log, lambda: installation.log)
+    assert "0 MB" in (await installation.health()).json()["problems"]["disk"]
     filler.unlink()
     await ada.sees("You said: during")
     await ada.asks("after", "You said: after")
-    assert len(ada.texts) == 3
+    assert sum("You said" in text for text in ada.texts) == 3

@@ -91,6 +91,18 @@ async def test_a_failed_capture_is_counted_and_goes_with_the_next(recado, model,
     assert LISBON in captures(model)[-1].said
 
 
+async def test_notes_that_were_due_while_the_model_was_down_are_taken_afterwards(
+    recado, model, ada, monkeypatch
+):
+    monkeypatch.setattr("recado_features.memory.jobs.capture._RETRY_SECONDS", 1)
+    model.asides.insert(0, lambda request: fail(503) if is_capture(request) else None)
+    await ada.asks(LISBON, "You said")
+    await until(lambda: recado.store.redis.hexists("health:failures", "memory capture"))
+    model.asides.pop(0)
+    plan_captures(model, notes("Lives in Lisbon."))
+    await noted(recado, ada, "Lives in Lisbon.")
+
+
 async def test_a_note_being_taken_does_not_outlive_forget(recado, model, ada):
     thinking, reply = asyncio.Event(), notes("Lives in Lisbon.")
     reply.wait = thinking

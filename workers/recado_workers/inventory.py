@@ -9,7 +9,7 @@ from recado_core.feature import features
 from recado_core.storage.declared import Data
 from recado_workers.llm import engines, lessons, outages
 from recado_workers.llm.routing import router
-from recado_workers.runtime import attempts
+from recado_workers.runtime import attempts, waiting
 from recado_workers.turns import declared
 
 
@@ -24,6 +24,7 @@ def everything() -> list[Data]:
         *recado_tools.inventory.DATA,
         router.DATA,
         attempts.DATA,
+        waiting.DATA,
         lessons.DATA,
         outages.DATA,
         engines.DATA,

@@ -1,6 +1,7 @@
 """/start, /help, /stop and /status"""
 
 import itertools
+from datetime import datetime
 
 from recado_bot.commands import Request, every_command, handles
 from recado_core.connections import problems
@@ -9,8 +10,9 @@ from recado_core.handlers import Command
 from recado_core.identity.ids import audience_of
 from recado_core.identity.people import Role
 from recado_core.mailbox import activity, inbox
-from recado_core.oversight import approvals, health
-from recado_core.text.catalogue import label, text
+from recado_core.oversight import approvals, damage, health
+from recado_core.storage import backups
+from recado_core.text.catalogue import dated, label, text
 from recado_core.text.markdown import Markdown
 
 # The headings of /help, each for the commands whose order is below its number.
@@ -101,7 +103,18 @@ async def status(request: Request) -> None:
     if origin.chat.private:
         lines += await problems.lines(store, request.settings, request.asker.person, language)
     if request.asker.is_owner and origin.chat.private:
-        found = await health.check(store, request.settings)
-        for part, problem in (found.problems | found.warnings).items():
-            lines.append(text("status_problem", language, component=part, detail=problem))
+        lines += await _about_the_server(request)
     request.reply("\n".join(lines))
+
+
+async def _about_the_server(request: Request) -> list[Markdown]:
+    settings, language = request.settings, request.origin.language
+    found, damaged = await health.check(request.store, settings), await damage.noted(request.store)
+    lines = [Markdown(f"⚠️ {damage.in_words(settings, kind, language)}") for kind in damaged]
+    for part, problem in (found.problems | found.warnings).items():
+        if part not in damaged:
+            lines.append(text("status_problem", language, component=part, detail=problem))
+    for latest in backups.listed(settings)[:1]:
+        moment = datetime.fromtimestamp(latest.at, request.asker.person.zone(settings))
+        lines.append(text("status_backup", language, day=dated("pattern_moment", language, moment)))
+    return lines

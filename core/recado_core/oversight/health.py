@@ -11,6 +11,7 @@ from typing import NoReturn
 import redis
 
 from recado_core.identity.ids import new_id
+from recado_core.oversight import damage
 from recado_core.process.background import alongside, repeat
 from recado_core.settings import Settings
 from recado_core.storage import disk
@@ -64,6 +65,10 @@ def count_failure(batch: Batch, what: str) -> None:
     batch.add("EXPIRE", _FAILURES, _FAILURES_SECONDS)
 
 
+def clear_failures(batch: Batch, what: str) -> None:
+    batch.add("HDEL", _FAILURES, what)
+
+
 async def keep_reporting(store: Store, part: str, problem: Callable[[], str | None]) -> NoReturn:
     await repeat(f"{part}'s health report", lambda: report(store, part, problem()), _BEAT_SECONDS)
 
@@ -101,23 +106,25 @@ async def forget_the_dead(store: Store) -> None:
 
 
 async def check(store: Store, settings: Settings) -> Health:
+    full = {"disk": Report(problem=why)} if (why := disk.problem(settings)) else {}
     try:
         async with asyncio.timeout(3):
             parts = await live_parts(store)
             failures = await store.redis.hgetall(_FAILURES)
+            damaged = await damage.noted(store)
     except (redis.RedisError, TimeoutError) as error:
-        return Health({"redis": Report(problem=f"not answering ({type(error).__name__})")})
+        return Health(full | {"redis": Report(problem=f"not answering ({type(error).__name__})")})
+    for kind in damaged:
+        parts[kind.value] = Report(problem=damage.in_words(settings, kind))
     for what, count in failures.items():
         parts[what] = Report(warning=f"recent failures: {count}. The log has the causes")
     for platform in settings.platforms:
         parts.setdefault(platform, Report(problem="no gateway is connected"))
     if not any(name.startswith("worker:") for name in parts):
         parts["worker"] = Report(problem="no worker is running")
-    if full := disk.problem(settings):
-        parts["disk"] = Report(problem=full)
     if not settings.model:
         parts["model"] = Report(problem="RECADO_MODEL is not set")
-    return Health({"redis": Report(), **parts})
+    return Health({"redis": Report(), **parts, **full})
 
 
 DATA = wordless(

@@ -25,7 +25,9 @@ class StorageSettings(Section):
     redis_url: SecretStr | None = None
     """An outside Redis, 7.0 or newer. Unset, Recado runs its own on a private socket."""
     min_free_mb: int = Field(100, ge=0)
-    """With less disk space than this, no message is taken in until there is more."""
+    """With less disk space than this, messages wait until there is more, and owners are told."""
+    backup_days: int = Field(7, ge=0)
+    """How many days of daily backups are kept, in the home's `backups`. 0 makes none."""
     download_days: float = Field(90, ge=0)
     """How long a file that someone sent stays in `received/`. 0 keeps it for ever."""
 
@@ -39,6 +41,10 @@ class StorageSettings(Section):
     @property
     def files_dir(self) -> Path:
         return self.home / "files"
+
+    @property
+    def backups_dir(self) -> Path:
+        return self.home / "backups"
 
     def workspace(self, audience: AudienceId) -> Path:
         return self.files_dir / "workspaces" / audience

@@ -8,6 +8,8 @@ from recado_core.settings import Settings
 
 log = logging.getLogger(__name__)
 
+_RESERVE_MB = 10  # above this Redis can still take messages in, to wait there
+
 
 def free_mb(settings: Settings) -> int:
     """The files folder may be a disk of its own."""
@@ -16,17 +18,29 @@ def free_mb(settings: Settings) -> int:
     return min(shutil.disk_usage(folder).free for folder in nearest) // 2**20
 
 
+def is_low(settings: Settings) -> bool:
+    """Then no turn begins, and no file is fetched."""
+    return free_mb(settings) < settings.min_free_mb
+
+
 def problem(settings: Settings) -> str | None:
-    if (free := free_mb(settings)) >= settings.min_free_mb:
+    if (free := free_mb(settings)) >= (least := max(settings.min_free_mb, 1)):
         return None
-    return (
-        f"only {free} MB are free, so messages wait on their apps until {settings.min_free_mb} are"
-    )
+    return f"only {free} MB are free, so messages wait until {least} are"
 
 
 async def wait_for_room(settings: Settings) -> None:
-    if found := problem(settings):
-        log.error("The disk is full: %s", found)
-        while problem(settings):
+    await _wait_for(settings, settings.min_free_mb)
+
+
+async def wait_for_reserve(settings: Settings) -> None:
+    """Until a message can be stored. Meanwhile it waits on its app."""
+    await _wait_for(settings, min(settings.min_free_mb, _RESERVE_MB))
+
+
+async def _wait_for(settings: Settings, least: int) -> None:
+    if free_mb(settings) < least:
+        log.error("The disk is full: %s", problem(settings))
+        while free_mb(settings) < least:
             await asyncio.sleep(1)
         log.info("The disk has room again")

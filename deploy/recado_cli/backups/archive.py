@@ -1,6 +1,8 @@
 """The archive: a gzipped tar with a header first, and last a digest of each file in it."""
 
 import contextlib
+import errno
+import fcntl
 import gzip
 import hashlib
 import io
@@ -20,13 +22,15 @@ from recado_core.storage import formats
 
 _HEADER, _DIGESTS = "recado-backup.json", "digests.json"
 _IN_MEMORY_BYTES = 8 * 2**20
-_UNREADABLE = (tarfile.TarError, EOFError, zlib.error, ValueError, LookupError)
+UNREADABLE = (tarfile.TarError, EOFError, zlib.error, ValueError, LookupError, gzip.BadGzipFile)
+_DRAFT = ".recado-partial-"
 
 
 class Writer:
-    def __init__(self, tar: tarfile.TarFile, scratch: Path) -> None:
+    def __init__(self, tar: tarfile.TarFile, scratch: Path, spare: int) -> None:
         self._tar = tar
         self._scratch = scratch
+        self._spare = spare
         self.digests: dict[str, str] = {}
 
     @contextlib.contextmanager
@@ -36,6 +40,8 @@ class Writer:
             yield copy
             member = _member(name, tarfile.REGTYPE, status)
             member.size = copy.tell()
+            if shutil.disk_usage(self._scratch).free - member.size < self._spare:
+                raise OSError(errno.ENOSPC, "It would fill the disk")
             copy.seek(0)
             self.digests[name] = hashlib.file_digest(copy, "sha256").hexdigest()
             copy.seek(0)
@@ -61,13 +67,15 @@ def _member(name: str, kind: bytes, status: os.stat_result | None) -> tarfile.Ta
 
 
 @contextlib.contextmanager
-def writing(path: Path) -> Iterator[Writer]:
+def writing(path: Path, spare_bytes: int = 0) -> Iterator[Writer]:
     """The archive is private, and appears only once it is whole."""
-    descriptor, draft = tempfile.mkstemp(prefix=f".{path.name}-", dir=path.parent)
+    _remove_abandoned_drafts(path.parent)
+    descriptor, draft = tempfile.mkstemp(prefix=_DRAFT, dir=path.parent)
     try:
         with os.fdopen(descriptor, "wb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
             with tarfile.open(fileobj=file, mode="w:gz", compresslevel=3) as tar:
-                writer = Writer(tar, path.parent)
+                writer = Writer(tar, path.parent, spare_bytes)
                 with writer.file(_HEADER) as header:
                     header.write(json.dumps({"format": formats.CURRENT}).encode())
                 yield writer
@@ -75,16 +83,31 @@ def writing(path: Path) -> Iterator[Writer]:
                     digests.write(json.dumps(writer.digests).encode())
             file.flush()
             os.fsync(descriptor)
-        Path(draft).replace(path)
+            Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A backup that is under way holds its draft's lock. Another user's is not ours to remove."""
+    for draft in folder.glob(f"{_DRAFT}*"):
+        with contextlib.suppress(BlockingIOError, FileNotFoundError, PermissionError):
+            if draft.is_file():
+                with draft.open("rb") as file:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    draft.unlink()
+
+
+def made_at(unpacked: Path) -> float:
+    """Just before anything was read for it."""
+    return (unpacked / _HEADER).stat().st_mtime
 
 
 def is_one(path: Path) -> bool:
     try:
         with tarfile.open(path) as tar:
             return (first := tar.next()) is not None and first.name == _HEADER
-    except _UNREADABLE:
+    except UNREADABLE:
         return False
 
 
@@ -101,7 +124,7 @@ def unpack(path: Path, to: Path) -> None:
             raise ValueError("its end is missing")
         if found != json.loads((to / _DIGESTS).read_bytes()):
             raise ValueError("its contents do not match their digests")
-    except (*_UNREADABLE, gzip.BadGzipFile) as error:
+    except UNREADABLE as error:
         raise SetupError(f"{path} is damaged: {error}. Nothing was changed.") from None
 
 

@@ -46,6 +46,11 @@ def dump(client: redis.Redis) -> Iterator[bytes]:
             yield json.dumps(line).encode() + b"\n"
 
 
+def as_dict(line: dict[str, Any]) -> dict[str, str]:
+    """A hash's fields, from its parsed line."""
+    return dict(zip(line["value"][::2], line["value"][1::2], strict=True))
+
+
 def load(client: redis.Redis, lines: Iterable[bytes]) -> str:
     """Returns the format's version, which the caller sets once all else is restored."""
     version, together = str(formats.CURRENT), client.pipeline(transaction=False)

@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from recado_cli.backups import archive, keys
+from recado_cli.backups import archive, keys, mending
 from recado_cli.inventory import STAGING, top_folders
 from recado_core.identity import people
 from recado_core.process.resources import Resources
@@ -68,6 +68,7 @@ async def restore(resources: Resources, staging: Path) -> None:
                 shelves.note_changed(batch, shelf, [m.id for m in page if m.shelf == shelf])
             await batch.commit()
     _restore_files(settings, staging)
+    mending.drop_indexes(settings)
     os.sync()
     await store.redis.set(formats.KEY, version)
     await formats.bring_up_to_date(store, settings)

@@ -7,11 +7,12 @@ import os
 import shutil
 import sqlite3
 import stat
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from pathlib import Path
 
 from recado_cli import inventory
 from recado_cli.backups import archive, keys
+from recado_cli.backups.contents import Contents
 from recado_cli.inventory import top_folders
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
@@ -20,21 +21,19 @@ from recado_core.storage.declared import Backup
 from recado_memory.chroma import Chroma
 
 
-@dataclass
-class Saved:
-    keys: int = 0
-    memories: int = 0
-    files: int = 0
-    missed: list[str] = field(default_factory=list)
-
-
-async def save(resources: Resources, path: Path, *, secrets: bool) -> Saved:
+async def save(
+    resources: Resources,
+    path: Path,
+    *,
+    secrets: bool,
+    before_placing: Callable[[Contents], None] = lambda _: None,
+) -> Contents:
     """Redis goes first. It holds each memory until Chroma does, so none can fall between them."""
-    settings, chroma, saved = resources.settings, resources.get(Chroma), Saved()
-    with archive.writing(path) as writer:
+    settings, chroma, saved = resources.settings, resources.get(Chroma), Contents()
+    with archive.writing(path, settings.min_free_mb * 2**20) as writer:
         with writer.file("redis.jsonl") as file, keys.connect(settings) as client:
             for line in await asyncio.to_thread(list, keys.dump(client)):
-                saved.keys += 1
+                saved.count_key(line)
                 file.write(line)
         with writer.file("memory.jsonl") as file:
             async for page in chroma.pages():
@@ -44,6 +43,7 @@ async def save(resources: Resources, path: Path, *, secrets: bool) -> Saved:
             await asyncio.to_thread(_save_folder, writer, settings.home, name, saved)
         if secrets:
             _save_settings(writer, settings)
+        before_placing(saved)
     return saved
 
 
@@ -56,7 +56,7 @@ def _save_settings(writer: archive.Writer, settings: Settings) -> None:
             file.write(settings.mcp_file.read_bytes())
 
 
-def _save_folder(writer: archive.Writer, home: Path, top: str, saved: Saved) -> None:
+def _save_folder(writer: archive.Writer, home: Path, top: str, saved: Contents) -> None:
     """By descriptors, so that a command that swaps a folder for a link leads it nowhere."""
     if not (root := (home / top).resolve()).is_dir():
         return
@@ -78,6 +78,7 @@ def _save_folder(writer: archive.Writer, home: Path, top: str, saved: Saved) -> 
                 elif within == Path("files/matrix") and name.endswith((".db", ".db-journal")):
                     if name.endswith(".db"):
                         _save_database(writer, str(within / name), Path(folder, name))
+                        saved.files += 1
                 elif stat.S_ISREG(status.st_mode):
                     _save_file(writer, within / name, descriptor)
                     saved.files += 1

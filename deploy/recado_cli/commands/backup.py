@@ -5,52 +5,93 @@ import contextlib
 import os
 import time
 from collections.abc import AsyncIterator
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from recado_cli import redis_files
 from recado_cli.commands import app, prepare
 from recado_cli.stores import make_folders, running_stores
 from recado_core.errors import SetupError
-from recado_core.oversight import health
+from recado_core.identity import owners
+from recado_core.oversight import damage, health
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
-from recado_core.storage import formats
+from recado_core.storage import backups, formats
 from recado_core.storage.declared import Backup
+from recado_core.text.catalogue import text
 from recado_core.text.markdown import visible
 from recado_memory.errors import MemoryDown
+
+if TYPE_CHECKING:
+    from recado_cli.backups.contents import Contents
 
 
 @app.command()
 def backup(
-    file: Path,
+    file: Annotated[
+        Path | None, typer.Argument(help="Without one, it joins the daily backups.")
+    ] = None,
     secrets: Annotated[
         bool,
         typer.Option("--secrets", help="Also .env, mcp.json, logins, and the key to passwords."),
     ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Even in place of a backup that holds much more.")
+    ] = False,
 ) -> None:
     """Save everything in one archive. Recado can keep running."""
-    from recado_cli.backups import restoring, saving
+    from recado_cli.backups import rotating
 
-    settings, file = prepare("backup", quiet=True), Path(os.path.realpath(file))
-    replaces = _check_target(settings, file)
+    settings = prepare("backup", quiet=True)
+    if secrets and not file:
+        raise SetupError("The daily backups hold no secrets. Name a file for this one.")
+    target = Path(os.path.realpath(file)) if file else None
+    replaces = bool(target and _check_target(settings, target))
+    if target is None:
+        os.nice(10)  # no one waits for the daily one, and chat comes first
 
-    async def run() -> saving.Saved:
+    async def run() -> tuple[Path, "Contents"]:
         async with _opened(settings, "No backup was made") as resources:
-            if replaces and not await restoring.holds_data(resources):
-                raise SetupError(
-                    f"There is no data in {settings.home}, so {file} is left as it is. "
-                    "Check RECADO_HOME."
-                )
-            return await saving.save(resources, file, secrets=secrets)
+            await _require_sound(resources)
+            if target is None:
+                return await rotating.save(resources, force=force)
+            return target, await _save_as(resources, target, secrets, replaces and not force)
 
-    saved = asyncio.run(run())
-    counts = f"{saved.keys:,} records, {saved.memories:,} memories and {saved.files:,} files"
-    print(f"Saved {counts} from {settings.home}.")
+    file, saved = asyncio.run(run())
+    print(f"Saved {saved} from {settings.home}.")
     print(f"{file} is not encrypted{', and holds your keys' * secrets}. Keep it private.")
     if saved.missed:
         raise SetupError(visible("\n".join(["These could not be read:", *saved.missed])))
+
+
+async def _require_sound(resources: Resources) -> None:
+    from recado_memory import tally
+
+    for kind in await tally.examine(resources):
+        raise SetupError(f"No backup was made. {damage.in_words(resources.settings, kind)}")
+
+
+async def _save_as(resources: Resources, file: Path, secrets: bool, compare: bool) -> "Contents":
+    from recado_cli.backups import contents, restoring, saving
+
+    if compare and not await restoring.holds_data(resources):
+        raise SetupError(
+            f"There is no data in {resources.settings.home}, so {file} is left as it is. "
+            "Check RECADO_HOME."
+        )
+    held = contents.of(file) if compare else contents.Contents()
+
+    def refuse_much_less(new: "Contents") -> None:
+        if new.is_much_less_than(held):
+            raise SetupError(
+                f"{file} holds {held}, and this backup only {new}, so it is left as it is. "
+                "Choose another name, or add --force to replace it."
+            )
+
+    return await saving.save(resources, file, secrets=secrets, before_placing=refuse_much_less)
 
 
 def _check_target(settings: Settings, file: Path) -> bool:
@@ -74,51 +115,114 @@ def _check_target(settings: Settings, file: Path) -> bool:
 
 @app.command()
 def restore(
-    file: Path,
+    file: Annotated[
+        Path | None, typer.Argument(help="Without one, the latest daily backup.")
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace what is stored here.")] = False,
+    memory: Annotated[
+        bool, typer.Option("--memory", help="Only memories that are missing. It can keep running.")
+    ] = False,
+    accept_loss: Annotated[
+        bool, typer.Option("--accept-loss", help="After damage, go on with what is left.")
+    ] = False,
 ) -> None:
     """Verify a backup, and bring it back."""
-    from recado_cli.backups import restoring, saving
+    from recado_cli.backups import restoring
 
     settings = prepare("restore", quiet=True)
+    if accept_loss:
+        if file or memory or force:
+            raise SetupError("--accept-loss restores nothing, so it goes alone.")
+        return asyncio.run(_accept_loss(settings))
+    file = file or _latest(settings)
     if not file.is_file():
         raise SetupError(f"{file} is not a file. Name an archive that `recado backup` made.")
     make_folders(settings)
-
-    async def run() -> None:
-        with restoring.unpacked(settings, file) as staging:
-            async with _opened(settings, "It was not restored", as_it_is=True) as resources:
-                await _require_stopped(resources)
-                interrupted = await resources.store.redis.get(formats.KEY) == formats.RESTORING
-                if not interrupted and await restoring.holds_data(resources):
-                    if not force:
-                        raise SetupError(
-                            f"There is already data in {settings.home} or its stores. Nothing was "
-                            "changed. Add --force to replace it, or set another RECADO_HOME."
-                        )
-                    await formats.bring_up_to_date(resources.store, settings)
-                    kept = settings.home / time.strftime("replaced-%Y%m%d-%H%M%S.tar.gz")
-                    await saving.save(resources, kept, secrets=True)
-                    print(f"What was here is now in {kept}")
-                await restoring.restore(resources, staging)
-
     try:
-        asyncio.run(run())
+        with restoring.unpacked(settings, file) as staging:
+            if memory:
+                return asyncio.run(_restore_memory(settings, staging))
+            asyncio.run(_restore_all(settings, staging, force))
     except OSError as error:
         raise SetupError(f"It was not restored: {error}.") from None
     print(f"Restored into {settings.home}. Start it with `recado run`.")
 
 
-@contextlib.asynccontextmanager
-async def _opened(
-    settings: Settings, otherwise: str, *, as_it_is: bool = False
-) -> AsyncIterator[Resources]:
+def _latest(settings: Settings) -> Path:
+    if not (found := backups.listed(settings)):
+        raise SetupError(
+            f"There is no backup in {settings.backups_dir}. Name one, or run `recado restore "
+            "--accept-loss` to go on with what is left."
+        )
+    print(f"Using {found[0].path}")
+    return found[0].path
+
+
+async def _restore_all(settings: Settings, staging: Path, force: bool) -> None:
+    from recado_cli.backups import mending, restoring, saving
+    from recado_memory import tally
     from recado_memory.chroma import Chroma
 
-    try:
-        async with running_stores(settings, as_it_is=as_it_is), Resources(settings) as resources:
+    async with _opened(settings, "It was not restored", as_it_is=True, anyhow=force) as resources:
+        await _require_stopped(resources)
+        if await resources.store.redis.get(formats.KEY) == formats.RESTORING:
             await resources.get(Chroma).wait()
-            yield resources
+            return await restoring.restore(resources, staging)
+        damaged = await tally.examine(resources)
+        if damaged or await restoring.holds_data(resources):
+            if not force:
+                raise SetupError(
+                    f"There is already data in {settings.home} or its stores. Nothing was "
+                    "changed. Add --force to replace it, or set another RECADO_HOME."
+                )
+            await formats.bring_up_to_date(resources.store, settings)
+            if damage.Kind.MEMORY in damaged:
+                await mending.mend(resources, None)
+            kept = settings.home / time.strftime("replaced-%Y%m%d-%H%M%S.tar.gz")
+            await saving.save(resources, kept, secrets=True)
+            print(f"What was here is now in {kept}")
+        await restoring.restore(resources, staging)
+
+
+async def _restore_memory(settings: Settings, staging: Path) -> None:
+    from recado_cli.backups import archive, mending
+
+    async with _opened(settings, "Memory was not restored") as resources:
+        count, batch = await mending.mend(resources, staging), resources.store.batch()
+        day = time.strftime("%Y-%m-%d %H:%M", time.localtime(archive.made_at(staging)))
+        if count:
+            await owners.tell(batch, settings, partial(text, "damage_memory_restored", day=day))
+            await batch.commit()
+    print(f"Brought back {count:,} memories from the backup of {day}.")
+
+
+async def _accept_loss(settings: Settings) -> None:
+    from recado_cli.backups import mending
+
+    async with _opened(settings, "It was not mended", anyhow=True) as resources:
+        await mending.mend(resources, None)
+        damage.clear(batch := resources.store.batch(), damage.Kind.RECORDS)
+        await batch.commit()
+    print("Recado goes on with what is left.")
+
+
+@contextlib.asynccontextmanager
+async def _opened(
+    settings: Settings, otherwise: str, *, as_it_is: bool = False, anyhow: bool = False
+) -> AsyncIterator[Resources]:
+    """To open them `anyhow`, files that Redis cannot read are set aside."""
+    from recado_cli.backups import mending
+
+    try:
+        async with contextlib.AsyncExitStack() as stack:
+            try:
+                await stack.enter_async_context(running_stores(settings, as_it_is=as_it_is))
+            except redis_files.Unreadable:
+                if not anyhow:
+                    raise
+                mending.set_aside(settings, redis_files.folder(settings))
+                await stack.enter_async_context(running_stores(settings, as_it_is=as_it_is))
+            yield await stack.enter_async_context(Resources(settings))
     except (MemoryDown, OSError) as error:
         raise SetupError(f"{otherwise}: {error}.") from None
 

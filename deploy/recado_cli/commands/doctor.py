@@ -49,7 +49,7 @@ async def _examine(settings: Settings) -> list[Finding]:
             await stack.enter_async_context(running_stores(settings, as_it_is=True))
             checks += [stores.check_redis, stores.check_chroma, stores.check_embedder]
             checks += [services.check_models, services.check_search, connections.check]
-            checks += [stores.check_running]
+            checks += [stores.check_backups, stores.check_running]
         except SetupError as error:
             fix = "Then run this again: memory, the models and search were not checked."
             found.append(_show(fault("Stores", str(error), fix)))
@@ -88,7 +88,8 @@ def health(
         finally:
             await store.close()
         if "redis" in found.problems and not settings.redis_url:
-            return {"redis": f"{found.problems['redis']}. Is Recado running in {settings.home}?"}
+            asked = f"{found.problems['redis']}. Is Recado running in {settings.home}?"
+            return found.problems | {"redis": asked}
         if role is None or "redis" in found.problems:
             return found.problems
         here = any(part.startswith(core_health.on_this_host(role)) for part in found.parts)

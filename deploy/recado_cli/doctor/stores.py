@@ -1,20 +1,22 @@
 """Checks of Redis, Chroma and the embedder."""
 
+import time
 from collections.abc import AsyncIterator
 
 import redis
 
 from recado_cli.doctor import Finding, fault, ok, warning
 from recado_core.errors import SetupError
-from recado_core.oversight import health
+from recado_core.oversight import damage, health
 from recado_core.process.resources import Resources
-from recado_core.storage import formats
-from recado_memory.chroma import Chroma
+from recado_core.storage import backups, formats
+from recado_memory import tally
 from recado_memory.embedder import Embedder
 from recado_memory.embedders import files
 from recado_memory.errors import MemoryDown
 
 _DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
+_MEND_CHROMA = "Mend what its log names. If its files are damaged, run `recado restore --memory`."
 
 
 async def check_redis(resources: Resources) -> AsyncIterator[Finding]:
@@ -39,12 +41,29 @@ async def check_redis(resources: Resources) -> AsyncIterator[Finding]:
 
 async def check_chroma(resources: Resources) -> AsyncIterator[Finding]:
     try:
-        await resources.get(Chroma).wait()
-        yield ok("Chroma", "It answers.")
+        for kind, seen in (found := await tally.examine(resources)).items():
+            yield fault("Data", f"{seen}.", damage.in_words(resources.settings, kind))
+        if not found:
+            yield ok("Chroma", "It answers, and agrees with Redis.")
     except MemoryDown as error:
         outside = resources.settings.chroma_url
-        fix = "Start it, or unset RECADO_CHROMA_URL." if outside else "Mend what its log names."
+        fix = "Start it, or unset RECADO_CHROMA_URL." if outside else _MEND_CHROMA
         yield fault("Chroma", f"{error}.", fix)
+
+
+async def check_backups(resources: Resources) -> AsyncIterator[Finding]:
+    found = backups.listed(settings := resources.settings)
+    if not settings.backup_days:
+        yield ok("Backups", "The daily ones are off.")
+    elif not found:
+        yield ok("Backups", "The first is made ten minutes after Recado starts.")
+    elif (days := (time.time() - found[0].at) / 86_400) > 2:
+        yield warning("Backups", f"The latest is {days:.0f} days old.", "Run `recado backup`.")
+    else:
+        yield ok("Backups", f"The latest is {found[0].path}.")
+    for kept in (one.path for one in found if one.is_kept):
+        what = f"{kept} is kept, because the next backup held much less."
+        yield warning("Backups", what, "Restore it if something was lost, or else delete it.")
 
 
 async def check_embedder(resources: Resources) -> AsyncIterator[Finding]:

@@ -13,12 +13,13 @@ from recado_core.identity.ids import ConversationId
 from recado_core.mailbox import dead_letters, inbox, outbox
 from recado_core.mailbox.inbox import Job, MoreWork, Resume, Said
 from recado_core.mailbox.later import Later
+from recado_core.storage import disk
 from recado_core.storage.lease import LeaseLost, LeaseTaken
 from recado_core.storage.store import patiently
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import shorten
 from recado_tools.shares import on_behalf_of
-from recado_workers.runtime import attempts
+from recado_workers.runtime import attempts, waiting
 from recado_workers.runtime.jobs import run_job
 from recado_workers.runtime.services import LockedConversation, Services
 from recado_workers.turns import beginning, journal
@@ -27,11 +28,20 @@ from recado_workers.turns.loop import run_turn
 
 log = logging.getLogger(__name__)
 
+_DISK_SECONDS = 3
+
 
 async def drain(
-    services: Services, conversation: ConversationId, closing: Callable[[], bool] = lambda: False
+    services: Services,
+    conversation: ConversationId,
+    closing: Callable[[], bool] = lambda: False,
+    *,
+    new_turns: bool = True,
 ) -> None:
-    """Work until nothing is left, or until the process is `closing`."""
+    """Work until nothing is left, or until the process is `closing`.
+
+    Without `new_turns`, a message for the model is left for whoever comes next.
+    """
     locked = None
     try:
         async with services.leases.hold(inbox.lease_name(conversation)) as lease:
@@ -42,6 +52,8 @@ async def drain(
                 await _set_aside(locked)
             try:
                 while not lease.released and not closing():
+                    if not new_turns and await _turn_is_next(locked):
+                        break
                     await _work_or_rest(locked)
             except asyncio.CancelledError:
                 if closing():
@@ -55,6 +67,13 @@ async def drain(
         raise
     except* LeaseTaken:
         log.debug("Whoever holds %s will find the new work", conversation)
+
+
+async def _turn_is_next(locked: LockedConversation) -> bool:
+    store, conversation = locked.store, locked.conversation
+    return not await journal.active(store, conversation) and bool(
+        await waiting.new_request(store, conversation)
+    )
 
 
 async def _work_or_rest(locked: LockedConversation) -> None:
@@ -85,6 +104,9 @@ async def _work(locked: LockedConversation) -> bool:
         case [Resume() as resume, *_]:
             await beginning.resume(locked, resume.turn)
         case [Said() as said, *_]:
+            if disk.is_low(locked.settings) and await _turn_is_next(locked):
+                await waiting.tell(locked.store, said.origin, "disk")
+                raise Later(_DISK_SECONDS)
             with on_behalf_of(said.origin, is_waiting=True):
                 if (turn := await beginning.begin(locked, items)) is None:
                     return False

@@ -21,6 +21,7 @@ from recado_workers.runtime import attempts, hooks, rq_threads
 from recado_workers.runtime.drain import drain
 from recado_workers.runtime.loading import load_handlers
 from recado_workers.runtime.services import Services
+from recado_workers.runtime.waiting import Crowd
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,8 @@ class Worker:
         self._closing = threading.Event()
         self._running: set[asyncio.Task[None]] = set()
         self._one_isolated = asyncio.Lock()
+        self._crowd = Crowd(self.services.store, settings.worker_threads)
+        self._threadless: dict[ConversationId, asyncio.Task[None]] = {}
         self._loop = asyncio.get_running_loop()
 
     async def run(self, stop: asyncio.Event) -> None:
@@ -49,6 +52,7 @@ class Worker:
                 health.present(store, "worker"),
                 alongside(
                     repeat("The sweeper", self._sweep, SWEEP_SECONDS),
+                    repeat("Attending to those who wait", self._attend, 1),
                     repeat("Trimming the heap", heap.trim, 10),
                     *map(self._repeat, (*hooks.periodic, *pruning)),
                 ),
@@ -73,14 +77,32 @@ class Worker:
         await inbox.post_what_is_due(self.services.store)
         await inbox.sweep(self.services.store)
 
+    async def _attend(self) -> None:
+        """With every thread taken, commands and approved actions run without one."""
+        quick = await self._crowd.attend()
+        self._threadless = {c: task for c, task in self._threadless.items() if not task.done()}
+        for conversation in quick:
+            # An approved action goes on to call the model, so these are bounded too.
+            room = len(self._threadless) < self.services.settings.worker_threads
+            if room and conversation not in self._threadless:
+                work = self._drain(conversation, new_turns=False)
+                self._threadless[conversation] = asyncio.create_task(work)
+
     def _handle(self, conversation: ConversationId) -> None:
         """Called in an RQ thread, which stays busy for as long as the conversation does."""
         if not self._closing.is_set():
-            work = asyncio.run_coroutine_threadsafe(self._drain(conversation), self._loop)
+            work = asyncio.run_coroutine_threadsafe(self._in_a_thread(conversation), self._loop)
             with contextlib.suppress(concurrent.futures.CancelledError):  # a shutdown
                 work.result()
 
-    async def _drain(self, conversation: ConversationId) -> None:
+    async def _in_a_thread(self, conversation: ConversationId) -> None:
+        self._crowd.note_taken(1)
+        try:
+            await self._drain(conversation)
+        finally:
+            self._crowd.note_taken(-1)
+
+    async def _drain(self, conversation: ConversationId, *, new_turns: bool = True) -> None:
         task = asyncio.current_task()
         assert task is not None
         self._running.add(task)
@@ -89,7 +111,7 @@ class Worker:
             if attempts.ISOLATED_AFTER <= failed < attempts.SET_ASIDE_AFTER:
                 await self._drain_isolated(conversation)
             else:
-                await drain(self.services, conversation, self._closing.is_set)
+                await drain(self.services, conversation, self._closing.is_set, new_turns=new_turns)
         except Exception as error:  # noqa: BLE001 - the sweeper brings the conversation back
             log_failure(f"The work in {conversation}", error)
         finally:

@@ -7,6 +7,7 @@ from recado_core.handlers import Pressed
 from recado_core.identity.ids import is_group, new_id
 from recado_core.mailbox import inbox
 from recado_core.mailbox.messages import Button
+from recado_core.storage import backups
 from recado_core.storage.declared import Forgetting
 from recado_core.text.catalogue import FALLBACK, entries, label, means, text
 from recado_core.text.markdown import literal, visible
@@ -73,9 +74,8 @@ async def _forget(ctx: JobContext, named: str, agreed: str | None) -> None:
         if agreed is not None and (topic.everything or agreed == _fingerprint(seen)):
             done = await forgetting.forget(ctx, topic)
             # In place of the list, so that its words leave the screen too.
-            ctx.reply(
-                text("forget_done", language, count=len(done.found)), rewrites=ctx.origin.message_id
-            )
+            said = text("forget_done", language, count=len(done.found))
+            ctx.reply(f"{said} {_about_backups(ctx)}", rewrites=ctx.origin.message_id)
         elif seen.batch.writes or seen.found:
             _ask(ctx, named, seen)
             near = []  # they are shown once the rest has gone
@@ -87,6 +87,12 @@ async def _forget(ctx: JobContext, named: str, agreed: str | None) -> None:
         ctx.say("memory_not_yours")
     if near:
         show(ctx, text("forget_near", language), near, named)
+
+
+def _about_backups(ctx: JobContext) -> str:
+    if backups.are_rotating(ctx.settings):
+        return text("forget_backups", ctx.origin.language, count=ctx.settings.backup_days)
+    return text("forget_backups_kept", ctx.origin.language)
 
 
 def _wait(ctx: JobContext, named: str, agreed: str | None) -> None:
@@ -126,6 +132,7 @@ def _ask(ctx: JobContext, named: str, seen: Forgetting) -> None:
         for wording in found[:_SHOWN_OF_EACH]:
             lines.append(f"- {literal(visible(recall.excerpt(wording, named, _LINE_CHARS)))}")
         parts.append("\n".join([*lines, *["- …"] * (len(found) > _SHOWN_OF_EACH)]))
+    parts.append(_about_backups(ctx))
     buttons = [
         Button(
             label=label(f"forget_{choice}", language),

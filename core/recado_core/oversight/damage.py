@@ -1,0 +1,77 @@
+"""What has been found wrong with the stored data. It stays noted until it is mended."""
+
+import contextlib
+import logging
+from collections.abc import Callable
+from enum import StrEnum
+
+from recado_core.identity import owners
+from recado_core.settings import Settings
+from recado_core.storage import backups
+from recado_core.storage.declared import Backup, wordless
+from recado_core.storage.store import Batch, Conflict, Store
+from recado_core.text.catalogue import FALLBACK, label, text
+from recado_core.text.markdown import Markdown
+
+log = logging.getLogger(__name__)
+
+_KEY = "damage"  # Kind -> what was seen, for the log and the doctor
+_REMINDED_SECONDS = 86_400
+
+
+class Kind(StrEnum):
+    MEMORY = "memory"  # Chroma has lost memories, or its files cannot be read
+    RECORDS = "records"  # Redis has lost what it held
+
+
+async def note(store: Store, kind: Kind, seen: str) -> None:
+    if await store.redis.hsetnx(_KEY, kind, seen):
+        log.error("The %s are damaged: %s", "memories" if kind is Kind.MEMORY else kind, seen)
+
+
+async def noted(store: Store) -> dict[Kind, str]:
+    return {Kind(kind): seen for kind, seen in (await store.redis.hgetall(_KEY)).items()}
+
+
+def clear(batch: Batch, kind: Kind) -> None:
+    batch.add("HDEL", _KEY, kind)
+    batch.add("DEL", _told(kind))
+
+
+def in_words(settings: Settings, kind: Kind, language: str = FALLBACK) -> Markdown:
+    """What is wrong, and the one command that mends it."""
+    mend = f"damage_{kind}_mend" if backups.listed(settings) else "damage_no_backup"
+    return Markdown(f"{label(f'damage_{kind}', language)} {label(mend, language)}")
+
+
+def _told(about: str) -> str:
+    return f"damage:told:{about}"
+
+
+async def tell_owners(
+    store: Store, settings: Settings, about: str, notice: Callable[[str], str]
+) -> None:
+    """Once a day while it lasts, however many workers find it."""
+    if await store.redis.exists(_told(about)):
+        return
+    batch = store.batch()
+    batch.require("EXISTS", _told(about), equals=0)
+    batch.add("SET", _told(about), 1, "EX", _REMINDED_SECONDS)
+    if await owners.tell(batch, settings, notice):
+        with contextlib.suppress(Conflict):
+            await batch.commit()
+
+
+async def tell_it_is_over(store: Store, settings: Settings, about: str, key: str) -> None:
+    """Only if they were told of it."""
+    if not await store.redis.exists(_told(about)):
+        return
+    batch = store.batch()
+    batch.require("EXISTS", _told(about), equals=1)
+    batch.add("DEL", _told(about))
+    await owners.tell(batch, settings, lambda language: text(key, language))
+    with contextlib.suppress(Conflict):
+        await batch.commit()
+
+
+DATA = wordless("damage", _KEY, _told("*"), lasts="until it is mended", backup=Backup.NEVER)
