@@ -9,7 +9,7 @@ run: install
 	@exec $(BIN)/recado run
 
 demo: install
-	@exec $(BIN)/recado demo
+	@exec $(BIN)/recado demo $(if $(PICTURE),--picture $(PICTURE))
 
 eval: install
 	@exec $(BIN)/recado eval

@@ -14,7 +14,9 @@ def reference():
         "<!-- Written by `make docs`, from the settings' docstrings. -->",
         "",
     ]
-    lines += ["[Configuration](configuration.md) says where these are read from."]
+    lines += [
+        "Put any of these in `.env`, such as `RECADO_TIMEZONE=Europe/Madrid`, and restart Recado.\n[Configuration](configuration.md) says where else they are read from."
+    ]
     for section in sections():
         lines += [
             "",

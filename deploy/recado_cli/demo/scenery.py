@@ -4,16 +4,30 @@ import asyncio
 import contextlib
 import json
 import re
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from aiohttp import web
 
 from recado_core.identity.ids import new_id
+from recado_core.text.catalogue import FALLBACK, entry
 
 FILE = "trip.md"
 QUESTION = "When is the last ferry back from Isla Verde on Sunday?"
 ERRAND = f"Save that in {FILE}."
+# Each is done by one call, whose own confirmation ends the turn.
+CHORES: dict[str, tuple[str, dict[str, object]]] = {
+    "Remember that I'm allergic to peanuts": ("remember", {"text": "Allergic to peanuts"}),
+    "Add coffee and oranges to the shopping list": (
+        "edit_list",
+        {"name": "shopping", "add": ["coffee", "oranges"]},
+    ),
+    "Remind me every Sunday at 10 to water the plants": (
+        "repeat_reminder",
+        {"text": "Water the plants", "cron": "0 10 * * 0"},
+    ),
+}
 
 _PAGES = {
     "timetable": ("Isla Verde ferry timetable", "On Sundays the last ferry back leaves at 21:40."),
@@ -73,10 +87,9 @@ class Scenery:
         reply = _next_line(body["messages"]) if body.get("tools") else _aside(body["messages"])
         for call in reply.get("tool_calls", []):
             name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
-            subject = next(iter(arguments.values()))
             self.tools_asked.append(name)
-            shown = " ".join(subject) if isinstance(subject, list) else subject
-            self._running[call["id"]] = f"{name} {shown}"
+            if name not in (tool for tool, _ in CHORES.values()):
+                self._running[call["id"]] = _in_words(name, arguments)
         return _response({"role": "assistant", **reply}, streamed=bool(body.get("stream")))
 
 
@@ -86,10 +99,14 @@ def _next_line(messages: list[Message]) -> Message:
     results = [str(m["content"]) for m in messages[start:] if m["role"] == "tool"]
     if results and results[-1].startswith(("Error", "Not run")):
         return {"content": f"That failed. {results[-1]}"}
+    for chore, (tool, arguments) in CHORES.items():
+        if str(messages[start]["content"]).endswith(chore):
+            return {"content": "Done."} if results else _call(tool, **arguments)
     if ERRAND in str(messages[start]["content"]):
         answer = next(m["content"] for m in reversed(messages[:start]) if m["role"] == "assistant")
         if not results:
-            return _call("write_file", path=FILE, content=f"# Isla Verde\n\n{answer}\n")
+            plain = re.sub(r" \(\[source.*", "", answer)
+            return _call("write_file", path=FILE, content=f"{plain}\n")
         return {"content": f"Saved in {FILE}. Enjoy the island!"}
     if not results:
         return _call("web_search", query="Isla Verde ferry Sunday")
@@ -99,12 +116,17 @@ def _next_line(messages: list[Message]) -> Message:
     return {"content": "\n".join(f"{fact} ([source]({url}))" for url, fact in facts)}
 
 
+def _in_words(name: str, arguments: dict[str, Any]) -> str:
+    shown = {key: ", ".join(v) if isinstance(v, list) else v for key, v in arguments.items()}
+    return str(entry(f"call_{name}", FALLBACK).format_map(defaultdict(str, shown)))
+
+
 def _aside(messages: list[Message]) -> Message:
     """For calls outside the story, such as the judge's."""
     return {"content": "PASS: It is what was asked for."}
 
 
-def _call(name: str, **arguments: object) -> Message:
+def _call(name: str, /, **arguments: object) -> Message:
     function = {"name": name, "arguments": json.dumps(arguments)}
     call = {"index": 0, "id": new_id("call_"), "type": "function", "function": function}
     return {"content": None, "tool_calls": [call]}

@@ -1,4 +1,4 @@
-"""The story: a search, a file, an approval, a kill and the recovery."""
+"""The story: three chores, a search, a file, an approval, a kill and the recovery."""
 
 import asyncio
 import contextlib
@@ -13,7 +13,8 @@ from rich.console import Console
 
 from recado_bot.adapters.terminal import TerminalAdapter
 from recado_bot.gateway import run_gateway
-from recado_cli.demo.scenery import ERRAND, FILE, QUESTION, Scenery
+from recado_cli.demo.picture import Recorder, as_svg
+from recado_cli.demo.scenery import CHORES, ERRAND, FILE, QUESTION, Scenery
 from recado_cli.stores import running_stores
 from recado_cli.supervisor import worker_service
 from recado_core.errors import SetupError
@@ -33,7 +34,7 @@ _PATIENCE_SECONDS = 180
 console = Console(highlight=False, markup=False)
 
 
-async def play() -> None:
+async def play(picture: Path | None = None) -> None:
     # Stopping it in any way is as Ctrl-C, which removes the temporary home.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(ending, signal.raise_signal, signal.SIGINT)
@@ -55,6 +56,8 @@ async def play() -> None:
                     raise SetupError("The demo stalled. Any cause is printed above.") from None
                 finally:
                     await story.end()
+    if picture:
+        picture.write_text(as_svg(list(adapter.bubbles.values())), "utf-8")
     console.print("\nTo set up your own: make run", style="bold")
 
 
@@ -68,6 +71,7 @@ def _own_settings(folder: Path, url: str) -> Settings:
         "model_api_key": "none",
         "model_price": "0,0",
         "embedder": "none",
+        "timezone": "Europe/Lisbon",
         "searxng_url": url,
         "fetch_allow": url,
         "worker_threads": 4,
@@ -84,8 +88,8 @@ def _own_settings(folder: Path, url: str) -> Settings:
 
 
 @contextlib.asynccontextmanager
-async def _terminal(settings: Settings) -> AsyncIterator[TerminalAdapter]:
-    adapter, stop = TerminalAdapter(console), asyncio.Event()
+async def _terminal(settings: Settings) -> AsyncIterator[Recorder]:
+    adapter, stop = Recorder(console), asyncio.Event()
     gateway = asyncio.create_task(run_gateway(settings, [adapter], stop))
     try:
         yield adapter
@@ -106,10 +110,14 @@ class _Story:
 
     async def tell(self) -> None:
         worker = await self._start_worker()
-        await _scene("1. A search, and an answer with its sources")
+        await _scene("1. Small things, which need no tap")
+        for chore in CHORES:
+            await self._say(chore)
+
+        await _scene("2. A search, and an answer with its sources")
         await self._say(QUESTION)
 
-        await _scene("2. A file, which waits for approval")
+        await _scene("3. A file, which waits for approval")
         await self._say(ERRAND)
         await _pause()
         self._scenery.hang = True
@@ -118,12 +126,12 @@ class _Story:
         [file] = self._settings.files_dir.glob(f"workspaces/*/{FILE}")
         written, asked = file.stat().st_mtime_ns, len(self._scenery.tools_asked)
 
-        await _scene("3. A crash: the file is written, but the answer is not")
+        await _scene("4. A crash: the file is written, but the answer is not")
         console.print(f"kill -9 {worker.pid}  # the worker", style="red")
         worker.kill()
         killed = time.monotonic()
 
-        await _scene("4. The recovery: a new worker replays the turn's journal")
+        await _scene("5. The recovery: a new worker replays the turn's journal")
         await self._start_worker()
         await self._settled()
         if (file.stat().st_mtime_ns, len(self._scenery.tools_asked)) != (written, asked):
