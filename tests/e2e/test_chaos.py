@@ -170,7 +170,7 @@ async def test_nothing_is_lost_reordered_or_run_twice(
         calm = asyncio.Event()
         talk = asyncio.gather(
             home.live(calm.is_set),
-            writer.live(calm.is_set),
+            writer.live(cluster.store, calm.is_set),
             *(talker.talk(messages, seconds) for talker in crowd),
         )
         end = asyncio.get_running_loop().time() + seconds

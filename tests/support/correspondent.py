@@ -1,12 +1,18 @@
 """Someone who sends mail and watches an inbox, whatever is being killed."""
 
 import asyncio
+import contextlib
 import re
 from collections import Counter
 
+import redis
+
 from recado_core.mailbox import inbox
+from recado_core.schedules import changes, stored
+from recado_core.storage.store import Conflict
+from recado_features.mail import WATCH
 from tests.standins.model import call, say
-from tests.support.mail_servers import letter
+from tests.support.mail_servers import SENT, letter
 from tests.support.phone import Phone
 from tests.support.waiting import until
 
@@ -26,6 +32,13 @@ def script(request):
     return say("Done.") if request.messages[-1]["role"] == "tool" else asked
 
 
+async def _check_now(store):
+    """As the console's Run now does. By itself the watch looks only once a minute."""
+    [watch] = [one for one in await stored.everything(store) if one.kind == WATCH.name]
+    await changes.run_now(batch := store.batch(), watch)
+    await batch.commit()
+
+
 class Correspondent:
     def __init__(self, telegram, mailbox, smtp, patience):
         self.phone, self.mailbox, self.smtp = Phone(telegram, USER), mailbox, smtp
@@ -35,8 +48,8 @@ class Correspondent:
     async def move_in(self):
         await self.phone.asks("report mail from school", "I will tell you")
 
-    async def live(self, is_over):
-        await asyncio.gather(self._write(is_over), self._receive(is_over))
+    async def live(self, store, is_over):
+        await asyncio.gather(self._write(is_over), self._receive(store, is_over))
 
     async def _write(self, is_over):
         while not is_over():
@@ -53,18 +66,14 @@ class Correspondent:
         about = (text for text in self.phone.texts if name in text)
         return [text for text in about if "Sent to" in text or "may have run" in text]
 
-    async def _receive(self, is_over):
-        """A check shows five mails at most, so no more are ever waiting."""
+    async def _receive(self, store, is_over):
         while not is_over():
-            if len(self.arrived) - len(self._announced()) < 5:
-                self.arrived.append(name := f"in-{len(self.arrived) + 1}.")
-                await asyncio.to_thread(self.mailbox.gets, letter(name))
-            await asyncio.sleep(12)
-        await until(
-            lambda: len(self._announced()) >= len(self.arrived),
-            lambda: (self.arrived, self.phone.texts),
-            self.patience,
-        )
+            self.arrived.append(name := f"in-{len(self.arrived) + 1}.")
+            await asyncio.to_thread(self.mailbox.gets, letter(name))
+            while name not in self._announced():
+                with contextlib.suppress(redis.RedisError, Conflict):  # it is asked for again
+                    await _check_now(store)
+                await asyncio.sleep(3)
 
     def _announced(self):
         """A message that was sent again counts once."""
@@ -84,7 +93,7 @@ class Correspondent:
             return not any("filing" in conversation for conversation in waiting)
 
         await until(filed, "a sent mail is still to be filed", self.patience)
-        copies = Counter(mail["Subject"] for mail in self.mailbox.holds("Sent"))
+        copies = Counter(mail["Subject"] for mail in self.mailbox.holds(SENT))
         assert Counter(set(self.sent) - set(self.in_doubt)) <= copies <= taken
         first, again = {}, []
         for message in self.phone.messages:
