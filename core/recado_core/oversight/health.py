@@ -11,7 +11,7 @@ from typing import NoReturn
 import redis
 
 from recado_core.identity.ids import new_id
-from recado_core.oversight import damage
+from recado_core.oversight import damage, model_health
 from recado_core.process.background import alongside, repeat
 from recado_core.settings import Settings
 from recado_core.storage import disk
@@ -110,6 +110,8 @@ async def check(store: Store, settings: Settings) -> Health:
     try:
         async with asyncio.timeout(3):
             parts = await live_parts(store)
+            for part, (what, stops) in (await model_health.troubles(store, settings)).items():
+                parts[part] = Report(problem=what) if stops else Report(warning=what)
             failures = await store.redis.hgetall(_FAILURES)
             damaged = await damage.noted(store)
     except (redis.RedisError, TimeoutError) as error:

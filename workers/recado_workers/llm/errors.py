@@ -22,6 +22,7 @@ class ModelError(Exception):
         self.status = status
         self.wait = wait
         self.values = values
+        self.model: str | None = None  # the one that failed, if any was asked
 
     def explain(self, language: str) -> Markdown:
         return text(self.kind, language, **self.values)

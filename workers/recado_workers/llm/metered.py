@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from recado_core.identity.access import asker_of
+from recado_core.oversight import model_health
 from recado_core.process.resources import Resources
 from recado_core.settings.models import TURN_TIERS, Tier
 from recado_core.spending import ledger
@@ -60,6 +61,7 @@ class Models:
                 chain = [m for m in chain if sum(m.price) <= sum(cheapest.price)] or [cheapest]
                 return await self._first_that_works(call, chain, limits, cheapest, owner)
         except OverBudget as over:
+            await model_health.note_stop(self._store, self._settings, over.limit)
             resets = over.limit.period.next_start(ledger.today(self._settings))
             raise ModelError(
                 "budget_stop",
@@ -106,9 +108,14 @@ class Models:
             try:
                 completion = await self._persist(call, model, limits, dearer, last=model is last)
                 await outages.recovered(self._store, model.name)
+                # A small call in the background may still fit a budget that stops every turn.
+                paid_under = limits if call.tier is not Tier.CHEAP else []
+                await model_health.note_answer(self._store, model.name, paid_under)
                 break
             except ModelError as error:
-                if outages.is_an_outage(error):
+                error.model, outage = model.name, outages.is_an_outage(error)
+                await model_health.note_failure(self._store, model.name, error.kind, outage=outage)
+                if outage:
                     await outages.rest(self._store, model.name, error)
                 seen = owner and model is last and call.tier is not Tier.CHEAP
                 if error.kind in outages.LOCKED_OUT and not seen:

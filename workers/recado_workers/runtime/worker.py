@@ -7,9 +7,11 @@ import logging
 import threading
 from functools import partial
 
+import redis
+
 from recado_core.identity.ids import ConversationId
 from recado_core.mailbox import inbox
-from recado_core.oversight import health
+from recado_core.oversight import health, model_health
 from recado_core.process import children, heap
 from recado_core.process.background import alongside, cancel, log_failure, repeat
 from recado_core.settings import Settings
@@ -45,6 +47,10 @@ class Worker:
         pruning = [
             one.retention for one in inventory.everything() if isinstance(one.retention, Every)
         ]
+        try:
+            await model_health.start_afresh(store)
+        except redis.RedisError as error:  # a worker may start before Redis does
+            log.warning("Old failures of the models stay until a call works: %s", error)
         rq_threads.start(store.blocking, settings.worker_threads, self._handle, self._closing)
         log.info("Ready for %d turns at once", settings.worker_threads)
         try:

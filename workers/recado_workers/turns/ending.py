@@ -2,7 +2,7 @@
 
 from recado_core.mailbox import activity, outbox
 from recado_core.mailbox.messages import Button
-from recado_core.oversight import approvals, traces
+from recado_core.oversight import approvals, model_health, traces
 from recado_core.oversight.traces import Step
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label
@@ -102,6 +102,9 @@ async def end_by_model_error(locked: LockedConversation, turn: Turn, error: Mode
     declined = error.kind == "model_declined"
     if declined:  # or each later message would carry the same words, and be declined too
         turn.withhold("[Left out: the model's provider declined this turn.]")
+    if error.model:
+        why = model_health.Failure(model=error.model, kind=error.kind).why
+        turn.trace.append(Step(kind="model", title=f"{error.model}: {why}", content=error.said))
     notice = error.explain(turn.origin.language)
     await end_early(locked, turn, notice, "the model call failed", retry=not declined)
 

@@ -1,0 +1,169 @@
+"""How calls to the models have gone lately, and whether a budget has stopped them.
+
+It keeps our own words for each failure. A provider's may quote the request, so they go in the trace.
+"""
+
+import time
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pydantic import Field
+
+from recado_core.identity.ids import AudienceId
+from recado_core.settings import Settings
+from recado_core.settings.models import TURN_TIERS, Tier
+from recado_core.spending import ledger, limits
+from recado_core.spending.budget import STOP_AT
+from recado_core.spending.ledger import EVERYONE, Period, dollars
+from recado_core.spending.limits import Limit
+from recado_core.storage.capped import CappedList
+from recado_core.storage.declared import Backup, wordless
+from recado_core.storage.records import Record
+from recado_core.storage.store import Store
+
+_ANSWERED = "models:answered"
+_FAILING = "models:failing"  # model -> the Failure of its last call
+_STOPPED = "models:stopped"  # "period audience" -> the day or month, and the limit that stopped it
+_IN_A_ROW = 3  # a failure that may be one request's fault counts once there are this many
+_WHY = {
+    "model_key_refused": "its provider refused the key",
+    "model_no_credit": "the account is out of credit",
+    "model_not_found": "its provider does not know that model",
+    "model_rate_limited": "its provider is limiting requests",
+    "model_unreachable": "its provider could not be reached",
+    "model_silent": "it did not answer in time",
+    "model_no_tools": "it cannot use tools",
+    "model_declined": "its provider declined a request",
+    "model_context_full": "a conversation was too long for it",
+    "model_blind": "it cannot see pictures",
+    "model_garbled": "its replies came out broken",
+    "model_wrote_a_call": "it described an action instead of doing it",
+    "engine_missing": "its program is not installed",
+    "engine_signed_out": "it is not signed in",
+}
+_ABOUT_THE_REQUEST = ("model_declined", "model_context_full", "model_blind")
+
+
+class Failure(Record):
+    model: str
+    kind: str
+    outage: bool = False
+    in_a_row: int = 1
+    at: float = Field(default_factory=time.time)
+
+    @property
+    def why(self) -> str:
+        return _WHY.get(self.kind, "its provider rejected a request")
+
+
+FAILURES = CappedList("models:failures", Failure, 10, 7 * 86_400)
+
+
+@dataclass(frozen=True)
+class ModelState:
+    name: str
+    answered: bool  # since a worker last started
+    failure: Failure | None
+
+
+class Trouble(NamedTuple):
+    what: str
+    stops: bool  # otherwise people still get answers
+
+
+async def note_answer(store: Store, model: str, paid_under: list[Limit]) -> None:
+    """While all is well this changes nothing, and so costs no fsync."""
+    together = store.redis.pipeline(transaction=False)
+    together.sadd(_ANSWERED, model).hdel(_FAILING, model)
+    for limit in paid_under:
+        together.hdel(_STOPPED, f"{limit.period} {limit.audience}")
+    await together.execute()
+
+
+async def note_failure(store: Store, model: str, kind: str, *, outage: bool) -> None:
+    batch, before = store.batch(), await store.redis.hget(_FAILING, model)
+    count = Failure.load(before).in_a_row + 1 if before else 1
+    failure = Failure(model=model, kind=kind, outage=outage, in_a_row=count)
+    FAILURES.push(batch, failure)
+    if kind not in _ABOUT_THE_REQUEST:
+        batch.add("HSET", _FAILING, model, failure.dump())
+    await batch.commit()
+
+
+async def start_afresh(store: Store) -> None:
+    """A worker that starts may have another key, so nothing is known until it has tried."""
+    await store.redis.delete(_ANSWERED, _FAILING)
+
+
+def _stop(settings: Settings, limit: Limit) -> str:
+    """It no longer matches once the period is over, or the limit has been changed."""
+    return f"{limit.period.name_of(ledger.today(settings))} {limit.usd:g}"
+
+
+async def note_stop(store: Store, settings: Settings, limit: Limit) -> None:
+    await store.redis.hset(_STOPPED, f"{limit.period} {limit.audience}", _stop(settings, limit))
+
+
+async def states(store: Store, settings: Settings) -> list[ModelState]:
+    """Of each model that the settings name."""
+    named = [settings.model, *map(settings.model_for, Tier), settings.model_vision]
+    answered, stored = await store.redis.smembers(_ANSWERED), await store.redis.hgetall(_FAILING)
+    last = {model: Failure.load(one) for model, one in stored.items()}
+    failing = {model: one for model, one in last.items() if one.outage or one.in_a_row >= _IN_A_ROW}
+    return [
+        ModelState(name, name in answered, failing.get(name))
+        for name in dict.fromkeys([*named, *settings.fallback_models])
+        if name
+    ]
+
+
+async def has_stopped(store: Store, settings: Settings, limit: Limit) -> bool:
+    """A call is refused for what it might cost, so that can be before the money is spent."""
+    noted = await store.redis.hget(_STOPPED, f"{limit.period} {limit.audience}")
+    spent = await ledger.spent(store, limit.period, ledger.today(settings), limit.audience)
+    return noted == _stop(settings, limit) or (spent > 0 and spent >= limit.usd * STOP_AT)
+
+
+async def troubles(store: Store, settings: Settings) -> dict[str, Trouble]:
+    """By the part of Recado's health that each belongs to. None names a person."""
+    found = {
+        "model": await _with_models(store, settings),
+        "budget": await _with_budget(store, settings) or await _with_own_budgets(store, settings),
+    }
+    return {part: trouble for part, trouble in found.items() if trouble}
+
+
+async def _with_models(store: Store, settings: Settings) -> Trouble | None:
+    failing = {one.name: one.failure for one in await states(store, settings) if one.failure}
+    if not failing:
+        return None
+    needed = any(settings.model_for(tier) in failing for tier in TURN_TIERS)
+    spare = next((name for name in settings.fallback_models if name not in failing), None)
+    what = "; ".join(f"{name} is failing: {one.why}" for name, one in failing.items())
+    return Trouble(f"{what}. {spare} stands in" if spare else what, needed and not spare)
+
+
+async def _with_budget(store: Store, settings: Settings) -> Trouble | None:
+    found = None
+    for limit in await limits.limits_on(store, settings, EVERYONE, owner=True):
+        budget = f"the {limit.period}'s budget of {dollars(limit.usd)}"
+        if await has_stopped(store, settings, limit):
+            return Trouble(f"{budget} has stopped model calls", True)
+        if await ledger.spent(store, limit.period, ledger.today(settings)) >= limit.usd > 0:
+            found = Trouble(f"{budget} is spent, so only the cheapest model is used", False)
+    return found
+
+
+async def _with_own_budgets(store: Store, settings: Settings) -> Trouble | None:
+    for field in await store.redis.hkeys(_STOPPED):
+        period, audience = Period(field.split()[0]), AudienceId(field.split()[1])
+        for limit in await limits.limits_on(store, settings, audience, owner=False):
+            same = (limit.period, limit.audience) == (period, audience)
+            if same and await has_stopped(store, settings, limit):
+                return Trouble("a person or a group has been stopped by their own budget", False)
+    return None
+
+
+DATA = wordless(
+    "the models' health", "models:*", lasts="until a call works again", backup=Backup.NEVER
+)
