@@ -13,8 +13,10 @@ from starlette.routing import Match, Route
 from starlette.types import Receive, Scope, Send
 
 from recado_console import sessions
+from recado_console.repeats import Repeats
 from recado_console.routes import ROUTES, Access, Entry
 from recado_console.visit import Visit
+from recado_core.oversight import approvals
 from recado_core.process.resources import Resources
 from recado_core.storage.store import Conflict
 
@@ -37,13 +39,14 @@ _NOWHERE = Entry("GET", "", "assets.not_found")
 class Console:
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
+        self._repeats = Repeats()
         self._routes = [(Route(e.path, self, methods=[e.method]), e) for e in ROUTES]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         entry = self._find(scope)
         visit = Visit(self._resources, Request(scope, receive))
         try:
-            response = await _answer(visit, entry)
+            response = await _answer(visit, entry, self._repeats)
         except ClientDisconnect:
             return
         except Exception as error:  # noqa: BLE001 - each becomes a page, and the unknown are logged
@@ -61,11 +64,12 @@ class Console:
                 match, found = route.matches({**scope, "path": tried})
                 if match is Match.FULL:
                     scope["path_params"] = found["path_params"]
+                    scope["console_path"] = tried
                     return entry
         return _NOWHERE._replace(access=Access.TOKEN) if "/api/" in path else _NOWHERE
 
 
-async def _answer(visit: Visit, entry: Entry) -> Response:
+async def _answer(visit: Visit, entry: Entry, repeats: Repeats) -> Response:
     if entry.access is Access.TOKEN:
         await _require_token(visit)
     elif entry.access not in (Access.PROBE, Access.SECRET):
@@ -75,12 +79,16 @@ async def _answer(visit: Visit, entry: Entry) -> Response:
         visit.signed_in = await sessions.is_open(visit.store, visit.settings, visit.session)
         if entry.access is Access.SESSION and not visit.signed_in:
             if visit.request.method == "GET" and not visit.is_scripted:
-                return visit.redirect("/sign-in")
-            raise HTTPException(401, "You are not signed in.")
+                return visit.to_sign_in()
+            raise HTTPException(401, "You are signed out. Load the page again to sign in.")
+        if visit.signed_in and not visit.is_scripted:
+            visit.waiting = await approvals.count_pending(visit.store)
         if entry.method == "POST":
             await _require_our_form(visit, entry)
     module, _, name = entry.handler.partition(".")
     page = importlib.import_module(f"recado_console.pages.{module}")
+    if entry.access is Access.SESSION and entry.method == "POST":
+        return await repeats.once(visit, getattr(page, name))
     response: Response = await getattr(page, name)(visit)
     return response
 

@@ -28,6 +28,7 @@ ROUTES = [
     Entry("POST", "/sign-out", "sign_in.sign_out"),
     Entry("GET", "/console.js", "assets.serve"),
     Entry("GET", "/", "overview.show"),
+    Entry("GET", "/overview/live", "overview.live"),
     Entry("POST", "/failures/{id}", "overview.settle_failure"),
     Entry("POST", "/set-aside/{id}", "overview.settle_set_aside"),
     Entry("GET", "/chat", "chat.show"),
@@ -38,6 +39,8 @@ ROUTES = [
     Entry("GET", "/traces", "traces.listing"),
     Entry("GET", "/traces/{audience}/{turn}", "traces.timeline"),
     Entry("GET", "/approvals", "approvals.show"),
+    Entry("GET", "/approvals/live", "approvals.live"),
+    Entry("GET", "/approvals/count", "approvals.count"),
     Entry("POST", "/approvals/{id}", "approvals.decide"),
     Entry("GET", "/schedules", "schedules.show"),
     Entry("POST", "/schedules/{id}/{action}", "schedules.change"),
@@ -68,4 +71,7 @@ ROUTES = [
     Entry("POST", "/api/schedules/{id}/{action}", "schedules.api_change", Access.TOKEN),
     Entry("GET", "/triggers/{id}/{secret}", "triggers.call", Access.SECRET),
     Entry("POST", "/triggers/{id}/{secret}", "triggers.call", Access.SECRET),
+    # Last, so that no feature's page takes the place of one above.
+    Entry("GET", "/{name}", "declared.show"),
+    Entry("POST", "/{name}/remove", "declared.remove"),
 ]

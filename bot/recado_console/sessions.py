@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import secrets
+import time
 
 from recado_core.oversight import audit
 from recado_core.settings import Settings
@@ -11,6 +12,7 @@ from recado_core.storage.store import Store
 
 LINK_SECONDS = 600
 SESSION_SECONDS = 7 * 86_400
+_SIGNED_OUT = "console:session:ended"  # when. Each session's key holds when it began
 MOST_GUESSES = 10  # from one address in a minute
 # One step, so that guesses that arrive together cannot all find the count low.
 _GUESS = """
@@ -60,18 +62,23 @@ async def is_admin_token(store: Store, settings: Settings, given: str, address: 
 
 async def begin(store: Store, settings: Settings, how: str) -> str:
     session, batch = secrets.token_urlsafe(32), store.batch()
-    batch.add("SET", _session_key(settings, session), 1, "EX", SESSION_SECONDS)
+    batch.add("SET", _session_key(settings, session), time.time(), "EX", SESSION_SECONDS)
     audit.note(batch, None, "console", f"signed in by {how}")
     await batch.commit()
     return session
 
 
 async def is_open(store: Store, settings: Settings, session: str) -> bool:
-    return bool(session and await store.redis.exists(_session_key(settings, session)))
+    began, ended = await store.redis.mget(_session_key(settings, session), _SIGNED_OUT)
+    return bool(session and began) and float(began) > float(ended or 0)
 
 
-async def end(store: Store, settings: Settings, session: str) -> None:
-    await store.redis.delete(_session_key(settings, session))
+async def end_all(store: Store) -> None:
+    """Every session is the same owner's, and one that they forgot should not outlive this."""
+    batch = store.batch()
+    batch.add("SET", _SIGNED_OUT, time.time(), "EX", SESSION_SECONDS)
+    audit.note(batch, None, "console", "signed out")
+    await batch.commit()
 
 
 def form_token(session: str) -> str:

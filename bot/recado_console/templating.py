@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import jinja2
 
-from recado_console import sessions
+from recado_console import menu, sessions
 from recado_console.visit import Visit
 from recado_core.spending.ledger import dollars
 from recado_core.text.markdown import shorten, visible
@@ -24,11 +24,15 @@ def _duration(seconds: float) -> str:
 
 @jinja2.pass_context
 def _when(context: jinja2.runtime.Context, at: float) -> str:
-    zone = ZoneInfo(context["settings"].timezone)
+    zone = ZoneInfo(context["zone"])
     then, now = datetime.fromtimestamp(at, zone), datetime.now(zone)
-    if then.date() == now.date():
-        return f"Today {then:%H:%M}"
-    return f"{then.day} {then:%b %H:%M}" if then.year == now.year else f"{then.day} {then:%b %Y}"
+    day = f"{then.day} {then:%b}" if then.year == now.year else f"{then.day} {then:%b %Y}"
+    named = f"{then:%Z}" if f"{then:%Z}".isalpha() else f"UTC{then:%Z}"
+    return f"{'Today' if then.date() == now.date() else day} {then:%H:%M} {named}"
+
+
+def _sentence(words: str) -> str:
+    return words[:1].upper() + words[1:]
 
 
 _TEMPLATES = jinja2.Environment(
@@ -40,12 +44,16 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals["system_prompt"] = system_prompt
+_TEMPLATES.globals["menu"] = menu.groups
 _TEMPLATES.filters |= {
     "dollars": dollars,
     "duration": _duration,
     "when": _when,
     "shorten": shorten,
     "visible": visible,
+    "sentence": _sentence,
+    "spaced": lambda name: name.replace("_", " "),
+    "app": lambda account: account.partition(":")[0].capitalize(),
     "grouped": "{:,}".format,
 }
 
@@ -56,6 +64,9 @@ def render(visit: Visit, template: str, values: dict[str, Any]) -> str:
         settings=visit.settings,
         signed_in=visit.signed_in,
         csrf=sessions.form_token(visit.session),
+        page_id=visit.page_id,
+        waiting=visit.waiting,
+        zone=visit.zone,
         now=time.time(),
         **values,
     )

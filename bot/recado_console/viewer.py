@@ -16,7 +16,9 @@ from recado_core.mailbox.messages import Origin, Outgoing, Sender
 from recado_core.oversight.audit import Event
 from recado_core.settings import Settings
 
-HIDDEN = "That is someone else's, so it is hidden. RECADO_CONSOLE_SHOWS can show it."
+HIDDEN = (
+    "That is someone else's, so it is hidden. The manual's page on the console says how to show it."
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Viewer:
             person = people.newcomer(Sender(account=account, name="Owner"))
             if visit.request.method == "POST":
                 person = await people.register(store, person)
+        visit.zone = person.zone(visit.settings).key
         return cls(
             visit.settings,
             account,
@@ -103,9 +106,10 @@ class Viewer:
     def name_of(self, known_as: str) -> str:
         """Of an audience or an account."""
         if group := self.groups.get(known_as):
-            return group.title or group.chat.address
+            return group.title or f"A group on {group.chat.platform.capitalize()}"
         found = (p for p in self.people.values() if known_as == p.id or known_as in p.accounts)
-        return next((person.name for person in found), known_as)
+        unknown = known_as if ":" in known_as else "Someone who has left"
+        return next((person.name for person in found), unknown)
 
     def who(self, of: Origin | Outgoing | Event) -> str:
         name = self.name_of(of.account) if of.account else ""

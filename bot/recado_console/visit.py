@@ -1,6 +1,7 @@
 """One request, and the ways to answer it."""
 
 import hashlib
+import secrets
 from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlencode
@@ -12,10 +13,13 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from recado_console import sessions
 from recado_core.process.resources import Resources
 from recado_core.storage.records import storable
+from recado_core.text.markdown import shorten, visible
 
 _LARGEST_FORM = 2**20
 _MOST_FIELDS = 5000
-_NOTICE = "recado_notice"
+_NOTICE = "recado_notice"  # its tone, a space, and its words
+_WANTED = "recado_wanted"  # the page that someone asked for before they signed in
+_LONGEST_NOTICE = 300  # a cookie has room for these in any script
 
 
 def _fields(encoded: bytes, errors: str) -> dict[str, str]:
@@ -33,6 +37,9 @@ class Visit:
         self.store = resources.store
         self.request = request
         self.signed_in = False
+        self.path: str = request.scope.get("console_path", "")  # with no prefix
+        self.waiting = 0  # approvals
+        self.zone = self.settings.timezone  # in which times are shown
         self.form: dict[str, str] = {}
         # Browsers share cookies between ports, and two installations may run side by side.
         self.cookie = f"recado_session_{self.settings.console_port}"
@@ -47,6 +54,11 @@ class Visit:
     def query(self) -> dict[str, str]:
         """As it came: a file's name need not be UTF-8."""
         return _fields(self.request.scope["query_string"], "surrogateescape")
+
+    @cached_property
+    def page_id(self) -> str:
+        """It tells a form that is sent twice from the same form on a page that was loaded anew."""
+        return (self.is_scripted and self["page"]) or secrets.token_hex(8)
 
     def number(self, name: str) -> int:
         if not (given := self[name] or "0").isdecimal() or len(given) > 12:
@@ -86,7 +98,8 @@ class Visit:
 
     def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
         notice = unquote(self.request.cookies.get(_NOTICE, "")) if self.signed_in else ""
-        values = {"notice": notice, "problem": "", **values}
+        tone, _, words = notice.partition(" ")
+        values = {"notice": words, "tone": tone, "problem": "", **values}
         response = HTMLResponse(self.render(template, **values), status)
         if notice:
             self.set_cookie(response, _NOTICE, "", 0)
@@ -103,8 +116,31 @@ class Visit:
     def redirect(self, path: str, notice: str = "", /, **query: object) -> Response:
         """`notice` is shown once, at the top of that page."""
         response = RedirectResponse(self.url(path, **query), 303)
-        if notice:
-            self.set_cookie(response, _NOTICE, quote(storable(notice), safe=""), 60)
+        return self._with_notice(response, "good", notice) if notice else response
+
+    def unchanged(self, path: str, notice: str, /, **query: object) -> Response:
+        """As `redirect`, for when what was asked for was not done."""
+        return self._with_notice(self.redirect(path, **query), "warn", notice)
+
+    def _with_notice(self, response: Response, tone: str, notice: str) -> Response:
+        words = shorten(visible(storable(notice)), _LONGEST_NOTICE)
+        self.set_cookie(response, _NOTICE, quote(f"{tone} {words}", safe=""), 60)
+        return response
+
+    def to_sign_in(self) -> Response:
+        response = self.redirect("/sign-in")
+        if "text/html" in self.request.headers.get("accept", ""):  # not an icon or a picture
+            wanted = urlencode({"path": self.path, "query": self.request.scope["query_string"]})
+            self.set_cookie(response, _WANTED, quote(wanted, safe=""), sessions.LINK_SECONDS)
+        return response
+
+    def from_sign_in(self) -> Response:
+        """Back to the page that was asked for. It can only be one of ours."""
+        wanted = _fields(unquote(self.request.cookies.get(_WANTED, "")).encode(), "replace")
+        query = _fields(wanted.get("query", "").encode(), "surrogateescape")
+        response = self.redirect("/" + wanted.get("path", "").lstrip("/"), **query)
+        if wanted:
+            self.set_cookie(response, _WANTED, "", 0)
         return response
 
     def set_cookie(self, response: Response, name: str, value: str, seconds: int) -> None:

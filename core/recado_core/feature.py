@@ -18,6 +18,7 @@ from types import ModuleType
 from typing import Any
 
 from recado_core.brief import BriefSection
+from recado_core.console_pages import ConsolePage
 from recado_core.handlers import Command, JobType
 from recado_core.schedules.kinds import ScheduleKind
 from recado_core.settings.fields import Section
@@ -40,6 +41,7 @@ class Feature:
     jobs: Sequence[JobType[Any]] = ()
     schedule_kinds: Sequence[ScheduleKind] = ()
     brief: Sequence[BriefSection] = ()
+    pages: Sequence[ConsolePage] = ()
 
     @property
     def declared(self) -> list[Data]:
@@ -101,6 +103,7 @@ def _refuse_taken_names(new: Feature, others: list[Feature]) -> None:
         parts = {"command": one.commands, "job": one.jobs, "kind of schedule": one.schedule_kinds}
         named: dict[str, Sequence[Any]] = {"feature": [one], "data": one.data, **parts}
         named["section of the brief"] = one.brief
+        named["page"] = one.pages
         return {f"the {what} {each.name}" for what, some in named.items() for each in some}
 
     if taken := names(new) & {name for other in others for name in names(other)}:

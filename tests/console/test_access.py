@@ -40,20 +40,28 @@ async def test_every_route_refuses_a_visitor_and_every_form_needs_its_token(alon
     assert foreign.status_code == 403
 
 
-async def test_a_link_works_once_and_signing_out_ends_the_session(alone):
+async def test_a_link_works_once_and_signing_out_ends_every_session(alone):
     link = await alone.link()
     await alone.client.head(link)
     admitted = await alone.client.get(link)
     assert "HttpOnly" in admitted.headers["set-cookie"]
     async with alone.visitor() as other:
         assert "has been used" in words(await other.get(link))
-        await alone.sign_in()
         other.cookies = alone.client.cookies
+        await alone.sign_in()  # a second session
         assert (await other.get("/")).status_code == 200
         await alone.post("/sign-out")
         assert (await other.get("/")).status_code == 303
     for key in await alone.store.redis.keys("console:*"):
         assert await alone.store.redis.ttl(key) > 0
+
+
+async def test_signing_in_leads_back_to_the_page_and_never_to_another_site(alone):
+    for asked, back in (("/audit?q=a+b", "/audit?q=a+b"), ("//other.test/x", "/")):
+        async with alone.visitor() as visitor:
+            await visitor.get(alone.url + asked, headers={"Accept": "text/html"})
+            location = (await visitor.get(await alone.link())).headers["location"]
+            assert location == back
 
 
 async def test_wrong_tokens_are_slowed_and_a_new_token_signs_everyone_out(alone):
@@ -116,7 +124,7 @@ async def test_bad_input_is_named_and_pages_work_with_no_worker(alone):
 def test_an_idle_console_loads_little_and_no_page_loads_anything_heavy():
     program = """
 import importlib, sys
-import recado_console.server, recado_console.pages.healthz
+import recado_console.server, recado_console.app, recado_console.pages.healthz
 assert "jinja2" not in sys.modules and "recado_tools" not in sys.modules
 for route in recado_console.routes.ROUTES:
     module, name = route.handler.split(".")

@@ -8,6 +8,7 @@ from aiohttp import web
 from recado_core.schedules import stored
 from recado_workers.turns.instructions import INSTRUCTIONS
 from tests.standins.model import call, say
+from tests.support.clicking import follow, press, sees, send
 from tests.support.console import ADMIN_TOKEN
 from tests.support.waiting import needs, until
 
@@ -15,29 +16,13 @@ pytestmark = needs("chromium")
 MARKUP = "<img src=x id=planted onerror=alert(1)>"
 
 
-async def press(page, name):
-    await page.get_by_role("button", name=name).first.click()
-
-
-async def follow(page, name):
-    await page.get_by_role("link", name=name).first.click()
-
-
-async def sees(page, text):
-    await page.get_by_text(text).first.wait_for()
-
-
-async def send(page, text):
-    await page.wait_for_load_state()
-    await page.get_by_label("Message").fill(text)
-    await page.keyboard.press("Enter")
-
-
 async def test_sign_in_chat_approve_and_open_the_trace(recado, page, model, ada):
     await press(page, "Sign out")
+    await page.get_by_label("Admin token").wait_for()
+    await page.goto(page.url.replace("/sign-in", "/chat"))
     await page.get_by_label("Admin token").fill(ADMIN_TOKEN)
     await press(page, "Sign in")
-    await follow(page, "Chat")
+    await page.wait_for_url("**/chat")
     model.will(
         call("write_file", path="list.txt", content="oat milk"),
         say("It is on the **list**.", tokens=(1234, 56)),
@@ -129,10 +114,10 @@ async def test_pause_resume_and_run_a_schedule(recado, page, model, ada):
     await ada.asks("remind me", "Set.")
     await follow(page, "Schedules")
     await press(page, "Pause")
-    await sees(page, "Paused.")
+    await sees(page, "Paused: “Water the ferns”")
     assert (await stored.everything(recado.store))[0].paused
     await press(page, "Resume")
-    await sees(page, "Resumed.")
+    await sees(page, "Resumed: “Water the ferns”")
     assert not (await stored.everything(recado.store))[0].paused
     last = ada.messages[-1].id
     await press(page, "Run now")

@@ -1,6 +1,7 @@
-"""Every page, empty and full, on a phone and a desktop, in light and dark.
+"""Every page, empty and full, on a phone and a desktop, and the first in the dark too.
 
-It checks that none overflows, and leaves the screenshots in its temporary folder to be looked at.
+It checks that none overflows and that a finger can hit each control, and leaves the screenshots
+in its temporary folder to be looked at.
 """
 
 import random
@@ -9,20 +10,25 @@ import re
 import pytest
 from PIL import Image
 
+from recado_console import menu
 from recado_core.mailbox import dead_letters, outbox
 from recado_core.mailbox.inbox import Said
 from recado_core.oversight import approvals
 from recado_core.spending import ledger
-from tests.standins.model import call, say
+from tests.standins.model import call, echo, fail, say
 from tests.standins.web import article
+from tests.support.clicking import DESKTOP, PHONE, follow, press, sees
 from tests.support.phone import Phone
 from tests.support.waiting import needs
 
-pytestmark = [needs("chromium"), pytest.mark.slow, pytest.mark.timeout(600)]
-PAGES = (
-    "/ /chat /traces /approvals /schedules /browser /memory /workspace /undo /people /editor /audit"
-)
-SCREENS = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 375, "height": 740}}
+pytestmark = [needs("chromium"), pytest.mark.timeout(600)]
+PAGES = {name: path for group in menu.groups().values() for name, path in group.items()}
+SCREENS = {"desktop": DESKTOP, "phone": PHONE}
+# A link inside a sentence is as tall as its line.
+TOO_SMALL = """() => [...document.querySelectorAll('a, button, select, textarea, summary, .check, input')]
+    .filter(one => one.checkVisibility() && !one.matches('[type=checkbox], :is(.words, small, .banner) a'))
+    .filter(one => Math.min(one.offsetWidth, one.offsetHeight) < 44)
+    .map(one => one.outerHTML.slice(0, 120))"""
 
 
 async def furnish(recado, console, model, site, ada, bea):
@@ -31,6 +37,7 @@ async def furnish(recado, console, model, site, ada, bea):
     model.will(
         call("remember", text="Prefers trains to flying, and a window seat"),
         call("set_reminder", text="Renew the passport", in_seconds=90_000),
+        call("edit_list", name="shopping", add=["Oat milk", "Lemons", "Coffee beans"]),
         call("browser_navigate", url=url),
         say("The **21:40** leaves from platform 4.\n\n- One change\n- From 39 €", word_delay=0.05),
         call("write_file", path="trips/lisbon.md", content="# Lisbon\n\n- 21:40, platform 4\n"),
@@ -74,6 +81,7 @@ async def furnish(recado, console, model, site, ada, bea):
     return [traces[-1], traces[2], "/editor/draft", "/workspace?path=chart.png", "/nowhere"]
 
 
+@pytest.mark.slow
 @pytest.mark.settings(allow="telegram:1002,telegram:-100500", model_price="3,15")
 async def test_no_page_overflows(recado, console, page, model, site, ada, bea, tmp_path):
     async def look(state, routes):
@@ -84,12 +92,54 @@ async def test_no_page_overflows(recado, console, page, model, site, ada, bea, t
                 await page.set_viewport_size(size)
                 width = await page.evaluate("document.documentElement.scrollWidth")
                 assert width <= size["width"], (route, screen)
-                for scheme in ("light", "dark"):
+                assert screen != "phone" or not await page.evaluate(TOO_SMALL), route
+                for scheme in ("light", "dark") if route == "/" else ("light",):
                     await page.emulate_media(color_scheme=scheme)
                     name = f"{state}-{screen}-{scheme}-{number:02}.png"
                     await page.screenshot(path=tmp_path / "screenshots" / name, full_page=True)
 
-    await look("empty", PAGES.split())
-    await look("full", PAGES.split() + await furnish(recado, console, model, site, ada, bea))
+    await look("empty", PAGES.values())
+    await look("full", [*PAGES.values()] + await furnish(recado, console, model, site, ada, bea))
     await page.context.clear_cookies()
     await look("out", ["/sign-in", "/sign-in?code=used"])
+
+
+async def test_on_a_phone(recado, console, page, model, ada, tmp_path):
+    await page.set_viewport_size(PHONE)
+    await sees(page, "All is working")
+    model.script = lambda _: fail(401)
+    await ada.asks("hello", "refused the key")
+    await sees(page, "Needs attention")  # with no reload
+    await page.screenshot(path=tmp_path / "screenshots" / "failing.png", full_page=True)
+    model.script = echo
+
+    await press(page, "Menu")
+    for name in PAGES:
+        box = await page.locator("#menu").get_by_role("link", name=name).bounding_box()
+        assert box["height"] >= 44 and box["y"] + box["height"] <= PHONE["height"], name
+        assert 0 <= box["x"] <= PHONE["width"] - box["width"], name
+    await page.screenshot(path=tmp_path / "screenshots" / "menu.png")
+    await follow(page, "Chat")
+
+    (folder := await recado.workspace(ada)).mkdir(parents=True, exist_ok=True)
+    Image.radial_gradient("L").resize((900, 300)).save(folder / "chart.png")
+    model.will(
+        call("send_file", path="chart.png"),
+        say("| To | Fare |\n|---|---|\n| Porto | 39 € |\n\nFrom https://trains.test/porto."),
+        call("write_file", path="long.txt", content="A line of the plan.\n" * 135 + "The end."),
+    )
+    await page.wait_for_url("**/chat")
+    await page.get_by_label("Message").press_sequentially("Fares\nand a chart")
+    await press(page, "Send")
+    await page.get_by_role("cell", name="39 €").wait_for()
+    assert "Fares\nand a chart" in model.last.text("user")
+    await page.locator('a[href="https://trains.test/porto"]').wait_for()
+    await page.locator(".line img").evaluate("picture => picture.decode()")
+    await page.screenshot(path=tmp_path / "screenshots" / "chat.png")
+    await recado.settles()
+    await page.get_by_label("Message").fill("Write the plan")
+    await page.get_by_role("button", name="Send").dblclick()
+    await page.locator(".line:has(button) pre", has_text="The end.").wait_for()
+    assert await page.locator(".mine", has_text="Write the plan").count() == 1
+    assert await page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    await page.screenshot(path=tmp_path / "screenshots" / "approval.png")

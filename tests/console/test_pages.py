@@ -50,7 +50,9 @@ async def test_anothers_content_is_on_no_page_unless_the_setting_shows_it(
     of = approval.origin.audience
     [listed] = (await console.client.get("/api/schedules", headers=BEARER)).json()["schedules"]
     assert listed["text"] is None
-    assert "Paused." in words(await console.post(f"/schedules/{listed['id']}/pause"))
+    assert "Paused: a reminder of User1002." in words(
+        await console.post(f"/schedules/{listed['id']}/pause")
+    )
     routes = [
         *("/", "/traces", f"/traces/{of}/{approval.turn}", "/approvals", "/schedules", "/audit"),
         *("/audit?kind=settings", f"/memory?of={of}", f"/workspace?of={of}"),
@@ -234,7 +236,7 @@ async def test_roles_and_budgets(recado, console, ada, eve):
 
     await until(restored)
     fixed = await console.post("/people/role", account=ada.account, role="revoked")
-    assert "RECADO_OWNERS" in words(fixed)
+    assert "an owner in the server's settings" in words(fixed)
     assert "made member" in await console.read("/audit", kind="people")
     assert "The chain is whole" in words(await console.post("/audit/verify"))
 

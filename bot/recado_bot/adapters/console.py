@@ -9,8 +9,8 @@ from typing import NoReturn
 import redis
 
 from recado_bot.adapters.base import AppLimits, Listener, MessageGone, Part, PlatformError, Refused
-from recado_bot.rendering.markup import as_html
 from recado_bot.rendering.styled import Styled
+from recado_bot.rendering.web import as_web
 from recado_core.identity.ids import MessageId
 from recado_core.mailbox import console_chat
 from recado_core.mailbox.console_chat import Line
@@ -83,7 +83,7 @@ def _line(message: MessageId, part: Part) -> Line:
     return Line(
         id=message,
         text=part.body.text,
-        html=as_html(part.body),
+        html=as_web(part.body),
         buttons=part.buttons,
         file=part.file[0] if part.file else None,
     )

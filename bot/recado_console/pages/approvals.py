@@ -1,15 +1,24 @@
 """The approvals that are waiting."""
 
 from functools import partial
+from typing import Any
 
 from starlette.exceptions import HTTPException
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
 from recado_core.oversight import approvals
 from recado_core.oversight.approvals import Approval, State
-from recado_core.text.catalogue import label
+
+_OUTCOMES = {
+    State.APPROVED: "Approved",
+    State.ALLOWED: "Approved for the whole task",
+    State.ALWAYS: "Approved from now on",
+    State.DENIED: "Denied",
+    State.EXPIRED: "Expired",
+    State.CANCELLED: "Cancelled",
+}
 
 
 def _may_decide(viewer: Viewer, approval: Approval) -> bool:
@@ -19,10 +28,21 @@ def _may_decide(viewer: Viewer, approval: Approval) -> bool:
     return viewer.sees(origin) and (own or not origin.chat.private)
 
 
-async def show(visit: Visit) -> Response:
+async def _waiting(visit: Visit) -> dict[str, Any]:
     viewer, waiting = await Viewer.of(visit), await approvals.pending(visit.store)
-    may_decide = partial(_may_decide, viewer)
-    return visit.page("approvals", viewer=viewer, approvals=waiting, may_decide=may_decide)
+    return {"viewer": viewer, "approvals": waiting, "may_decide": partial(_may_decide, viewer)}
+
+
+async def show(visit: Visit) -> Response:
+    return visit.page("approvals", **await _waiting(visit))
+
+
+async def live(visit: Visit) -> Response:
+    return visit.fragment("approvals_live", **await _waiting(visit))
+
+
+async def count(visit: Visit) -> Response:
+    return JSONResponse(await approvals.count_pending(visit.store))
 
 
 async def decide(visit: Visit) -> Response:
@@ -31,10 +51,20 @@ async def decide(visit: Visit) -> Response:
         raise HTTPException(404, "There is no such approval.")
     if not _may_decide(viewer, approval):
         raise HTTPException(403, "Only the person who asked can decide this.")
-    if (state := approval.state) is State.PENDING:
-        batch, choice = visit.store.batch(), State(visit.choice("choice", *approval.choices))
-        # Under the approval's audience, so that /forget there reaches the audit entry.
-        decider = viewer.origin.but(audience=approval.origin.audience)
-        state = approvals.decide(batch, approval, choice, decider)
+    what = approval.summary
+    if approval.state is not State.PENDING:
+        already = f"Already {_OUTCOMES[approval.state].lower()}, so nothing was changed"
+        return visit.unchanged("/approvals", f"{already}: {what}" if what else f"{already}.")
+    batch, choice = visit.store.batch(), State(visit.choice("choice", *approval.choices))
+    # Under the approval's audience, so that /forget there reaches the audit entry.
+    decider = viewer.origin.but(audience=approval.origin.audience)
+    state = approvals.decide(batch, approval, choice, decider)
+    try:
         await batch.commit()
-    return visit.redirect("/approvals", label(f"approval_{state}", "en").lstrip("✅❌⌛ "))
+    except approvals.AlreadyDecided:
+        if (await approvals.get(visit.store, approval.id)) == approval:
+            raise
+        return await decide(visit)  # to say how
+    if state is not choice:
+        return visit.unchanged("/approvals", f"It had expired, so nothing was done: {what}")
+    return visit.redirect("/approvals", f"{_OUTCOMES[state]}: {what}")

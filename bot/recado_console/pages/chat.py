@@ -1,5 +1,6 @@
 """Chatting as the owner. The gateway takes it from here, as it does any app's messages."""
 
+import time
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -13,8 +14,9 @@ from recado_core.identity.ids import MessageId, audience_of, is_background, new_
 from recado_core.mailbox import console_chat, inbox, outbox
 from recado_core.mailbox.console_chat import Line
 from recado_core.mailbox.messages import Chat, Incoming, Press, Sender
-from recado_core.oversight import health, prompt_versions
-from recado_core.storage.store import Batch
+from recado_core.oversight import approvals, health, prompt_versions
+from recado_core.storage.store import Batch, Store
+from recado_core.text.markdown import visible
 
 
 def _chat(visit: Visit) -> Chat:
@@ -36,7 +38,27 @@ async def _screen(visit: Visit) -> dict[str, Any]:
     elif not any(name.startswith("worker:") for name in parts):
         missing = "worker"
     lines = await console_chat.lines(store, _chat(visit))
-    return {"lines": lines, "busy": busy, "missing": missing, "draft": visit["draft"]}
+    return {
+        "lines": lines,
+        "details": {line.id: await _left_off(store, line) for line in lines if line.buttons},
+        "pictures": {line.id for line in lines if _is_picture(line)},
+        "busy": busy,
+        "missing": missing,
+        "draft": visit["draft"],
+    }
+
+
+async def _left_off(store: Store, line: Line) -> str:
+    """What an approval's card has no room for on the apps. Here it goes above the buttons."""
+    kind, _, rest = line.buttons[0][0].data.partition(":")
+    approval = await approvals.get(store, rest.split(":")[0]) if kind == approvals.BUTTON else None
+    detail = visible(approval.question.detail) if approval else ""
+    return "" if detail.strip() in line.text else detail
+
+
+def _is_picture(line: Line) -> bool:
+    kept = time.time() - line.at < console_chat.FILE_SECONDS
+    return kept and (line.file or "").lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp"))
 
 
 async def show(visit: Visit) -> Response:

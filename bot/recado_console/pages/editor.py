@@ -10,16 +10,21 @@ from recado_console.viewer import Viewer
 from recado_console.visit import Visit
 from recado_core.oversight import prompt_versions
 from recado_core.oversight.prompt_versions import PromptVersion
+from recado_core.storage.store import Conflict
 from recado_core.text.markdown import shorten
 from recado_workers.turns.instructions import INSTRUCTIONS, system_prompt
 
 _LONGEST_INSTRUCTIONS = 20_000
 _LONGEST_DESCRIPTION = 1024  # OpenAI refuses a longer one
+_OVERTAKEN = (
+    "Not saved: this was changed elsewhere after you opened it. Both texts are below. "
+    "Copy what you want to keep into yours, and save again."
+)
 
 
 def require_unlocked(visit: Visit) -> None:
     if visit.settings.console_editor == "locked":
-        raise HTTPException(403, "RECADO_CONSOLE_EDITOR has locked the editor.")
+        raise HTTPException(403, "The server's settings have locked the editor.")
 
 
 async def permitted(visit: Visit, version: PromptVersion) -> PromptVersion:
@@ -29,7 +34,14 @@ async def permitted(visit: Visit, version: PromptVersion) -> PromptVersion:
     return version.with_tools_of(await prompt_versions.published(visit.store))
 
 
-async def show(visit: Visit, typed: PromptVersion | None = None, problem: str = "") -> Response:
+async def show(
+    visit: Visit,
+    typed: PromptVersion | None = None,
+    problem: str = "",
+    newer: PromptVersion | None = None,
+) -> Response:
+    """`newer` is what was saved elsewhere while `typed` was being written."""
+    await Viewer.of(visit)  # for their time zone
     store, draft = visit.store, await prompt_versions.draft(visit.store)
     published, tools, no_tools = await prompt_versions.published(store), dict[str, Any](), ""
     try:
@@ -38,7 +50,9 @@ async def show(visit: Visit, typed: PromptVersion | None = None, problem: str = 
         no_tools = error.detail
     return visit.page(
         "editor",
-        400 if problem else 200,
+        409 if newer else 400 if problem else 200,
+        newer=newer,
+        base=(newer or draft or published).at,
         problem=problem,
         version=typed or draft or published.but(note=""),
         draft=draft,
@@ -75,14 +89,19 @@ def _problem_with(version: PromptVersion) -> str:
 async def save(visit: Visit) -> Response:
     require_unlocked(visit)
     typed = visit["instructions"].strip()
-    version = _with_typed_tools(visit, await prompt_versions.on_trial(visit.store)).but(
+    current = await prompt_versions.to_replace(batch := visit.store.batch())
+    version = _with_typed_tools(visit, current).but(
         instructions=None if typed in ("", INSTRUCTIONS) else typed,
         note=shorten(visit["note"], 120),
     )
     version = await permitted(visit, version)
+    if visit["base"] not in ("", str(current.at)):
+        return await show(visit, version, _OVERTAKEN, current)
     if problem := _problem_with(version):
         return await show(visit, version, problem)
-    batch = visit.store.batch()
     prompt_versions.save_draft(batch, (await Viewer.of(visit)).origin, version)
-    await batch.commit()
+    try:
+        await batch.commit()
+    except Conflict:
+        return await show(visit, version, _OVERTAKEN, await prompt_versions.on_trial(visit.store))
     return visit.redirect("/editor/draft", "The draft is saved. No one gets it until you publish.")

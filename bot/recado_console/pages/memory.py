@@ -14,6 +14,7 @@ from recado_core.mailbox import inbox
 from recado_core.mailbox.messages import Origin
 from recado_core.oversight import audit
 from recado_core.storage.store import Batch
+from recado_core.text.markdown import shorten
 from recado_memory import notes, shelves
 from recado_memory.memory import LONGEST_NOTE, Memory, Shelf
 
@@ -70,7 +71,7 @@ async def edit(visit: Visit) -> Response:
     notes.change(batch, origin, put=[new], delete=[old])
     audit.note(batch, origin, "console", "note edited", new.wording)
     await batch.commit()
-    return _back(visit, "Saved. Undo takes it back.")
+    return _back(visit, f"Saved “{shorten(text, 100)}”. Undo takes it back.")
 
 
 async def delete(visit: Visit) -> Response:
@@ -79,7 +80,7 @@ async def delete(visit: Visit) -> Response:
     if not memory.is_episode:
         notes.change(batch, origin, delete=[memory])
         await batch.commit()
-        return _back(visit, "Deleted. Undo brings it back.")
+        return _back(visit, f"Deleted “{shorten(memory.text, 100)}”. Undo brings it back.")
     # The job of the chat's own button. It also erases the copies in the history and the traces.
     job = inbox.Job(name="button.memory", origin=origin, text=f"delete:{memory.id}")
     inbox.post(batch, origin.conversation, job)

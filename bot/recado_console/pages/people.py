@@ -6,52 +6,64 @@ from typing import NamedTuple
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from recado_console import amounts
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
 from recado_core.identity import groups, people, roles
 from recado_core.identity.ids import AccountId, AudienceId
 from recado_core.identity.people import Role
-from recado_core.oversight import audit, undo
+from recado_core.oversight import audit, model_health, undo
 from recado_core.settings.fields import parse_account
 from recado_core.spending import ledger, limits
 from recado_core.spending.ledger import EVERYONE, Period, dollars
 from recado_core.text.catalogue import label
 
 _PAGE = 50
-_AMOUNT = re.compile(r"\d{1,6}([.,]\d{1,4})?", re.ASCII)
 _GROUP = re.compile("telegram:-|matrix:!")
+_ROLES = {
+    "owner": "is now an owner",
+    "member": "is now a member",
+    "guest": "is now a guest, who can only write in groups",
+    "revoked": "no longer has access",
+    "ignored": "was not let in",
+}
 
 
 class Allowance(NamedTuple):
     spent: float
     limit: float | None
     changed: str  # what an owner set, as a form shows it
-
-
-def _as_typed(usd: float | None) -> str:
-    return "" if usd is None else f"{usd:.4f}".rstrip("0").rstrip(".")
+    stopped: bool
 
 
 async def _allowances(visit: Visit, audience: AudienceId, *, owner: bool) -> dict[str, Allowance]:
     store, day = visit.store, ledger.today(visit.settings)
     found = await limits.limits_on(store, visit.settings, audience, owner=owner)
-    own = {limit.period: limit.usd for limit in found if limit.audience == audience}
+    own = {limit.period: limit for limit in found if limit.audience == audience}
     return {
         period: Allowance(
             await ledger.spent(store, period, day, audience),
-            own.get(period),
-            _as_typed(await limits.changed_limit(store, audience, period)),
+            own[period].usd if period in own else None,
+            amounts.as_typed(await limits.changed_limit(store, audience, period)),
+            period in own and await model_health.has_stopped(store, visit.settings, own[period]),
         )
         for period in Period
     }
 
 
-async def show(visit: Visit) -> Response:
+async def show(visit: Visit, faults: dict[str, str] | None = None) -> Response:
+    """`faults` are by the name of a field in the form that was sent."""
     viewer, settings, skip = await Viewer.of(visit), visit.settings, visit.number("skip")
     shown = list(viewer.people.values())[skip : skip + _PAGE]
     role_of = {person.audience: people.role_in_groups(person, settings) for person in shown}
     return visit.page(
         "people",
+        400 if faults else 200,
+        faults=faults or {},
+        typed=visit.form,
+        faulty=(visit["audience"] or viewer.person.audience)
+        if faults and "account" not in faults
+        else "",
         viewer=viewer,
         people=shown,
         role_of=role_of,
@@ -68,27 +80,28 @@ async def show(visit: Visit) -> Response:
 
 async def set_role(visit: Visit) -> Response:
     viewer, batch = await Viewer.of(visit), visit.store.batch()
-    choice = visit.choice("role", *Role, "revoked", "ignored")
+    choice = visit.choice("role", *_ROLES)
     try:
         account = AccountId(parse_account(visit["account"]))
     except ValueError as error:
-        raise HTTPException(400, f"{error}.") from None
+        return await show(visit, {"account": f"{error}."})
     if _GROUP.match(account):
-        raise HTTPException(400, f"{account} is a group. Name a person's account.")
+        return await show(visit, {"account": "That is a group. Name a person's account."})
+    person = await roles.person_for(visit.store, account)
+    if people.is_configured_owner(person, visit.settings):
+        raise HTTPException(403, f"{person.name} is named as an owner in the server's settings.")
+    if choice == Role.OWNER and not visit["confirmed"]:
+        return visit.page("new_owner", person=person, account=account)
     if choice == "ignored":
         for knock in await roles.waiting(visit.store):
             if knock.sender.account == account:
                 roles.dismiss(batch, knock)
                 audit.note(batch, viewer.origin, "people", "ignored", account)
     else:
-        person = await roles.person_for(visit.store, account)
         role = None if choice == "revoked" else Role(choice)
-        try:
-            await roles.set_role(batch, visit.settings, person, role, viewer.origin)
-        except roles.FixedRole as error:
-            raise HTTPException(403, str(error)) from None
+        await roles.set_role(batch, visit.settings, person, role, viewer.origin)
     await batch.commit()
-    return visit.redirect("/people", "Saved.")
+    return visit.redirect("/people", f"{person.name} {_ROLES[choice]}.")
 
 
 async def set_group(visit: Visit) -> Response:
@@ -98,7 +111,7 @@ async def set_group(visit: Visit) -> Response:
     enabled = visit.choice("action", "enable", "disable") == "enable"
     await groups.set_enabled(batch, group, enabled, viewer.origin)
     await batch.commit()
-    return visit.redirect("/people", "Saved.")
+    return visit.redirect("/people", f"{viewer.name_of(group.id)} is {visit['action']}d.")
 
 
 async def set_budget(visit: Visit) -> Response:
@@ -106,11 +119,22 @@ async def set_budget(visit: Visit) -> Response:
     audience, origin = AudienceId(visit["audience"]) or viewer.person.audience, viewer.origin
     if audience not in (EVERYONE, *viewer.people, *viewer.groups):
         raise HTTPException(404, "There is no such person or group.")
+    name = "Everyone together" if audience == EVERYONE else viewer.name_of(audience)
+    if (person := viewer.people.get(audience)) and not people.role_of(person, visit.settings):
+        raise HTTPException(400, f"{name} has no private chat. Set their group's budget instead.")
+    wanted, faults, done = dict[Period, float | None](), dict[str, str](), []
     for period in Period:
-        if (typed := visit[period].strip(" $")) and not _AMOUNT.fullmatch(typed):
-            raise HTTPException(400, f"The limit for a {period} must be in dollars, such as 12.50.")
-        usd = float(typed.replace(",", ".")) if typed else None
+        # A field that was left as it was shown does not undo a change made elsewhere since.
+        if period in visit.form and visit[period] != visit.form.get(f"shown-{period}"):
+            try:
+                wanted[period] = amounts.parse(visit[period])
+            except ValueError as error:
+                faults[period] = str(error)
+    if faults:
+        return await show(visit, faults)
+    for period, usd in wanted.items():
         if usd != (before := await limits.changed_limit(visit.store, audience, period)):
+            done.append(f"{'the default' if usd is None else dollars(usd)} a {period}")
             limits.change(batch, origin, audience, period, usd)
             amount = "default" if before is None else dollars(before)
             change = undo.Change(
@@ -120,5 +144,8 @@ async def set_budget(visit: Visit) -> Response:
                 before={"audience": audience, "period": period, "usd": before},
             )
             undo.record(batch, change)
+    if not done:
+        return visit.unchanged("/people", f"{name}: the budget is as it was.", skip=visit["skip"])
     await batch.commit()
-    return visit.redirect("/people", "Saved. Undo takes it back.")
+    notice = f"{name} may now spend {' and '.join(done)}. Undo takes it back."
+    return visit.redirect("/people", notice, skip=visit["skip"])

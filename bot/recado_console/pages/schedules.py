@@ -1,5 +1,6 @@
 """Schedules: their page, and the JSON API."""
 
+from collections import Counter
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,19 +10,27 @@ from starlette.responses import JSONResponse, Response
 from recado_console.viewer import Viewer
 from recado_console.visit import Visit
 from recado_core.identity.access import asker_of
+from recado_core.process import clock
 from recado_core.schedules import changes, stored, wording
 from recado_core.schedules.schedule import Schedule
+from recado_core.text.markdown import shorten
 
 _PAGE = 100
-_NOTICES = {"pause": "Paused.", "resume": "Resumed.", "run": "It is running."}
+_NOTICES = {"pause": "Paused", "resume": "Resumed", "run": "Started an extra run"}
+_JUST_NOW_SECONDS = 60
 
 
 async def show(visit: Visit) -> Response:
-    found, skip = await stored.everything(visit.store), visit.number("skip")
+    every, skip = await stored.everything(visit.store), visit.number("skip")
+    found = [one for one in every if visit["kind"] in ("", one.kind)]
+    shown = found[skip : skip + _PAGE]
     return visit.page(
         "schedules",
         viewer=await Viewer.of(visit),
-        schedules=found[skip : skip + _PAGE],
+        schedules=shown,
+        barred={one.id for one in shown if not await _may_run(visit, one)},
+        kinds=Counter(one.kind for one in every),
+        kind=visit["kind"],
         wording=wording,
         count=len(found),
         skip=skip,
@@ -29,17 +38,30 @@ async def show(visit: Visit) -> Response:
     )
 
 
+async def _may_run(visit: Visit, schedule: Schedule) -> bool:
+    return await asker_of(visit.store, visit.settings, schedule.origin) is not None
+
+
+def _ran_unseen(visit: Visit, schedule: Schedule) -> bool:
+    """It has just run, and the page whose button was pressed did not show that."""
+    recently = clock.now() - (schedule.last_at or 0) < _JUST_NOW_SECONDS
+    return recently and visit["last"] not in ("", str(schedule.last_at))
+
+
 async def _change(visit: Visit, viewer: Viewer) -> Schedule:
     """Anyone's, since the owner pays for them all."""
     action, batch = visit.choice("action", *_NOTICES), visit.store.batch()
     if (schedule := await stored.get(visit.store, visit["id"])) is None:
-        raise HTTPException(404, "There is no such schedule.")
+        raise HTTPException(404, "There is no such schedule. It may have ended, or been deleted.")
     # The audit entry quotes the schedule, so it belongs to that audience: hidden, and erasable.
     by = viewer.origin.but(audience=schedule.origin.audience)
     if action != "run":
         schedule = (changes.pause if action == "pause" else changes.resume)(batch, schedule, by)
-    elif await asker_of(visit.store, visit.settings, schedule.origin) is None:
-        raise HTTPException(409, "Its creator has no access there now, so it cannot run.")
+    elif not await _may_run(visit, schedule):
+        who = viewer.who(schedule.origin)
+        raise HTTPException(409, f"{who} has no access now, so it cannot run.")
+    elif _ran_unseen(visit, schedule):
+        raise HTTPException(409, "It ran a moment ago, so it was not run again.")
     elif not await changes.run_now(batch, schedule, by):
         raise HTTPException(409, "Its last run has not ended.")
     await batch.commit()
@@ -47,8 +69,20 @@ async def _change(visit: Visit, viewer: Viewer) -> Schedule:
 
 
 async def change(visit: Visit) -> Response:
-    await _change(visit, await Viewer.of(visit))
-    return visit.redirect("/schedules", _NOTICES[visit["action"]], skip=visit["skip"])
+    viewer, here = await Viewer.of(visit), {"skip": visit["skip"], "kind": visit["kind"]}
+    try:
+        schedule = await _change(visit, viewer)
+    except HTTPException as refusal:
+        if refusal.status_code != 409:
+            raise
+        return visit.unchanged("/schedules", refusal.detail, **here)
+    name = f"a {schedule.kind} of {viewer.who(schedule.origin)}"
+    if viewer.sees(schedule.origin):
+        name = f"“{shorten(wording.title(schedule, 'en'), 100)}”"
+    notice = f"{_NOTICES[visit['action']]}: {name}."
+    if visit["action"] == "run" and not (schedule.repeats or schedule.paused):
+        notice += " It will still run at its time."
+    return visit.redirect("/schedules", notice, **here)
 
 
 def _as_json(viewer: Viewer, schedule: Schedule) -> dict[str, Any]:

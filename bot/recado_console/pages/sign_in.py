@@ -24,13 +24,13 @@ async def with_token(visit: Visit) -> Response:
 
 
 async def _admit(visit: Visit, how: str) -> Response:
-    response, session = visit.redirect("/"), await sessions.begin(visit.store, visit.settings, how)
+    response, session = visit.from_sign_in(), await sessions.begin(visit.store, visit.settings, how)
     visit.set_cookie(response, visit.cookie, session, sessions.SESSION_SECONDS)
     return response
 
 
 async def sign_out(visit: Visit) -> Response:
-    await sessions.end(visit.store, visit.settings, visit.session)
+    await sessions.end_all(visit.store)
     response = visit.redirect("/sign-in")
     visit.set_cookie(response, visit.cookie, "", 0)
     return response

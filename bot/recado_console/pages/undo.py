@@ -25,11 +25,12 @@ async def carry_out(visit: Visit) -> Response:
         async with visit.resources.leases.hold(workspace_lease(origin.audience)) as lease:
             found = await undoing.latest(visit.resources, origin, viewer.asker)
             if found is None or found.fingerprint != visit["fingerprint"]:
-                raise HTTPException(409, "Something changed meanwhile, so nothing was undone.")
+                stale = "That has changed, or is already undone. Nothing was undone now."
+                return visit.unchanged("/undo", stale, of=visit["of"])
             await found.carry_out(batch := lease.batch())
             await batch.commit()
     except LeaseTaken:
         raise HTTPException(409, "The workspace is being changed. Try again soon.") from None
     except OSError as error:
         raise HTTPException(500, f"Could not undo all of it: {error.strerror}.") from None
-    return visit.redirect("/undo", "Undone.", of=visit["of"])
+    return visit.redirect("/undo", f"Undone. {'; '.join(found.lines(warn=False))}", of=visit["of"])

@@ -47,13 +47,17 @@ async def show_draft(visit: Visit) -> Response:
 
 async def settle_draft(visit: Visit) -> Response:
     require_unlocked(visit)
-    draft, batch, by = await _draft(visit), visit.store.batch(), (await Viewer.of(visit)).origin
+    await prompt_versions.to_replace(batch := visit.store.batch())
+    if await prompt_versions.draft(visit.store) is None:
+        return visit.unchanged("/editor", "That draft was already published or discarded.")
+    draft, by = await _draft(visit), (await Viewer.of(visit)).origin
     if visit["saved"] != str(draft.at):
         raise HTTPException(409, "The draft has changed since you saw it. Look at it again.")
     prompt_versions.discard_draft(batch)
     if visit.choice("action", "publish", "discard") == "publish":
         number = (await prompt_versions.publish(batch, by, draft)).number
-        notice = f"Version {number} is published. It is used from the next turn."
+        note = f": “{draft.note}”" if draft.note else ""
+        notice = f"Version {number} is published{note}. It is used from the next turn."
     else:
         audit.note(batch, by, "settings", "draft discarded")
         notice = "The draft is discarded."
@@ -79,6 +83,9 @@ async def show(visit: Visit) -> Response:
 async def roll_back(visit: Visit) -> Response:
     require_unlocked(visit)
     old, batch, by = await _archived(visit), visit.store.batch(), (await Viewer.of(visit)).origin
+    if visit["over"] not in ("", str(now := (await prompt_versions.published(visit.store)).number)):
+        stale = f"Version {now} was published after you opened that page, so nothing was done."
+        return visit.unchanged("/editor", stale)
     name = f"version {old.number}" if old.number else "the built-in version"
     new = await prompt_versions.publish(batch, by, old.but(note=f"Rolled back to {name}"))
     await batch.commit()

@@ -1,10 +1,13 @@
-// Pages work without this. It keeps the chat and the browser's view live.
+// Pages work without this. It keeps them live, and sends a form only once.
 "use strict";
 
 const SCRIPTED = { "X-Console-Script": "1" };
 const live = document.querySelector("[data-live]");
 const trouble = document.getElementById("trouble");
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const menu = document.getElementById("menu");
+const onPhone = matchMedia("(pointer: coarse), (max-width: 860px)");
+const SECOND_CLICK_MS = 500;
 let wake = () => {};
 
 function tell(problem) {
@@ -16,7 +19,7 @@ async function ask(url, options) {
   const response = await fetch(url, { headers: SCRIPTED, ...options }).catch(() => null);
   if (response?.ok) return response;
   const refusal = await response?.json().catch(() => null);
-  throw new Error(refusal?.error ?? "The console cannot be reached.");
+  throw new Error(refusal?.error ?? "The console cannot be reached, so this page may be out of date.");
 }
 
 async function redraw(url) {
@@ -47,6 +50,7 @@ async function retake(picture) {
 
 async function keepLive() {
   const url = new URL(live.dataset.live, location.href);
+  const every = Number(live.dataset.every ?? 1000);
   live.scrollTop = live.scrollHeight;
   for (let failed = false; ; ) {
     const woken = new Promise((resolve) => (wake = resolve));
@@ -61,15 +65,41 @@ async function keepLive() {
         tell(error.message);
       }
     }
-    await Promise.race([woken, pause(live.querySelector("[data-busy]") ? 200 : 1000)]);
+    await Promise.race([woken, pause(live.querySelector("[data-busy]") ? 200 : every)]);
+  }
+}
+
+async function keepCounting() {
+  const title = document.title;
+  for (let failed = false; ; await pause(2000)) {
+    try {
+      const count = await (await ask(menu.dataset.counted)).json();
+      for (const one of document.querySelectorAll("[data-count]")) one.textContent = count;
+      for (const one of document.querySelectorAll("[data-count], [data-while-waiting]")) one.hidden = !count;
+      document.title = count ? `(${count}) ${title}` : title;
+      if (failed) tell("");
+      failed = false;
+    } catch (error) {
+      failed = true;
+      tell(error.message);
+    }
   }
 }
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
-  if (!form.classList.contains("in-place")) return;
+  if (form.method !== "post") return;
+  // The composer is emptied at once, so it needs no other guard, and the next message need not wait.
+  const composer = form.classList.contains("composer");
+  if (composer ? !form.elements.text.value.trim() : form.ariaBusy) return event.preventDefault();
+  if (!composer) form.ariaBusy = "true";
+  if (!form.classList.contains("in-place")) {
+    // If the page does not come, it can be sent again. The server acts on it once.
+    return setTimeout(() => (form.ariaBusy = null), 10_000);
+  }
   event.preventDefault();
   const body = new URLSearchParams(new FormData(form, event.submitter));
+  body.delete("page"); // the same words, or the same button, may be meant twice
   form.reset();
   try {
     await ask(form.action, { method: "POST", body });
@@ -80,10 +110,22 @@ document.addEventListener("submit", async (event) => {
     tell(error.message);
   }
   wake();
+  await pause(SECOND_CLICK_MS);
+  form.ariaBusy = null;
 });
 
+// A page that comes back from the browser's history says what was true then.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+// A picture takes its room only once it has loaded.
+live?.addEventListener("load", (event) => {
+  const behind = live.scrollHeight - live.scrollTop - live.clientHeight;
+  if (behind < event.target.height + 80) live.scrollTop = live.scrollHeight;
+}, true);
+
 document.querySelector(".composer textarea")?.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {
+  // A phone has no Shift+Enter, so there Enter starts a new line.
+  if (event.key === "Enter" && !onPhone.matches && !event.shiftKey && !event.isComposing) {
     event.preventDefault();
     event.target.form.requestSubmit();
   }
@@ -95,5 +137,5 @@ document.querySelector("[data-back]")?.addEventListener("click", (event) => {
   history.back();
 });
 
-document.querySelector("aside [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+keepCounting();
 if (live) keepLive();

@@ -27,7 +27,7 @@ MOST_WAITING = 100
 KEPT = 100
 _EVENTS = "console:events"
 _SCREEN_SECONDS = 30 * 86_400
-_FILE_SECONDS = 86_400
+FILE_SECONDS = 86_400
 
 
 class Line(Record):
@@ -95,7 +95,7 @@ async def add(batch: Batch, chat: Chat, new: Line, content: bytes | None = None)
             remove(batch, chat, old.id)
     put(batch, chat, new)
     if content is not None:
-        batch.add("SET", _file(new.id), base64.b64encode(content), "EX", _FILE_SECONDS)
+        batch.add("SET", _file(new.id), base64.b64encode(content), "EX", FILE_SECONDS)
 
 
 def put(batch: Batch, chat: Chat, shown: Line) -> None:

@@ -179,6 +179,10 @@ async def pending(store: Store, audience: AudienceId | None = None) -> list[Appr
     return sorted(found, key=lambda approval: approval.expires_at)
 
 
+async def count_pending(store: Store) -> int:
+    return int(await store.redis.zcard(_PENDING))
+
+
 async def close_unanswered(store: Store, approval: str, state: State) -> bool:
     """Expire or cancel an approval. False if it had been decided."""
     found = await get(store, approval)

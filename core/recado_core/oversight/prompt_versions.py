@@ -46,6 +46,14 @@ async def on_trial(store: Store) -> PromptVersion:
     return _load(drafted or current)
 
 
+async def to_replace(batch: Batch) -> PromptVersion:
+    """What `on_trial` gives. `batch` is refused if another is saved or published meanwhile."""
+    drafted, current = await batch.store.redis.mget(_DRAFT, _PUBLISHED)
+    batch.require("GET", _DRAFT, equals=drafted)
+    batch.require("GET", _PUBLISHED, equals=current)
+    return _load(drafted or current)
+
+
 async def draft(store: Store) -> PromptVersion | None:
     stored = await store.redis.get(_DRAFT)
     return PromptVersion.load(stored) if stored else None

@@ -91,7 +91,9 @@ async def run_now(batch: Batch, schedule: Schedule, by: Origin | None = None) ->
     """
     if await is_running(batch.store, schedule):
         return False
-    audit.note(batch, by, "settings", f"{schedule.kind} run", schedule.id)
+    audit.note(
+        batch, by, "settings", f"{schedule.kind} run", f"{schedule.id}\n{schedule.text}".strip()
+    )
     enqueue(batch, stored.save(batch, schedule.but(last_at=clock.now())), asked=True)
     return True
 

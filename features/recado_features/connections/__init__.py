@@ -6,6 +6,7 @@ from recado_core.connections.settings import ConnectionSettings
 from recado_core.feature import Feature
 from recado_core.handlers import JobType, NoArguments
 from recado_core.storage.records import Value
+from recado_features.connections import page
 
 
 class SigningIn(Value):
@@ -22,5 +23,9 @@ class SigningIn(Value):
 SIGN_IN = JobType("connections.sign_in", SigningIn)
 CHECK = JobType("connections.check", NoArguments)
 FEATURE = Feature(
-    "connections", about=__doc__, settings=ConnectionSettings, jobs=[CONNECT, SIGN_IN, CHECK, FILE]
+    "connections",
+    about=__doc__,
+    settings=ConnectionSettings,
+    jobs=[CONNECT, SIGN_IN, CHECK, FILE],
+    pages=[page.PAGE],
 )

@@ -4,7 +4,7 @@ from recado_core.brief import BriefSection
 from recado_core.feature import Feature
 from recado_core.handlers import Command
 from recado_core.identity.people import Role
-from recado_features.lists import data
+from recado_features.lists import data, page
 
 SHOW = Command("lists", Role.GUEST, order=125)
 DUE = BriefSection(name="due", icon="📝", order=300, in_groups=True)
@@ -15,4 +15,5 @@ FEATURE = Feature(
     commands=[SHOW],
     jobs=[data.UNDO, data.SHARED],
     brief=[DUE],
+    pages=[page.PAGE],
 )

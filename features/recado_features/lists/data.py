@@ -91,9 +91,7 @@ async def behind(batch: Batch, joined: Joined) -> tuple[Items[Checklist], Checkl
     return None
 
 
-async def _joined_by(
-    batch: Batch, audience: AudienceId
-) -> list[tuple[Items[Checklist], Checklist]]:
+async def joined_by(batch: Batch, audience: AudienceId) -> list[tuple[Items[Checklist], Checklist]]:
     found = [await behind(batch, one) for one in await JOINED.of(batch.store, audience)]
     return [one for one in found if one and one[0].audience != audience]
 
@@ -113,7 +111,7 @@ class _Lists(Collection[Checklist]):
     async def _forget(self, event: Forgetting) -> None:
         own = Items(self, event.batch, event.audience, event.origin.account)
         every = [(own, one) for one in await own.all()]
-        for items, one in every + await _joined_by(event.batch, event.audience):
+        for items, one in every + await joined_by(event.batch, event.audience):
             whole = event.names(one.name)
             # From another's list, only what they themselves added.
             gone = [
@@ -157,7 +155,7 @@ class _Lists(Collection[Checklist]):
                 target.put(new.but(entries=going, account=whose[going[0]]))
 
     async def _export(self, event: Exporting) -> Rows:
-        joined = [one.but(members=()) for _, one in await _joined_by(event.batch, event.audience)]
+        joined = [one.but(members=()) for _, one in await joined_by(event.batch, event.audience)]
         every = await self.of(event.store, event.audience) + joined
         return [row for one in every for row in _rows(one)]
 
