@@ -217,6 +217,8 @@ async def admit(
         return None
     person = known or await people.register(batch.store, person)
     person = await people.follow_name(batch.store, person, event.sender, event.chat)
+    if isinstance(event, Incoming) and not Typed.parse(event.text):
+        person = await people.follow_language(batch.store, person, event.sender, event.text)
     people.require_unchanged(batch, person)
     origin = Origin(
         account=event.sender.account,
@@ -224,7 +226,7 @@ async def admit(
         audience=group.id if group else person.audience,
         chat=event.chat,
         name=event.sender.name,
-        language=person.language or language_of(event.sender.language),
+        language=person.speaks or language_of(event.sender.language),
         message_id=event.message_id,
     )
     contacts.note(batch, origin)

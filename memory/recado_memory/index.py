@@ -89,7 +89,7 @@ class Index:
         if row == len(self._columns):
             self._columns = np.concatenate([self._columns, np.zeros(row or 1, _COLUMNS)])
         terms, length = words.terms(memory.wording)
-        for term, count in Counter(terms + words.date_terms(memory.at)).items():
+        for term, count in Counter(terms + words.date_terms(memory.at, memory.wording)).items():
             self._postings[term].extend((row, count))
         self._columns[row] = (
             True,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from recado_core.text import urls
-from recado_core.text.catalogue import typed
+from recado_core.text.spotting import typed_in
 from recado_memory import words
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;。])\s+|\n+")
@@ -31,7 +31,7 @@ def is_among(word: str, others: Collection[str]) -> bool:
 
 def gist(text: str) -> list[str]:
     """Its words, less those that only frame a note, such as "remember" or "the user"."""
-    framing = {*typed("dictation"), *typed("framing")}
+    framing = {*typed_in("dictation", text), *typed_in("framing", text)}
     return [word for word in words.content_words(text[:_LONGEST]) if word not in framing]
 
 
@@ -49,7 +49,7 @@ def added_by(text: str, *sources: str) -> list[str]:
 def has_any(text: str, key: str) -> bool:
     """Whether it has a word or a phrase of the list `typed_KEY`."""
     line = f" {' '.join(words.words(text[:_LONGEST]))} "
-    return any(f" {' '.join(words.words(phrase))} " in line for phrase in typed(key))
+    return any(f" {' '.join(words.words(phrase))} " in line for phrase in typed_in(key, text))
 
 
 def statements(said: str) -> list[str]:
@@ -64,14 +64,15 @@ def statements(said: str) -> list[str]:
 
 
 def _asks(sentence: str) -> bool:
-    first = " ".join([word for word in words.words(sentence) if word not in typed("framing")][:1])
-    return has_any(first, "asking") or has_any(sentence, "wondering")
+    framing = typed_in("framing", sentence)
+    first = next((word for word in words.words(sentence) if word not in framing), "")
+    return first in typed_in("asking", sentence) or has_any(sentence, "wondering")
 
 
 def dictated(sentence: str) -> str:
     """What follows "remember that", or all of it."""
-    verbs = "|".join(map(re.escape, typed("dictation")))
-    joints = "|".join(map(re.escape, typed("dictation_joints")))
+    verbs = "|".join(map(re.escape, typed_in("dictation", sentence)))
+    joints = "|".join(map(re.escape, typed_in("dictation_joints", sentence)))
     found = re.search(rf"(?is)\b(?:{verbs})\b[\s,:]*(?:(?:{joints})\b[\s,:]*)?(\w.+)", sentence)
     return found[1].rstrip("?") if found else sentence
 
@@ -95,6 +96,8 @@ def supports(said: str, note: str, also: Iterable[str] = ()) -> bool:
 
 
 def clauses_of(text: str) -> list[str]:
-    joints = "|".join(map(re.escape, typed("joints")))
-    parts = re.split(rf"(?i)[,;\n]\s|\n|(?<=[.!?])\s|\b(?:{joints})\b", text[:_LONGEST])
+    joints = "|".join(map(re.escape, typed_in("joints", text)))
+    parts = re.split(
+        rf"(?i)[,;\n]\s|\n|(?<=[.!?])\s|(?<![\w-])(?:{joints})(?![\w-])", text[:_LONGEST]
+    )
     return [part.strip() for part in parts if words.words(part)]

@@ -24,8 +24,8 @@ class Topic(Value):
     def named(cls, text: str) -> "Topic":
         """Every word counts. A common or tiny one, as in "Will Smith" or "vitamin D", counts only
         beside its neighbour, since it is in most texts somewhere."""
-        typed = words.words(text)
-        weak = [word in words.stop_words() or len(word) < 2 or word.isdecimal() for word in typed]
+        common = words.stop_words(typed := words.words(text))
+        weak = [word in common or len(word) < 2 or word.isdecimal() for word in typed]
         singular = list(map(_singular, typed))
         pairs = [n for n in range(len(typed) - 1) if weak[n] or weak[n + 1]]
         return cls(

@@ -20,6 +20,8 @@ _one_at_a_time = threading.Lock()
 class _Language:
     def __init__(self, code: str, mark: str) -> None:
         self.stop_words = frozenset(words(entry("recall_stop_words", code)))
+        # Such as the German "die" and the French "son": they never tell a text's language.
+        self.shared_words = frozenset(words(entry("recall_shared_words", code)))
         self.months = [
             words(get_month_names(locale=code, context="stand-alone")[n])[0] for n in range(1, 13)
         ]
@@ -27,9 +29,16 @@ class _Language:
         self._stemmer = Stemmer.Stemmer(entry("recall_stemmer", code), 0)
         lines = map(str.split, entry("recall_irregular", code).split(","))
         self._irregular = {form: forms[0] for forms in lines for form in forms[1:]}
+        endings = filter(None, map(str.split, entry("recall_endings", code).split(",")))
+        self._endings = {pair[0]: pair[1] for pair in endings}
+        self._bare_endings = tuple(self._endings)
 
     def stem(self, word: str) -> str:
-        return self._mark + str(self._stemmer.stemWord(self._irregular.get(word, word)))
+        word = self._irregular.get(word, word)
+        if word.endswith(self._bare_endings):  # the stemmer needs the accents that `words` took
+            bare = next(filter(word.endswith, self._bare_endings))
+            word = word.removesuffix(bare) + self._endings[bare]
+        return self._mark + str(self._stemmer.stemWord(word))
 
 
 @functools.cache
@@ -37,9 +46,23 @@ def _languages() -> list[_Language]:
     return [_Language(code, f"{code}~" * bool(n)) for n, code in enumerate(languages())]
 
 
+def _likeliest(found: list[str]) -> tuple[int, ...]:
+    """The languages with most stop words among these, by number. Empty if there is none."""
+    votes = [len(language.stop_words.intersection(found)) for language in _languages()]
+    most = max(votes)
+    return tuple(n for n, count in enumerate(votes) if count == most) if most else ()
+
+
 @functools.cache
-def stop_words() -> frozenset[str]:
-    return frozenset().union(*(language.stop_words for language in _languages()))
+def _common(likeliest: tuple[int, ...]) -> frozenset[str]:
+    known = _languages()
+    shared = () if 0 in likeliest else (known[n].shared_words for n in likeliest)
+    return known[0].stop_words.union(*(known[n].stop_words for n in likeliest), *shared)
+
+
+def stop_words(found: list[str]) -> frozenset[str]:
+    """Those of the fallback, and of the language that these words are in."""
+    return _common(_likeliest(found))
 
 
 def words(text: str) -> list[str]:
@@ -53,8 +76,8 @@ def words(text: str) -> list[str]:
 
 
 def content_words(text: str) -> list[str]:
-    common = stop_words()
-    return [word for word in words(text) if word not in common]
+    common = stop_words(found := words(text))
+    return [word for word in found if word not in common]
 
 
 @functools.lru_cache(20_000)
@@ -67,17 +90,18 @@ def stems(word: str) -> tuple[str, ...]:
 
 def terms(text: str) -> tuple[list[str], int]:
     """What to index a text under, and its length in words. Its language picks the stems."""
-    found, common = words(text), stop_words()
-    votes = [sum(word in language.stop_words for word in found) for language in _languages()]
-    likeliest = [n for n, count in enumerate(votes) if count == max(votes)]
+    likeliest = _likeliest(found := words(text))
+    common, chosen = _common(likeliest), likeliest or range(len(_languages()))
     content = [word for word in found if word not in common]
-    return [stems(word)[n] for word in content for n in likeliest], len(content)
+    return [stems(word)[n] for word in content for n in chosen], len(content)
 
 
-def date_terms(at: float) -> list[str]:
-    day = datetime.fromtimestamp(at, UTC)
-    months = (language.months[day.month - 1] for language in _languages())
-    return [stems(word)[0] for word in (str(day.day), *months, str(day.year))]
+def date_terms(at: float, text: str) -> list[str]:
+    """The month is named in the text's language, so that "Mars" finds no English note of March."""
+    day, likeliest = datetime.fromtimestamp(at, UTC), _likeliest(words(text))
+    chosen = (0,) if 0 in likeliest else (0, *likeliest)
+    months = (stems(_languages()[n].months[day.month - 1])[n] for n in chosen)
+    return [str(day.day), *months, str(day.year)]
 
 
 @functools.cache
@@ -93,4 +117,4 @@ def tells_when(text: str) -> bool:
 def names(text: str) -> frozenset[str]:
     """The capitalised words: mostly people, places and things."""
     capitalised = (word for word in re.findall(r"\w{2,}", text) if word[0].isupper())
-    return frozenset(content_words(" ".join(capitalised)))
+    return frozenset(words(" ".join(capitalised))) - stop_words(words(text))

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from recado_core.text.catalogue import languages
 from tests.standins.model import say
 from tests.standins.telegram import USERNAME
 from tests.support.waiting import until
@@ -14,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("recado")
 async def test_help_and_the_menu_list_the_commands(model, telegram, ada):
     await ada.asks("/start", "I am Recado")
     listing = (await ada.asks(f"/HELP@{USERNAME} all", "/new")).text
-    await until(lambda: len(telegram.commands) == 2)
+    await until(lambda: len(telegram.commands) == len(languages()))
     menu = [entry["command"] for entry in telegram.commands["es"]]
     for name in "start help new stop status approve deny timezone language".split():  # noqa: SIM905
         assert name in menu

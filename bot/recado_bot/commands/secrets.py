@@ -49,7 +49,7 @@ async def takes(request: Request) -> bool:
         or (given.url and given.password and is_whole)
     ):
         whole = said
-    elif start and said and not _is_talk(said):
+    elif start and said and not _is_talk(said, request.origin.language):
         whole = f"{start} {said}"
     else:
         return False
@@ -60,10 +60,12 @@ async def takes(request: Request) -> bool:
     return True
 
 
-def _is_talk(said: str) -> bool:
+def _is_talk(said: str, language: str) -> bool:
     """A password was asked for, and may be several words. So in doubt, it is one."""
     words = [plain(word).strip(".,!¡¿") for word in said.split()]
-    openings = {*typed("question_words"), *typed("errand"), *typed("small_talk")}
+    openings = {
+        word for key in ("question_words", "errand", "small_talk") for word in typed(key, language)
+    }
     asks = len(words) > 1 and said.endswith("?")
     return asks or len(words) > _LONGEST_PHRASE or "\n" in said or words[0] in openings
 

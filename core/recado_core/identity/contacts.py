@@ -89,7 +89,7 @@ async def reach(
         audience=person.audience,
         chat=last.chat,
         name=person.name,
-        language=person.language or last.language,
+        language=person.speaks or last.language,
     )
 
 
@@ -102,7 +102,7 @@ async def owners(store: Store, settings: Settings) -> list[Origin]:
 async def owners_on(store: Store, settings: Settings, platform: str) -> dict[str, str]:
     """The language of each owner who has written on one app, by the id of their chat there."""
     return {
-        contact.chat.id: person.language or contact.language
+        contact.chat.id: person.speaks or contact.language
         for person in await _every_owner(store, settings)
         for stored in await store.redis.hmget(_CONTACTS, person.accounts)
         if stored and (contact := _Contact.load(stored)).chat.platform == platform

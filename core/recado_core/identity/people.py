@@ -11,6 +11,8 @@ from recado_core.settings import Settings
 from recado_core.storage.declared import Backup, Because, Data, Exporting, Rows
 from recado_core.storage.records import Record, Text
 from recado_core.storage.store import Batch, Conflict, Store
+from recado_core.text.catalogue import language_of
+from recado_core.text.spotting import written_in
 
 _PEOPLE = "people"  # person id -> Person
 _ACCOUNTS = "accounts"  # account -> person id
@@ -33,7 +35,8 @@ class Person(Record):
     called: Text | None = None  # what they asked to be called; `name` is their app's
     town: Text | None = None  # as `places.find_town` finds it
     timezone: str | None = None
-    language: str | None = None  # None follows their app
+    language: str | None = None  # the one that they chose
+    writes_in: str | None = None  # the one last seen in their messages, once it was not their app's
     # What an owner decided, with None for revoked. It is by account, so that an unlink divides it.
     grants: dict[AccountId, Role | None] = Field(default_factory=dict)
     revision: int = 0  # how often this record has been saved
@@ -42,6 +45,11 @@ class Person(Record):
     def audience(self) -> AudienceId:
         """Where everything that they do in private is kept."""
         return AudienceId(self.id)
+
+    @property
+    def speaks(self) -> str | None:
+        """The language for our own messages. None follows their app."""
+        return self.language or self.writes_in
 
     def zone(self, settings: Settings) -> ZoneInfo:
         return ZoneInfo(self.timezone or settings.timezone)
@@ -123,6 +131,15 @@ async def follow_name(store: Store, person: Person, sender: Sender, chat: Chat) 
     renamed = save(batch := store.batch(), person.but(name=sender.name))
     await batch.commit()
     return renamed
+
+
+async def follow_language(store: Store, person: Person, sender: Sender, said: str) -> Person:
+    """Keep the language that they write in, where `said` plainly shows it. Raises `Conflict`."""
+    if written_in(said) in (None, person.writes_in or language_of(sender.language)):
+        return person
+    changed = save(batch := store.batch(), person.but(writes_in=written_in(said)))
+    await batch.commit()
+    return changed
 
 
 def require_unchanged(batch: Batch, person: Person) -> None:

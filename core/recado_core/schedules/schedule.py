@@ -90,7 +90,7 @@ class Schedule(Record):
 
     def for_person(self, creator: Person, settings: Settings) -> Self:
         """With its creator as they are now."""
-        language = creator.language or self.origin.language
+        language = creator.speaks or self.origin.language
         origin = self.origin.but(person=creator.id, language=language)
         return self.but(origin=origin).in_zone(creator.zone(settings).key)
 

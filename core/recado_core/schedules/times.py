@@ -1,6 +1,7 @@
 """Times, days and dates as people type them, in any of our languages."""
 
 import contextlib
+import functools
 import re
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -44,15 +45,31 @@ def same_time_tomorrow(moment: float, zone: ZoneInfo) -> float:
     return datetime.combine(tomorrow, datetime.fromtimestamp(moment, zone).time(), zone).timestamp()
 
 
-def _day(name: str) -> int | None:
+@functools.cache
+def _day_names() -> dict[str, int]:
+    """A day may have several forms, with commas between them."""
     weeks = (entry("typed_days_from_sunday", language) for language in languages())
-    days = (n for week in weeks for n, day in enumerate(week) if plain(day).startswith(name))
-    return next(days, None) if len(name) >= 3 else None
+    return {
+        plain(form): n for week in weeks for n, day in enumerate(week) for form in day.split(",")
+    }
+
+
+def _day(name: str) -> int | None:
+    names, name = _day_names(), name.rstrip(".")
+    begun = (n for form, n in names.items() if len(name) >= 3 and form.startswith(name))
+    return names.get(name, next(begun, None))
+
+
+def _unhyphenated(typed: str) -> str:
+    """The hyphen of "sexta-feira" marks no range."""
+    for name in sorted((name for name in _day_names() if "-" in name), key=len, reverse=True):
+        typed = typed.replace(name, name.partition("-")[0])
+    return typed
 
 
 def parse_days(given: str) -> str:
     """`weekdays`, `mon-fri` or `tuesday and friday`, as cron's last field. Raises `BadSchedule`."""
-    typed = re.sub(r" ?- ?", "-", plain(given))
+    typed = _unhyphenated(re.sub(r" ?- ?", "-", plain(given)))
     for key, days_meant in _SETS_OF_DAYS.items():
         typed = re.sub(rf"\b(?:{_any_of(key)})\b", days_meant, typed)
     days: set[int] = set()
@@ -70,7 +87,7 @@ def parse_days(given: str) -> str:
 def parse_moment(given: str, now: datetime) -> datetime:
     """ISO 8601, or a time after an optional date, weekday or "tomorrow". It is in the zone of
     `now` unless it has an offset. Raises `BadSchedule`."""
-    typed = plain(given)
+    typed = _unhyphenated(plain(given))
     if re.match(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d", typed):
         with contextlib.suppress(ValueError):  # it may yet be 2027-01-05 07:30pm
             moment = datetime.fromisoformat(typed.upper())

@@ -1,4 +1,4 @@
-"""The names of months and weekdays, in every language that Recado has."""
+"""The names of months and weekdays, in the languages given, or else in all that Recado has."""
 
 import functools
 
@@ -6,13 +6,13 @@ from recado_core.text.catalogue import languages, plain
 
 
 @functools.cache
-def months() -> dict[str, int]:
+def months(among: tuple[str, ...] = ()) -> dict[str, int]:
     """Whole and short, as `plain` gives them."""
     from babel.dates import get_month_names
 
     found = {
         plain(name).rstrip("."): number
-        for language in reversed(languages())
+        for language in reversed(among or languages())
         for width in ("abbreviated", "wide")
         for context in ("format", "stand-alone")
         for number, name in get_month_names(width, context, language).items()
@@ -21,12 +21,12 @@ def months() -> dict[str, int]:
 
 
 @functools.cache
-def weekdays() -> dict[str, int]:
+def weekdays(among: tuple[str, ...] = ()) -> dict[str, int]:
     """Only whole names. Monday is 0."""
     from babel.dates import get_day_names
 
     return {
         plain(name).partition("-")[0]: number
-        for language in reversed(languages())
+        for language in reversed(among or languages())
         for number, name in get_day_names("wide", locale=language).items()
     }

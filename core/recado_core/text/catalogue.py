@@ -1,12 +1,14 @@
 """Every word that a person reads or types. A language is a set of files, and nothing else.
 
 An entry is a message; a table of messages by plural form, chosen by `count`; or a list of words.
+The forms are Unicode's. A table may add `1`, for where "one" also covers 21, as in Russian.
 """
 
 import functools
 import tomllib
 import unicodedata
 from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -50,8 +52,9 @@ def label(key: str, language: str, /, **values: object) -> str:
     if isinstance(template := entry(key, language), dict):
         from babel import Locale
 
-        form = Locale.parse(language).plural_form(float(str(values["count"]).replace("\\", "")))
-        template = template.get(form) or template["other"]
+        count = Decimal(str(values["count"]).replace("\\", ""))
+        form = Locale.parse(language).plural_form(count)
+        template = template.get(str(count)) or template.get(form) or template["other"]
     return str(template.format(**values))
 
 
@@ -80,15 +83,20 @@ def plain(given: str) -> str:
 
 
 @functools.cache
+def typed_by(key: str, chosen: tuple[str, ...]) -> tuple[str, ...]:
+    """The words of the list `typed_KEY`, in these languages."""
+    return tuple(
+        dict.fromkeys(plain(word) for one in chosen for word in entry(f"typed_{key}", one))
+    )
+
+
 def typed(key: str, language: str | None = None) -> tuple[str, ...]:
     """The words of the list `typed_KEY`, in every language.
 
     Name one where a word could mean something else in another. The fallback's always count.
+    To look for them in a sentence, use `spotting.typed_in`.
     """
-    chosen = dict.fromkeys((FALLBACK, language)) if language else languages()
-    return tuple(
-        dict.fromkeys(plain(word) for one in chosen for word in entry(f"typed_{key}", one))
-    )
+    return typed_by(key, (FALLBACK, language) if language else languages())
 
 
 def means(key: str, given: str, language: str | None = None) -> bool:

@@ -33,10 +33,21 @@ class Outcome:
     changed: set[str] = field(default_factory=set)
 
 
+def own_names() -> str:
+    return ", ".join(entry("typed_language_names", code)[0] for code in languages())
+
+
 def language_named(given: str) -> str | None:
     name = plain(given).replace("_", "-").partition("-")[0]
-    names = {code: [code, *map(plain, entry("typed_language_names", code))] for code in languages()}
-    return next((code for code, known in names.items() if name in known), None)
+    return next((code for code in languages() if name in _names_of(code)), None)
+
+
+def _names_of(code: str) -> set[str]:
+    """In itself, and in each of the others: Deutsch, German, немецкий."""
+    from babel import Locale
+
+    abroad = (Locale.parse(other).languages[code] for other in languages())
+    return {code, *map(plain, (*entry("typed_language_names", code), *abroad))}
 
 
 async def change(scope: Scope, wanted: Wanted) -> Outcome:
@@ -49,7 +60,9 @@ async def change(scope: Scope, wanted: Wanted) -> Outcome:
         outcome.said.append(text("language_set", code))
     elif wanted.language:
         outcome.problems.append(
-            text("language_unknown", language, given=shorten(wanted.language, 60))
+            text(
+                "language_unknown", language, given=shorten(wanted.language, 60), names=own_names()
+            )
         )
     if wanted.name and (name := shorten(wanted.name, 60)):
         person = person.but(called=name)

@@ -7,7 +7,7 @@ from recado_core.identity import people, profile
 from recado_core.identity.profile import Wanted
 from recado_core.schedules import changes
 from recado_features.preferences import LANGUAGE, TIMEZONE, UNDO, Before
-from recado_features.preferences.changing import Outcome, change
+from recado_features.preferences.changing import Outcome, change, own_names
 from recado_workers.runtime.jobs import JobContext, handles
 
 
@@ -37,7 +37,7 @@ async def timezone(ctx: JobContext) -> None:
 async def language(ctx: JobContext) -> None:
     if ctx.job.text.strip():
         return _tell(ctx, await change(ctx, Wanted(language=ctx.job.text)))
-    ctx.say("language_is")
+    ctx.say("language_is", names=own_names())
 
 
 @handles(profile.SET)

@@ -37,6 +37,7 @@ async def link(ctx: JobContext, so_far: links.Tries) -> None:
         town=target.town if target.timezone else source.town,
         timezone=target.timezone or source.timezone,
         language=target.language or source.language,
+        writes_in=target.writes_in or source.writes_in,
     )
     batch, accounts = locked.lease.batch(), ", ".join(joined.accounts)
     people.remove(batch, source)

@@ -1,6 +1,6 @@
 """Whether the tools' own confirmations end a turn, so that no model call only says "OK"."""
 
-from recado_core.text.catalogue import typed
+from recado_core.text.spotting import typed_in
 from recado_core.transcript import Mark
 from recado_memory import own_words, words
 from recado_tools.registry import all_tools
@@ -56,15 +56,17 @@ def _only_found_what_to_act_on(turn: Turn) -> bool:
 
 
 def _subject(clause: str) -> list[str]:
-    how = {*typed("errand"), *typed("times"), *typed("small_talk")}
+    how = {word for key in ("errand", "times", "small_talk") for word in typed_in(key, clause)}
     return [word for word in own_words.gist(clause) if word not in how and not word[0].isdigit()]
 
 
 def _is_covered(clause: str, done: set[str]) -> bool:
-    if words.words(clause)[0] in typed("question_words"):
+    if words.words(clause)[0] in typed_in("question_words", clause):
         return False
     # As in "at 8 and at 20", a clause may be nothing but a time.
     wanted = _subject(clause) or [
-        word for word in words.words(clause) if word[0].isdigit() or word in typed("times")
+        word
+        for word in words.words(clause)
+        if word[0].isdigit() or word in typed_in("times", clause)
     ]
     return sum(own_words.is_among(word, done) for word in wanted) * 3 >= len(wanted) * 2

@@ -11,7 +11,8 @@ from recado_core.oversight import prompt_versions
 from recado_core.oversight.prompt_versions import PromptVersion
 from recado_core.settings import Settings
 from recado_core.storage.lease import Lease
-from recado_core.text.catalogue import FALLBACK, entries, typed
+from recado_core.text import spotting
+from recado_core.text.catalogue import FALLBACK, entries, typed_by
 from recado_memory import words
 from recado_tools.registry import may_use, toolbox
 from recado_tools.tool import Tool
@@ -65,7 +66,8 @@ def needed(said: str, tools: Iterable[Tool]) -> frozenset[str]:
 
     def starts(family: str) -> Iterable[str]:
         if f"typed_needs_{family}" in entries(FALLBACK):
-            return (" ".join(words.words(start)) for start in typed(f"needs_{family}"))
+            listed = typed_by(f"needs_{family}", (FALLBACK, *spotting.possible(said)))
+            return (" ".join(words.words(start)) for start in listed)
         return [" ".join(words.words(family.removeprefix("mcp_"))) + " "]
 
     families = {tool.family for tool in tools if tool.family}

@@ -5,8 +5,8 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from recado_core.text import calendar_words
-from recado_core.text.catalogue import entry, languages, plain
+from recado_core.text import calendar_words, spotting
+from recado_core.text.catalogue import FALLBACK, entry, plain
 
 _NUMBER = re.compile(
     r"(?:(?<![\w%°).])-)?"
@@ -19,9 +19,9 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 
 @functools.cache
-def _named() -> dict[str, str]:
+def _named(among: tuple[str, ...]) -> dict[str, str]:
     """Numbers, sizes and currencies that are written as words or signs."""
-    pairs = (one.partition("=") for code in languages() for one in entry("figure_words", code))
+    pairs = (one.partition("=") for code in among[::-1] for one in entry("figure_words", code))
     return {plain(word): meaning for word, _, meaning in pairs}
 
 
@@ -44,23 +44,25 @@ def of(text: str) -> dict[str, str]:
         found[str(int(date[3]))] = date[0]
     text = _DOTTED_DATE.sub(" ", _ISO_DATE.sub(" ", text))
     found |= {_value(one[0], one["group"]): one[0] for one in _NUMBER.finditer(text)}
-    for word in re.finditer(rf"{_WORD.pattern}|[$€£¥₹%]", text):
-        if meaning := _meaning(word, text):
+    # "Out" is a month only in Portuguese, and a German "Billion" is a trillion.
+    among = (*spotting.likeliest(text), FALLBACK)
+    for word in re.finditer(rf"{_WORD.pattern}|[$€£¥₹₽%]", text):
+        if meaning := _meaning(word, text, among):
             found[meaning] = word[0]
     return found
 
 
-def _meaning(word: re.Match[str], text: str) -> str | None:
+def _meaning(word: re.Match[str], text: str, among: tuple[str, ...]) -> str | None:
     name = plain(word[0])
     before, after = text[max(word.start() - 8, 0) : word.start()], text[word.end() : word.end() + 8]
     by_a_number = re.search(r"\d\S* (\w\w )?$", before) or re.match(r"\.? (\w\w )?\d", after)
-    if month := calendar_words.months().get(name):
+    if month := calendar_words.months(among).get(name):
         # "May" and "march" are other words too.
         is_a_name = word[0].istitle() and bool(re.search(r"\w $", before))
         return f"month {month}" if is_a_name or (by_a_number and _is_dated(before, after)) else None
-    if name in calendar_words.weekdays():
-        return f"weekday {calendar_words.weekdays()[name]}"
-    return _named().get(name)
+    if name in calendar_words.weekdays(among):
+        return f"weekday {calendar_words.weekdays(among)[name]}"
+    return _named(among).get(name)
 
 
 def _is_dated(before: str, after: str) -> bool:
