@@ -15,7 +15,8 @@ def reference():
         "",
     ]
     lines += [
-        "Put any of these in `.env`, such as `RECADO_TIMEZONE=Europe/Madrid`, and restart Recado.\n[Configuration](configuration.md) says where else they are read from."
+        "Put any of these in `.env`, such as `RECADO_TIMEZONE=Europe/Madrid`, and restart Recado.",
+        "[Configuration](configuration.md) says where else they are read from.",
     ]
     for section in sections():
         lines += [
