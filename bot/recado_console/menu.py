@@ -21,5 +21,5 @@ def groups() -> dict[str, dict[str, str]]:
         "Now": {"Overview": "/"} | own("Chat", "Approvals", "Browser"),
         "Household": own("Schedules") | of_features(setup=False) | own("Memory", "Workspace"),
         "History": own("Traces", "Undo", "Audit"),
-        "Set-up": own("People") | of_features(setup=True) | own("Editor"),
+        "Set-up": own("People") | of_features(setup=True) | own("Editor", "Backups"),
     }

@@ -60,6 +60,7 @@ ROUTES = [
     Entry("POST", "/people/budget", "people.set_budget"),
     Entry("GET", "/audit", "audit.show"),
     Entry("POST", "/audit/verify", "audit.verify"),
+    Entry("GET", "/backups", "backups.show"),
     Entry("GET", "/editor", "editor.show"),
     Entry("POST", "/editor", "editor.save"),
     Entry("GET", "/editor/draft", "versions.show_draft"),

@@ -1,5 +1,6 @@
 """The templates. Every value is escaped, except a chat line, which the gateway has escaped."""
 
+import re
 import time
 from datetime import datetime
 from typing import Any
@@ -52,6 +53,7 @@ _TEMPLATES.filters |= {
     "shorten": shorten,
     "visible": visible,
     "sentence": _sentence,
+    "quoted": lambda words: re.sub("`([^`]*)`", r"“\1”", words),  # a chat's commands
     "spaced": lambda name: name.replace("_", " "),
     "app": lambda account: account.partition(":")[0].capitalize(),
     "grouped": "{:,}".format,

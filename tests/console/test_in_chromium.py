@@ -128,7 +128,7 @@ async def test_pause_resume_and_run_a_schedule(recado, page, model, ada):
 async def test_markup_stays_text_and_the_browser_is_live(recado, page, console, model, site, ada):
     async def stays_text(route):
         await page.goto(console.url + route)
-        await sees(page, MARKUP)
+        await page.get_by_text(MARKUP).filter(visible=True).first.wait_for()
         assert not await page.locator("#planted").count(), route
 
     async def colour(_):

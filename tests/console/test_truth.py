@@ -1,5 +1,6 @@
 """Pages say what is true now, in an owner's words."""
 
+import os
 import re
 
 import pytest
@@ -9,9 +10,12 @@ from recado_bot.rendering.web import as_web
 from recado_console import amounts
 from recado_core.connections import connection, problems
 from recado_core.connections.connection import CONNECTIONS
+from recado_core.oversight import damage
+from recado_core.oversight.health import count_failure
 from recado_core.oversight.standing import STANDING, Permission, Standing
 from recado_core.schedules import stored
 from recado_core.spending import ledger
+from recado_core.storage import backups
 from recado_core.storage.collection import Items
 from tests.standins.model import call, echo, fail, say
 from tests.support.console import serving, words
@@ -132,6 +136,25 @@ async def test_features_pages_follow_the_privacy_setting(recado, console, model,
         assert "quibble" in words(await console.post(form))
         assert "already gone" in words(await console.post(form))
         assert [len(await kept.of(recado.store, one)) for one in audiences] == [0, 1]
+
+
+async def test_backups_and_damage(alone):
+    await alone.sign_in()
+    assert "No backup yet" in await alone.read("/backups")
+    alone.settings.backups_dir.mkdir(parents=True)
+    (old := backups.new_path(alone.settings, backups.KEPT, backups.SUFFIX)).write_bytes(b"x" * 2000)
+    os.utime(old, (1e9, 1e9))
+    shown = await alone.read("/backups")
+    assert "9 Sep 2001 01:46 UTC" in shown and "2.0 kB" in shown
+    assert "more than two days old" in shown and "Kept until you delete it" in shown
+
+    count_failure(batch := alone.store.batch(), backups.DATA.name)
+    await batch.commit()
+    await damage.note(alone.store, damage.Kind.MEMORY, "it is empty")
+    assert "backup has failed" in await alone.read("/backups")
+    assert "See the backups" in await alone.read("/")
+    for route in ("/", "/backups"):
+        assert "“recado restore --memory”" in await alone.read(route)
 
 
 def test_amounts():

@@ -10,6 +10,7 @@ from recado_console.viewer import Viewer
 from recado_console.visit import Visit
 from recado_core.oversight import approvals
 from recado_core.oversight.approvals import Approval, State
+from recado_core.text.markdown import shorten
 
 _OUTCOMES = {
     State.APPROVED: "Approved",
@@ -51,7 +52,8 @@ async def decide(visit: Visit) -> Response:
         raise HTTPException(404, "There is no such approval.")
     if not _may_decide(viewer, approval):
         raise HTTPException(403, "Only the person who asked can decide this.")
-    what = approval.summary
+    asked = (approval.question.title.removesuffix("?"), approval.question.detail)
+    what = shorten(" · ".join(filter(None, asked)), 160)
     if approval.state is not State.PENDING:
         already = f"Already {_OUTCOMES[approval.state].lower()}, so nothing was changed"
         return visit.unchanged("/approvals", f"{already}: {what}" if what else f"{already}.")

@@ -19,9 +19,10 @@ from recado_core.spending.ledger import Period
 
 _GONE = "That is no longer on the list."
 _ERRORS = 5
-_PARTS = {"console": "Console chat", "redis": "Storage", "worker": "Workers"}
+_PARTS = {"console": "Console chat", "load": "Workload", "redis": "Storage", "worker": "Workers"}
 _ADVICE = {
     "model": ("/chat", "Send a message to try it again"),
+    "backups": ("/backups", "See the backups"),
     "budget": ("/people", "Change a budget"),
 }
 

@@ -155,11 +155,11 @@ async def _with_budget(store: Store, settings: Settings) -> Trouble | None:
 
 
 async def _with_own_budgets(store: Store, settings: Settings) -> Trouble | None:
-    for field in await store.redis.hkeys(_STOPPED):
+    for field, noted in (await store.redis.hgetall(_STOPPED)).items():
         period, audience = Period(field.split()[0]), AudienceId(field.split()[1])
         for limit in await limits.limits_on(store, settings, audience, owner=False):
             same = (limit.period, limit.audience) == (period, audience)
-            if same and await has_stopped(store, settings, limit):
+            if same and noted == _stop(settings, limit):
                 return Trouble("a person or a group has been stopped by their own budget", False)
     return None
 
