@@ -9,15 +9,15 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
+A_FEATURE = "recado_features/*/__init__.py"
 INVENTORY = """
 import json, recado_core
 from recado_core.feature import folders
 from recado_core.text.catalogue import entries, languages
-from recado_tools.registry import all_tools
 
 features = sorted(folder.name for folder in folders())
 texts = {language: sorted(entries(language)) for language in languages()}
-print(json.dumps([recado_core.__path__[0], features, texts, sorted(all_tools())]))
+print(json.dumps([recado_core.__path__[0], features, texts]))
 """
 
 
@@ -37,17 +37,19 @@ async def test_an_installed_package_chats(installation, tmp_path, source):
     ran = await installation.command("chat", "-m", "hi")
     assert (ran.status, ran.out) == (0, "You said: hi\n")
 
-    def inventory(python):
-        command = [python, "-I", "-c", INVENTORY]
-        return json.loads(subprocess.check_output(command, cwd=tmp_path))
-
-    where, *installed = inventory(tmp_path / "venv/bin/python")
+    # The git URL gives the last commit and the wheel the files on disk, so ask for what both have.
+    listing = ["git", "ls-tree", "-r", "--name-only", "HEAD"]
+    tracked = map(Path, subprocess.check_output(listing, cwd=ROOT, text=True).splitlines())
+    packaged = {
+        Path(*file.parts[1:])
+        for file in tracked
+        if file.parent.parts[1:] and file.parts[1].startswith("recado_") and (ROOT / file).exists()
+    }
+    asking = [tmp_path / "venv/bin/python", "-I", "-c", INVENTORY]
+    where, features, texts = json.loads(subprocess.check_output(asking, cwd=tmp_path))
     assert Path(where).is_relative_to(tmp_path)
-    assert installed == inventory(sys.executable)[1:]
-    assert set(installed[1]) >= {"en", "es", "de", "fr", "pt", "ru"}
-
+    assert {*features} >= {file.parts[1] for file in packaged if file.match(A_FEATURE)} > set()
+    assert all(texts[language] == texts["en"] for language in ("es", "de", "fr", "pt", "ru"))
     # Templates, styles and skills are not imported, so nothing above would miss them.
-    tracked = subprocess.check_output(["git", "ls-files", "*/recado_*/*"], cwd=ROOT, text=True)
-    packaged = [name.split("/", 1)[1] for name in tracked.splitlines()]
-    assert "recado_tools/writing/document.typ" in packaged
-    assert [name for name in packaged if not (Path(where).parent / name).is_file()] == []
+    assert Path("recado_tools/writing/document.typ") in packaged
+    assert [file for file in packaged if not (Path(where).parent / file).is_file()] == []

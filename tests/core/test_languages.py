@@ -32,7 +32,12 @@ def test_yes_no_dates_and_plurals(language, yes, no, day, intervals):
         assert (means(agrees, no), means(refuses, no)) == (False, True)
     assert wording.day(date(2030, 3, 8), A_MONDAY.date(), language) == day
     assert "|".join(wording.interval(n * 3600, language) for n in (1, 2, 5, 21)) == intervals
-    assert wording.rhythm("0 8 1 * *", language) != label("rhythm_other", language)
+    assert wording.rhythm("0 8 1 1,7 *", language) != label("rhythm_other", language)
+
+
+def test_a_rhythm_reads_as_one_would_say_it():
+    assert wording.rhythm("0 18 * * 0", "ru") == "по воскресеньям в 18:00"
+    assert wording.rhythm("0 10 1 * *", "de") == "am 1. des Monats um 10:00"
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import pytest
 
 from recado_core.text.catalogue import label
+from tests.standins.model import call
 from tests.standins.telegram import USERNAME
 
 pytestmark = pytest.mark.usefixtures("recado")
@@ -25,3 +26,10 @@ async def test_in_a_group_each_person_has_their_own(ada, bea):
     await bea.asks(f"@{USERNAME} какая завтра погода?", "You said")
     await bea.asks("/stop", label("nothing_to_stop", "ru"))
     await ada.asks("/stop", label("nothing_to_stop", "en"))
+
+
+async def test_a_dictated_note_costs_one_call_in_russian_too(model, ada):
+    model.will(call("remember", text="Аллергия на арахис"))
+    await ada.asks("Запомни, что у меня аллергия на арахис", "Запомнил: Аллергия")
+    await ada.asks("спасибо", "You said: спасибо")
+    assert len([request for request in model.requests if request.tools]) == 2

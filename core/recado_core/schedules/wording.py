@@ -1,18 +1,18 @@
 """Schedules in words. All of it is plain text."""
 
 import re
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from recado_core.process import clock
 from recado_core.schedules import kinds
 from recado_core.schedules.recurrence import day_of
 from recado_core.schedules.schedule import Schedule
-from recado_core.text.catalogue import dated, label
+from recado_core.text.catalogue import dated, entry, label
 
-_A_SUNDAY = datetime(2023, 1, 1, tzinfo=UTC)
 _DAYS = {"*": "daily", "1-5": "weekdays", "1,2,3,4,5": "weekdays", "0,6": "weekends"}
 _SIMPLE = re.compile(r"(\d+) (\d+) \* \* (\*|1-5|\d(?:,\d)*)")
+_MONTHLY = re.compile(r"(\d+) (\d+) (\d+) \* \*")
 _NEAR = {-1: "day_yesterday", 0: "day_today", 1: "day_tomorrow"}
 _UNITS = ((86_400, "days"), (3600, "hours"), (60, "minutes"), (1, "seconds"))
 
@@ -30,8 +30,8 @@ def particulars(schedule: Schedule, language: str) -> list[str]:
 
 
 def day_name(number: int, language: str) -> str:
-    """Sunday is 0 or 7."""
-    return dated("pattern_weekday", language, _A_SUNDAY + timedelta(number))
+    """As in a weekly rhythm, where a language may decline it. Sunday is 0 or 7."""
+    return str(entry("rhythm_day_names", language)[number % 7])
 
 
 def moment(at: float, zone: str, language: str) -> str:
@@ -56,6 +56,9 @@ def soon(at: float, zone: str, language: str) -> str:
 
 
 def rhythm(cron: str, language: str) -> str:
+    if monthly := _MONTHLY.fullmatch(cron):
+        at = f"{int(monthly[2]):02}:{int(monthly[1]):02}"
+        return label("rhythm_monthly", language, day=int(monthly[3]), time=at)
     if not (simple := _SIMPLE.fullmatch(cron)):
         return _described(cron, language)
     at = f"{int(simple[2]):02}:{int(simple[1]):02}"

@@ -7,10 +7,13 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from recado_core.identity.access import asker_of
 from recado_core.oversight import model_health
 from recado_core.process.resources import Resources
+from recado_core.schedules import wording
 from recado_core.settings.models import TURN_TIERS, Tier
 from recado_core.spending import ledger
 from recado_core.spending.budget import Budget, OverBudget, Tab, describe
@@ -63,10 +66,14 @@ class Models:
         except OverBudget as over:
             await model_health.note_stop(self._store, self._settings, over.limit)
             resets = over.limit.period.next_start(ledger.today(self._settings))
+            zone = self._settings.timezone
+            midnight = datetime(
+                resets.year, resets.month, resets.day, tzinfo=ZoneInfo(zone)
+            ).timestamp()
             raise ModelError(
                 "budget_stop",
                 budget=describe(over.limit, call.origin.language),
-                resets=f"{resets} 00:00 ({self._settings.timezone})",
+                resets=wording.moment(midnight, zone, call.origin.language),
             ) from None
 
     def _usable(self, names: Sequence[str | None], engines: bool) -> list[ModelInfo]:

@@ -61,7 +61,10 @@ def _subject(clause: str) -> list[str]:
 
 
 def _is_covered(clause: str, done: set[str]) -> bool:
-    if words.words(clause)[0] in typed_in("question_words", clause):
+    first = words.words(clause)[0]
+    # In Russian and Spanish, one word is both "what" and the "that" of "remember that".
+    only_joins = first in typed_in("dictation_joints", clause) and not clause.endswith("?")
+    if first in typed_in("question_words", clause) and not only_joins:
         return False
     # As in "at 8 and at 20", a clause may be nothing but a time.
     wanted = _subject(clause) or [

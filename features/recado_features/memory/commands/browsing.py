@@ -8,7 +8,7 @@ from datetime import datetime
 from recado_core.handlers import Pressed
 from recado_core.identity.ids import is_group
 from recado_core.mailbox.messages import Button, File
-from recado_core.text.catalogue import label, means, text
+from recado_core.text.catalogue import dated, label, means, text
 from recado_core.text.markdown import Markdown, literal, shorten, visible
 from recado_features.memory import MEMORY, keeping
 from recado_memory import export, notes, recall, shelves
@@ -78,7 +78,8 @@ def show(
     """A numbered list, with a button to delete each."""
     zone, lines, buttons = ctx.asker.person.zone(ctx.settings), [], []
     for number, one in enumerate(memories, first):
-        day = f"{datetime.fromtimestamp(one.at, zone):%Y-%m-%d} " if one.is_episode else ""
+        said_at = datetime.fromtimestamp(one.at, zone)
+        day = dated("pattern_said_on", ctx.origin.language, said_at) + " " if one.is_episode else ""
         lines.append(f"{number}. {literal(day + recall.excerpt(one.wording, query, _LINE_CHARS))}")
         if one.untrusted and not one.is_episode:
             lines[-1] += " " + text("memory_unconfirmed", ctx.origin.language)
