@@ -30,8 +30,8 @@ async def test_an_installed_package_chats(installation, tmp_path, source):
     if source == "wheel":
         run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist")
         [target] = (tmp_path / "dist").iterdir()
-    run(sys.executable, "-m", "venv", tmp_path / "venv")
-    run(tmp_path / "venv/bin/pip", "install", "-q", target)
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
+    run(sys.executable, "-m", "uv", "pip", "install", "-q", "-p", tmp_path / "venv", target)
 
     installation.program = str(tmp_path / "venv/bin/recado")
     ran = await installation.command("chat", "-m", "hi")
