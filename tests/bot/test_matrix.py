@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 from urllib.parse import quote
 
 import nio
@@ -48,7 +49,8 @@ async def test_old_history_is_never_answered_and_gaps_are_filled(app, recado, mo
     await ada.person.sees_member(ada.room, app.bot)
     await until(lambda: is_joined(app, ada.room))
     await ada.asks("Q3", "You said: Q3")
-    assert [word for one in model.requests for word in one.said.split()] == ["Q1", *missed, "Q3"]
+    answered = re.findall(r"Q\d|missed\d+|was out", " ".join(one.text for one in ada.messages))
+    assert answered == ["Q1", *missed, "Q3"]
     assert len(devices(app)) == 2  # with the one from its registration
 
 

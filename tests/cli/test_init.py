@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import signal
 import stat
 
 import pexpect
@@ -23,6 +24,8 @@ class Terminal:
             list(arguments),
             env=installation.env | env,
             cwd=installation.folder,
+            # A suite that was started in the background would pass on that it ignores Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             encoding="utf-8",
             timeout=PATIENCE,
         )

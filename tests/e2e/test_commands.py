@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from recado_core.text.catalogue import languages
-from tests.standins.model import say
+from tests.standins.model import call, say
 from tests.standins.telegram import USERNAME
 from tests.support.waiting import until
 
@@ -47,14 +47,14 @@ async def test_timezone_shows_sets_and_suggests(ada):
 
 
 async def test_status_and_stop_work_during_a_turn(model, ada):
-    model.will(say("never", wait=asyncio.Event()))
+    model.will(call("list_files"), say("never", wait=asyncio.Event()))
     ada.says("a long job")
-    await until(lambda: model.requests)
+    await until(lambda: len(model.requests) == 2)
     await ada.asks("/status", "Working on: a long job")
     ada.says("and another")
     await ada.asks("/stop", "Stopped.")
     await ada.asks("hello", "You said: hello")
-    assert len(model.requests) == 2
+    assert len(model.requests) == 3
 
 
 async def test_a_stranger_gets_one_message_and_costs_nothing(recado, model, telegram, eve):
@@ -86,9 +86,9 @@ async def test_size_and_rate_limits_are_refused_clearly(model, ada):
 @pytest.mark.settings(max_backlog=2)
 async def test_a_full_backlog_is_refused_and_the_rest_is_kept(model, ada):
     thinking = asyncio.Event()
-    model.will(say("First.", wait=thinking))
+    model.will(call("list_files"), say("First.", wait=thinking))
     ada.says("first")
-    await until(lambda: model.requests)
+    await until(lambda: len(model.requests) == 2)
     ada.says("second")
     ada.says("third")
     await ada.asks("fourth", "did not take “fourth”")

@@ -11,7 +11,7 @@ from recado_memory.topics import Topic
 from tests.memory.leftovers import keys_holding
 from tests.standins.model import call, say
 from tests.standins.telegram import USERNAME
-from tests.support.memory import flushed, memories_of, notes, plan_captures, remembered
+from tests.support.memory import flushed, is_capture, memories_of, notes, remembered
 from tests.support.waiting import until
 
 
@@ -46,7 +46,8 @@ async def test_memory_lists_pages_searches_deletes_and_undoes(recado, model, ada
 
 @pytest.mark.settings(capture_delay_seconds=0)
 async def test_forget_leaves_the_word_in_no_prompt_and_in_no_file(recado, model, ada):
-    plan_captures(model, notes("The safe's password hint is Zorblat."))
+    hint = notes("The safe's password hint is Zorblat.")
+    model.asides.insert(0, lambda one: is_capture(one) and "quuxly" in one.text("user") and hint)
     await ada.asks("My cat is called Miso", "You said")
     await keeps(model, ada, "Zorblats are kept in the attic")
     await ada.asks("the hint for the safe is Z-o-r-b-l-a-t, quuxly spelt out", "You said")

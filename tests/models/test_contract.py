@@ -83,15 +83,16 @@ async def test_thinking_is_not_sent_under_a_prompt_that_changed(recado, provider
 
 
 async def test_a_message_that_arrives_between_steps(recado, providers, ada):
-    providers.will(Reply(calls=call("list_files").calls, wait=(go := asyncio.Event())))
+    later = Reply(calls=call("list_files", path=".").calls, wait=(go := asyncio.Event()))
+    providers.will(call("list_files"), later)
     ada.says("first")
-    await until(lambda: providers.requests)
+    await until(lambda: len(providers.requests) == 2)
     ada.says("second")
     conversation = (await recado.person(ada)).audience
     await until(lambda: inbox.length(recado.store, conversation))
     go.set()
     await ada.sees("You said: second")
-    assert len(providers.requests) == 2
+    assert len(providers.requests) == 3
 
 
 async def test_a_reply_that_never_ends_is_cut(recado, providers, ada):

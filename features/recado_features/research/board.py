@@ -74,6 +74,16 @@ def note_doing(batch: Batch, coordinator: TurnId, number: int, doing: str) -> No
     _set(batch, coordinator, f"doing:{number}", doing)
 
 
+async def wants_showing(batch: Batch, coordinator: TurnId) -> bool:
+    """Note that the progress has changed. False if it is already due to be shown."""
+    _set(batch, coordinator, "changed", "1")
+    return not await batch.store.redis.hexists(key(coordinator), "changed")
+
+
+def note_shown(batch: Batch, coordinator: TurnId) -> None:
+    batch.add("HDEL", key(coordinator), "changed")
+
+
 def _set(batch: Batch, coordinator: TurnId, name: str, value: str) -> None:
     batch.add("HSET", key(coordinator), name, value)
     # It outlasts any coordinator, and clears away what is left if that has just ended.

@@ -104,7 +104,8 @@ class Providers(LoopbackServer):
             return _refuse(protocol, protocol.key_refusal())
         request = Request(http.match_info["provider"], body, *protocol.read(body))
         try:
-            protocol.check(body, request.turns)
+            # The first check builds the SDK's validators, which would stall Recado's own loop.
+            await asyncio.to_thread(protocol.check, body, request.turns)
         except Refusal as refusal:
             self.refused.append(f"{request.provider}: {refusal.message}")
             return _refuse(protocol, refusal)

@@ -29,6 +29,9 @@ from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import journal, tasks
 from recado_workers.turns.journal import Task, Turn
 
+_GROUP_SECONDS = (
+    6  # Telegram allows a group 20 edits a minute, and the answer would wait behind them
+)
 _FRESH_SECONDS = 3600  # a follow-up within this time reuses the pages
 
 
@@ -82,7 +85,9 @@ async def say_what_is_being_read(event: hooks.CallsPlanned) -> None:
         said = dict.fromkeys(sentences.of_call(tools, one, turn.origin.language) for one in calls)
         board.note_doing(event.batch, coordinator.id, number, shorten("; ".join(said), 100))
         shown = PROGRESS.job(turn.origin, NoArguments(), coordinator.id)
-        inbox.post(event.batch, coordinator.began.conversation, shown)
+        if await board.wants_showing(event.batch, coordinator.id):
+            pause = 1 if turn.origin.chat.private else _GROUP_SECONDS
+            inbox.post_later(event.batch, coordinator.began.conversation, shown, pause)
 
 
 @hooks.task_ended
@@ -116,4 +121,5 @@ async def show_progress(ctx: JobContext, _: NoArguments) -> None:
     store, parent = ctx.store, TurnId(ctx.job.text)
     shared, coordinator = await board.load(store, parent), await journal.load(store, parent)
     if shared and coordinator and not await activity.is_stopped(store, ctx.origin):
+        board.note_shown(ctx.batch, parent)
         progress.show(ctx.batch, ctx.origin, parent, coordinator.said, shared)
