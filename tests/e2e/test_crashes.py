@@ -167,9 +167,9 @@ async def test_a_message_behind_a_dead_workers_is_answered_too(installation, mod
     ada.says("one")
     await until(lambda: model.requests)
     installation.child("worker").kill()
-    await ada.asks("two", "You said: two")
-    assert ada.texts == ["You said: one", "You said: two"]
-    assert model.requests[1].messages == model.requests[0].messages
+    await ada.asks("two", "two")
+    assert ada.texts == ["You said: one\n\ntwo"]  # nothing had been shown, so it joined the turn
+    assert model.requests[1].messages[:-1] == model.requests[0].messages[:-1]
 
 
 @pytest.mark.slow

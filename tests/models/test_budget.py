@@ -139,3 +139,9 @@ async def test_fifty_endless_turns_on_two_workers_never_pass_the_hard_limit(
     assert await spent(store, settings) == pytest.approx(billed)
     assert 4.6 < billed <= 4.8
     await store.close()
+
+
+async def test_a_guest_is_given_no_limit_that_would_limit_nothing(recado, ada, bea):
+    await bea.asks("hi", "You said")
+    await ada.asks(f"/people {bea.account} guest")
+    await ada.asks(f"/usage limit day 5 {bea.account}", "not a member")

@@ -6,6 +6,7 @@ from operator import attrgetter
 from recado_core.identity import people
 from recado_core.identity.audiences import name_of
 from recado_core.identity.ids import AccountId, AudienceId
+from recado_core.identity.people import Role
 from recado_core.oversight import undo
 from recado_core.spending import ledger, limits
 from recado_core.spending.budget import describe
@@ -68,6 +69,8 @@ async def _change_limit(ctx: JobContext, asked: re.Match[str]) -> None:
     if whose and not means("here", whose):
         if (person := await people.by_account(store, AccountId(whose))) is None:
             return ctx.say("usage_no_such_person", account=whose)
+        if people.role_of(person, ctx.settings) in (None, Role.GUEST):
+            return ctx.say("usage_not_a_member", account=whose)
         audience = person.audience
     period = Period.DAY if means("day", asked["period"]) else Period.MONTH
     usd = float(asked["amount"].replace(",", ".")) if asked["amount"][0].isdigit() else None
