@@ -10,7 +10,7 @@ from recado_core.oversight import traces
 from tests.support.installation import free_port
 from tests.support.waiting import needs, until
 
-pytestmark = [pytest.mark.slow, needs("llama-server")]
+pytestmark = [pytest.mark.slow, needs("llama-server"), pytest.mark.timeout(600)]
 
 
 @pytest.fixture
@@ -36,7 +36,8 @@ async def more_settings(tmp_path):
 
 async def test_a_streamed_conversation(recado, telegram, ada):
     ada.says("What is the capital of France?")
-    await ada.sees("Paris")
+    # One thread reads the prompt, which takes a minute on a busy machine.
+    await until(lambda: any("Paris" in text for text in ada.texts), lambda: ada.texts, timeout=300)
     await recado.settles()
     await ada.asks("Tell me a long story about that city.")
     await recado.settles()

@@ -126,7 +126,9 @@ async def test_every_action_and_browsing_needs_no_tap(
     assert "confirmed" in await browse(ada, "dialog", accept=True)
     assert "Sure?" in model.judged[0].text("user")
     assert "scrolled" in await browse(ada, "scroll")
-    assert "tab 2 of 2" in await browse(ada, "click", ref=ref(page, "Popup"))
+    opened = await browse(ada, "click", ref=ref(page, "Popup"))
+    if "tab 2 of 2" not in opened:  # a busy machine opens it after the page has gone quiet
+        assert "tab 2 of 2" in await browse(ada, "wait", seconds=5)
     assert "/second (current)" in await browse(ada, "tabs")
     page = await browse(ada, "tabs", close=True)
     assert "Playground" in page
