@@ -8,6 +8,7 @@ import pytest
 from recado_core.oversight import health
 from recado_core.process import children
 from recado_memory import server
+from recado_memory.open_indexes import OpenIndexes
 from tests.standins.model import call, say
 from tests.support.memory import briefing, flushed, notes, plan_captures, remembered
 from tests.support.waiting import until
@@ -43,6 +44,7 @@ async def test_messages_are_answered_and_nothing_is_missing_afterwards(
             return "memory" in (await health.check(recado.store, recado.settings)).problems
 
         await until(reported)
+        recado.services.get(OpenIndexes)._held.clear()  # one that is up to date needs no Chroma
         # Twice, since a capture that overlaps the /forget is made again.
         plan_captures(model, *[notes("Lives in Lisbon.")] * 2)
         model.will(call("remember", text="Likes tea"), say("Kept."))
