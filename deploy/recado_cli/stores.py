@@ -18,6 +18,7 @@ from recado_core.settings import Settings
 from recado_core.storage import disk, formats
 from recado_core.storage.store import Store
 from recado_memory import server
+from recado_memory.server_rest import Rest
 
 _EMBEDDED_START_SECONDS = 30
 _OUTSIDE_START_SECONDS = 3
@@ -96,6 +97,7 @@ def redis_service(settings: Settings) -> Service:
 def chroma_service(settings: Settings) -> Service:
     data = server.folder(settings.home)
     data.mkdir(0o700, exist_ok=True)
+    (rest := Rest(settings.home)).note_use()  # so that the stores are compared at every start
     # Its own variables could make it listen elsewhere, or report to someone.
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("CHROMA_", "OTEL_"))}
     return Service(
@@ -105,6 +107,8 @@ def chroma_service(settings: Settings) -> Service:
         output=data / "chroma.log",
         environment=environment | {"ANONYMIZED_TELEMETRY": "False"},
         needs=(data / "lock", server.database(settings.home)),
+        prepare=rest.note_use,
+        rest=rest,
     )
 
 

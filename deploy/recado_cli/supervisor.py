@@ -8,13 +8,15 @@ import os
 import sys
 import time
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from recado_cli.forks import Fork
 from recado_core.process import children
 from recado_core.process.background import alongside, repeat
 from recado_core.settings import Settings
+from recado_memory.server_rest import Rest
 
 log = logging.getLogger(__name__)
 
@@ -33,15 +35,18 @@ class Service:
     environment: dict[str, str] | None = None
     prepare: Callable[[], None] | None = None  # called before each start, with the lock held
     needs: tuple[Path, ...] = ()  # if one of these is removed while it runs, it is started again
+    fork: Fork | None = None  # it takes the place of the first start
+    rest: Rest | None = None  # it is stopped while that is due
 
 
-def gateway_service() -> Service:
-    return Service("gateway", children.python_module("recado_cli", "gateway", "--supervised"))
+def gateway_service(fork: Fork | None = None) -> Service:
+    command = children.python_module("recado_cli", "gateway", "--supervised")
+    return Service("gateway", command, fork=fork)
 
 
-def worker_service(settings: Settings) -> Service:
+def worker_service(settings: Settings, fork: Fork | None = None) -> Service:
     command = children.python_module("recado_cli", "worker", "--supervised")
-    return Service("worker", command, grace=settings.drain_seconds + 5)
+    return Service("worker", command, grace=settings.drain_seconds + 5, fork=fork)
 
 
 @contextlib.asynccontextmanager
@@ -59,11 +64,15 @@ async def supervising(*services: Service) -> AsyncIterator[None]:
 async def _keep(service: Service, stop: asyncio.Event) -> None:
     pause = 0.1
     while not stop.is_set():
+        if service.rest and service.rest.is_due() and service.rest.was_stopped():
+            await asyncio.sleep(0.05)
+            continue
         started = time.monotonic()
         try:
             status = await _run_once(service, stop)
         except OSError as error:
             status = f"could not start: {error}"
+        service = replace(service, fork=None)
         if status is not None:
             settled = time.monotonic() - started > _SETTLED_SECONDS
             pause = 0.1 if settled else min(pause * 2, _LONGEST_PAUSE)
@@ -89,7 +98,9 @@ async def _run_once(service: Service, stop: asyncio.Event) -> str | None:
         if service.output:
             _trim(service.output)
             options["stdout"] = options["stderr"] = files.enter_context(service.output.open("ab"))
-        child = await children.spawn(service.command, **options)
+        child: children.Child = service.fork or await children.spawn(service.command, **options)
+        if service.fork:
+            service.fork.begin()
 
         async def end_on_stop() -> None:
             await stop.wait()
@@ -104,10 +115,21 @@ async def _run_once(service: Service, stop: asyncio.Event) -> str | None:
             log.error("%s was removed while the %s was running", file, service.name)
             await children.end(child, grace=0)
 
+        rested = asyncio.Event()
+
+        async def end_when_idle() -> None:
+            while rest := service.rest:
+                await asyncio.sleep(1)
+                if rest.is_due():
+                    rested.set()
+                    rest.note_stopped()  # first, so that a call that it cuts off waits for it
+                    return await children.end(child, service.grace)
+
         trimming = repeat("Trimming a log", trim, 60)
-        async with alongside(end_on_stop(), trimming, *map(end_without_its_file, service.needs)):
+        watching = map(end_without_its_file, service.needs)
+        async with alongside(end_on_stop(), end_when_idle(), trimming, *watching):
             status = await child.wait()
-    return None if stop.is_set() else f"ended with status {status}"
+    return None if stop.is_set() or rested.is_set() else f"ended with status {status}"
 
 
 async def _removal_of(file: Path) -> None:

@@ -18,11 +18,13 @@ from recado_core.process.resources import Resources
 from recado_memory import server
 from recado_memory.errors import MemoryDown
 from recado_memory.memory import Memory, Shelf
+from recado_memory.server_rest import Rest
 
 _COLLECTIONS = "/api/v2/tenants/default_tenant/databases/default_database/collections"
 _READ_AT_ONCE = 2000
 _WRITTEN_AT_ONCE = 500
 _TIMEOUT_SECONDS = 30
+_WAKING_SECONDS = 10
 
 
 class Failing(MemoryDown):
@@ -35,6 +37,8 @@ class Chroma:
         self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS))
         self._store = resources.store
         self._collection: str | None = None
+        self._rest = None if self._settings.chroma_url else Rest(self._settings.home)
+        self._counted: tuple[float, str, int] | None = None  # when, and what `count` gave
         self.despite_damage = False  # only for the commands that mend it
 
     async def close(self) -> None:
@@ -42,7 +46,9 @@ class Chroma:
 
     async def check(self) -> None:
         """Like every method here, it raises `MemoryDown`."""
-        await self._call("get", {"ids": ["-"], "include": []})
+        await self._refuse_if_damaged()
+        if not (self._rest and self._rest.is_undisturbed()):
+            await self._ask("get", {"ids": ["-"], "include": []})
 
     async def wait(self, seconds: float = 60) -> None:
         """For commands, which may have only just started the server."""
@@ -57,10 +63,15 @@ class Chroma:
 
     async def count(self) -> tuple[str, int]:
         """The collection's id, and how many memories it holds."""
-        held = await self._call("count", None)
+        await self._refuse_if_damaged()
+        rest, last, began = self._rest, self._counted, time.time()
+        if rest and last and last[0] > rest.used_at() and rest.is_undisturbed():
+            return last[1:]
+        held = await self._ask("count", None)
         if self._collection is None:
             raise MemoryDown("Chroma is not answering")
-        return self._collection.rpartition("/")[2], int(held)
+        self._counted = began, self._collection.rpartition("/")[2], int(held)
+        return self._counted[1:]
 
     async def get(self, keys: Sequence[str]) -> list[Memory]:
         found = []
@@ -103,10 +114,46 @@ class Chroma:
         pairs = zip(found["documents"], found["metadatas"], strict=True)
         return [Memory.model_validate({**fields, "text": text}) for text, fields in pairs]
 
-    async def _call(self, action: str, body: dict[str, Any] | None) -> Any:
-        # Otherwise a loss would pass for an empty memory, and /forget would miss what comes back.
+    async def _call(self, action: str, body: dict[str, Any]) -> Any:
+        """A real use, as against a check, which lets it go to rest."""
+        await self._refuse_if_damaged()
+        self._note_use()
+        try:
+            return await self._ask(action, body)
+        finally:
+            self._note_use()
+
+    def _note_use(self) -> None:
+        if self._rest:
+            self._rest.note_use()
+
+    async def _refuse_if_damaged(self) -> None:
+        """Or a loss would pass for an empty memory, and /forget would miss what comes back."""
         if not self.despite_damage and damage.Kind.MEMORY in await damage.noted(self._store):
             raise MemoryDown("Chroma's data is damaged")
+
+    async def _ask(self, action: str, body: dict[str, Any] | None) -> Any:
+        """It wakes a resting server, and waits for it."""
+        deadline = time.monotonic() + _WAKING_SECONDS
+        while self._rest:
+            resting = self._rest.was_stopped()
+            if resting:
+                self._rest.note_use()
+            try:
+                answer = await self._ask_once(action, body)
+            except MemoryDown as error:
+                waking = resting or self._rest.was_stopped()
+                if not waking or isinstance(error, Failing) or time.monotonic() > deadline:
+                    self._rest.end()
+                    raise
+                await asyncio.sleep(0.02)
+            else:
+                if resting:
+                    self._rest.end()
+                return answer
+        return await self._ask_once(action, body)
+
+    async def _ask_once(self, action: str, body: dict[str, Any] | None) -> Any:
         if not (root := self._settings.chroma_url or server.url(self._settings.home)):
             log = server.folder(self._settings.home) / "chroma.log"
             raise MemoryDown(f"Chroma is not running (its log is {log})")
@@ -119,7 +166,7 @@ class Chroma:
         except (aiohttp.ClientError, TimeoutError) as error:
             moved, self._collection = self._collection is not None, None
             if moved and isinstance(error, aiohttp.ClientConnectionError):
-                return await self._call(action, body)  # it may have restarted on another port
+                return await self._ask_once(action, body)  # it may have restarted on another port
             where = " at RECADO_CHROMA_URL" if self._settings.chroma_url else ""
             reason = getattr(error, "status", None) or type(error).__name__
             kind = Failing if reason == 500 else MemoryDown

@@ -75,6 +75,11 @@ class Embedder:
             raise
         return model
 
+    def wake(self) -> None:
+        """For one who will need it in a moment."""
+        if self.local and self.ready:
+            self._model.wake()
+
     async def rest_if_idle(self) -> None:
         if self.local and self.ready:
             await self._model.rest_if_idle()

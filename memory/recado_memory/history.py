@@ -33,6 +33,7 @@ class Exchange(Record):
     at: float = Field(default_factory=time.time)
     retry: Retry | None = None
     sent_at: float | None = None  # its first message; `at` is when it ended
+    received_at: float | None = None  # by our own clock, like its episode's time
 
     @property
     def began_at(self) -> float:
@@ -101,9 +102,14 @@ async def past(store: Store, conversation: ConversationId, *, cut: bool = True) 
 
 
 async def began_at(store: Store, conversation: ConversationId) -> float | None:
-    """The time of the oldest exchange in the history."""
-    stored = await store.redis.lindex(_key(conversation), 0)
-    return Exchange.load(stored).began_at if stored else None
+    """When the oldest exchange in the history reached us.
+
+    Not when it was sent: an app may give whole seconds, and after downtime that is long before.
+    """
+    if not (stored := await store.redis.lindex(_key(conversation), 0)):
+        return None
+    oldest = Exchange.load(stored)
+    return oldest.received_at or oldest.at
 
 
 async def load(store: Store, conversation: ConversationId) -> list[Exchange]:

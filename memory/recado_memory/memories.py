@@ -36,6 +36,7 @@ log = logging.getLogger(__name__)
 _LONGEST_QUERY = 1000
 _NEARLY = 0.6
 _QUERY_SECONDS = 0.85  # for an embedder that is hosted, or waking. Then the search is by words
+_LEAST_QUERY_SECONDS = 0.3
 _RANKED_IN_A_THREAD_FROM = 3000
 _TOUCHED_EVERY_SECONDS = 7 * 86_400
 
@@ -134,6 +135,9 @@ class Memories:
 
         What was said in `thread` from `since` on is left out: the turn has it in its history.
         """
+        deadline = asyncio.get_running_loop().time() + _QUERY_SECONDS
+        if query:
+            self.resources.get(Embedder).wake()  # while Chroma wakes, if that is needed too
         async with self._open() as held:
             columns, notes = held.index.columns, self._notes(held)
             faded = columns["touched"] < time.time() - ARCHIVED_AFTER_SECONDS
@@ -141,7 +145,7 @@ class Memories:
                 columns["at"] >= since
             )
             among = columns["alive"] & ~(columns["episode"] & (faded | known))
-            hits = await self._rank(held, query, among, 2 * limit, hurried=True)
+            hits = await self._rank(held, query, among, 2 * limit, deadline)
             # One shared word makes a hit related, so it must also be nearly as good as the best.
             hits = [hit for hit in hits if hit.related]
             best = max((hit.score for hit in hits if hit.memory.is_episode), default=0)
@@ -155,22 +159,25 @@ class Memories:
             return notes, related
 
     async def _rank(
-        self, held: Held, query: str, among: Any, limit: int, *, hurried: bool = False
+        self, held: Held, query: str, among: Any, limit: int, deadline: float | None = None
     ) -> list[Hit]:
         from recado_memory.ranking import rank
 
         if not (query := clip(query.strip(), _LONGEST_QUERY)) or not among.any():
             return []
-        arguments = held.index, query, await self._vector(query, hurried), among, limit
+        arguments = held.index, query, await self._vector(query, deadline), among, limit
         if len(among) < _RANKED_IN_A_THREAD_FROM:
             return rank(*arguments)
         return await threads.for_recall(rank, *arguments)
 
-    async def _vector(self, query: str, hurried: bool) -> Any:
+    async def _vector(self, query: str, deadline: float | None) -> Any:
         if not (embedder := self.resources.get(Embedder)).ready:
             return None
+        seconds = None if embedder.local else _QUERY_SECONDS
+        if deadline:
+            seconds = max(deadline - asyncio.get_running_loop().time(), _LEAST_QUERY_SECONDS)
         try:
-            async with asyncio.timeout(_QUERY_SECONDS if hurried or not embedder.local else None):
+            async with asyncio.timeout(seconds):
                 return (await embedder.embed([query], self.audience))[0]
         except (MemoryDown, TimeoutError) as error:
             log.warning("Searching by words alone: %s", str(error) or "the embedder is slow")

@@ -76,8 +76,10 @@ async def main():
         long = stage.telegram.say(HEAVY, "", voice=File("", voice_note(sentence * 190)))
         await meanwhile(stage, "A long voice note", long, voice=File("", voice_note(sentence)))
 
+        stage.telegram.say(OTHER, "/new")  # or the history has it, and nothing is recalled
         await asyncio.sleep(95 + IDLE_SECONDS + 15)  # notes are taken first
-        resting, seconds = stage.pss_mib(), await stage.exchange(OTHER, "Which fruit do I grow?")
+        resting, seconds = stage.pss_mib(), await stage.exchange(OTHER, "What grows in my garden?")
+        assert "figs" in stage.model.last.text(), "it was not recalled"
         print(f"At rest: {resting:.0f} MiB. The first reply, with recall: {seconds:.2f} s")
 
 

@@ -7,7 +7,7 @@ import importlib.machinery
 import json
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -42,6 +42,31 @@ def json_left_unread(name: str) -> Iterator[None]:
         yield
     finally:
         json.load = load
+
+
+@contextlib.contextmanager
+def changed_once_loaded(name: str, change: Callable[[Any], None]) -> Iterator[None]:
+    """For a module that its own package uses before anyone else can change it."""
+
+    class Loader(importlib.machinery.SourceFileLoader):
+        def exec_module(self, module: ModuleType) -> None:
+            super().exec_module(module)
+            change(module)
+
+    class Finder(importlib.abc.MetaPathFinder):
+        def find_spec(
+            self, wanted: str, path: Sequence[str] | None, target: ModuleType | None = None
+        ) -> importlib.machinery.ModuleSpec | None:
+            spec = importlib.machinery.PathFinder.find_spec(name, path) if wanted == name else None
+            if spec and spec.origin:
+                spec.loader = Loader(name, spec.origin)
+            return spec
+
+    sys.meta_path.insert(0, finder := Finder())
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
 
 
 def reexport_on_demand(package: str) -> None:

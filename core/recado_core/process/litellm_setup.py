@@ -2,6 +2,8 @@
 
 # ruff: noqa: E402 - it reads its surroundings as it is imported
 
+import functools
+import json
 import logging
 import os
 import sys
@@ -16,8 +18,28 @@ os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
 os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
 os.environ["LITELLM_MODE"] = "PRODUCTION"
 
+
+def _keep_one_table(loading: Any) -> None:
+    """litellm holds its table of models up to three times over, once for the pricing that is off."""
+    table = json.loads(loading.GetModelCostMap.read_local_model_cost_map_bytes())
+    loading._set_fallback_rules(table.pop(loading.FALLBACK_GENERALIZATIONS_KEY))
+    loading.load_model_cost_map_for_import = lambda _: dict(table)
+
+    @functools.cache
+    def as_loaded(_revision: str) -> Any:
+        fields = frozenset(field for entry in table.values() for field in entry)
+        return loading._LoadedSnapshot(table, fields, {name.casefold(): name for name in table})
+
+    loading._loaded_snapshot = as_loaded
+
+
 lean_imports.reexport_on_demand("openai.types")  # over a thousand modules, of which few are used
-with lean_imports.json_left_unread("anthropic_tokenizer.json"):  # 25 MiB, and we count no tokens
+with (
+    lean_imports.json_left_unread("anthropic_tokenizer.json"),  # 25 MiB, and we count no tokens
+    lean_imports.changed_once_loaded(
+        "litellm.litellm_core_utils.get_model_cost_map", _keep_one_table
+    ),
+):
     import litellm
 
 import openai

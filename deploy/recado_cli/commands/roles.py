@@ -42,6 +42,7 @@ def worker(supervised: Supervised = False) -> None:
     async def serve(settings: Settings, stop: asyncio.Event) -> None:
         from recado_workers.runtime.worker import Worker
 
+        load_worker()
         _loaded()
         await Worker(settings).run(stop)
 
@@ -77,6 +78,24 @@ def console(
         asyncio.run(_play("console", serve, supervised=False))
 
 
+def load_what_all_need() -> None:
+    """The collector stays off until `_loaded`."""
+    gc.disable()
+    heap.share_between_threads()
+    with lean_imports.without("httpx._main"):  # its own command, which brings rich and pygments
+        importlib.import_module("httpx")
+
+
+def load_gateway() -> None:
+    importlib.import_module("recado_bot.gateway")
+
+
+def load_worker() -> None:
+    from recado_workers.runtime.worker import load_everything
+
+    load_everything()
+
+
 def _loaded() -> None:
     """Libraries' objects live for ever. Scanning them would slow the start, and stall replies."""
     gc.freeze()
@@ -86,10 +105,7 @@ def _loaded() -> None:
 async def _play(
     role: str, serve: Callable[[Settings, asyncio.Event], Awaitable[None]], supervised: bool
 ) -> None:
-    gc.disable()
-    with lean_imports.without("httpx._main"):  # its own command, which brings rich and pygments
-        importlib.import_module("httpx")
-    heap.share_between_threads()
+    load_what_all_need()
     threads.widen_the_default_pool()
     stop = stop_on_signal()
     if supervised:  # the parent has checked the settings, and keeps the stores

@@ -32,9 +32,16 @@ class RestingModel:
 
     async def embed(self, texts: Sequence[str]) -> bytes:
         """Their vectors, as float32. It goes on starting for a caller that has given up on it."""
+        return await asyncio.shield(self._begin(texts))
+
+    def wake(self) -> None:
+        if not self.is_awake and not self._tasks:
+            self._begin(["."])
+
+    def _begin(self, texts: Sequence[str]) -> asyncio.Task[bytes]:
         self._tasks.add(task := asyncio.create_task(self._ask(texts)))
         task.add_done_callback(self._forget)
-        return await asyncio.shield(task)
+        return task
 
     def _forget(self, task: asyncio.Task[bytes]) -> None:
         self._tasks.discard(task)

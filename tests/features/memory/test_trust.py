@@ -190,3 +190,15 @@ async def test_the_model_knows_when_each_message_was_sent(recado, model, ada):
     assert prefix[-2]["content"].endswith(f"{stamp} UTC] tomorrow")
     await ada.asks("and then", "You said")
     assert model.last.messages[: len(prefix)] == prefix
+
+
+async def test_a_backlog_is_recalled_by_when_it_came_not_when_it_was_sent(recado, model, ada):
+    await ada.asks("The boiler code is 4417", "You said")
+    await ada.asks("/new")
+    origin, batch = await Life(recado, model, ada, ada).origin(), recado.store.batch()
+    late = inbox.Said(origin=origin, text="Recommend a novel", sent_at=time.time() - 3600)
+    inbox.post(batch, origin.conversation, late)
+    await batch.commit()
+    await ada.sees("You said: Recommend a novel")
+    await ada.asks("Remind me of the boiler's code", "You said")
+    assert "4417" in briefing(model.last)

@@ -48,6 +48,9 @@ class _ThreadWorker(SimpleWorker):
     def _install_signal_handlers(self) -> None:
         """Only the main thread can have them."""
 
+    def procline(self, message: str) -> None:
+        """Each thread would rename the whole process."""
+
     def set_state(self, state: str, pipeline: Any = None) -> None:
         self._state = state
 

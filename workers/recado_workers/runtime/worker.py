@@ -30,6 +30,11 @@ log = logging.getLogger(__name__)
 SWEEP_SECONDS = 0.5
 
 
+def load_everything() -> None:
+    """Now, so that the first message does not wait for it."""
+    all_tools(), load_handlers(), inventory.everything()
+
+
 class Worker:
     def __init__(self, settings: Settings) -> None:
         self.services = Services(settings)
@@ -43,7 +48,7 @@ class Worker:
     async def run(self, stop: asyncio.Event) -> None:
         """Work until `stop` is set, then give running turns time to finish."""
         settings, store = self.services.settings, self.services.store
-        all_tools(), load_handlers()  # now, so that the first message does not wait for them
+        load_everything()
         pruning = [
             one.retention for one in inventory.everything() if isinstance(one.retention, Every)
         ]

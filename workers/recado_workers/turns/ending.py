@@ -36,6 +36,7 @@ async def end(
             messages=tuple(turn.messages(briefed=False)),
             provenance=turn.learned,
             sent_at=turn.sent_at,
+            received_at=turn.origin.at,
             retry=history.Retry(turn=turn.id, own_words=turn.said) if retry else None,
         )
         await history.append(batch, locked.conversation, exchange, locked.settings.history_chars)
