@@ -50,6 +50,9 @@ class Attempts:
     def slow_down(self, error: SlowDown) -> None:
         self.quiet_until = time.monotonic() + error.seconds
 
+    async def _still_ours(self) -> None:
+        await patiently(self._shared.lease.check)
+
     async def persist(
         self, action: Callable[[], Awaitable[T]], windows: Sequence[Window] = (), tries: int = 0
     ) -> T:
@@ -58,9 +61,11 @@ class Attempts:
         while True:
             if (wait := self.quiet_until - time.monotonic()) > 0:
                 await asyncio.sleep(wait)
-            await patiently(self._shared.lease.check)
+            # After the wait, or all that were in line would go out unrecorded if Redis went away.
             for window in windows:
-                await window.take()
+                await window.take(self._still_ours)
+            if not windows:
+                await self._still_ours()
             try:
                 return await action()
             except SlowDown as error:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import deque
+from collections.abc import Awaitable, Callable
 
 _MARGIN = 1.03  # the platform counts arrivals, which bunch up more than departures
 
@@ -21,10 +22,12 @@ class Window:
             self._times.popleft()
         return len(self._times)
 
-    async def take(self) -> None:
+    async def take(self, ready: Callable[[], Awaitable[None]]) -> None:
+        """Wait for room, and then for `ready`, keeping the place in line."""
         async with self._turnstile:
             while self.used() >= self._count:
                 await asyncio.sleep(self._times[0] + self._seconds - time.monotonic())
+            await ready()
             self._times.append(time.monotonic())
 
     def has_spare(self) -> bool:
