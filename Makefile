@@ -51,6 +51,7 @@ $(UV):
 .venv/installed: requirements/run.txt pyproject.toml | $(UV)
 	$(UV) pip install -q -p .venv --compile-bytecode --require-hashes -r requirements/run.txt
 	$(UV) pip install -q -p .venv --no-deps --no-build-isolation -e .
+	@$(BIN)/python -m compileall -q bot core deploy features memory tools workers
 	@touch $@
 
 .venv/installed-dev: requirements/dev.txt .venv/installed

@@ -1,10 +1,23 @@
 """Writes docs/settings.md from the settings' own docstrings."""
 
+import ast
+import inspect
+from itertools import pairwise
 from pathlib import Path
 
 from recado_core.settings import sections
 
 PAGE = Path(__file__).parents[2] / "docs/settings.md"
+
+
+def docstrings(section):
+    """Pydantic could collect them, but would do so at every start."""
+    [declared] = ast.parse(inspect.getsource(section)).body
+    return {
+        field.target.id: after.value.value
+        for field, after in pairwise(declared.body)
+        if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr)
+    }
 
 
 def reference():
@@ -31,7 +44,7 @@ def reference():
             default = (
                 str(field.default).lower() if isinstance(field.default, bool) else field.default
             )
-            meaning = " ".join(field.description.split())
+            meaning = " ".join(docstrings(section)[name].split())
             lines.append(
                 f"| `RECADO_{name.upper()}` | {'' if unset else f'`{default}`'} | {meaning} |"
             )

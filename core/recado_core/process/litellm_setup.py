@@ -66,6 +66,8 @@ async def _no_logging(*_: object, **__: object) -> None:
 # which is half of what a call costs in CPU, and it has no setting to stop that.
 Logging.response_cost_calculator = lambda *_, **__: None
 Logging.dispatch_success_handlers = _no_logging
+# This is for its proxy's files, and would load that proxy at the first call: 8 MiB, half a second.
+litellm.main.update_messages_with_model_file_ids = lambda messages, **_: messages
 
 _parse_ollama_chunk = OllamaChatCompletionResponseIterator.chunk_parser
 

@@ -17,7 +17,6 @@ class Section(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="RECADO_",
         env_ignore_empty=True,
-        use_attribute_docstrings=True,
         protected_namespaces=(),
         defer_build=True,
         frozen=True,
