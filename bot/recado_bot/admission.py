@@ -218,7 +218,9 @@ async def admit(
     person = known or await people.register(batch.store, person)
     person = await people.follow_name(batch.store, person, event.sender, event.chat)
     if isinstance(event, Incoming) and not Typed.parse(event.text):
-        person = await people.follow_language(batch.store, person, event.sender, event.text)
+        person = await people.follow_language(
+            batch.store, person, event.sender.language, event.text
+        )
     people.require_unchanged(batch, person)
     origin = Origin(
         account=event.sender.account,

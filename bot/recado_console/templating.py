@@ -10,6 +10,7 @@ import jinja2
 
 from recado_console import menu, sessions
 from recado_console.visit import Visit
+from recado_core.spending.budget import purpose_in_words
 from recado_core.spending.ledger import dollars
 from recado_core.text.markdown import shorten, visible
 from recado_workers.turns.instructions import system_prompt
@@ -30,6 +31,12 @@ def _when(context: jinja2.runtime.Context, at: float) -> str:
     day = f"{then.day} {then:%b}" if then.year == now.year else f"{then.day} {then:%b %Y}"
     named = f"{then:%Z}" if f"{then:%Z}".isalpha() else f"UTC{then:%Z}"
     return f"{'Today' if then.date() == now.date() else day} {then:%H:%M} {named}"
+
+
+def _account(account: str) -> str:
+    """Anyone can take any name, so this is how an owner tells two people apart."""
+    app, _, own = account.partition(":")
+    return f"{app.capitalize()} user {own}"
 
 
 def _sentence(words: str) -> str:
@@ -56,6 +63,8 @@ _TEMPLATES.filters |= {
     "quoted": lambda words: re.sub("`([^`]*)`", r"“\1”", words),  # a chat's commands
     "spaced": lambda name: name.replace("_", " "),
     "app": lambda account: account.partition(":")[0].capitalize(),
+    "account": _account,
+    "purpose": lambda purpose: purpose_in_words(purpose, "en"),
     "grouped": "{:,}".format,
 }
 

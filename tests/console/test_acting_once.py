@@ -115,7 +115,7 @@ async def test_each_form_acts_once_on_what_was_shown(recado, console, page, mode
     await sees(page, "may now spend $1,000.00 a month")
     assert await limits.changed_limit(store, EVERYONE, Period.MONTH) == 1000
 
-    await page.get_by_label("Account").fill("telegram:1002")
+    await page.get_by_label("User number").fill("1002")
     await page.get_by_label("Role").last.select_option("owner")
     await press(page, "Add")
     await sees(page, "an owner?")

@@ -117,7 +117,7 @@ async def test_a_voice_note_with_the_wrong_type_is_transcribed_or_refused(recado
         await ada.sees("You said", after=sent.id)
         assert model.last.said.endswith("which says:]\nBuy *milk*")
     assert model.recordings == [("voice.ogg", note)] * 2
-    assert "voice" in (usage := await ada.asks("/usage", "$")).text, usage.text
+    assert "Voice" in (usage := await ada.asks("/usage", "$")).text, usage.text
 
     for content, reason in [
         (b"not sound", "damaged"),
@@ -132,6 +132,16 @@ async def test_a_voice_note_with_the_wrong_type_is_transcribed_or_refused(recado
     await recado.restart(budget_monthly_usd=0.001)
     await ada.asks("", "the budget is used up", voice=File("", note))
     assert len(model.recordings) == 2
+
+
+@needs("espeak-ng")
+async def test_recados_own_words_follow_the_language_of_a_voice_note(recado, model, ada):
+    hosted = {"transcriber": "openai/whisper-1", "transcriber_api_base": f"{model.url}/v1"}
+    await recado.restart(**hosted, transcriber_api_key=API_KEY)
+    model.hears = "añade leche a la lista de la compra"
+    await ada.asks("", "You said", voice=File("", voice_note("leche")))
+    assert "Voz: $" in (await ada.asks("/usage", "$")).text
+    await ada.asks("", "está dañado", voice=File("", b"not sound", "audio/ogg"))
 
 
 @pytest.mark.slow

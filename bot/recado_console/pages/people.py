@@ -12,6 +12,7 @@ from recado_console.visit import Visit
 from recado_core.identity import groups, people, roles
 from recado_core.identity.ids import AccountId, AudienceId
 from recado_core.identity.people import Role
+from recado_core.mailbox.messages import APPS
 from recado_core.oversight import audit, model_health, undo
 from recado_core.settings.fields import parse_account
 from recado_core.spending import ledger, limits
@@ -68,6 +69,7 @@ async def show(visit: Visit, faults: dict[str, str] | None = None) -> Response:
         people=shown,
         role_of=role_of,
         fixed={person.id for person in shown if people.is_configured_owner(person, settings)},
+        apps=settings.platforms or APPS,
         knocks=await roles.waiting(visit.store),
         allowances={
             one: await _allowances(visit, one, owner=role_of.get(one) is Role.OWNER)
@@ -81,10 +83,14 @@ async def show(visit: Visit, faults: dict[str, str] | None = None) -> Response:
 async def set_role(visit: Visit) -> Response:
     viewer, batch = await Viewer.of(visit), visit.store.batch()
     choice = visit.choice("role", *_ROLES)
+    given = visit["account"].strip()
+    if visit["app"] and given.partition(":")[0].lower() not in APPS:
+        given = f"{visit['app']}:{given}"
     try:
-        account = AccountId(parse_account(visit["account"]))
-    except ValueError as error:
-        return await show(visit, {"account": f"{error}."})
+        account = AccountId(parse_account(given))
+    except ValueError:
+        fault = "That is not an account on this app. The assistant tells a stranger theirs."
+        return await show(visit, {"account": fault})
     if _GROUP.match(account):
         return await show(visit, {"account": "That is a group. Name a person's account."})
     person = await roles.person_for(visit.store, account)

@@ -133,9 +133,9 @@ async def follow_name(store: Store, person: Person, sender: Sender, chat: Chat) 
     return renamed
 
 
-async def follow_language(store: Store, person: Person, sender: Sender, said: str) -> Person:
+async def follow_language(store: Store, person: Person, reported: str | None, said: str) -> Person:
     """Keep the language that they write in, where `said` plainly shows it. Raises `Conflict`."""
-    if written_in(said) in (None, person.writes_in or language_of(sender.language)):
+    if written_in(said) in (None, person.writes_in or language_of(reported)):
         return person
     changed = save(batch := store.batch(), person.but(writes_in=written_in(said)))
     await batch.commit()

@@ -18,7 +18,7 @@ from recado_core.spending.ledger import EVERYONE, NANO, Spending, dollars
 from recado_core.spending.limits import Limit
 from recado_core.storage.declared import wordless
 from recado_core.storage.store import Conflict, patiently
-from recado_core.text.catalogue import label, text
+from recado_core.text.catalogue import FALLBACK, entries, label, text
 from recado_core.text.markdown import Markdown
 
 WARN_AT, STOP_AT = 0.8, 1.2
@@ -72,6 +72,12 @@ class Tab:
     """Set `usd` as soon as anything is owed. It is charged even if the call then fails."""
 
     usd: float = 0
+
+
+def purpose_in_words(purpose: str, language: str) -> str:
+    """One from an outside feature may have no entry."""
+    key = f"purpose_{purpose}"
+    return label(key, language) if key in entries(FALLBACK) else purpose.replace("_", " ")
 
 
 def describe(limit: Limit, language: str) -> str:

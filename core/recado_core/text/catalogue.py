@@ -2,9 +2,13 @@
 
 An entry is a message; a table of messages by plural form, chosen by `count`; or a list of words.
 The forms are Unicode's. A table may add `1`, for where "one" also covers 21, as in Russian.
+
+Errors are raised in English, often in another process. A value named `reason`, `why`, `problem`,
+`detail` or `field` is such a cause, and is translated if its English is among the `cause_` entries.
 """
 
 import functools
+import re
 import tomllib
 import unicodedata
 from datetime import datetime
@@ -15,6 +19,8 @@ from typing import Any
 from recado_core.text.markdown import Markdown, literal
 
 FALLBACK = "en"  # for whatever a language lacks
+_CAUSES = ("reason", "why", "problem", "detail", "field")
+_LONGEST_CAUSE = 400
 _OWN = Path(__file__).parents[1] / "texts"
 
 
@@ -49,6 +55,10 @@ def entry(key: str, language: str) -> Any:
 
 def label(key: str, language: str, /, **values: object) -> str:
     """Plain text, for buttons and menus."""
+    return _filled(key, language, _translated(values, language))
+
+
+def _filled(key: str, language: str, values: dict[str, object]) -> str:
     if isinstance(template := entry(key, language), dict):
         from babel import Locale
 
@@ -60,8 +70,43 @@ def label(key: str, language: str, /, **values: object) -> str:
 
 def text(key: str, language: str, /, **values: object) -> Markdown:
     """A message. Values are shown literally, unless they are `Markdown`."""
-    escaped = {k: v if isinstance(v, Markdown) else literal(str(v)) for k, v in values.items()}
-    return Markdown(label(key, language, **escaped))
+    escaped: dict[str, object] = {
+        name: value if isinstance(value, Markdown) else literal(str(value))
+        for name, value in _translated(values, language).items()
+    }
+    return Markdown(_filled(key, language, escaped))
+
+
+def _translated(values: dict[str, object], language: str) -> dict[str, object]:
+    return values | {
+        name: cause(str(value), language)
+        for name, value in values.items()
+        if name in _CAUSES and not isinstance(value, Markdown)
+    }
+
+
+def cause(english: str, language: str) -> str:
+    """What is not among the entries, such as another service's own words, stays as it is."""
+    if language == FALLBACK or len(english) > _LONGEST_CAUSE:
+        return english
+    for key, pattern in _causes():
+        if found := pattern.fullmatch(english):
+            blanks: dict[str, object] = {
+                name: cause(words, language) if name.endswith("cause") else words
+                for name, words in found.groupdict().items()
+            }
+            return _filled(key, language, blanks)
+    return english
+
+
+@functools.cache
+def _causes() -> list[tuple[str, re.Pattern[str]]]:
+    """In the files' order, except that one which starts with a blank fits too much to go first."""
+    known = {k: v for k, v in entries(FALLBACK).items() if k.startswith("cause_")}
+    return [
+        (key, re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+)", re.escape(known[key]))))
+        for key in sorted(known, key=lambda key: known[key].startswith("{"))
+    ]
 
 
 def dated(key: str, language: str, moment: datetime) -> str:

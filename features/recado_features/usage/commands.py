@@ -9,7 +9,7 @@ from recado_core.identity.ids import AccountId, AudienceId
 from recado_core.identity.people import Role
 from recado_core.oversight import undo
 from recado_core.spending import ledger, limits
-from recado_core.spending.budget import describe
+from recado_core.spending.budget import describe, purpose_in_words
 from recado_core.spending.ledger import EVERYONE, Period, dollars
 from recado_core.text.catalogue import label, means, text
 from recado_core.text.markdown import literal
@@ -57,6 +57,7 @@ async def _report(ctx: JobContext) -> None:
         lines += ["", text(f"usage_by_{view}", language)]
         for name, usd in list(ledger.summed(rows, attrgetter(view)).items())[:_ROWS]:
             shown = await name_of(store, AudienceId(name)) if view == "audience" else name
+            shown = purpose_in_words(name, language) if view == "purpose" else shown
             lines.append(literal(f"{shown}: {dollars(usd)}"))
     if ctx.asker.is_owner:
         lines += ["", text("usage_how", language)]

@@ -10,7 +10,7 @@ from recado_core.mailbox.messages import APPS
 from recado_core.text.catalogue import text
 from recado_features.voice import CHOICES, SPEAK, speaker, spoken
 from recado_tools import outgoing
-from recado_tools.parsing.errors import Unreadable, translated
+from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_workers.runtime import hooks
 from recado_workers.runtime.jobs import JobContext, handles
@@ -36,7 +36,7 @@ async def speak_if_wanted(ended: hooks.TurnEnded) -> None:
 
 @handles(SPEAK)
 async def speak(ctx: JobContext, _: NoArguments) -> None:
-    origin, choices = ctx.origin, ctx.data(CHOICES)
+    choices = ctx.data(CHOICES)
     theirs = [one for one in await choices.all() if one.account in ctx.asker.person.accounts]
     if not (theirs and speaker.is_there(ctx.settings)):
         return
@@ -46,7 +46,7 @@ async def speak(ctx: JobContext, _: NoArguments) -> None:
         log.warning("An answer was not spoken: %s", error)
         if theirs[-1].problem != str(error):
             choices.put(theirs[-1].but(problem=str(error)))
-            ctx.say("voice_failed", reason=translated(str(error), origin.language))
+            ctx.say("voice_failed", reason=error)
 
 
 async def _speak(ctx: JobContext, *, tell_of_download: bool) -> None:

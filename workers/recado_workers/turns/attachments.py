@@ -2,20 +2,22 @@
 
 import asyncio
 import base64
+import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from recado_core.identity import people
 from recado_core.mailbox import outbox
 from recado_core.mailbox.inbox import Said
 from recado_core.mailbox.messages import Attachment, Origin
-from recado_core.storage.store import Batch
+from recado_core.storage.store import Batch, Conflict
 from recado_core.text.catalogue import text
 from recado_memory.trimming import clip
 from recado_tools import outgoing
 from recado_tools.documents import pictures, querying
 from recado_tools.documents.kinds import DOCUMENTS, Kind, kind_of
 from recado_tools.documents.reading import text_of
-from recado_tools.parsing.errors import Unreadable, translated
+from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.speech import local
 from recado_tools.tool import ToolError
@@ -64,6 +66,7 @@ async def open_file(
             outbox.reply(batch, origin, heard, silent=True)
             # One that is forwarded or quoted may be someone else's.
             if file.voice and not (file.quoted or (said.quote and said.quote.author)):
+                await _follow_language(locked, origin, words)
                 return Opened(f"[Sent a voice note, which says:]\n{words}", spoken=words)
             return Opened(f"{saved}\n[It is a recording, which says:]\n{words}")
         if kind is not Kind.SQLITE:
@@ -74,14 +77,19 @@ async def open_file(
             await text_of(locked.services, content, path)
     except (Unreadable, ToolError, OSError) as error:
         reason = str(getattr(error, "strerror", None) or error).rstrip(".")
-        told = translated(reason, origin.language)
         outbox.reply(
-            batch, origin, text("file_unread", origin.language, name=real.name, reason=told)
+            batch, origin, text("file_unread", origin.language, name=real.name, reason=reason)
         )
         return Opened(f"{saved}\n[You cannot read it, and they were told why: {reason}]")
     if kind in (Kind.SQLITE, Kind.EXCEL) or path.lower().endswith(_TABLE_SUFFIXES):
         return Opened(f"{saved}\n{await _tables_in(locked, origin, real)}", family="data")
     return Opened(saved)
+
+
+async def _follow_language(locked: LockedConversation, origin: Origin, spoken: str) -> None:
+    if person := await people.get(locked.store, origin.person):
+        with contextlib.suppress(Conflict):  # then their next voice note does it
+            await people.follow_language(locked.store, person, origin.language, spoken)
 
 
 async def _tables_in(locked: LockedConversation, origin: Origin, real: Path) -> str:
