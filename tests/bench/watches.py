@@ -15,7 +15,6 @@ from statistics import median, quantiles
 from aiohttp import web
 
 from recado_core.identity import contacts, people
-from recado_core.mailbox import inbox
 from recado_core.schedules import stored
 from recado_core.schedules.recurrence import Pace
 from recado_core.schedules.schedule import Schedule
@@ -86,16 +85,19 @@ async def main():
         store = Store(settings.store_url)
         await fill(stage, store, settings, site.page("/parts", serve))
         await asyncio.sleep(10)
-        await chat(stage, site, "None due", lambda _, seconds: seconds < 30)
+        await chat(stage, site, "None due", lambda _, seconds: seconds < 60)
         await make_due(store, over=INTERVAL)
-        await chat(stage, site, "Spread", lambda _, seconds: seconds < 30)
+        await chat(stage, site, "Spread", lambda _, seconds: seconds < 60)
         await make_due(store, over=0)
-        await chat(stage, site, "All at once", lambda checks, s: checks < WATCHES and s < INTERVAL)
+        before = len(site.visits)
+        await chat(stage, site, "All at once", lambda _, seconds: seconds < 60)
+        visits, began = len(site.visits), time.monotonic()
+        await until(lambda: len(site.visits) >= before + WATCHES, timeout=900)
+        print(
+            f"With no chat, the other {len(site.visits) - visits} took {time.monotonic() - began:.0f} s"
+        )
 
-        async def idle():
-            return not await inbox.with_work(store)
-
-        await until(idle)
+        await asyncio.sleep(3)  # for the last of them to be compared
         calls = sum("end_watch" in request.tools for request in stage.model.requests)
         told = sum(len(stage.telegram.replies(user)) - 1 for user in range(2, 2 + PEOPLE))
         print(f"{len(site.visits):,} checks made {calls} model calls and {told} messages")

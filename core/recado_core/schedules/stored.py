@@ -10,7 +10,7 @@ _ALL = "schedules"  # id -> Schedule
 _REVISIONS = "schedules:revisions"  # id -> Schedule.revision, where a guard can read it
 _DUE = "schedules:due"  # the ids that are not paused, scored by their next run
 _HELD = "schedules:held"  # the ids that wait for a model
-_LINE = "schedules:line"  # when the last of those that wait their turn will run
+_LINE = "schedules:waiting"  # the ids that are due and wait their turn, scored by when they came
 _STATES = "schedules:states"  # id -> what its runs remember, in a form that is its kind's own
 
 
@@ -57,6 +57,7 @@ def save(batch: Batch, schedule: Schedule) -> Schedule:
     batch.add("HSET", _REVISIONS, schedule.id, schedule.revision or "")
     batch.add("SADD", _of(schedule.origin.audience), schedule.id)
     batch.add("SADD" if schedule.paused is Pause.MODEL else "SREM", _HELD, schedule.id)
+    batch.add("ZREM", _LINE, schedule.id)
     if schedule.paused or schedule.woken:
         batch.add("ZREM", _DUE, schedule.id)
     else:
@@ -72,6 +73,7 @@ def remove(batch: Batch, schedule: Schedule) -> None:
     unlist(batch, schedule)
     batch.add("SREM", _HELD, schedule.id)
     batch.add("ZREM", _DUE, schedule.id)
+    batch.add("ZREM", _LINE, schedule.id)
 
 
 def unlist(batch: Batch, schedule: Schedule) -> None:
@@ -82,19 +84,17 @@ def unlist(batch: Batch, schedule: Schedule) -> None:
 def put_off(batch: Batch, schedule: str, until: float) -> None:
     """For one that could not be fired, so that it does not stand in the way of the others."""
     batch.add("ZADD", _DUE, "XX", until, schedule)
+    batch.add("ZADD", _LINE, "XX", until, schedule)
 
 
-async def is_put_off(store: Store, schedule: Schedule) -> bool:
-    return bool((await store.redis.zscore(_DUE, schedule.id) or 0) > schedule.next_at)
+async def first_in_line(store: Store, now: float, most: int) -> list[str]:
+    return list(await store.redis.zrangebyscore(_LINE, "-inf", now, start=0, num=most))
 
 
-async def end_of_line(store: Store) -> float:
-    return float(await store.redis.get(_LINE) or 0)
-
-
-def put_in_line(batch: Batch, schedule: str, until: float) -> None:
-    put_off(batch, schedule, until)
-    batch.add("SET", _LINE, until, "EX", 3600)
+def put_in_line(batch: Batch, schedule: Schedule) -> None:
+    batch.require("HGET", _REVISIONS, schedule.id, equals=schedule.revision)
+    batch.add("ZREM", _DUE, schedule.id)
+    batch.add("ZADD", _LINE, schedule.next_at, schedule.id)
 
 
 async def state(store: Store, schedule: str) -> str | None:

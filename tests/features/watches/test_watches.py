@@ -7,10 +7,11 @@ from recado_core.schedules import stored
 from recado_features.watches import comparing
 from recado_features.watches.data import Memory, Snapshot
 from recado_features.watches.parsing import readable
+from recado_workers.runtime import scheduler
 from tests.standins.model import call, fail, say
 from tests.standins.web import Site
 from tests.support.clock import clock_fixture
-from tests.support.waiting import needs
+from tests.support.waiting import needs, until
 from tests.support.web import site
 from tests.tools.conftest import use
 
@@ -144,17 +145,29 @@ async def test_it_is_never_checked_more_often_than_the_minimum(clock, recado, si
     assert one.upcoming(2) == [clock.now + 300, clock.now + 600]
 
 
-async def test_a_crowd_takes_turns_and_stays_spread(clock, recado, site, use, ada):
+async def test_a_crowd_takes_turns_and_stays_spread(clock, recado, site, use, ada, monkeypatch):
+    tick, allowed = scheduler.tick, []
+
+    async def only_note(_store, _settings, patient):
+        allowed.append(patient)
+
+    monkeypatch.setattr(scheduler, "tick", only_note)
+    monkeypatch.setattr(scheduler, "_CHATTING_SECONDS", 3600)
+    await until(lambda: allowed)
     await use(ada, watch(site.page("/", "a")))
+    await until(lambda: allowed[-1] == 1)
+    assert allowed[0] == 6
+
     [first], batch = await stored.everything(recado.store), recado.store.batch()
     for number in range(7):
         stored.save(batch, first.but(id=f"s{number}", revision=None))
     await batch.commit()
-    await clock.passes(HOUR, recado)
-    assert len(site.visits) == 1 + 5
-    await clock.passes(2, recado)
-    assert len(site.visits) == 1 + 8
-    assert len({one.next_at for one in await stored.everything(recado.store)}) == 2
+    for seconds, patient, checked in ((HOUR, 1, 1), (2, 6, 7), (2, 6, 8), (2, 6, 8)):
+        clock.now += seconds
+        await tick(recado.store, recado.settings, patient)
+        await recado.settles()
+        assert len(site.visits) == 1 + checked
+    assert len({one.next_at for one in await stored.everything(recado.store)}) == 3
 
 
 def test_a_change_deep_in_a_long_page_is_shown_alone():

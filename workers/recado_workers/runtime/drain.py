@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import cast
@@ -104,6 +105,7 @@ async def _work(locked: LockedConversation) -> bool:
         case [Resume() as resume, *_]:
             await beginning.resume(locked, resume.turn)
         case [Said() as said, *_]:
+            locked.services.chatted_at = time.monotonic()
             if disk.is_low(locked.settings) and await _turn_is_next(locked):
                 await waiting.tell(locked.store, said.origin, "disk")
                 raise Later(_DISK_SECONDS)

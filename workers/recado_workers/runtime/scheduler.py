@@ -7,6 +7,7 @@ So an occurrence is fired by one worker, whole or not at all.
 import asyncio
 import contextlib
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -28,7 +29,9 @@ log = logging.getLogger(__name__)
 
 _AT_ONCE = 20  # they share fsyncs
 _RETRY_SECONDS = 300
-_PATIENT_A_SECOND = 5
+# Patient schedules take turns, so that a thousand watches do not slow anyone's chat.
+PATIENT_A_TICK, PATIENT_WHILE_CHATTING = 6, 1
+_CHATTING_SECONDS = 10  # after a message, since another is then likely
 
 
 Runner = Callable[[JobContext, Schedule], Awaitable[None]]
@@ -50,7 +53,9 @@ def sends(kind: ScheduleKind) -> Callable[[Sender], Sender]:
 
 @hooks.every(1)
 async def fire_schedules(services: Services) -> None:
-    await tick(services.store, services.settings)
+    chatting = time.monotonic() - services.chatted_at < _CHATTING_SECONDS
+    patient = PATIENT_WHILE_CHATTING if chatting else PATIENT_A_TICK
+    await tick(services.store, services.settings, patient)
 
 
 @handles(changes.RUN)
@@ -68,49 +73,48 @@ async def run(ctx: JobContext, run: changes.Run) -> None:
 
 
 @dataclass
-class _Line:
-    """Where patient schedules wait, so that a thousand watches do not crowd out the chats."""
+class _Room:
+    """How many more patient schedules this tick may fire."""
 
-    now: float
-    ends: float
-    let_in: int = 0
+    left: int
 
-    def place(self) -> float | None:
-        """When the next one may run, or None for at once."""
-        if self.ends <= self.now and self.let_in < _PATIENT_A_SECOND:
-            self.let_in += 1
-            return None
-        self.ends = max(self.ends, self.now + 1) + 1 / _PATIENT_A_SECOND
-        return self.ends
+    def take(self) -> bool:
+        self.left -= 1
+        return self.left >= 0
 
 
-async def tick(store: Store, settings: Settings) -> None:
-    """With nothing due it is one Redis command, however many schedules there are."""
-    now, line = clock.now(), None
+async def tick(store: Store, settings: Settings, patient: int = PATIENT_A_TICK) -> None:
+    """With nothing due it is two Redis commands, however many schedules there are."""
+    now, room = clock.now(), _Room(patient)
+    for schedule in await stored.first_in_line(store, now, patient):
+        await _fire_or_put_off(store, settings, schedule, now, room, waited=True)
     while due := await stored.due(store, now, _AT_ONCE):
-        line = line or _Line(now, await stored.end_of_line(store))
         async with asyncio.TaskGroup() as group:
             for schedule in due:
-                group.create_task(_fire_or_put_off(store, settings, schedule, line))
+                group.create_task(_fire_or_put_off(store, settings, schedule, now, room))
         if len(due) < _AT_ONCE:
             return
 
 
-async def _fire_or_put_off(store: Store, settings: Settings, schedule_id: str, line: _Line) -> None:
-    batch, now = store.batch(), line.now
+async def _fire_or_put_off(
+    store: Store,
+    settings: Settings,
+    schedule_id: str,
+    now: float,
+    room: _Room,
+    *,
+    waited: bool = False,
+) -> None:
+    batch = store.batch()
     try:
         schedule = await stored.get(store, schedule_id)
         if schedule is None or schedule.paused or schedule.next_at > now:
             return  # another worker has fired it
-        if not kinds.named(schedule.kind).patient:
-            await _fire(batch, settings, schedule)
-        elif await stored.is_put_off(store, schedule):
-            # Its interval counts from here, so the crowd does not form again.
-            await _fire(batch, settings, schedule.but(next_at=now))
-        elif turn := line.place():
-            stored.put_in_line(batch, schedule_id, turn)
+        if kinds.named(schedule.kind).patient and not room.take():
+            stored.put_in_line(batch, schedule)
         else:
-            await _fire(batch, settings, schedule)
+            # After a wait its interval counts from here, so the crowd does not form again.
+            await _fire(batch, settings, schedule.but(next_at=now) if waited else schedule)
     except redis.RedisError:
         raise
     except Exception:

@@ -1,5 +1,6 @@
 """What the code in a worker has to work with."""
 
+import math
 from dataclasses import dataclass
 
 from recado_core.identity.ids import ConversationId
@@ -14,6 +15,7 @@ class Services(Resources):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.models = Models(self)
+        self.chatted_at = -math.inf  # when it last took up a message, by `time.monotonic`
 
 
 @dataclass(frozen=True)
