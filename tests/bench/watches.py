@@ -27,7 +27,7 @@ from tests.standins.web import Site, article
 from tests.support.waiting import until
 
 WATCHES, PEOPLE, INTERVAL = 1000, 20, 300
-_visits = itertools.count()
+_visits, _chatters = itertools.count(), itertools.count(100)
 
 
 def page():
@@ -65,9 +65,13 @@ async def make_due(store, over):
 
 
 async def chat(stage, site, name, goes_on):
+    """Each time a new person, since a longer history is slower by itself."""
+    await stage.exchange(user := next(_chatters), "hi")
     times, visits, cpu, began = [], len(site.visits), stage.cpu_seconds(), time.monotonic()
     while goes_on(len(site.visits) - visits, time.monotonic() - began):
-        times.append(1000 * await stage.exchange(1, f"Message {next(_visits)}, about the garden"))
+        times.append(
+            1000 * await stage.exchange(user, f"Message {next(_visits)}, about the garden")
+        )
         await asyncio.sleep(0.5)
     seconds = time.monotonic() - began
     print(
@@ -85,12 +89,12 @@ async def main():
         store = Store(settings.store_url)
         await fill(stage, store, settings, site.page("/parts", serve))
         await asyncio.sleep(10)
-        await chat(stage, site, "None due", lambda _, seconds: seconds < 60)
+        await chat(stage, site, "None due", lambda _, seconds: seconds < 30)
         await make_due(store, over=INTERVAL)
-        await chat(stage, site, "Spread", lambda _, seconds: seconds < 60)
+        await chat(stage, site, "Spread", lambda _, seconds: seconds < 30)
         await make_due(store, over=0)
         before = len(site.visits)
-        await chat(stage, site, "All at once", lambda _, seconds: seconds < 60)
+        await chat(stage, site, "All at once", lambda _, seconds: seconds < 30)
         visits, began = len(site.visits), time.monotonic()
         await until(lambda: len(site.visits) >= before + WATCHES, timeout=900)
         print(

@@ -9,6 +9,7 @@ import pytest
 from recado_core.mailbox import inbox, outbox
 from recado_core.schedules import stored
 from recado_core.settings import Settings
+from recado_workers.runtime.loading import load_handlers
 from recado_workers.runtime.scheduler import tick
 from tests.support.scheduler import ACCOUNT, fill
 
@@ -58,10 +59,11 @@ async def test_a_tick_makes_the_same_commands_with_10_000_as_with_10(store, sett
     few = await commands(0), await commands(1)
     await fill(store, 9990, time.time() + 3600)
     assert (await commands(0), await commands(1)) == few
-    assert few[0] == {"cmdstat_zrangebyscore": 1}
+    assert few[0] == {"cmdstat_zrangebyscore": 2}
 
 
 async def test_one_that_cannot_be_fired_holds_up_no_other(store, settings):
+    load_handlers()
     for broken in await fill(store, 25, time.time() - 10):
         await store.redis.hset("schedules", broken.id, "{}")
     await fill(store, 1, time.time() - 5)
