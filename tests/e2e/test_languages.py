@@ -33,3 +33,10 @@ async def test_a_dictated_note_costs_one_call_in_russian_too(model, ada):
     await ada.asks("Запомни, что у меня аллергия на арахис", "Запомнил: Аллергия")
     await ada.asks("спасибо", "You said: спасибо")
     assert len([request for request in model.requests if request.tools]) == 2
+
+
+async def test_a_short_errand_whose_small_words_are_english_too_costs_one_call(recado, model, ada):
+    model.will(call("edit_list", name="Einkauf", add=["Milch"]))
+    await ada.asks("Pack mir die Milch mit in den Einkauf", "Milch")
+    await recado.settles()
+    assert len(model.requests) == 1

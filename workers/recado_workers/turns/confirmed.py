@@ -1,6 +1,7 @@
 """Whether the tools' own confirmations end a turn, so that no model call only says "OK"."""
 
-from recado_core.text.spotting import typed_in
+from recado_core.text.catalogue import FALLBACK, entry
+from recado_core.text.spotting import likeliest, typed_in
 from recado_core.transcript import Mark
 from recado_memory import own_words, words
 from recado_tools.registry import all_tools
@@ -57,6 +58,8 @@ def _only_found_what_to_act_on(turn: Turn) -> bool:
 
 def _subject(clause: str) -> list[str]:
     how = {word for key in ("errand", "times", "small_talk") for word in typed_in(key, clause)}
+    if FALLBACK not in (found := likeliest(clause)):  # a short one may have no other small words
+        how.update(*(words.words(entry("recall_shared_words", code)) for code in found))
     return [word for word in own_words.gist(clause) if word not in how and not word[0].isdigit()]
 
 
