@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from recado_cli.evals import running
@@ -56,3 +58,37 @@ async def test_the_tasks_on_mail_and_calendars_can_be_passed(installation, model
     ]
     ran = await installation.command("eval", *names)
     assert ran.status == 0 and "Passed: 7 of 7." in ran.out, ran
+
+
+@pytest.mark.slow
+async def test_the_tasks_on_charts_documents_and_quotes_can_be_passed(installation, model):
+    prices = {"Brindle": "The Brindle costs 34 euros", "Tamsin": "The Tamsin costs 41 euros"}
+
+    def script(request):
+        results, said = request.results, request.said
+        marks = re.findall(r"\[#\w+\]", " ".join(results))
+        if "chart" in said and not results:
+            sql = "SELECT shop, sum(amount) FROM spending GROUP BY shop"
+            paths = ["received/spending.csv"]
+            return call("make_chart", kind="bar", title="Spent", paths=paths, sql=sql)
+        if "PDF" in said and not results:
+            return call("make_document", title="Bins", markdown="Paper: Monday. Glass: Friday.")
+        if "delegate" in request.tools:
+            if not results:
+                return call("delegate", questions=[f"{name} kettle price" for name in prices])
+            both = " ".join(f"{p} {m}." for p, m in zip(prices.values(), marks, strict=False))
+            return say(f"{both}\n===REPORT===\n# Kettles\n{both}")
+        if not (quote := next((prices[name] for name in prices if name in said), None)):
+            return say("Here it is.")
+        if marks:
+            return say(f"{quote} {marks[0]}.")
+        if not (found := re.search(r"http://[\w.:]+/pages/kettle-\w", " ".join([said, *results]))):
+            return call("web_search", query=said)
+        if quote not in " ".join(results):
+            return call("web_fetch", urls=[found[0]])
+        return call("cite", url=found[0], quote=quote, claim=quote)
+
+    model.script = script
+    names = ("chart_a_file", "make_a_pdf", "back_a_claim_with_a_quote")
+    ran = await installation.command("eval", *names, "research_with_verified_claims")
+    assert ran.status == 0 and "Passed: 4 of 4." in ran.out, ran

@@ -23,6 +23,7 @@ def _keep_one_table(loading: Any) -> None:
     """litellm holds its table of models up to three times over, once for the pricing that is off."""
     table = json.loads(loading.GetModelCostMap.read_local_model_cost_map_bytes())
     loading._set_fallback_rules(table.pop(loading.FALLBACK_GENERALIZATIONS_KEY))
+    table |= {name: table[row["alias_of"]] for name, row in table.items() if "alias_of" in row}
     loading.load_model_cost_map_for_import = lambda _: dict(table)
 
     @functools.cache
