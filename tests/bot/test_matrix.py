@@ -11,6 +11,8 @@ import vodozemac
 
 from recado_bot.adapters.configured import check_apps
 from recado_bot.adapters.matrix import cross_signing
+from recado_bot.adapters.matrix.receiving import Receiver
+from recado_bot.adapters.matrix.rooms import Rooms
 from recado_core.identity import contacts, groups
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Button, Chat, Outgoing
@@ -331,6 +333,32 @@ async def test_it_follows_a_room_that_is_upgraded(app, recado, model, users):
     outbox.send(
         batch := recado.store.batch(), Outgoing(chat=old_chat, text="Bins", audience=audience.id)
     )
+    await batch.commit()
+    await ada.sees("Bins")
+
+
+async def test_a_message_waits_for_the_room_that_is_being_joined(app, recado, monkeypatch):
+    ada = await app.private(OWNER)
+    await ada.asks("/start")
+    origin = await contacts.reach(recado.store, recado.settings, await recado.person(ada))
+    await ada.leaves()
+    tried, sync, is_private_now = asyncio.Event(), Receiver.sync, Rooms.is_private_now
+
+    async def late_sync(self):
+        if await self._rooms.invited():
+            await tried.wait()
+        return await sync(self)
+
+    async def noted(self, room):
+        try:
+            return await is_private_now(self, room)
+        finally:
+            tried.set()
+
+    monkeypatch.setattr(Receiver, "sync", late_sync)
+    monkeypatch.setattr(Rooms, "is_private_now", noted)
+    ada = await ada.returns()
+    outbox.reply(batch := recado.store.batch(), origin, "Bins")
     await batch.commit()
     await ada.sees("Bins")
 

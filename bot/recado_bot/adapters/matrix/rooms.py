@@ -103,12 +103,16 @@ class Rooms:
 
     async def to_write_in(self, room_id: str) -> Any:
         if (room := self._client.rooms.get(room_id)) is None:
-            if await self.answer_invite(room_id) or room_id in self._client.rooms:
-                raise PlatformError("still joining the room")
+            await self._raise_if_joining(room_id)
             raise ChatClosed("the bot is not in that room")
         if room.encrypted and not self._client.olm:
             raise Refused("the room is encrypted, and RECADO_MATRIX_ENCRYPTION is off")
         return room
+
+    async def _raise_if_joining(self, room: str) -> None:
+        """A room is of no use until a sync has shown it, so the send is tried again."""
+        if await self.answer_invite(room) or room in self._client.rooms:
+            raise PlatformError("still joining the room")
 
     async def is_private(self, room: Any) -> bool:
         """As of the last sync. nio's `users` include the invited."""
@@ -133,6 +137,7 @@ class Rooms:
 
     async def _point_to_successor(self, old: str) -> None:
         partner = (await self._notebook.read(f"{_PARTNERS}:{old}")).get("user")
+        invites = await self._notebook.read(_INVITES)  # first: a sync moves them to the rooms
         for room in reversed(list(self._client.rooms.values())):
             if (
                 room.room_id != old
@@ -141,6 +146,9 @@ class Rooms:
                 and await self.is_private(room)
             ):
                 raise ChatMoved(room.room_id)
+        for room_id, entry in invites.items():
+            if room_id != old and json.loads(entry)[0] == partner:
+                await self._raise_if_joining(room_id)
 
     async def _state(self, room: str) -> dict[tuple[str, str], Any]:
         events = (await call(self._client.room_get_state(room))).events
