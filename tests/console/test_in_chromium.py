@@ -69,13 +69,13 @@ async def test_try_a_draft_publish_it_and_roll_it_back(page, model, ada):
 
     await follow(page, "Editor")
     await page.get_by_label("Instructions").fill("Answer like a ship's captain.")
-    await page.get_by_role("checkbox", name="web_search").uncheck()
+    await page.get_by_role("checkbox", name="Web search").uncheck()
     await (
-        page.locator("li", has=page.get_by_role("checkbox", name="read_file"))
+        page.locator("li", has=page.get_by_role("checkbox", name="Read file"))
         .get_by_text("Description", exact=True)
         .click()
     )
-    await page.get_by_label("Description of read_file").fill("Read the logbook.")
+    await page.get_by_label("Description of Read file").fill("Read the logbook.")
     await press(page, "Save draft")
     await page.locator("ins", has_text="ship's captain").wait_for()
     assert await page.locator("ins").count() == 3

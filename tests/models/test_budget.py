@@ -51,7 +51,7 @@ async def test_warn_once_then_economise_then_stop(recado, model, ada):
     assert len(model.requests) == 12
 
     report = (await ada.asks("/usage", "This month: $1.18")).text
-    assert all(line in report for line in ("User1001: $1.18", "openai/cheap: $0.18", "chat: $1.18"))
+    assert all(line in report for line in ("User1001: $1.18", "openai/cheap: $0.18", "Chat: $1.18"))
     await ada.asks("/usage limit month 2", "now $2.00")
     await ada.asks("hi", "From standin.")
 

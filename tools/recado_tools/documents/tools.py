@@ -1,4 +1,4 @@
-"""SQL on CSV, Excel and SQLite files; a calculator; ranked search of files and documents."""
+"""SQL on CSV, Excel and SQLite files; a calculator; ranked search of files."""
 
 import asyncio
 import itertools
