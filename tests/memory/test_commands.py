@@ -98,6 +98,16 @@ async def test_forgetting_everything_asks_first(recado, model, ada, bea):
     assert await remembered(recado, bea) == ["Likes tea"]
 
 
+async def test_as_many_things_are_erased_as_were_shown(recado, model, ada):
+    model.will(say("**Quince** it is."))
+    await ada.asks("I like quince", "it is")
+    await flushed(recado)
+    shown = await ada.forgets("quince")
+    assert "**" not in shown
+    count = sum(map(int, re.findall(r"\((\d+)\)", shown)))
+    await ada.sees(f"Forgotten: {count} thing")
+
+
 async def test_in_a_group_only_an_owner_erases_what_others_said(recado, model, ada, bea):
     ada, bea = ada.in_group(), bea.in_group()
     await ada.asks("/enable", "I am now on")

@@ -74,7 +74,7 @@ async def _forget(ctx: JobContext, named: str, agreed: str | None) -> None:
         if agreed is not None and (topic.everything or agreed == _fingerprint(seen)):
             done = await forgetting.forget(ctx, topic)
             # In place of the list, so that its words leave the screen too.
-            said = text("forget_done", language, count=len(done.found))
+            said = text("forget_done", language, count=sum(map(len, _by_kind(done).values())))
             ctx.reply(f"{said} {_about_backups(ctx)}", rewrites=ctx.origin.message_id)
         elif seen.batch.writes or seen.found:
             _ask(ctx, named, seen)
@@ -115,17 +115,22 @@ async def _near(memories: Memories, named: str, found: list[Memory]) -> list[Mem
     return [memory for memory in near if memory.id not in erased][:_NEAR_SHOWN]
 
 
-def _ask(ctx: JobContext, named: str, seen: Forgetting) -> None:
-    token, language = new_id(), ctx.origin.language
-    ctx.batch.add("SET", _question(ctx, token), named, "EX", _QUESTION_SECONDS)
+def _by_kind(seen: Forgetting) -> dict[str, list[str]]:
+    """What was found, as a person would list and count it."""
     by_kind = defaultdict(list)
     for kind, wording in seen.found:
-        by_kind[kind].append(wording)
+        by_kind[kind].append(wording.replace("**", ""))
     if "messages" in by_kind:  # the recent conversation is mostly those same messages
         said = "\n".join(by_kind["messages"][-1000:])
         by_kind["history"] = [one for one in by_kind["history"] if one not in said]
+    return {kind: found for kind, found in by_kind.items() if found}
+
+
+def _ask(ctx: JobContext, named: str, seen: Forgetting) -> None:
+    token, language = new_id(), ctx.origin.language
+    ctx.batch.add("SET", _question(ctx, token), named, "EX", _QUESTION_SECONDS)
     parts: list[str] = [text("forget_sure" if seen.found else "forget_only_logs", language)]
-    for kind, found in filter(lambda pair: pair[1], by_kind.items()):
+    for kind, found in _by_kind(seen).items():
         key = f"forget_found_{kind}"
         heading = label(key, language) if key in entries(FALLBACK) else kind
         lines = [f"**{literal(heading)}** ({len(found)})"]
