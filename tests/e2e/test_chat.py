@@ -131,6 +131,14 @@ async def test_a_model_error_is_told_in_plain_words(model, ada, failure, words):
     await ada.asks("again", "Back.")
 
 
+async def test_an_empty_answer_is_asked_for_again_and_then_gets_a_retry_button(model, ada):
+    model.will(say(""), say("Four."), say(""), say(""), say("Six."))
+    await ada.asks("2 + 2?", "Four.")
+    ada.presses(await ada.asks("3 + 3?", "empty answer"), "Retry")
+    await ada.sees("Six.")
+    assert "3 + 3?" in model.last.text("user")
+
+
 @pytest.mark.settings(model_api_key="sk-wrong-key-0000000000")
 async def test_a_wrong_key_is_named_and_not_shown(ada):
     assert "sk-wrong" not in (await ada.asks("hi", "refused the key")).text

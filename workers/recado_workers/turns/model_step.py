@@ -15,6 +15,7 @@ from recado_memory.trimming import fit
 from recado_tools.gates.rule_of_two import composed_in
 from recado_tools.skills.tools import index
 from recado_workers.llm.call import Completion, ModelCall
+from recado_workers.llm.errors import ModelError
 from recado_workers.llm.routing import router
 from recado_workers.runtime import attempts, hooks
 from recado_workers.runtime.services import LockedConversation
@@ -44,7 +45,7 @@ _CALL_CUT = (
 
 
 async def consult(
-    locked: LockedConversation, turn: Turn, asker: Asker, progress: Progress
+    locked: LockedConversation, turn: Turn, asker: Asker, progress: Progress, *, again: bool = False
 ) -> str | None:
     """The turn's answer, or None if it goes on. An answer is in `turn`, but not in its journal."""
     if joining.is_open(turn, progress) and await joining.more_has_come(locked, turn):
@@ -72,7 +73,12 @@ async def consult(
     loaded = Provenance(families=frozenset(tool.family for tool in tools if tool.family))
     replied = Replied(message=message, provenance=composed_in(message, turn.provenance) | loaded)
     if not message.tool_calls:
-        answer = _answer(turn, completion)
+        if (answer := _answer(turn, completion)) is None:
+            journal.write(batch, turn, traced)
+            await batch.commit()
+            if again:
+                raise ModelError("empty_answer")
+            return await consult(locked, turn, asker, progress, again=True)
         turn.apply(replied.but(message=message.but(content=message.content or "[No answer.]")))
         turn.apply(traced)
         return answer
@@ -178,7 +184,8 @@ async def _prompter(
     return with_prefix
 
 
-def _answer(turn: Turn, completion: Completion) -> str:
+def _answer(turn: Turn, completion: Completion) -> str | None:
+    """None if a person waits for an answer, and the model has given none."""
     language, answer = turn.origin.language, completion.message.content.strip()
     if completion.cut_short:
         closing_fence = "\n```" if answer.count("```") % 2 else ""
@@ -189,4 +196,4 @@ def _answer(turn: Turn, completion: Completion) -> str:
         return ""
     if not answer and (results := [one for one in turn.finished.values() if one.confirmed]):
         return "\n".join(one.confirmed or "" for one in results if one.unsent)
-    return answer or before or text("empty_answer", language)
+    return answer or before or (text("empty_answer", language) if turn.began.task else None)
