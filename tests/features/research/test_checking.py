@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recado_features.research.citing import figures, quotes
+from recado_features.research.citing import claims, figures, quotes
 from recado_features.research.citing.findings import Finding
 from recado_features.research.citing.numbering import Numbering
 
@@ -105,6 +105,8 @@ ALPHA, BRAVO = finding("The Alpha costs 700 euros"), finding("The Bravo costs 90
             "The Alpha costs 700 euros: https://b.org/x",
             "The Alpha costs 700 euros: https://b.org/x †",
         ),
+        ("The Alpha does not cost 700 euros [A].", "The Alpha does not cost 700 euros†."),
+        ("Not dear: the Alpha costs 700 euros [A].", "Not dear: the Alpha costs 700 euros (1)."),
         ("It is free [1]. It flies [#abcdef].", "It is free†. It flies†."),
         ("It is free [[1]](https://a.org/x)", "It is free (https://a.org/x)†"),
         ("| Alpha | 700 [A] | 2 kg |", "| Alpha | 700 (1) | 2 kg† |"),
@@ -123,6 +125,39 @@ def test_two_things_with_two_prices_are_no_dispute():
     other = finding("The Alpha costs 750 euros", "https://b.org/")
     [dispute] = Numbering([ALPHA, BRAVO.but(url="https://c.org/"), other]).disputes()
     assert (dispute.one, dispute.other) == (ALPHA, other)
+
+
+@pytest.mark.parametrize(
+    ("claim", "quote", "reversed_"),
+    [
+        ("The Alpha is waterproof", "The Alpha is not waterproof.", True),
+        ("The Alpha isn't waterproof", "It is light, and the Alpha is waterproof", True),
+        ("El hotel tiene piscina", "El hotel no tiene piscina", True),
+        ("Das Hotel hat einen Aufzug", "Das Hotel hat keinen Aufzug", True),
+        ("Музей работает в понедельник", "Музей не работает в понедельник", True),
+        ("The Alpha isn't waterproof", "The Alpha is not waterproof", False),
+        ("The Alpha costs 700 euros", "The Alpha costs 700 euros, not counting tax", False),
+        ("It opens on Monday", "It does not open on Sunday. It opens on Monday", False),
+        ("Entry is free", "There is no charge for entry", False),
+    ],
+)
+def test_a_not_that_is_put_in_or_left_out(claim, quote, reversed_):
+    assert claims.reverses(claim, quote) == reversed_
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "disagree"),
+    [
+        ("The Beta costs 99 euros and weighs 170 g", "The Beta costs 109 euros", True),
+        ("The Alpha is waterproof", "The Alpha is not waterproof", True),
+        ("The Beta costs 99 euros and weighs 170 g", "The Beta costs 99 euros", False),
+        ("The Beta costs 99 euros", "The Beta Pro costs 109 euros", False),
+        ("The Alpha is red and weighs 1 kg", "The Beta is blue and weighs 2 kg", False),
+        ("In 2024, the Alpha cost 99 euros", "In 2025, the Beta cost 109 euros", False),
+    ],
+)
+def test_which_claims_disagree(one, other, disagree):
+    assert claims.disagree(one, other) == claims.disagree(other, one) == disagree
 
 
 @given(st.integers(0, 10**7), st.integers(0, 10**7), st.sampled_from(["{}", "{:,}", "{}.50"]))

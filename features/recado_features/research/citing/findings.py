@@ -46,7 +46,8 @@ class Finding(Record):
     @property
     def line(self) -> str:
         """For a model."""
-        return f"[#{self.id}] {self.claim} ({self.url}{', a search snippet' * self.snippet})"
+        about = (self.url, self.date and f"dated {self.date}", "a search snippet" * self.snippet)
+        return f"[#{self.id}] {self.claim} ({', '.join(filter(None, about))})"
 
     @property
     def link(self) -> str:

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from recado_core.text import urls
-from recado_features.research.citing import figures
+from recado_features.research.citing import claims, figures
 from recado_features.research.citing.findings import MARK, Finding, ids_in
-from recado_memory import own_words
 
 OWN = "†"
 _CODE = re.compile(r"(?ms)(^ *(?:```|~~~).*?(?:^ *(?:```|~~~)|\Z))")
@@ -75,7 +74,7 @@ class Numbering:
             return done + rest
         links = list(filter(urls.is_link, urls.find(rest)))
         at_hand = [one for one in self.findings if not links or any(map(one.is_at, links))]
-        alike = [one for one in at_hand if _says_the_same(one, _words(rest))]
+        alike = [one for one in at_hand if claims.repeats(_words(rest), one.claim)]
         found = alike if _bear_out(alike, rest) else []
         if not (found or links or figures.of(_words(rest))):
             return done + rest
@@ -90,17 +89,11 @@ class Numbering:
         return " " + "".join(map(self.cited, found)) if found else OWN
 
     def disputes(self) -> list[Dispute]:
-        """Pairs from two pages that say the same thing, with other figures."""
-        about = {one.id: _subject(one.claim) for one in self.findings}
+        """Pairs from two pages that say the same thing with other figures, or one with a "not"."""
         return [
             Dispute(one, other)
             for one, other in itertools.combinations(self.findings, 2)
-            if one.url != other.url
-            and about[one.id]
-            and _is_within(about[one.id], about[other.id])
-            and _is_within(about[other.id], about[one.id])
-            and figures.missing(one.claim, other.claim)
-            and figures.missing(other.claim, one.claim)
+            if one.url != other.url and claims.disagree(one.claim, other.claim)
         ]
 
 
@@ -112,23 +105,8 @@ def _words(markdown: str) -> str:
 
 
 def _bear_out(findings: Sequence[Finding], words: str) -> bool:
-    quotes = "\n; ".join(one.quote for one in findings)
-    return bool(findings) and not figures.missing(_words(words), quotes)
-
-
-def _subject(text: str) -> list[str]:
-    counted = {word.casefold() for word in figures.of(text).values()}
-    letters = re.findall(r"(?<=\w )[A-Z]\b", text)  # as in "Hotel A"
-    return [w for w in own_words.gist(text) if not (w[0].isdigit() or w in counted)] + letters
-
-
-def _is_within(words: Sequence[str], others: Sequence[str]) -> bool:
-    return all(word in others or own_words.is_among(word, others) for word in words)
-
-
-def _says_the_same(finding: Finding, words: str) -> bool:
-    """For a sentence with no mark, so it is strict: the sentence has all of the claim."""
-    has_figures = not figures.missing(finding.claim, words)
-    denies = own_words.has_any(words, "negation") != own_words.has_any(finding.claim, "negation")
-    subject = _subject(finding.claim)
-    return has_figures and not denies and bool(subject) and _is_within(subject, _subject(words))
+    said, quotes = _words(words), "\n; ".join(one.quote for one in findings)
+    claimed = "; ".join(one.claim for one in findings)  # in the answer's language
+    return bool(findings) and not (
+        figures.missing(said, quotes) or claims.reverses(said, f"{quotes}; {claimed}")
+    )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from recado_features.research.citing import figures, findings, quotes
+from recado_features.research.citing import claims, figures, findings, quotes
 from recado_features.research.citing.findings import VERIFIED, Finding
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, ToolError, tool
@@ -51,6 +51,8 @@ async def _record(ctx: ToolContext, finding: Finding) -> str:
             f"flagged: the claim has {', '.join(lacking)}, and the quote does not. "
             "Correct the claim, or quote the passage that has it."
         )
+    if claims.reverses(finding.claim, finding.quote):
+        raise ToolError("flagged: the quote says the opposite of the claim. Correct the claim.")
     await findings.save(ctx.settings, ctx.origin.audience, finding)
     where = ", in a search snippet only" * finding.snippet
     return f"{VERIFIED}{where}. In your answer, put [#{finding.id}] after this claim."
