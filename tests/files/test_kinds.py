@@ -1,11 +1,16 @@
 """Every kind of file that a phone sends is read, today or the next day."""
 
+import base64
 import io
+from email.message import EmailMessage
 
+import pypdf
 import pytest
 from PIL import Image
 
 from recado_core.text.decoding import decode
+from recado_tools.documents import office, pdfs
+from recado_tools.writing.documents import pdf
 from tests.standins.model import call, echo, fail, say
 from tests.standins.telegram import File
 from tests.support import documents
@@ -67,6 +72,35 @@ async def test_a_scan_is_shown_four_pages_at_a_time(model, use, ada):
     offset = int(first.rpartition("offset=")[2].strip("]"))
     rest = await use(ada, call("read_file", path="received/bill.pdf", offset=offset))
     assert len(model.last.images) == 2 and rest.startswith("[Page 5, a scan]")
+
+
+def test_a_scan_under_a_printed_header_is_still_a_scan():
+    header = b"Printed on 28/12/2026 from the customer portal of the water company, page 1 of 1"
+    printed = base64.b64decode(pdf(header, title=""))
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(printed))
+    writer.pages[0].merge_page(pypdf.PdfReader(io.BytesIO(documents.scan("84.20 EUR"))).pages[0])
+    writer.write(both := io.BytesIO())
+    assert pdfs.read(both.getvalue(), 1000)["text"].startswith("[Page 1, a scan]\nPrinted")
+    assert pdfs.read(printed, 1000)["text"].startswith("[Page 1]\nPrinted")
+
+
+async def test_the_attachment_of_a_saved_mail(use, ada):
+    mail = EmailMessage()
+    mail["From"], mail["Subject"] = "bills@example.org", "Your bill"
+    mail.set_content("It is attached.")
+    mail.add_attachment(b"Due: 84.20", "text", "plain", filename="bill.txt")
+    await ada.asks("keep", "You said", document=File("m.eml", mail.as_bytes()))
+    assert "To read one" in await use(ada, call("read_file", path="received/m.eml"))
+    assert await use(ada, call("read_file", path="received/m.eml/bill.txt")) == "Due: 84.20"
+    assert "no attachment" in await use(ada, call("read_file", path="received/m.eml/other.txt"))
+
+
+def test_a_footnote_and_equal_cells_in_an_open_document():
+    note = "<text:note-citation>1</text:note-citation><text:note-body><text:p>Net</text:p>"
+    body = f"<text:p>Rent: 900<text:note>{note}</text:note-body></text:note>, monthly</text:p>"
+    row = ROW.format("Bo", 'table:number-columns-repeated="2"', "15")
+    content = documents.open_document("text", f"{body}<table:table>{row}</table:table>")
+    assert office.open_document_text(content) == "Rent: 900 [Note 1: Net], monthly\nBo | 15 | 15"
 
 
 async def test_a_scan_goes_to_ocr_when_no_model_sees(recado, model, ada):

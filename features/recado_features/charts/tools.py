@@ -7,6 +7,7 @@ from pydantic import Field, FiniteFloat
 
 from recado_core.transcript import Mark, Provenance
 from recado_features.charts import FOLDER
+from recado_memory.trimming import clip
 from recado_tools.context import ToolContext
 from recado_tools.documents import querying
 from recado_tools.parsing.errors import Unreadable
@@ -52,7 +53,7 @@ async def _queried(
     if "query_sql" not in ctx.tools or not paths:
         raise ToolError("`sql` needs `paths`, and works only where query_sql does.")
     ctx.learned |= Provenance(marks=frozenset([Mark.PRIVATE]))
-    answer = await querying.query(ctx, paths, sql)
+    answer = await querying.query(ctx, paths, sql, most_rows=max(_MOST_VALUES.values()))
     if answer["more"]:
         raise ToolError(f"the query has more than {len(answer['rows'])} rows. Group them.")
     series: charts.Series = {}
@@ -63,7 +64,7 @@ async def _queried(
             raise ToolError(f"the column {name} holds text. After the labels, select only numbers.")
     labels = (row[0] for row in answer["rows"])
     shown = [f"{one:.15g}" if isinstance(one, int | float) else one or "–" for one in labels]
-    return shown, series, f" It shows:\n{answer['text'][:3000]}"
+    return shown, series, f" It shows:\n{clip(answer['text'], 3000)}"
 
 
 def _check(kind: str, labels: list[str], series: charts.Series) -> None:

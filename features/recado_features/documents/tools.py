@@ -14,8 +14,9 @@ from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, ToolError, tool
 from recado_tools.workspace import made
-from recado_tools.writing import documents, names
+from recado_tools.writing import documents, names, outline
 
+_NO_PICTURES = " Its pictures were left out, with only their captions in their place: say so."
 _Title = Annotated[str, Field(min_length=1, max_length=200)]
 _Cell = Annotated[str, Field(max_length=32_000)] | int | FiniteFloat | None
 _Rows = Annotated[list[Annotated[list[_Cell], Field(max_length=200)]], Field(max_length=10_000)]
@@ -28,9 +29,10 @@ async def make_document(
     markdown: Annotated[str, Field(min_length=1, max_length=200_000)],
     kind: Literal["pdf", "docx"] = "pdf",
 ) -> str:
-    """Send a PDF or a Word file, named after `title`. Its Markdown may have tables."""
+    """Send a PDF or a Word file, named after `title`. Its Markdown may have tables, but no pictures."""
     writer = documents.pdf if kind == "pdf" else documents.word
-    return await _make(ctx, names.readable(title, f".{kind}"), writer, markdown, title=title)
+    sent = await _make(ctx, names.readable(title, f".{kind}"), writer, markdown, title=title)
+    return sent + _NO_PICTURES * outline.pictures_in(markdown)
 
 
 @tool(Colour.GREEN, safe_to_repeat=True, family="documents")

@@ -45,3 +45,21 @@ def test_no_letter_is_drawn_as_a_box(tmp_path):
     assert draw("Ελλάδα", "中国", "한국", "ישראל", "مصر") != draw("a", "b", "c", "d", "e")
     with pytest.raises(Unreadable, match="no font here has"):
         draw("\U00030000\U00030001")
+
+
+async def test_a_year_of_days_is_drawn_from_a_file(recado, use, bea):  # noqa: F811
+    rows = "".join(f"{day},{70 + day % 7}\n" for day in range(365))
+    (await recado.workspace(bea) / "w.csv").write_text(f"day,kg\n{rows}")
+    query = {"paths": ["w.csv"], "sql": "SELECT day, kg FROM w"}
+    assert "364 | 70" in await use(bea, call("make_chart", kind="line", title="Weight", **query))
+
+
+@pytest.mark.parametrize(
+    "start", ["Direct debit British Gas Services account " * 2, "東京電力" * 12]
+)
+def test_long_labels_can_be_told_apart(tmp_path, start):
+    def draw(last):
+        given = {"labels": [f"{start}{last}"], "series": {"x": [1]}, "cache": str(tmp_path)}
+        return charts.draw(b"", kind="bar", title="", language="en", **given)
+
+    assert draw("一") != draw("二")

@@ -1,9 +1,11 @@
+import base64
 import datetime
 import io
 
 import docx
 import openpyxl
 
+from recado_tools.writing import documents
 from tests.standins.model import call
 from tests.support.documents import text_of_pdf
 from tests.tools.conftest import use  # noqa: F401
@@ -25,7 +27,8 @@ Take **boots** for #read("document.typ") $5 <b>, Привет 東京 ![a map](ma
 async def test_a_pdf_a_word_file_and_a_workbook(recado, use, bea):  # noqa: F811
     title = "../A March weekend: Porto?"
     for kind in ("pdf", "docx"):
-        await use(bea, call("make_document", title=title, markdown=MARKDOWN, kind=kind))
+        said = await use(bea, call("make_document", title=title, markdown=MARKDOWN, kind=kind))
+        assert "pictures were left out" in said
     rows = [["what", "eur", "when"], ["=1+1", 2.5, "2026-01-31"], ["007", 3, "#N/A"]]
     said = await use(bea, call("make_workbook", title="Costs", sheets={"a/b": rows}))
     await recado.settles()
@@ -45,3 +48,10 @@ async def test_a_pdf_a_word_file_and_a_workbook(recado, use, bea):  # noqa: F811
         *(("=1+1", "s"), (2.5, "n"), (datetime.datetime(2026, 1, 31), "d")),  # noqa: DTZ001
         *(("007", "s"), (3, "n"), ("#N/A", "s")),
     ]
+
+
+def test_what_models_write_for_a_chat_reads_well_on_paper():
+    written = "## 🛒 Shop\n- [x] 🥛 Milk ✅\n- [ ] Eggs ❌\n\n| Day |\n|--:|\n| Wine<br>Boat |"
+    made = base64.b64decode(documents.pdf(written.encode(), title=""))
+    assert text_of_pdf(made).startswith("Shop • ☑ Milk ✓ • ☐ Eggs ✗ Day Wine Boat")
+    assert b"LastResort" not in made

@@ -8,6 +8,8 @@ from typing import Any
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.web.extract import capped
 
+_MOST_REPEATS = 64
+
 
 def word_text(data: bytes) -> str:
     import docx
@@ -76,6 +78,8 @@ def _on_slide(shapes: Any) -> Iterator[str]:
             for plot in shape.chart.plots:
                 yield " | ".join(["[Chart]", *map(str, plot.categories)])
                 yield from (" | ".join(map(str, [one.name, *one.values])) for one in plot.series)
+        elif _tag(shape.element) == "pic":
+            yield "[A picture, which is not shown]"
         else:
             yield from _on_slide(getattr(shape, "shapes", ()))  # a group
 
@@ -89,6 +93,10 @@ def open_document_text(data: bytes) -> str:
         element.clear()
     for element in root.iter("{*}s", "{*}tab", "{*}line-break"):
         element.text = {"s": " ", "tab": "\t"}.get(_tag(element), "\n")
+    for note in root.iter("{*}note"):  # or its number would run on from the word before it
+        note.text, note.tail = " [Note ", f"]{note.tail or ''}"
+    for number in root.iter("{*}note-citation"):
+        number.tail = ": "
     return _joined(list(_open_document_lines(root)))
 
 
@@ -101,6 +109,12 @@ def _open_document_lines(parent: Any) -> Iterator[str]:
                 if text := "".join(element.itertext()).strip():
                     yield ("# " if tag == "h" else "- " * (_tag(parent) == "list-item")) + text
             case "table-row":
-                yield " | ".join(" ".join(_open_document_lines(cell)) for cell in element)
+                yield " | ".join(text for cell in element for text in _repeated(cell))
             case tag if tag != "page":
                 yield from _open_document_lines(element)
+
+
+def _repeated(cell: Any) -> list[str]:
+    """Equal cells side by side are stored once."""
+    counts = (n for name, n in cell.attrib.items() if name.endswith("}number-columns-repeated"))
+    return [" ".join(_open_document_lines(cell))] * min(int(next(counts, 1)), _MOST_REPEATS)

@@ -2,12 +2,14 @@
 
 import io
 import re
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from recado_tools.parsing.errors import Unreadable
 
 SCANNED_PAGE = re.compile(r"\[Page (\d+), a scan\]")
 _STAMP_CHARS = 60  # a scanning app may add its name to each page, as text
+# A browser prints a header and a footer around a page that is one large picture.
+_MARGIN_CHARS, _LARGE_PIXELS = 400, 300_000
 
 
 class Pdf(TypedDict):
@@ -27,7 +29,7 @@ def read(data: bytes, longest: int) -> Pdf:
     for number, page in enumerate(reader.pages, 1):
         text = page.extract_text().strip()
         drawn = len(page.images) if text else page.get_contents() is not None
-        if drawn and len(text) < _STAMP_CHARS:
+        if drawn and len(text) < (_MARGIN_CHARS if _has_large_picture(page) else _STAMP_CHARS):
             pages.append(f"[Page {number}, a scan]\n{text}".strip())
         elif text:
             pages.append(f"[Page {number}]\n{text}")
@@ -44,3 +46,11 @@ def read(data: bytes, longest: int) -> Pdf:
         text="\n\n".join(pages),
         only_scans=not written,
     )
+
+
+def _has_large_picture(page: Any) -> bool:
+    """By its stated size, since decoding each picture would be slow."""
+    resources = page["/Resources"]  # a page that draws a picture has some
+    held = resources["/XObject"].values() if "/XObject" in resources else ()
+    pictures = (one for one in (ref.get_object() for ref in held) if "/Width" in one)
+    return any(one["/Width"] * one["/Height"] >= _LARGE_PIXELS for one in pictures)

@@ -23,7 +23,11 @@ _LOADING_SECONDS = 60
 
 
 async def query(
-    ctx: ToolContext, paths: Sequence[str], sql: str, decimal: str | None = None
+    ctx: ToolContext,
+    paths: Sequence[str],
+    sql: str,
+    decimal: str | None = None,
+    most_rows: int = engine.MOST_ROWS,
 ) -> engine.Answer:
     reach, sources = Reach.of(ctx), []
     for real in dict.fromkeys(map(reach.resolve, paths)):
@@ -34,7 +38,7 @@ async def query(
         sources.append(engine.Source(path=str(real), loaded=loaded))
         note_source(ctx, reach, real)
     try:
-        return await _ask(ctx.resources, sources, sql)
+        return await _ask(ctx.resources, sources, sql, most_rows)
     except Unreadable as error:
         raise ToolError(str(error)) from None
 
@@ -45,8 +49,10 @@ async def describe(resources: Resources, audience: AudienceId, real: Path) -> st
     return (await _ask(resources, [source], ""))["text"]
 
 
-async def _ask(resources: Resources, sources: list[engine.Source], sql: str) -> engine.Answer:
-    options = {"sources": sources, "sql": sql, "limit": engine.SECONDS}
+async def _ask(
+    resources: Resources, sources: list[engine.Source], sql: str, most_rows: int = engine.MOST_ROWS
+) -> engine.Answer:
+    options = {"sources": sources, "sql": sql, "limit": engine.SECONDS, "most_rows": most_rows}
     return await parse(resources, engine.query, b"", seconds=engine.SECONDS + 20, **options)
 
 

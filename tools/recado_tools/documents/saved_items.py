@@ -27,6 +27,8 @@ def mail_text(data: bytes) -> str:
     headers = {name: mail.header(message, name) for name in ("from", "to", "cc", "date", "subject")}
     lines = [f"{name.title()}: {value}" for name, value in headers.items() if value]
     lines += [f"Attached: {part['name']} ({part['size']} bytes)" for part in body["attachments"]]
+    if body["attachments"]:
+        lines.append("[To read one, add / and its name to this file's path.]")
     return capped("\n".join([*lines, "", body["text"]]))
 
 

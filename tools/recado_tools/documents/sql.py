@@ -31,7 +31,9 @@ class Answer(TypedDict):
     more: bool
 
 
-def query(_: bytes, *, sources: list[Source], sql: str, limit: float) -> Answer:
+def query(
+    _: bytes, *, sources: list[Source], sql: str, limit: float, most_rows: int = MOST_ROWS
+) -> Answer:
     with contextlib.closing(sqlite3.connect(":memory:", uri=True, timeout=2)) as database:
         database.execute("PRAGMA trusted_schema = OFF")
         database.execute("PRAGMA temp_store = MEMORY")
@@ -54,7 +56,7 @@ def query(_: bytes, *, sources: list[Source], sql: str, limit: float) -> Answer:
         answer = Answer(text=schema, names=[], rows=[], more=False)
         try:
             if sql.strip():
-                answer = _rows(database.execute(sql), MOST_ROWS)
+                answer = _rows(database.execute(sql), most_rows)
         except sqlite3.Error as error:
             if time.monotonic() > deadline:
                 raise Unreadable(f"the query took more than {limit:g} s") from None
@@ -122,7 +124,7 @@ def _rows(cursor: sqlite3.Cursor, most: int) -> Answer:
     lines, size, more = [" | ".join(names)], 0, False
     rows: list[list[str | float | None]] = []
     for row in cursor:
-        if more := len(rows) == most or size > _MOST_CHARS:
+        if more := len(rows) == most or size > _MOST_CHARS * most / MOST_ROWS:
             lines.append(f"[Only the first {len(rows)} rows. There are more.]")
             break
         rows.append([_shown(cell) if isinstance(cell, str | bytes) else cell for cell in row])

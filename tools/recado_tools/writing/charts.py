@@ -4,6 +4,7 @@ import base64
 import functools
 import io
 import os
+import re
 import textwrap
 import unicodedata
 from typing import Any
@@ -16,6 +17,7 @@ Series = dict[str, list[float | None]]
 _INCHES, _DPI, _POINTS = 6, 200, 13  # at a phone's width, its type is about that of the chat
 _MOST_VALUES_WRITTEN = 24
 _MOST_TICKS = 6
+_SQL = re.compile(r"\w+\(")  # a column that a query did not name, such as sum(amount)
 _COLOURS = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #7a5195 #8c8c00 #666666 #a6761d".split()  # noqa: SIM905
 
 
@@ -50,7 +52,7 @@ def draw(
             names = [_wrapped(name, 42) for name in names]
             figure.legend(drawn, names, loc="outside lower center", ncols=columns, frameon=False)
             figure.set_figheight(figure.get_figheight() + 0.3 * len(names) / columns)
-        elif names[0].casefold() not in title.casefold():
+        elif names[0].casefold() not in title.casefold() and not _SQL.match(names[0]):
             axes.set_title(_wrapped(names[0], 36), loc="left", fontsize=_POINTS, color="#555555")
         figure.savefig(saved := io.BytesIO(), format="png")
     return base64.b64encode(saved.getvalue()).decode()
@@ -68,14 +70,14 @@ def _bars(axes: Any, labels: list[str], series: Series, shown: Any) -> tuple[lis
         axes.bar_label(bars, list(map(shown, values)), padding=3, fontsize=_POINTS - 1)
         drawn.append(bars)
     named, measured = (axes.yaxis, axes.xaxis) if flat else (axes.xaxis, axes.yaxis)
-    names = [_wrapped(label, 18, lines=2) for label in labels]
+    names = [_wrapped(label, 20) for label in labels]
     named.set_ticks(range(len(labels)), names)
     measured.set_visible(False)  # each bar has its value
     axes.spines["bottom" if flat else "left"].set_visible(False)
     axes.margins(**{"x": 0.1 + widest * 0.03, "y": 0.01} if flat else {"y": 0.12})
     if flat:
         axes.invert_yaxis()
-        row = max(0.28 * len(series), 0.5 if any("\n" in name for name in names) else 0.3)
+        row = max(0.28 * len(series), 0.3 + 0.22 * max(name.count("\n") for name in names))
         axes.figure.set_figheight(max(4, 1.2 + row * len(labels)))
     return drawn, list(series)
 
@@ -114,8 +116,12 @@ def _width(text: str) -> int:
 
 
 def _wrapped(text: str, width: int, lines: int = 3) -> str:
+    """What does not fit is cut from the middle, since long names often differ only at the end."""
     letters = max(width * len(text) // _width(text), 4)
-    return "\n".join(textwrap.wrap(text, letters, max_lines=lines, placeholder="…"))
+    if len(rows := textwrap.wrap(text, letters)) <= lines:
+        return "\n".join(rows)
+    start = text[: letters // 2] if lines == 1 else ""
+    return "\n".join([*rows[: lines - 1], f"{start}…{text[len(start) + 1 - letters :].lstrip()}"])
 
 
 @functools.cache

@@ -7,7 +7,7 @@
   ..if narrow { (width: 108mm, height: 200mm, margin: (x: 7mm, y: 11mm)) } else { (margin: 22mm) },
   numbering: "1",
 )
-#set text(font: given.fonts, size: 10pt, dir: if given.leftwards { rtl } else { ltr })
+#set text(font: given.fonts, size: if narrow { 10pt } else { 11pt }, dir: if given.leftwards { rtl } else { ltr })
 #set par(leading: 0.7em)
 #show heading: set block(above: 1.3em, below: 0.8em)
 #show link: set text(fill: rgb("#1558b0"))
@@ -16,6 +16,7 @@
 // A long word, such as an address, may break where it would run off the page.
 #show regex("[!-~]{28,}"): word => word.text.clusters().join(sym.zws)
 
+#let sides = (left: left, center: center, right: right)
 #let lay(node) = {
   let parts = node.children.map(lay)
   let inner = parts.sum(default: [])
@@ -44,6 +45,7 @@
     set text(size: calc.max(6pt, 9pt * calc.min(1, calc.sqrt(room / head.len()))), hyphenate: true)
     table(
       columns: head.len(),
+      align: node.children.first().children.map(cell => sides.at(cell.align, default: start)),
       inset: 4pt,
       stroke: 0.5pt + luma(190),
       fill: (_, y) => if y == 0 { luma(238) },

@@ -14,6 +14,7 @@ from recado_tools.writing.outline import Node
 _LIST_STYLES = {"bullet_list": "List Bullet", "ordered_list": "List Paragraph"}
 _EMPHASES = {"strong": "bold", "em": "italic", "s": "strike"}
 _WIDEST_COLUMN = 60
+_PLAIN_SIGNS = str.maketrans("✅👍❌❎👎🚫⛔⭐❗❓", "✓✓✗✗✗✗✗★!?")
 
 
 def pdf(markdown: bytes, *, title: str, for_phone: bool = False) -> str:
@@ -21,7 +22,7 @@ def pdf(markdown: bytes, *, title: str, for_phone: bool = False) -> str:
 
     document = {
         "title": title,
-        "tree": outline.of(text := markdown.decode()),
+        "tree": outline.of(text := _without_emoji(markdown.decode())),
         "fonts": fonts.FAMILIES,
         "for_phone": for_phone,
         "leftwards": outline.runs_leftwards(re.sub(r"https?://\S+", "", text)),
@@ -35,10 +36,20 @@ def pdf(markdown: bytes, *, title: str, for_phone: bool = False) -> str:
     return base64.b64encode(made).decode()
 
 
+def _without_emoji(text: str) -> str:
+    """No font that comes with Recado has them. Those that say yes or no become plain signs."""
+    import regex
+
+    emoji = r"(?:\p{Emoji_Presentation}|[\U0001f300-\U0001faff])[\ufe0f\u200d\u2640\u2642]*"
+    return regex.sub(rf"(?:{emoji})+(?: (?=\w))?|\ufe0f", "", text.translate(_PLAIN_SIGNS))
+
+
 def word(markdown: bytes, *, title: str) -> str:
     import docx
+    from docx.shared import Mm
 
     document = docx.Document()
+    document.sections[0].page_width, document.sections[0].page_height = Mm(210), Mm(297)
     document.core_properties.title = outline.storable(title)[:200]
     document.core_properties.author = document.core_properties.comments = ""
     _blocks(document, outline.of(markdown.decode())["children"])
@@ -91,7 +102,7 @@ def _runs(paragraph: Any, nodes: list[Node], emphases: tuple[str, ...] = ()) -> 
 def workbook(sheets: bytes) -> str:
     """`sheets` is JSON: each name's rows, of which the first is the header."""
     import openpyxl
-    from openpyxl.styles import Font
+    from openpyxl.styles import Alignment, Font
 
     book: Any = openpyxl.Workbook()
     book.remove(book.active)
@@ -104,6 +115,8 @@ def workbook(sheets: bytes) -> str:
                 if isinstance(cell.value, str):
                     cell.data_type = "s"  # or "=…" would be a formula, and "#N/A" an error
                     cell.quotePrefix = cell.value.startswith(("=", "+", "-", "@"))
+                    if len(cell.value) > _WIDEST_COLUMN or "\n" in cell.value:
+                        cell.alignment = Alignment(wrap_text=True, vertical="top")
                 cell.font = Font(name="Calibri", size=11, bold=line == 1)
                 column = sheet.column_dimensions[cell.column_letter]
                 column.width = min(max(column.width, len(str(value)) + 2), _WIDEST_COLUMN)

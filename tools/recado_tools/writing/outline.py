@@ -5,6 +5,8 @@ import unicodedata
 from typing import Any, TypedDict
 
 _CONTROLS = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_BREAK = re.compile(r"(?i)<br ?/?>")  # the only way to break a line in a table's cell
+_BOX = re.compile(r"(?m)^(\s*[-*+] )\[([ xX])\] ")
 
 
 class Node(TypedDict):
@@ -12,6 +14,7 @@ class Node(TypedDict):
     text: str
     link: str
     number: int  # a heading's level, or a list's first number
+    align: str  # of a table's cell: left, center, right, or empty
     children: list["Node"]
 
 
@@ -25,7 +28,12 @@ def of(markdown: str) -> Node:
     from markdown_it.tree import SyntaxTreeNode
 
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    return _node(SyntaxTreeNode(parser.parse(storable(markdown))))
+    boxed = _BOX.sub(lambda box: f"{box[1]}{'☐' if box[2] == ' ' else '☑'} ", storable(markdown))
+    return _node(SyntaxTreeNode(parser.parse(boxed)))
+
+
+def pictures_in(markdown: str) -> bool:
+    return bool(re.search(r"!\[[^\]\n]{0,500}\]\(", markdown))
 
 
 def _node(node: Any) -> Node:
@@ -34,11 +42,13 @@ def _node(node: Any) -> Node:
     link = str(attributes.get("href", ""))
     if kind == "table":  # its rows, of which the first is the header
         children = [row for part in children for row in part["children"]]
+    text = "" if node.is_root or children else node.content
     return Node(
         kind=kind,
-        text="" if node.is_root or children else node.content,
+        text=_BREAK.sub("\n", text) if kind == "text" else text,
         link=link if re.match(r"(?i)https?://|mailto:", link) and len(link) < 4000 else "",
         number=int(node.tag[1]) if kind == "heading" else int(attributes.get("start", 1)),
+        align=str(attributes.get("style", "")).removeprefix("text-align:"),
         children=children,
     )
 

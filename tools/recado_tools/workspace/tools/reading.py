@@ -1,6 +1,7 @@
 """Read, list, search and send files."""
 
 import asyncio
+import base64
 import os
 from collections.abc import Iterator
 from itertools import islice
@@ -15,6 +16,7 @@ from recado_tools.context import ToolContext
 from recado_tools.documents.kinds import Kind, kind_of
 from recado_tools.documents.pdfs import SCANNED_PAGE
 from recado_tools.documents.reading import text_of
+from recado_tools.formats import mail
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, ToolError, tool
@@ -35,14 +37,25 @@ async def read_file(ctx: ToolContext, path: str, offset: Annotated[int, Field(ge
     """Read a file of any kind, from a character offset, or look at a picture."""
     reach = Reach.of(ctx)
     real = reach.resolve(path)
+    name, is_attached = real.name, real.parent.is_file()
+    real = reach.resolve(str(real.parent)) if is_attached else real
     content = await asyncio.to_thread(textfiles.read_bytes, real)
     try:
-        page = await _page_of(ctx, content, real.name, offset)
+        wanted = await _attachment(ctx, content, real.name, name) if is_attached else content
+        page = await _page_of(ctx, wanted, name, offset)
     except Unreadable as error:
         raise ToolError(f"{path} is not a text file that can be read: {error}.") from None
     ctx.learned |= Provenance(files_read={str(real): textfiles.checksum(content)})
     note_source(ctx, reach, real)
     return page
+
+
+async def _attachment(ctx: ToolContext, content: bytes, holder: str, name: str) -> bytes:
+    if kind_of(content, holder) is Kind.MAIL:
+        found = await parse(ctx.resources, mail.attachment, content, name=name)
+        if found is not None:
+            return base64.b64decode(found)
+    raise ToolError(f"{holder} is a file, and has no attachment named {name}.")
 
 
 async def _page_of(ctx: ToolContext, content: bytes, name: str, offset: int) -> str:
