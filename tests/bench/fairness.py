@@ -30,7 +30,7 @@ async def meanwhile(stage, name, sent, **other_sends):
         await until(lambda: answered(stage, OTHER + 1, own), timeout=900)
         name += f" (another's {next(iter(other_sends))}: {time.monotonic() - began:.1f} s)"
     while not times or not answered(stage, HEAVY, sent):
-        times.append(await stage.exchange(OTHER, f"hi about the garden, {time.time()}"))
+        times.append(await stage.exchange(OTHER, f"hi about the bus, {time.time()}"))
         peak = max(peak, stage.pss_mib())
         await asyncio.sleep(1)
     print(

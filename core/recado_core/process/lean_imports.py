@@ -12,6 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from pydantic import BaseModel
+
 _REEXPORT = re.compile(r"(?m)^from (\.[\w.]*) import (?:\(([^)]*)\)|(.*))$")
 _NOTHING = re.compile(r"(?m)^(#.*|from __future__ .*)$")
 
@@ -42,6 +44,16 @@ def json_left_unread(name: str) -> Iterator[None]:
         yield
     finally:
         json.load = load
+
+
+@contextlib.contextmanager
+def models_built_on_demand() -> Iterator[None]:
+    """For a library with hundreds of pydantic models, each of which inherits this setting."""
+    BaseModel.model_config["defer_build"] = True
+    try:
+        yield
+    finally:
+        del BaseModel.model_config["defer_build"]
 
 
 @contextlib.contextmanager

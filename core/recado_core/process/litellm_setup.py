@@ -37,6 +37,7 @@ def _keep_one_table(loading: Any) -> None:
 lean_imports.reexport_on_demand("openai.types")  # over a thousand modules, of which few are used
 with (
     lean_imports.json_left_unread("anthropic_tokenizer.json"),  # 25 MiB, and we count no tokens
+    lean_imports.models_built_on_demand(),
     lean_imports.changed_once_loaded(
         "litellm.litellm_core_utils.get_model_cost_map", _keep_one_table
     ),

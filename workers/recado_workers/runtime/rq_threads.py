@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 Handle = Callable[[ConversationId], None]
 
 _HEARTBEAT_SECONDS = 30
+_APART_SECONDS = 0.025  # if all signed on at once, the first turn would wait behind them
 
 
 class _ThreadWorker(SimpleWorker):
@@ -90,7 +91,9 @@ logging.getLogger("rq.worker").setLevel(logging.WARNING)  # RQ sets INFO when it
 def start(connection: redis.Redis, count: int, handle: Handle, closing: threading.Event) -> None:
     """Half of the threads take only chat, so background work can never crowd it out."""
 
-    def work(queues: list[str]) -> None:
+    def work(number: int) -> None:
+        queues = [CHAT_QUEUE, BACKGROUND_QUEUE] if number % 2 else [CHAT_QUEUE]
+        closing.wait(number * _APART_SECONDS)
         while not closing.is_set():
             try:
                 worker = _ThreadWorker(queues, connection=connection, serializer=JSONSerializer)
@@ -101,5 +104,4 @@ def start(connection: redis.Redis, count: int, handle: Handle, closing: threadin
             closing.wait(0.5)
 
     for number in range(count):
-        queues = [CHAT_QUEUE, BACKGROUND_QUEUE] if number % 2 else [CHAT_QUEUE]
-        threading.Thread(target=work, args=[queues], name=f"rq-{number}", daemon=True).start()
+        threading.Thread(target=work, args=[number], name=f"rq-{number}", daemon=True).start()
