@@ -61,6 +61,8 @@ async def takeover(stage):
     killed = time.monotonic()
     await until(lambda: len(stage.model.requests) > asked + 1)
     print(f"A dead worker's turn resumes after {stage.model.last.at - killed:.1f} s")
+    # Or the next message would join this one, and the two would get one answer.
+    await until(lambda: stage.telegram.replies(1)[-1].text == "You said: hold on")
 
 
 async def main():
