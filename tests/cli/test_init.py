@@ -92,7 +92,7 @@ async def test_from_nothing_to_an_answer_despite_mistakes_and_ctrl_c(
     await terminal.answers(("Key", f' "{API_KEY}" '), ("Price", "cheap"), ("Price", "$1, 4"))
     await terminal.answers(("Your city", "Madird"))
     await terminal.sees("Europe/Madrid")
-    await terminal.answers(("Your city", "madrid"), ("Where", "1"), ("Bot token", "nonsense"))
+    await terminal.answers(("Your city", "bilbao"), ("Where", "1"), ("Bot token", "nonsense"))
     await terminal.sees("not a bot token")
     await terminal.answers(("Bot token", "1:wrong"))
     await terminal.sees("Telegram refused that token")
