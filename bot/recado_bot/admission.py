@@ -65,7 +65,13 @@ async def _press(batch: Batch, settings: Settings, press: Press) -> str | None:
     if not (chat.private or group) or not (admitted := await admit(batch, settings, press, group)):
         return catalogue.label("no_access", language_of(press.sender.language))
     kind, _, rest = press.data.partition(":")
-    return await _dispatch(f"button.{kind}", Request(settings, *admitted, rest, batch))
+    request = Request(settings, *admitted, rest, batch)
+    if kind != secrets.BUTTON:
+        return await _dispatch(f"button.{kind}", request)
+    if held := await secrets.settle(request):
+        origin = request.origin.but(message_id=held.message_id)
+        await _act_on(held, replace(request, origin=origin, text=held.text, quote=held.quote), None)
+    return None
 
 
 async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
@@ -92,13 +98,23 @@ async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
         request.say(message.unreadable)
     elif message.unreadable:  # every message in the group may have the same fault
         await group_policy.hint(batch, message, message.unreadable, quiet_seconds=600)
-    elif command:
+    elif not (command and command.name in every_command()) and await secrets.takes(
+        request, message
+    ):
+        edits.note(batch, message, carried_out=True)
+    else:
+        return await _act_on(message, request, change)
+    return False
+
+
+async def _act_on(message: Incoming, request: Request, change: Change | None) -> bool:
+    """True if it was queued for the model."""
+    batch = request.batch
+    if command := Typed.parse(message.text):
         edits.note(batch, message, carried_out=command.name in every_command())
         if command.name == "stop" and message.in_side_thread:
             threads.leave(batch, message.chat)
         await _command(command.name, replace(request, text=command.arguments))
-    elif await secrets.takes(request):
-        edits.note(batch, message, carried_out=True)
     elif change is Change.LOOKS:
         edits.note(batch, message)
         outbox.react(batch, request.origin, "👌")

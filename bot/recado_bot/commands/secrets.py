@@ -1,6 +1,8 @@
 """/connect, as far as the password. That is sealed here, before anything is stored."""
 
 import re
+import uuid
+from dataclasses import replace
 
 from recado_bot.commands import Request, Typed, handles
 from recado_bot.flood_control import within_limits
@@ -9,14 +11,22 @@ from recado_core.handlers import Command
 from recado_core.identity.ids import background_conversation
 from recado_core.identity.people import Role
 from recado_core.mailbox import outbox
-from recado_core.text.catalogue import plain, typed
+from recado_core.mailbox.messages import Button, Incoming
+from recado_core.storage.records import Record
+from recado_core.text.catalogue import label, plain, text, typed
+
+BUTTON = "password"
 
 # One long word, one with a digit, or an app password as Google and Yahoo show it.
 _LIKE_A_PASSWORD = re.compile(r"\S{8,}|(?=\S*\d)\S{4,}|[a-z0-9]{4}(\s[a-z0-9]{4}){3}", re.I)
-
-
 _LONGEST_PHRASE = 8  # words
+_LINK = re.compile(r"(?i)https?://")
 _LIKE_A_CALENDAR = re.compile(r"(?i)^webcal|\.ics\b|dav\b|ical|calendar|/recado-sign-in")
+
+
+class _Held(Record):
+    message: Incoming
+    whole: str  # what follows /connect, if it is a password
 
 
 @handles(Command("connect", Role.MEMBER, order=710))  # in a group too, to delete a password there
@@ -29,39 +39,95 @@ async def connect(request: Request) -> None:
     await _hand_over(request, request.text)
 
 
-async def takes(request: Request) -> bool:
-    """For a plain message. True if it is the rest of a /connect, and so must go nowhere else."""
-    said = request.text.strip()
-    if request.in_group or not (
-        sealed := await requests.awaited(request.store, request.origin.account)
-    ):
-        return False
-    try:
-        start = sealing.unseal(request.settings, sealed)
-    except sealing.KeyLost:
+async def takes(request: Request, message: Incoming) -> bool:
+    """True if it is, or may be, the rest of a /connect, and so must go nowhere else."""
+    said = _words_of(message)
+    if request.in_group or not said or (start := await _awaited(request)) is None:
         return False
     given = requests.parse(said)
-    # They may have moved on, to "bo@example.org is my plumber" or a link to sum up.
-    is_whole = not given.password or _LIKE_A_PASSWORD.fullmatch(given.password)
-    if (
-        (given.address and is_whole)
-        or _LIKE_A_CALENDAR.search(given.url)
-        or (given.url and given.password and is_whole)
-    ):
-        whole = said
-    elif start and said and not _is_talk(said, request.origin.language):
-        whole = f"{start} {said}"
+    if given.address or _LIKE_A_CALENDAR.search(given.url) or (given.url and given.password):
+        # They may have moved on, to "bo@example.org is my plumber" or a link to sum up.
+        is_whole = not given.password or _LIKE_A_PASSWORD.fullmatch(given.password)
+        whole, sure = said, bool(is_whole or _LIKE_A_CALENDAR.search(given.url))
+    elif start:
+        whole, sure = f"{start} {said}", not _is_talk(said, request.origin.language)
     else:
         return False
+    if sure and not message.forwarded:
+        await _accept(request, said, whole)
+    else:
+        await _ask(request, _Held(message=message, whole=whole))
+    return True
+
+
+def _words_of(message: Incoming) -> str:
+    """A password may be forwarded from where they saved it."""
+    forwarded = message.quote.text if message.quote and message.forwarded else ""
+    return message.text.strip() or forwarded.strip()
+
+
+async def _awaited(request: Request) -> str | None:
+    """How the /connect began. Empty if they have not yet given an address."""
+    sealed = await requests.awaited(request.store, request.origin.account)
+    try:
+        return sealing.unseal(request.settings, sealed) if sealed else None
+    except sealing.KeyLost:
+        return None
+
+
+async def _accept(request: Request, said: str, whole: str) -> None:
     if requests.holds_a_secret(whole):
         _delete(request)
         requests.note_secret(request.batch, request.settings, said)
     await _hand_over(request, whole)
-    return True
+
+
+async def _ask(request: Request, held: _Held) -> None:
+    """A wrong guess would give the model a password, or give a mail server their talk."""
+    said, origin, batch = _words_of(held.message), request.origin, request.batch
+    requests.note_secret(batch, request.settings, said)
+    if not await _within_limits(request, said):
+        return
+    token = uuid.uuid4().hex[:12]
+    requests.hold(batch, origin.account, token, sealing.seal(request.settings, held.dump()))
+    row = [
+        Button(label=label(key, origin.language), data=f"{BUTTON}:{token}:{choice}")
+        for choice, key in (("yes", "connect_doubt_yes"), ("no", "connect_doubt_no"))
+    ]
+    request.reply(text("connect_doubt", origin.language), buttons=[row])
+
+
+async def settle(request: Request) -> Incoming | None:
+    """For a press of `BUTTON`. It returns the held message, if that is to be answered after all."""
+    origin, (token, _, choice) = request.origin, request.text.partition(":")
+    if not (sealed := await requests.take_held(request.batch, origin.account, token)):
+        request.say("connect_doubt_over")
+        return None
+    try:
+        held = _Held.load(sealing.unseal(request.settings, sealed))
+    except sealing.KeyLost:
+        request.say("connect_doubt_over")
+        return None
+    said, language = _words_of(held.message), origin.language
+    if choice == "yes":
+        request.reply(text("connect_doubt_trying", language), rewrites=origin.message_id)
+        theirs = replace(request, origin=origin.but(message_id=held.message.message_id))
+        await _accept(theirs, said, held.whole)
+        return None
+    requests.note_no_secret(request.batch, request.settings, said)
+    cancel = Button(label=label("connect_doubt_stop", language), data="unconnected:")
+    request.reply(
+        text("connect_doubt_passed", language),
+        buttons=[[cancel]] if await _awaited(request) is not None else [],
+        rewrites=origin.message_id,
+    )
+    return held.message
 
 
 def _is_talk(said: str, language: str) -> bool:
-    """A password was asked for, and may be several words. So in doubt, it is one."""
+    """Whether it reads so. A passphrase can, too."""
+    if Typed.parse(said) or _LINK.match(said):
+        return True
     words = [plain(word).strip(".,!¡¿") for word in said.split()]
     openings = {
         word for key in ("question_words", "errand", "small_talk") for word in typed(key, language)
@@ -85,7 +151,12 @@ def _delete(request: Request) -> None:
 async def _hand_over(request: Request, said: str) -> None:
     origin, batch = request.origin, request.batch
     requests.await_nothing(batch, origin.account)
-    if await within_limits(batch, request.settings, origin, said):
+    if await _within_limits(request, said):
         sealed = requests.Sealed(typed=sealing.seal(request.settings, said))
         conversation = background_conversation(origin.audience, "connect")
         requests.CONNECT.post(batch, conversation, origin, sealed)
+
+
+async def _within_limits(request: Request, said: str) -> bool:
+    """A refusal quotes the start of the message, so it is given only the length."""
+    return await within_limits(request.batch, request.settings, request.origin, "•" * len(said))

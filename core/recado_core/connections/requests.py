@@ -9,7 +9,7 @@ from recado_core.connections.addresses import mail_address
 from recado_core.handlers import JobType
 from recado_core.identity.ids import AccountId
 from recado_core.settings import Settings
-from recado_core.storage.declared import Backup, wordless
+from recado_core.storage.declared import Backup, Because, Data
 from recado_core.storage.records import Value
 from recado_core.storage.store import Batch, Store
 
@@ -86,6 +86,24 @@ def await_nothing(batch: Batch, account: AccountId) -> None:
     batch.add("DEL", _key(account))
 
 
+def _held_key(account: AccountId, token: str) -> str:
+    return f"connect:held:{account}:{token}"
+
+
+def hold(batch: Batch, account: AccountId, token: str, sealed: str) -> None:
+    """A message that may or may not be a password, until its writer says which."""
+    batch.add("SET", _held_key(account, token), sealed, "EX", _AWAITED_SECONDS)
+
+
+async def take_held(batch: Batch, account: AccountId, token: str) -> str | None:
+    key = _held_key(account, token)
+    sealed: str | None = await batch.store.redis.get(key)
+    if sealed:
+        batch.require("EXISTS", key, equals=1)
+        batch.add("DEL", key)
+    return sealed
+
+
 def _secret_key(settings: Settings, said: str) -> str:
     return f"connect:secret:{sealing.fingerprint(settings, said)}"
 
@@ -94,8 +112,22 @@ def note_secret(batch: Batch, settings: Settings, said: str) -> None:
     batch.add("SET", _secret_key(settings, said), 1, "EX", _RECOGNISED_SECONDS)
 
 
+def note_no_secret(batch: Batch, settings: Settings, said: str) -> None:
+    batch.add("DEL", _secret_key(settings, said))
+
+
 async def is_secret(store: Store, settings: Settings, said: str) -> bool:
     return sealing.has_key(settings) and bool(await store.redis.exists(_secret_key(settings, said)))
 
 
-DATA = wordless("connections being made", "connect:*", lasts="a year at most", backup=Backup.NEVER)
+_UNREAD = Because("What it holds of a person's words is sealed, unread, and gone in half an hour.")
+DATA = Data(
+    name="connections being made",
+    keys=("connect:*",),
+    forget=_UNREAD,
+    link=_UNREAD,
+    unlink=_UNREAD,
+    export=_UNREAD,
+    retention=Because("A password's fingerprint lasts a year, and the rest less."),
+    backup=Backup.NEVER,
+)

@@ -56,7 +56,8 @@ async def test_a_member_connects_and_no_password_is_kept_in_the_clear(
     await bea.sees("All right")
     await bea.asks("lasagne tonight", "You said")
     await bea.asks(f"/connect {mailbox.address}", "password")
-    await bea.asks("where do I find it?", "You said")
+    bea.presses(await bea.asks("where do I find it?", "your password?"), "No, answer it")
+    await bea.sees("You said: where do I find it?")
     secrets = [bea.says("made-up-but wrong horse staple")]
     await bea.sees("refused the password")
     secrets.append(bea.says(f"/connect {mailbox.address} {PASSWORD}"))
@@ -80,7 +81,7 @@ async def test_a_member_connects_and_no_password_is_kept_in_the_clear(
     assert keys_holding(recado, "made-up-") == []
 
     listed = await bea.asks("/connect", mailbox.address)
-    await bea.asks(f"{site.url}/article sum this up", "You said")
+    await bea.asks("what is for dinner?", "You said")
     bea.presses(listed, "Disconnect ✉️")
     await bea.sees("is disconnected")
     assert "has connected no mail" in await use(bea, call("search_mail"))
@@ -89,6 +90,52 @@ async def test_a_member_connects_and_no_password_is_kept_in_the_clear(
     await use(bea, call("list_events", start="2026-10-23", end="2026-10-24"))
     await bea.sees("the key that opens its stored password is gone")
     assert [finding.level for finding in await findings(recado)] == [Level.WARNING]
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        "what a made-up-day?",
+        "add made-up-salt to taste",
+        "one two three four five six seven eight made-up-nine",
+        "/madeup made-up-slash",
+        "{address} what a made-up-day",
+    ],
+)
+async def test_a_passphrase_that_reads_like_talk_is_asked_about(
+    recado, model, mailbox, smtp, site, bea, phrase
+):
+    site.page("/home.test", autoconfig(mailbox.server.port, smtp.port), "text/xml")
+    await bea.asks(f"/connect {mailbox.address}", "password")
+    message = bea.says(phrase.format(address=mailbox.address))
+    card = await bea.sees_card("your password?")
+    assert keys_holding(recado, "made-up-") == [] and not message.deleted
+    bea.presses(card, "Yes, connect")
+    await bea.sees("refused the password")
+    assert message.deleted and not model.requests and keys_holding(recado, "made-up-") == []
+
+
+async def test_talk_while_a_password_is_awaited_is_answered_once(
+    recado, model, mailbox, smtp, site, bea
+):
+    site.page("/home.test", autoconfig(mailbox.server.port, smtp.port), "text/xml")
+    await bea.asks(f"/connect {mailbox.address}", "password")
+    card = await bea.asks("what is an app password?", "your password?")
+    bea.presses(card, "No, answer it")
+    bea.presses(card, "No, answer it")
+    await bea.sees("You said: what is an app password?")
+    await bea.sees("no longer hold")
+    bea.presses(await bea.sees_card("no password"), "Stop connecting")
+    await bea.sees("/connect begins again")
+    await bea.asks("what is for dinner?", "You said")
+    assert len(model.requests) == 2
+
+
+@pytest.mark.settings(max_messages_per_minute=1)
+async def test_a_refusal_does_not_quote_a_password(recado, bea):
+    await bea.asks("hello", "You said")
+    refusal = await bea.asks("/connect a@b.test made-up-password", "I did not take")
+    assert "made-up-" not in refusal.text
 
 
 @pytest.mark.settings(fetch_allow="")
