@@ -9,8 +9,9 @@ import nio
 import pytest
 import vodozemac
 
+from recado_bot.adapters.base import Refused
 from recado_bot.adapters.configured import check_apps
-from recado_bot.adapters.matrix import cross_signing
+from recado_bot.adapters.matrix import cross_signing, session
 from recado_bot.adapters.matrix.receiving import Receiver
 from recado_bot.adapters.matrix.rooms import Rooms
 from recado_core.identity import contacts, groups
@@ -277,7 +278,7 @@ def signed_devices(app, login):
         )
         return True
 
-    if app.bot not in known["master_keys"]:
+    if app.bot not in known["self_signing_keys"]:  # Synapse stores it after the master key
         return []
     assert is_signed(known["self_signing_keys"][app.bot], "master_keys")
     return [
@@ -303,6 +304,7 @@ async def test_it_cross_signs_each_device_and_keeps_its_identity(app, recado, va
     assert await signed(2) == identity
 
     await recado.stop()
+    first_keys = kept.read_text()
     kept.unlink()
     (folder / "session.json").unlink()
     await recado.start()
@@ -313,8 +315,40 @@ async def test_it_cross_signs_each_device_and_keeps_its_identity(app, recado, va
 
     await cross_signing.replace(recado.settings)
     await recado.restart()
-    assert await signed(1) != identity
+    assert (second := await signed(1)) != identity
     assert (await check_apps(Settings(**values)))["matrix"] == []
+
+    kept.write_text(first_keys)  # as after a reset in another app
+    await cross_signing.replace(recado.settings)
+    await recado.restart()
+    assert await signed(1) not in (identity, second)
+
+
+@pytest.fixture
+def first_upload_stops_after_the_master_key(monkeypatch):
+    request = cross_signing.request
+
+    async def cut_short(client, method, path, body):
+        if path != "/keys/device_signing/upload":
+            return await request(client, method, path, body)
+        await request(client, method, path, {"master_key": body["master_key"]})
+        raise Refused("the homeserver went down")
+
+    monkeypatch.setattr(cross_signing, "request", cut_short)
+
+
+async def test_it_finishes_an_identity_that_the_homeserver_stored_in_part(
+    first_upload_stops_after_the_master_key, app, recado, values, monkeypatch
+):
+    ada = (await app.person(OWNER)).login
+    master = await until(lambda: keys_of(app, ada)["master_keys"].get(app.bot))
+    await recado.stop()
+    assert signed_devices(app, ada) == []
+    monkeypatch.setattr(cross_signing, "request", session.request)
+    assert (await check_apps(Settings(**values)))["matrix"] == []
+    await recado.start()
+    await until(lambda: signed_devices(app, ada))
+    assert keys_of(app, ada)["master_keys"][app.bot]["keys"] == master["keys"]
 
 
 @pytest.mark.parametrize("users", [(OWNER,), (OWNER, MEMBER)], ids=["private", "group"])

@@ -54,20 +54,18 @@ class _Identity:
             {"user_id": self.user, "usage": [use], "keys": {f"ed25519:{key}": key}}, "master"
         )
 
-    def is_among(self, known: Json) -> bool:
-        return all(
-            field(known, f"{use}_keys", self.user, "keys") == self.published(use)["keys"]
-            for use in ("master", "self_signing")
-        )
+    def is_among(self, known: Json, use: str) -> bool:
+        return bool(field(known, f"{use}_keys", self.user, "keys") == self.published(use)["keys"])
 
 
 async def sign_device(client: Client, settings: Settings) -> None:
     """Makes an identity if the account has none, and never replaces one."""
     known, ours = await _known(client), _load(settings, client.user_id)
-    if not field(known, "master_keys", client.user_id):
-        ours = await _publish(client, settings)
-    elif not (ours and ours.is_among(known)):
+    if _is_anothers(known, ours, client.user_id):
         return log.warning("matrix: %s", FOREIGN)
+    # A homeserver stores the keys one by one, so it may hold only the first of ours.
+    if not (ours and ours.is_among(known, "self_signing")):
+        ours = await _publish(client, settings, known)
     device = field(known, "device_keys", client.user_id, client.device_id)
     own_keys = client.olm.account.identity_keys
     # Whatever else the homeserver lists under our device's name is not ours to vouch for.
@@ -85,23 +83,29 @@ async def sign_device(client: Client, settings: Settings) -> None:
 
 
 async def is_foreign(client: Client, settings: Settings) -> bool:
-    known, ours = await _known(client), _load(settings, client.user_id)
-    return bool(field(known, "master_keys", client.user_id)) and not (ours and ours.is_among(known))
+    return _is_anothers(await _known(client), _load(settings, client.user_id), client.user_id)
+
+
+def _is_anothers(known: Json, ours: _Identity | None, user: str) -> bool:
+    return bool(field(known, "master_keys", user)) and not (ours and ours.is_among(known, "master"))
 
 
 async def replace(settings: Settings) -> None:
     """Only for when the operator has agreed. The gateway signs its device when it next starts."""
     async with session.visiting(settings) as client:
-        await _publish(client, settings)
+        await _publish(client, settings, await _known(client))
 
 
-async def _publish(client: Client, settings: Settings) -> _Identity:
-    if (ours := _load(settings, client.user_id)) is None:
+async def _publish(client: Client, settings: Settings, known: Json) -> _Identity:
+    """Sends no key that the account has or had: Synapse fails on one that it has seen."""
+    ours = _load(settings, client.user_id)
+    if ours is None or _is_anothers(known, ours, client.user_id):
         ours = _Identity(client.user_id, {use: Ed25519PrivateKey.generate() for use in _USES})
         # Kept first: an identity that was published and then lost would be a foreign one.
         seeds = {use: key.private_bytes_raw().hex() for use, key in ours.keys.items()}
         session.keep(_file(settings, ours.user), seeds)
-    path, keys = "/keys/device_signing/upload", {f"{use}_key": ours.published(use) for use in _USES}
+    path = "/keys/device_signing/upload"
+    keys = {f"{use}_key": ours.published(use) for use in _USES if not ours.is_among(known, use)}
     answer = await request(client, "POST", path, keys)
     if "flows" in answer and settings.matrix_password:
         proof = {
