@@ -2,11 +2,15 @@
 
 import asyncio
 import contextlib
+import errno
+import fcntl
+import functools
 import os
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,17 +20,40 @@ import psutil
 from tests.support.waiting import until
 
 COMMAND = str(Path(sys.executable).with_name("recado"))
+_PORTS = iter(range(20_000, 32_000))
+
+
+@functools.cache
+def _claims():
+    """A process that locks the nth byte has claimed port n, until it ends."""
+    path = Path(tempfile.gettempdir()) / f"recado-test-ports-{os.getuid()}"
+    return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A port that stays free until it is used, and while its server restarts.
+
+    It is below those that the system hands out, and pytest's other workers see the claim on it.
+    """
+    for port in _PORTS:
+        try:
+            fcntl.lockf(_claims(), fcntl.LOCK_EX | fcntl.LOCK_NB, 1, port)
+            with socket.socket() as probe:
+                probe.bind(("127.0.0.1", port))
+        except OSError as error:
+            if error.errno not in (errno.EAGAIN, errno.EACCES, errno.EADDRINUSE):
+                raise
+        else:
+            return port
+    raise AssertionError("No port is free")
 
 
 def alive(process):
+    """A killed process is a zombie once its first thread ends. The others still hold its locks."""
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and (
+            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+        )
     except psutil.NoSuchProcess:
         return False
 
