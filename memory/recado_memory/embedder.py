@@ -38,6 +38,7 @@ class Embedder:
         self.enabled = chosen != "none"
         self.local = chosen == "local"
         self.name = files.NAME if self.local else chosen
+        self.unrelated_below = files.UNRELATED_BELOW if self.local else 1.0  # not known of others
         self.problem: str | None = None  # why it last failed to load
         self._resources = resources
         self._model: Any = None

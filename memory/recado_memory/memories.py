@@ -161,11 +161,12 @@ class Memories:
     async def _rank(
         self, held: Held, query: str, among: Any, limit: int, deadline: float | None = None
     ) -> list[Hit]:
-        from recado_memory.ranking import rank
+        from recado_memory.ranking import WEIGHTS, rank
 
         if not (query := clip(query.strip(), _LONGEST_QUERY)) or not among.any():
             return []
-        arguments = held.index, query, await self._vector(query, deadline), among, limit
+        vector, embedder = await self._vector(query, deadline), self.resources.get(Embedder)
+        arguments = held.index, query, vector, among, limit, WEIGHTS, embedder.unrelated_below
         if len(among) < _RANKED_IN_A_THREAD_FROM:
             return rank(*arguments)
         return await threads.for_recall(rank, *arguments)

@@ -40,6 +40,7 @@ def rank(
     among: NDArray[Any],
     limit: int,
     weights: Weights = WEIGHTS,
+    unrelated_below: float = 1.0,
 ) -> list[Hit]:
     """The best of the rows that `among` marks. Empty if none resembles the query at all."""
     (by_words, nearby), cosines = index.by_words(query), index.by_meaning(vector)
@@ -48,12 +49,13 @@ def rank(
     # Embedders differ in what unrelated texts score, so meaning counts from the usual cosine up.
     known = cosines[cosines != 0]
     floor = float(known.mean()) if len(known) > 20 else 0.1
-    meaning = np.maximum(cosines - floor, 0) / max(1 - floor, 0.05)
-    own = weights.words * by_words + weights.meaning * meaning
+    own = weights.words * by_words + weights.meaning * _above(cosines, floor)
     scores = _with_context(index, own, weights) + _from_links(index, own, weights)
     scores += weights.nearby * weights.words * nearby
     scores *= _priors(index, query, weights) * among
 
+    # Where nearly all talk was on the query's topic, even the usual memory is related.
+    meaning = _above(cosines, min(floor, unrelated_below))
     evidence = np.maximum(by_words / 0.4, np.where(cosines > 0.35, meaning / 0.3, 0))
     evidence = np.maximum(evidence, (by_words + meaning) / 0.45)
     related = _with_replies(index, evidence >= 1)
@@ -63,6 +65,10 @@ def rank(
         for row in sorted(best, key=lambda row: (-scores[row], -row))
         if scores[row] > 0 and (memory := index.memories[row])
     ]
+
+
+def _above(cosines: Scores, floor: float) -> Scores:
+    return np.maximum(cosines - floor, 0) / max(1 - floor, 0.05)
 
 
 def _with_context(index: Index, own: Scores, weights: Weights) -> Scores:

@@ -83,6 +83,24 @@ async def test_fusion_is_no_worse_than_its_best_source(own):
         assert await offered(query) == [], query
 
 
+async def test_a_topic_is_recalled_when_all_the_talk_was_about_it(own):
+    plants = "beans leeks roses mint kale peas plums figs dill beets chard sage thyme"
+    said = [
+        f"{verb} {plant} in the garden"
+        for plant in plants.split()
+        for verb in ("I planted", "We have")
+    ]
+    await store(own, [memory(text, position=n) for n, text in enumerate(said)])
+
+    async def offered(query):
+        return [m.text for m in (await own.memories.recall(query, 10, "chat", math.inf))[1]]
+
+    for query in ("what grows in my garden", "¿Qué crece en mi jardín?"):
+        assert await offered(query), query
+    for query in UNRELATED:
+        assert await offered(query) == [], query
+
+
 async def test_a_note_leads_to_others_that_name_the_same_person(own):
     texts = ["My sister is called Inés", "Inés plays the oboe", "My brother lives abroad"]
     await store(own, [memory(t, Kind.NOTE) for t in [*texts, "Dad is fond of my cooking"]])

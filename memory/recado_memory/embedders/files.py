@@ -5,6 +5,8 @@ from pathlib import Path
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 NAME = "paraphrase-multilingual-MiniLM-L12-v2-int8"
+# A question's mean cosine with talk about many things is below this, 99 times in 100 on LoCoMo.
+UNRELATED_BELOW = 0.3
 
 GRAPH = "encoder.onnx"
 WORDS = "words.bin"
