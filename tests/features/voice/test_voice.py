@@ -1,7 +1,9 @@
 import pytest
 
+from recado_core.text.catalogue import cause
 from recado_features.voice import spoken
-from recado_tools.speech import local
+from recado_tools.parsing.errors import Unreadable
+from recado_tools.speech import local, speaking, whisper
 from tests.standins.model import API_KEY, say
 from tests.standins.telegram import File
 from tests.support.documents import as_video, voice_note
@@ -62,6 +64,15 @@ async def test_a_language_with_no_voice_gets_text_and_is_told_once(recado, ada):
         await recado.settles()
     assert sum("no voice for that language" in text for text in ada.texts) == 1
     assert not voice_messages(ada)
+
+
+def test_no_connection_for_a_download_is_said_in_plain_words(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(Unreadable, match="cannot reach Hugging Face") as raised:
+        speaking.say("Hello", "en_US-ljspeech-medium", tmp_path)
+    assert cause(str(raised.value), "es").startswith("no puedo conectar")
+    with pytest.raises(Unreadable, match="cannot reach Hugging Face"):
+        whisper.fetch("tiny", tmp_path)
 
 
 @pytest.mark.slow

@@ -13,6 +13,7 @@ import av
 import numpy as np
 
 from recado_tools.parsing.errors import Unreadable
+from recado_tools.speech import downloads
 
 _RATE = 48_000
 _BARS = 100  # of the waveform that the apps draw
@@ -32,7 +33,7 @@ def _voice_file(voice: str, cache: Path) -> str:
                 hf_hub_download("rhasspy/piper-voices", file, local_dir=cache)
     except Exception as error:
         problem = f"the voice could not be downloaded ({voice}: {type(error).__name__})"
-        raise Unreadable(problem) from error
+        raise downloads.failure(error, problem) from error
     return str(cache / path)
 
 

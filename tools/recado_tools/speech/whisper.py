@@ -14,6 +14,7 @@ import faster_whisper
 import numpy as np
 
 from recado_tools.parsing.errors import Unreadable
+from recado_tools.speech import downloads
 from recado_tools.speech.local import folder_of
 
 _RATE = 16_000
@@ -41,7 +42,7 @@ def fetch(model: str, cache: Path) -> Path:
                 draft.rename(folder)
     except Exception as error:
         problem = f"the speech model could not be downloaded ({model}: {type(error).__name__})"
-        raise Unreadable(problem) from error
+        raise downloads.failure(error, problem) from error
     return folder
 
 
