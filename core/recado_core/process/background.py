@@ -40,16 +40,21 @@ async def repeat(
 
 
 async def cancel(tasks: Iterable[asyncio.Task[Any]]) -> None:
-    """Cancel tasks and wait until they have cleaned up."""
-    started = pending = set(tasks)
-    while pending:
-        # Asked again each second: some libraries swallow a cancellation that races with a reply.
-        for task in pending:
-            task.cancel()
-        _, pending = await asyncio.wait(pending, timeout=1)
+    """Cancel tasks and wait until they have cleaned up. They end even if the wait is cancelled."""
+    for task in (started := set(tasks)):
+        _insist(task)
+    if started:
+        await asyncio.wait(started)
     for task in started:
         if not task.cancelled() and (error := task.exception()):
             log_failure(task.get_name(), error)
+
+
+def _insist(task: asyncio.Task[Any]) -> None:
+    """Asks again each second: some libraries swallow a cancellation that races with a reply."""
+    if task.cancel():
+        again = task.get_loop().call_later(1, _insist, task)
+        task.add_done_callback(lambda _: again.cancel())
 
 
 @contextlib.asynccontextmanager
