@@ -1,5 +1,6 @@
 """Fixtures. `recado` runs in this process and starts at once; `installation` is the command."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -28,6 +29,16 @@ hypothesis_settings.load_profile("seeded")
 
 OWNER, MEMBER, STRANGER = 1001, 1002, 1666
 MODELS = Path(os.environ.get("RECADO_CACHE_DIR") or platformdirs.user_cache_path("recado-tests"))
+
+
+@pytest.fixture(autouse=True)
+def _short_collections():
+    """Keeps the collector off what outlives a test, as Recado's own processes do once loaded.
+
+    A scan of it all stops every thread for seconds: on a slow machine, longer than a lease lasts.
+    """
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
