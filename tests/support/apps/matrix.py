@@ -60,12 +60,18 @@ class Shown:
         return seeded if len(seeded) == len(self.seeds) else {}
 
 
+class _Client(nio.AsyncClient):
+    async def keys_query(self):
+        """nio's sync loop would die of a query that another task has made needless meanwhile."""
+        return await super().keys_query() if self.should_query_keys else None
+
+
 class Person:
     """A client that keeps syncing, and what it has seen of the bot."""
 
     def __init__(self, url, login, bot):
         config = nio.AsyncClientConfig(store=nio.store.SqliteMemoryStore)
-        self.client = nio.AsyncClient(url, config=config)
+        self.client = _Client(url, config=config)
         self.client.restore_login(login["user_id"], login["device_id"], login["access_token"])
         self.client.add_event_callback(self._note, nio.Event)
         self.id, self.shown, self._bot = login["user_id"], {}, bot
