@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from recado_core.text.decoding import decode
-from recado_tools.documents import office, pdfs
+from recado_tools.documents import office, pdfs, saved_items
 from recado_tools.writing.documents import pdf
 from tests.standins.model import call, echo, fail, say
 from tests.standins.telegram import File
@@ -50,6 +50,19 @@ async def test_documents_of_other_programs(model, use, ada):
     assert "g(shop TEXT, eur REAL)\n  A | 1.5" in model.last.said
     both = {"paths": ["received/a.xls", "received/b.ods"], "sql": "SELECT a.eur + b.eur FROM a, b"}
     assert (await use(ada, call("query_sql", **both))).endswith("\n25")
+
+
+def test_only_an_events_end_is_the_day_after_the_last():
+    saved = (
+        b"BEGIN:VCALENDAR\nBEGIN:VTODO\nSUMMARY:Passport\nDUE;VALUE=DATE:20270115\nEND:VTODO\n"
+        b"BEGIN:VEVENT\nSUMMARY:Trip\nDTSTART;VALUE=DATE:20270201\nDTEND;VALUE=DATE:20270203\n"
+        b"END:VEVENT\nEND:VCALENDAR\n"
+    )
+    assert saved_items.calendar_text(saved) == (
+        "# Passport\nDue: Friday 2027-01-15 (a whole day)\n\n"
+        "# Trip\nStarts: Monday 2027-02-01 (a whole day)\n"
+        "Ends: Wednesday 2027-02-03 (the day after the last)"
+    )
 
 
 async def test_a_photo_is_seen_again_days_later(recado, model, use, ada):

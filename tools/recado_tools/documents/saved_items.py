@@ -38,22 +38,23 @@ def calendar_text(data: bytes) -> str:
         if part.name in ("VEVENT", "VTODO"):
             lines.append(f"\n# {part.get('SUMMARY', '(no title)')}")
             lines += [
-                f"{heading}: {', '.join(map(_shown, events.listed(part, name)))}"
+                f"{heading}: {', '.join(_shown(one, name) for one in events.listed(part, name))}"
                 for name, heading in _FIELDS.items()
                 if name in part
             ]
     return capped("\n".join(lines).strip()) or "(no events)"
 
 
-def _shown(value: Any) -> str:
+def _shown(value: Any, field: str) -> str:
     if isinstance(value, str):
         return value.removeprefix("mailto:")
     if not hasattr(value, "dts"):  # a rule
         return str(value.to_ical().decode())
-    return ", ".join(_moment(one.dt) for one in value.dts)
+    return ", ".join(_moment(one.dt, field) for one in value.dts)
 
 
-def _moment(moment: Any) -> str:
+def _moment(moment: Any, field: str) -> str:
     if isinstance(moment, datetime):
         return f"{moment:%A %Y-%m-%d %H:%M} {moment.tzinfo or 'local time'}"
-    return f"{moment:%A %Y-%m-%d} (a whole day; an end is the day after the last)"
+    meaning = "the day after the last" if field == "DTEND" else "a whole day"
+    return f"{moment:%A %Y-%m-%d} ({meaning})"
