@@ -1,7 +1,7 @@
 """All that core stores. Each is declared beside the code that owns it."""
 
 from recado_core.connections import connection, problems, requests, sealing
-from recado_core.identity import contacts, groups, links, people, roles
+from recado_core.identity import caveats, contacts, groups, links, people, roles
 from recado_core.mailbox import (
     activity,
     console_chat,
@@ -17,6 +17,7 @@ from recado_core.oversight import (
     approvals,
     audit_log,
     damage,
+    deeds,
     health,
     model_health,
     prompt_versions,
@@ -48,6 +49,8 @@ DATA = [
     conversations.DATA,
     wakeups.DATA,
     approvals.DATA,
+    deeds.DATA,
+    caveats.DATA,
     undo.DATA,
     traces.DATA,
     audit_log.DATA,

@@ -12,6 +12,7 @@ from recado_core.mailbox.messages import Origin
 from recado_core.settings import Settings
 from recado_core.storage.records import Text
 from recado_core.text.markdown import shorten
+from recado_core.text.replies import json_in
 from recado_core.transcript import ChatMessage
 from recado_memory import words
 from recado_memory.memories import new_memory, shelf_of
@@ -53,6 +54,7 @@ class _Reply(BaseModel):
 class Changes:
     put: list[Memory] = field(default_factory=list)
     delete: list[Memory] = field(default_factory=list)
+    replaced: list[tuple[str, Memory]] = field(default_factory=list)  # new words, and the old note
     settings: dict[str, str] = field(default_factory=dict)
 
 
@@ -82,9 +84,7 @@ class Reading:
 
     def changes(self, reply: str) -> Changes:
         """Raises `ValueError` if the reply is not what was asked for."""
-        # Models wrap JSON in fences and in talk, and some think aloud first.
-        reply = reply.rpartition("</think>")[2]
-        parsed = _Reply.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
+        parsed = _Reply.model_validate_json(json_in(reply))
         changes = Changes()
         for note in (parsed.notes or [])[: _NOTES_A_TURN * len(self.episodes)]:
             self._add_note(changes, note if isinstance(note, _Note) else _Note(text=note))
@@ -108,6 +108,7 @@ class Reading:
         numbered = {str(number): known for number, known in enumerate(self.shown, 1)}
         if (old := numbered.get(str(note.replaces))) and old not in same:
             changes.delete.append(old)
+            changes.replaced.append((text, old))
 
     def _add_to_profile(self, changes: Changes, topic: str, value: str) -> None:
         text = shorten(value, _NOTE_CHARS)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from recado_core.identity.ids import AccountId, ConversationId, TurnId, audience_of
+from recado_core.identity.ids import AccountId, ConversationId, MessageId, TurnId, audience_of
 from recado_core.mailbox import conversations
 from recado_core.storage.records import Record, Text, Value
 from recado_core.storage.store import Batch, Store
@@ -14,6 +14,7 @@ from recado_core.transcript import ChatMessage, Provenance
 from recado_memory.trimming import fit
 
 MOST_EXCHANGES = 200
+SAID_CHARS = 500
 EXCHANGES_WITH_IMAGES = 3  # every call pays for each image again
 
 
@@ -22,6 +23,7 @@ class Retry(Value):
 
     turn: TurnId
     own_words: Text
+    message_ids: tuple[MessageId, ...] = ()
 
 
 class Exchange(Record):
@@ -32,6 +34,7 @@ class Exchange(Record):
     provenance: Provenance = Provenance()
     at: float = Field(default_factory=time.time)
     retry: Retry | None = None
+    said: Text = ""  # the start of the person's own words, without what they quoted or sent
     sent_at: float | None = None  # its first message; `at` is when it ended
     received_at: float | None = None  # by our own clock, like its episode's time
 

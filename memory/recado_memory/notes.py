@@ -26,6 +26,12 @@ def change(
     batch: Batch, origin: Origin, *, put: Sequence[Memory] = (), delete: Sequence[Memory] = ()
 ) -> None:
     apply(batch, origin, put, delete)
+    make_undoable(batch, origin, put=put, delete=delete)
+
+
+def make_undoable(
+    batch: Batch, origin: Origin, *, put: Sequence[Memory], delete: Sequence[Memory]
+) -> None:
     note = shorten((delete or put)[0].wording, 80)
     summary = label("undo_note_back" if delete else "undo_note_away", origin.language, note=note)
     undo.remember(batch, origin, UNDO, Changed(added=put, removed=delete), summary)

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 
-from recado_memory import own_words, words
-from recado_memory.memory import Memory
+from recado_memory import words
+from recado_memory.memory import LONGEST_NOTE, Memory
 
 EDITED = "edited"  # for `outdated_by`, where the note is still there in other words
 
 
 def as_supported(note: Memory, source: Memory | None) -> Memory:
-    """The first release marked a note for what was in view. It is theirs if they said it."""
-    if note.untrusted and source and source.is_from_a_turn and source.account == note.account:
-        return note.but(untrusted=not own_words.supports(source.text, note.text, [source.speaker]))
+    """The first release marked a note for what was in view. Their own message stands in for it."""
+    if note.untrusted and not note.offered and source and source.is_from_a_turn:
+        noted, said = words.content_words(note.text), words.words(source.text)
+        about_it = sum(words.is_among(word, said) for word in noted) * 2 >= len(noted)
+        if about_it and source.account == note.account:
+            return note.but(text=source.text[:LONGEST_NOTE], untrusted=False)
     return note
 
 
@@ -39,10 +42,11 @@ def unasked(related: Iterable[Memory], notes: Sequence[Memory]) -> list[Memory]:
 
 def states(text: str, old: Memory, successors: Sequence[Memory]) -> bool:
     """Whether `text` has the fact of `old`: most of its words, and one that has changed."""
-    said, noted = set(words.words(text)), own_words.gist(old.text)
-    noted = [word for word in noted if word not in words.words(old.speaker)]
-    changed = own_words.added_by(old.text, *(note.text for note in successors))
-    shared = [word for word in noted if own_words.is_among(word, said)]
+    said, speaker = set(words.words(text)), words.words(old.speaker)
+    noted = [word for word in words.content_words(old.text) if word not in speaker]
+    kept = {word for note in successors for word in words.words(note.text)}
+    changed = [word for word in noted if not words.is_among(word, kept)]
+    shared = [word for word in noted if words.is_among(word, said)]
     values = [word for word in changed if word in words.names(old.text[1:]) or not word.isalpha()]
-    has_it = [word for word in values or changed if own_words.is_among(word, said)]
-    return bool(has_it) and len(shared) * 2 >= len(noted)
+    has_it = any(words.is_among(word, said) for word in values or changed)
+    return has_it and len(shared) * 2 >= len(noted)

@@ -4,6 +4,7 @@ import functools
 import re
 import threading
 import unicodedata
+from collections.abc import Collection
 from datetime import UTC, datetime
 
 import Stemmer
@@ -86,6 +87,13 @@ def stems(word: str) -> tuple[str, ...]:
     known = _languages()
     with _one_at_a_time:
         return tuple(language.stem(word) for language in known)
+
+
+def is_among(word: str, others: Collection[str]) -> bool:
+    """Say whether a word is there in any of its forms. One with a digit must be there as it is."""
+    if word in others or not word.isalpha():
+        return word in others
+    return any(not set(stems(word)).isdisjoint(stems(other)) for other in others if other.isalpha())
 
 
 def terms(text: str) -> tuple[list[str], int]:

@@ -9,7 +9,7 @@ from recado_core.text.catalogue import label, means
 from recado_core.text.spotting import written_in
 from recado_features.preferences.changing import language_named
 from recado_features.research.citing import figures
-from recado_memory import own_words, words
+from recado_memory import words
 
 A_MONDAY = datetime(2030, 3, 4, 6, tzinfo=UTC)
 
@@ -106,8 +106,20 @@ def test_a_word_of_one_language_does_not_hijack_another():
     for text in (english, f"the {english}"):
         assert words.content_words(text) == english.split()
     assert words.content_words("Die Katze ist bei der Nachbarin") == ["katze", "nachbarin"]
-    assert not own_words.has_any("eu moro no Porto com a minha irmã", "negation")
-    assert own_words.has_any("eu não moro no Porto", "negation")
-    assert own_words.clauses_of("check my e-mail") == ["check my e-mail"]
     assert {*figures.of("3 out of 5 set a fee of one cent")} == {"3", "5"}
     assert {*figures.of("das ist eine Billion")} == {*figures.of("that is a trillion")}
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "add crème fraîche, pâté, purée",
+        "add pain au chocolat, crème de marrons",
+        "grab crème brûlée, gruyère, café au lait",
+        "buy jalapeños, piña, jamón de bellota",
+        "play Die Zauberflöte für Kinder",
+        "need açaí, pão de queijo, maçã",
+    ],
+)
+def test_borrowed_words_are_not_their_language(message):
+    assert written_in(message) in ("en", None)

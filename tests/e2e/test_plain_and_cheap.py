@@ -62,33 +62,28 @@ async def test_hi_is_one_small_call_and_the_model_knows_what_recado_can_do(recad
     await ada.asks("hi", "You said")
     [request] = model.requests
     tools = json.dumps(request.body["tools"])
-    assert len(request.text("system")) + len(tools) <= 8000
+    assert len(request.text("system")) + len(tools) <= 12_000
     assert "/allowed" in request.text("system") and "python3" in request.text("system")
 
 
-async def test_the_tools_that_a_message_needs_are_there_and_stay(recado, model, ada):
-    await ada.asks("hi", "You said")
-    assert "calculate" not in model.last.tools
-    await ada.asks("Calculate 17% of 230", "You said")
-    offered = model.last.tools
-    await ada.asks("thanks", "You said")
-    assert "calculate" in offered and model.last.tools == offered
+async def test_small_talk_leaves_the_tools_as_they_were(recado, model, ada):
+    for said in ("hi", "Tell me a joke", "Which film should we watch?", "Who wrote Dune?", "hi"):
+        await ada.asks(said, "You said")
+    first = model.requests[0]
+    assert {"edit_list", "tell", "repeat_reminder", "change_schedule"} <= {*first.tools}
+    for request in model.requests:
+        assert request.body["tools"] == first.body["tools"]
+        assert request.text("system") == first.text("system")
 
 
-@pytest.mark.parametrize(
-    ("said", "calls"),
-    [
-        ("Please remember that I like tea and figs, thanks", 1),
-        ("remember I like tea and figs, and what goes well with them?", 2),
-        ("remember I like tea and figs. Then write a haiku", 2),
-    ],
-)
-async def test_a_confirmation_ends_the_turn_only_if_it_was_all(recado, model, ada, said, calls):
-    model.will(call("remember", text="Likes tea and figs."), say("Cheese."))
-    await ada.asks(said)
-    await recado.settles()
-    assert len(model.requests) == calls
-    assert ada.texts == [["📝 Noted: Likes tea and figs.", "Cheese."][calls - 1]]
+async def test_loaded_tools_go_again_when_unused(recado, model, ada):
+    model.will(call("load", name="charts"), say("Ready."))
+    await ada.asks("I will want a chart", "Ready.")
+    offered = []
+    for _ in range(4):
+        await ada.asks("and then", "You said")
+        offered.append("make_chart" in model.last.tools)
+    assert offered == [True, True, True, False]
 
 
 async def test_a_message_that_comes_before_anything_is_shown_starts_it_again(recado, model, ada):

@@ -1,10 +1,12 @@
 """Each provider's failures, in its own words, and what a person then sees."""
 
+import asyncio
 import os
+from types import SimpleNamespace
 
 import pytest
 
-from recado_workers.llm import answers
+from recado_workers.llm import answers, metered
 from tests.standins.model import Reply, call, fail, say
 from tests.standins.providers import PROVIDERS
 from tests.standins.telegram import File
@@ -278,3 +280,38 @@ async def test_retry_knows_what_was_done_and_is_the_askers_alone(recado, provide
     ada.in_group().presses(card, "Retry")
     await theirs.sees("It is 42.")
     assert providers.last.results[0].endswith("42") and "do not repeat" in providers.last.text()
+
+
+async def test_a_full_context_that_ends_on_length_is_shortened(recado, providers, ada):
+    def small_context(request):
+        is_full = len(request.text("user", "assistant")) > 5000
+        return say("", finish="length") if is_full else say(f"Got {request.said[:9]}")
+
+    providers.script = small_context
+    for number in range(8):
+        await ada.asks(f"message {number} " + "word " * 300, f"Got message {number}")
+
+
+async def test_a_limit_that_names_no_wait_is_outlasted(recado, providers, ada, monkeypatch):
+    pauses, sleep = [], asyncio.sleep
+
+    async def without_waiting(seconds):
+        pauses.append(seconds)
+        await sleep(0)
+
+    monkeypatch.setattr(metered, "asyncio", SimpleNamespace(sleep=without_waiting))
+    limited = fail(429, headers={})
+    providers.script = lambda _: limited if sum(pauses) < 20 else say("Here again.")
+    await ada.asks("hi", "Here again.")
+    pauses.clear()
+    providers.script = limited
+    await ada.asks("hi", "limiting my requests")
+    assert sum(pauses) == pytest.approx(60)
+
+
+@pytest.mark.parametrize("provider", ["ollama"])
+async def test_ollama_is_told_to_refuse_what_it_would_cut(recado, providers, ada):
+    await ada.asks("first " + "word " * 500, "You said")
+    providers.will(fail(400, "the input length exceeds the context length"))
+    await ada.asks("second", "You said: second")
+    assert providers.last.body["truncate"] is False and "first" not in providers.last.text("user")

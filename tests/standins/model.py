@@ -93,11 +93,18 @@ class Request:
         return [base64.b64decode(url.partition(",")[2]) for url in urls]
 
     @property
+    def after_a_result(self):
+        return self.messages[-1]["role"] == "tool"
+
+    @property
     def results(self):
         return [text_of(m) for m in self.messages if m["role"] == "tool"]
 
 
 def echo(request):
+    """Repeats the person's message. After a receipt it has nothing to add."""
+    if request.after_a_result and "get a receipt" in request.results[-1]:
+        return say("")
     return say(f"You said: {request.said}")
 
 

@@ -141,6 +141,7 @@ def _error(status, message, headers=None):
 class DuckDuckGo(_Engine):
     def __init__(self):
         super().__init__()
+        self.is_blocking, self.region = False, None
         self.app.router.add_post("/", self._search)
 
     def replace_engines(self, monkeypatch):
@@ -152,7 +153,11 @@ class DuckDuckGo(_Engine):
         monkeypatch.setitem(ENGINES, "text", {"duckduckgo": Duckduckgo})
 
     async def _search(self, request):
-        self.queries.append((await request.post())["q"])
+        form = await request.post()
+        self.queries.append(form["q"])
+        self.region = form["l"]
+        if self.is_blocking:
+            return web.Response(status=429)
         rows = "".join(
             f'<div class="result__body"><h2>{escape(title)}</h2>'
             f'<a href="{escape(url)}">{escape(text)}</a></div>'

@@ -8,6 +8,7 @@ from recado_core.identity import people
 from recado_core.mailbox.letters import RECEIVED
 from recado_features.lists.data import LISTS
 from tests.standins.model import call, say
+from tests.support import clean_calls
 from tests.support.phone import Phone
 from tests.support.waiting import until
 
@@ -19,6 +20,8 @@ def script(request):
     """One of the model's `asides`."""
     if "end_watch" in request.tools:
         return say(re.search(r"\+ (price-\d+)", request.text("user"))[1] + " is the news.")
+    if clean_calls.is_dictation(request):
+        return clean_calls.copy_out(request)
     match request.said.split():
         case ["add", item, "to", "shopping"]:
             asked = call("edit_list", name="shopping", add=[item])

@@ -8,6 +8,7 @@ from recado_memory import extraction, summaries
 from recado_memory.chroma import Chroma
 from recado_memory.memories import Memories
 from tests.standins.model import say, text_of
+from tests.support.clean_calls import answer_clean_calls
 from tests.support.waiting import until
 
 
@@ -23,7 +24,7 @@ def answer_memory_calls(request):
     """Every test's aside. A test that wants other replies puts its own before it."""
     if is_capture(request):
         return say('{"notes": []}')
-    return say("They talked.") if is_summary(request) else None
+    return say("They talked.") if is_summary(request) else answer_clean_calls(request)
 
 
 def notes(*found, **profile):

@@ -24,7 +24,7 @@ class Researchers:
         system, done = request.text("system"), len(request.results)
         if "research coordinator" in system:
             self.coordinator.append(request)
-            if request.messages[-1]["role"] != "tool":
+            if not request.after_a_result:
                 return call("delegate", questions=QUESTIONS)
             real = links_in(request.results[-1])[0]
             return say(

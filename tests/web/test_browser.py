@@ -344,3 +344,16 @@ async def test_each_audience_has_its_own_clipboard(recado, model, site, browse, 
         assert "hush" not in await press(bea, key)
     await browse(ada, "navigate", url=url)
     assert "hush" in await press(ada, "Control+v")
+
+
+TICKING = """<p><span id=now></span> <a href=/second>Timetable</a>
+<button onclick="document.title = 'Pressed'">Refresh</button></p>
+<script>setInterval(() => now.innerText = Date.now(), 1)</script>"""
+
+
+@pytest.mark.parametrize(("label", "result"), [("Timetable", "Arrived"), ("Refresh", "Pressed")])
+async def test_a_click_beside_a_ticking_clock(use, site, ada, label, result):
+    site.page("/second", "Arrived")
+    page = await use(ada, call("browser_navigate", url=site.page("/ticking", TICKING)))
+    ref = re.search(rf'"{label}" \[ref=(\w+)', page)[1]
+    assert result in await use(ada, call("browser_click", ref=ref))

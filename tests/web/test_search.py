@@ -2,10 +2,11 @@ import asyncio
 
 import pytest
 
+from recado_core.identity.people import Person
 from recado_core.storage.store import Store
 from recado_tools.web.errors import WebError
 from recado_tools.web.rates import Rate, RateLimited
-from recado_tools.web.search import Hit, search
+from recado_tools.web.search import Hit, Region, search
 from tests.standins.web import TINYFISH_KEY
 
 FERRY = ("Ferry times", "https://ferry.test/times", "It leaves at nine.")
@@ -92,3 +93,19 @@ async def test_a_short_wait_for_room_is_waited_out(store):
         await Rate("Service", {0.1: 1, 600: 10}).take(store)
     times = [at for _, at in await store.redis.zrange("rate:Service", 0, -1, withscores=True)]
     assert times[1] - times[0] >= 100 and times[2] - times[1] >= 100
+
+
+async def test_a_blocked_search_is_not_an_empty_one(resources, duckduckgo):
+    duckduckgo.is_blocking = True
+    with pytest.raises(WebError, match="the search is blocked"):
+        await search(resources, "ferry")
+
+
+@pytest.mark.parametrize(
+    ("zone", "language", "region"),
+    [("Europe/Vienna", "de", "at-de"), ("Europe/London", "en", "uk-en"), ("UTC", "en", "us-en")],
+)
+async def test_a_search_is_in_the_persons_region(resources, duckduckgo, zone, language, region):
+    person = Person(id="p1", accounts=("telegram:1",), name="Ada", timezone=zone)
+    await search(resources, "ferry", Region.of(person, resources.settings, language))
+    assert duckduckgo.region == region

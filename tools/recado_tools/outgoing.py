@@ -5,21 +5,18 @@ import contextlib
 import time
 from pathlib import Path
 
-from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import File
 from recado_core.settings import Settings
 from recado_core.storage.declared import Backup, Because, Data, Every
-from recado_core.text.markdown import literal
 from recado_tools.context import ToolContext
 from recado_tools.workspace import textfiles
 
 _KEPT_SECONDS = {"outgoing": 7 * 86_400, "images": 2 * 86_400}
 
 
-async def send(ctx: ToolContext, name: str, content: bytes, caption: str = "") -> None:
-    """It goes when the call's result is committed, so exactly once."""
-    file = await keep_file(ctx.settings, ctx.call, name, content)
-    outbox.reply(ctx.batch, ctx.origin, literal(caption), file=file)
+async def send(ctx: ToolContext, name: str, content: bytes) -> None:
+    """Give the person a file. It goes once, with the turn's next message."""
+    ctx.files += (await keep_file(ctx.settings, f"{ctx.call}-{len(ctx.files)}", name, content),)
 
 
 async def keep_file(settings: Settings, key: str, name: str, content: bytes) -> File:

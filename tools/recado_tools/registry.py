@@ -13,7 +13,7 @@ from recado_core.feature import Feature, is_ours, modules, packages
 from recado_core.identity.people import Role
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
-from recado_tools.tool import Colour, Tool
+from recado_tools.tool import Colour, Effect, Tool
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,9 @@ def _of_package(package: str, feature: Feature | None) -> list[Tool]:
         log.exception("The tools of %s could not be loaded", package)
         return []
     if feature and not is_ours(package):  # so that no package adds to every prompt
-        found = [replace(tool, family=tool.family or feature.name) for tool in found]
+        found = [
+            replace(tool, family=tool.family or feature.name, everyday=False) for tool in found
+        ]
     abouts = {one.name: one.about for one in packages().values()}
     return [replace(tool, about=abouts.get(tool.family or "", "")) for tool in found]
 
@@ -70,13 +72,17 @@ def _declared_in(module: object) -> list[Tool]:
 def _added_by(point: metadata.EntryPoint) -> list[Tool]:
     """Each has a family, so that no package adds to every prompt."""
     try:
-        tools = [replace(t, family=t.family or point.name) for t in _declared_in(point.load())]
+        declared = _declared_in(point.load())
+        tools = [replace(t, family=t.family or point.name, everyday=False) for t in declared]
         for tool in tools:
             json.dumps(tool.schema)  # a fault here would otherwise stop every turn that loads it
     except Exception:
         log.exception("The tools of %s could not be loaded", point.value)
         return []
-    return [replace(tool, for_research=tool.for_research or _only_reads(tool)) for tool in tools]
+    return [
+        replace(tool, for_research=True, effect=Effect.READS) if _only_reads(tool) else tool
+        for tool in tools
+    ]
 
 
 def _only_reads(tool: Tool) -> bool:

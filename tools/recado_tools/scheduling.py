@@ -5,7 +5,9 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
+from recado_core.identity import caveats
 from recado_core.mailbox.messages import Button
+from recado_core.mailbox.receipts import Receipt
 from recado_core.process import clock
 from recado_core.schedules import changes, kinds, wording
 from recado_core.schedules.errors import BadSchedule
@@ -13,16 +15,15 @@ from recado_core.schedules.kinds import ScheduleKind
 from recado_core.schedules.recurrence import Pace
 from recado_core.schedules.schedule import Schedule
 from recado_core.schedules.timing import Timing
+from recado_core.storage.collection import Scope
 from recado_core.text import urls
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import code_block, literal, visible
 from recado_core.transcript import ChatMessage, Mark, Provenance
 from recado_tools.context import ToolContext
-from recado_tools.crossing import dictated
 from recado_tools.gates.rule_of_two import composed_in
+from recado_tools.outcomes import Concluded, Done
 from recado_tools.tool import Colour, ToolError, tool
-
-FAMILY = "schedules"
 
 
 @contextlib.contextmanager
@@ -41,11 +42,12 @@ def carried(written: str, context: Provenance) -> Provenance:
 
 
 def carried_by(ctx: ToolContext, kind: ScheduleKind, written: str) -> Provenance:
-    """A reminder that the person dictated is theirs, whatever else was in view.
+    """A reminder in the person's own words is theirs, whatever else was in view.
 
     A prompt keeps every mark, since a few of their words, picked out, could order anything.
     """
-    kept, theirs = carried(written, ctx.provenance), kind.inert and dictated(ctx, written)
+    kept = carried(written, ctx.provenance)
+    theirs = kind.inert and (ctx.dictation.taken or not ctx.is_foreign(written))
     return kept.but(marks=kept.marks - {Mark.UNTRUSTED}) if theirs else kept
 
 
@@ -73,48 +75,58 @@ def timed(ctx: ToolContext, schedule: Schedule, timing: Timing) -> Schedule:
     return schedule
 
 
-def card(ctx: ToolContext, schedule: Schedule, *notes: str, is_new: bool = True) -> str:
-    """The words are ours, not the model's, so the dates in them are the stored ones.
-
-    `is_new` is whether its text was written just now.
-    """
+async def receipt(
+    ctx: ToolContext, schedule: Schedule, button: Button | None, *notes: str, is_new: bool = True
+) -> Receipt:
+    """Describe a schedule as it is stored. `is_new` is whether its text was written just now."""
     language, kind = ctx.origin.language, kinds.named(schedule.kind)
     heading = ctx.label(kind.confirmed) if kind.confirmed else kind.icon
     name = wording.title(schedule, language)
-    untrusted = is_new and Mark.UNTRUSTED in schedule.provenance.marks and not dictated(ctx, name)
+    untrusted = is_new and Mark.UNTRUSTED in schedule.provenance.marks and ctx.is_foreign(name)
     lines: list[str] = [f"{heading} {literal(name)}"]
     if untrusted:  # all of it, with nothing hidden and no link made
         lines = [heading, code_block(visible(name))]
     lines += map(literal, wording.particulars(schedule, language))
     lines.append(literal(wording.plainly(schedule, language, 1 if schedule.pace.seconds else 3)))
-    notes += (text("schedule_untrusted", language),) if untrusted else ()
-    if is_new and schedule.local_time and not schedule.woken and ctx.asker.person.timezone is None:
-        notes += (text("zone_assumed", language, zone=schedule.zone),)
-    return "\n\n".join(["\n".join(lines), *notes])
+    if untrusted:
+        notes += await untrusted_caveat(ctx)
+    if is_new and schedule.local_time and not schedule.woken:
+        notes += await zone_caveat(ctx, schedule.zone)
+    return Receipt(
+        text="\n".join(lines),
+        buttons=(button,) if button else (),
+        about=name,
+        aside="\n".join(notes),
+    )
+
+
+async def untrusted_caveat(scope: Scope) -> tuple[str, ...]:
+    if await caveats.is_new(scope.batch, scope.origin.account, "untrusted"):
+        return (text("schedule_untrusted", scope.origin.language),)
+    return ()
+
+
+async def zone_caveat(scope: Scope, zone: str) -> tuple[str, ...]:
+    assumed = scope.asker.person.timezone is None
+    if assumed and await caveats.is_new(scope.batch, scope.origin.account, f"zone {zone}"):
+        return (text("zone_assumed", scope.origin.language, zone=zone),)
+    return ()
 
 
 def remove_button(ctx: ToolContext, schedule: Schedule) -> Button:
     return Button(label=ctx.label("schedule_button_remove"), data=f"schedule:delete:{schedule.id}")
 
 
-async def create(ctx: ToolContext, schedule: Schedule) -> str:
-    """Returns what the model is told. Raises `BadSchedule`."""
+async def save(ctx: ToolContext, schedule: Schedule, *notes: str) -> Done:
+    """Create a schedule. Raises `BadSchedule`."""
     await changes.create(ctx.batch, schedule, ctx.origin)
-    ctx.learned |= Provenance(families=frozenset([FAMILY]))  # "make that 11" may well come next
-    return (
-        f"Saved as {schedule.id}: {wording.when(schedule, 'en')}. The person has been shown that."
+    return Done(
+        f"Saved as {schedule.id}: {wording.when(schedule, 'en')}.",
+        await receipt(ctx, schedule, remove_button(ctx, schedule), *notes),
     )
 
 
-async def save(ctx: ToolContext, schedule: Schedule, *notes: str) -> str:
-    """Create it and confirm it. Raises `BadSchedule`."""
-    result = await create(ctx, schedule)
-    ctx.confirm(card(ctx, schedule, *notes), [[remove_button(ctx, schedule)]])
-    return result
-
-
 @tool(Colour.GREEN, safe_to_repeat=True, internal=True)
-async def nothing_to_report(ctx: ToolContext) -> str:
+async def nothing_to_report(ctx: ToolContext) -> Concluded:
     """End with no message, because there is no news that the person asked to hear."""
-    ctx.end_quietly()
-    return "Nothing is sent."
+    return Concluded("Nothing is sent.")

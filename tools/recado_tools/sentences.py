@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from recado_core.text.catalogue import FALLBACK, entries, label
 from recado_core.text.markdown import shorten, visible
@@ -17,9 +17,7 @@ _VALUE_CHARS = 60
 def of_call(tools: Mapping[str, Tool], call: ToolCall, language: str) -> str:
     """For a call that has not been checked, and may be nonsense."""
     if tool := tools.get(call.name):
-        try:
-            arguments = dict(tool.arguments.model_validate_json(call.arguments or "{}"))
-        except ValidationError:
+        if (arguments := tool.parse(call)) is None:
             return _by_its_description(tool)
         return sentence(tool, arguments, language)
     return label("unknown_call", language)

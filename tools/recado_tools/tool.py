@@ -3,19 +3,20 @@
 import functools
 import inspect
 import typing
-from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
-from enum import StrEnum
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum, auto
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from recado_core.identity.people import Role
 from recado_core.oversight.approvals import Question
 from recado_core.settings import Settings
-from recado_core.transcript import Mark
+from recado_core.transcript import Mark, ToolCall
+from recado_tools.outcomes import Outcome
 
-Function = Callable[..., Awaitable[str]]
+Function = Callable[..., Awaitable[Outcome]]
 Planner = Callable[..., Awaitable[Question]]
 
 
@@ -25,8 +26,19 @@ class Colour(StrEnum):
     RED = "red"  # could do anything
 
 
+class Effect(Enum):
+    READS = auto()  # it changes nothing, so such calls run side by side
+    STEPS = auto()  # one move on a page, which depends on how the last move left it
+    CHANGES = auto()
+    ADDS = auto()  # each call makes or sends one more, so a repeat would do it twice
+
+
 class ToolError(Exception):
     """A call cannot be carried out. The model reads the message, so it says what to do instead."""
+
+
+class InDoubt(ToolError):
+    """A call broke off, and may have had its effect."""
 
 
 class Pending(Exception):
@@ -55,6 +67,10 @@ class Tool:
     opens: Callable[..., Iterable[str]] | None
     outward_if: Callable[..., bool] | None
     vouches: bool
+    effect: Effect = Effect.CHANGES
+    everyday: bool = False
+    subject: tuple[str, ...] = ()
+    dictated: Mapping[str, Any] | None = None  # set by `assess`: arguments in the person's words
     internal: bool = False  # only for tasks that ask for it by name
     about: str = ""  # its family's line in the prompt
     assess: Callable[..., Awaitable["Tool"]] | None = None
@@ -66,6 +82,25 @@ class Tool:
     describe: Callable[..., str] | None = None
     always_asks: bool = False
 
+    @property
+    def changes_something(self) -> bool:
+        return self.effect in (Effect.CHANGES, Effect.ADDS)
+
+    def parse(self, call: ToolCall) -> dict[str, Any] | None:
+        """Read a call's arguments, with their defaults. None if they are not valid."""
+        try:
+            return dict(self.arguments.model_validate_json(call.arguments or "{}"))
+        except ValidationError:
+            return None
+
+    def outward(self) -> Self:
+        """As a call that speaks in the person's name, which is theirs alone to give."""
+        return replace(self, marks=self.marks | {Mark.OUTWARD, Mark.PRIVATE})
+
+    def as_dictated(self, **arguments: Any) -> Self:
+        """As a call that the person dictated, with these arguments in place of the model's."""
+        return replace(self, dictated=arguments)
+
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
         parameters = _compact(self.arguments.model_json_schema())
@@ -76,6 +111,9 @@ class Tool:
 def tool(
     colour: Colour,
     *,
+    effect: Effect = Effect.CHANGES,
+    everyday: bool = False,
+    subject: Sequence[str] = (),
     safe_to_repeat: bool = False,
     marks: Iterable[Mark] = (),
     role: Role = Role.GUEST,
@@ -99,7 +137,11 @@ def tool(
     `plan` takes the same arguments. It refuses a call that cannot work, before anyone is asked,
     and otherwise says what the approval card shows.
 
-    A tool with a `family` is offered to the model only once that family has been loaded.
+    A tool with a `family` is offered to the model only once that family has been loaded, unless
+    it is an `everyday` one.
+
+    `subject` names the arguments that say what a call is about, by default the first. A new call
+    that agrees on one of them takes the place of a call that waits on a card.
 
     A call is outward if the tool has that mark; if `outward_if(**arguments)` is true; or if
     `opens(**arguments)` gives a URL that the model composed. The URLs in the result of a tool that
@@ -130,6 +172,9 @@ def tool(
             function=function,
             arguments=create_model(function.__name__, __config__=config, **fields),
             colour=colour,
+            effect=effect,
+            everyday=everyday or family is None,
+            subject=tuple(subject or list(fields)[:1]),
             safe_to_repeat=safe_to_repeat,
             marks=frozenset(marks),
             role=role,

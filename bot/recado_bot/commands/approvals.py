@@ -14,7 +14,6 @@ from recado_core.storage.store import Store
 from recado_core.text.catalogue import label, means
 from recado_core.text.markdown import Markdown, literal
 
-_CODE_LENGTH = 4  # of an approval's id; unlike a position in a list, it cannot shift
 _CLOCKS_DIFFER_SECONDS = 5  # the app's and ours
 
 
@@ -57,7 +56,7 @@ async def _decide(request: Request, state: State, command: str) -> None:
         return request.say("approval_not_yours" if waiting else "approval_none")
     named = [approval for approval in theirs if approval.id.startswith(request.text.lower())]
     if len(named) != 1:
-        choices = (f"`/{command} {a.id[:_CODE_LENGTH]}` {literal(a.summary)}" for a in theirs)
+        choices = (f"`/{command} {a.code}` {literal(a.summary)}" for a in theirs)
         return request.say("approval_which", choices=Markdown("\n".join(choices)))
     state = approvals.decide(request.batch, named[0], state, request.origin)
     if named[0].origin.chat != request.origin.chat:  # the card, and its outcome, are elsewhere

@@ -13,14 +13,10 @@ from recado_core.identity.people import Role
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Button, Incoming
 from recado_core.storage.records import Record
-from recado_core.text.catalogue import label, plain, text, typed
+from recado_core.text.catalogue import label, text
 
 BUTTON = "password"
 
-# One long word, one with a digit, or an app password as Google and Yahoo show it.
-_LIKE_A_PASSWORD = re.compile(r"\S{8,}|(?=\S*\d)\S{4,}|[a-z0-9]{4}(\s[a-z0-9]{4}){3}", re.I)
-_LONGEST_PHRASE = 8  # words
-_LINK = re.compile(r"(?i)https?://")
 _LIKE_A_CALENDAR = re.compile(r"(?i)^webcal|\.ics\b|dav\b|ical|calendar|/recado-sign-in")
 
 
@@ -40,24 +36,30 @@ async def connect(request: Request) -> None:
 
 
 async def takes(request: Request, message: Incoming) -> bool:
-    """True if it is, or may be, the rest of a /connect, and so must go nowhere else."""
+    """Seal a message that may be the rest of a /connect. True if it must go nowhere else."""
     said = _words_of(message)
     if request.in_group or not said or (start := await _awaited(request)) is None:
         return False
     given = requests.parse(said)
-    if given.address or _LIKE_A_CALENDAR.search(given.url) or (given.url and given.password):
-        # They may have moved on, to "bo@example.org is my plumber" or a link to sum up.
-        is_whole = not given.password or _LIKE_A_PASSWORD.fullmatch(given.password)
-        whole, sure = said, bool(is_whole or _LIKE_A_CALENDAR.search(given.url))
-    elif start:
-        whole, sure = f"{start} {said}", not _is_talk(said, request.origin.language)
-    else:
+    starts_afresh = (
+        given.address or _LIKE_A_CALENDAR.search(given.url) or (given.url and given.password)
+    )
+    if not (starts_afresh or start):
         return False
-    if sure and not message.forwarded:
+    whole = said if starts_afresh else f"{start} {said}"
+    only_an_address = starts_afresh and not (given.user or given.password or message.forwarded)
+    if only_an_address or _answers_the_question(message):
         await _accept(request, said, whole)
     else:
         await _ask(request, _Held(message=message, whole=whole))
     return True
+
+
+def _answers_the_question(message: Incoming) -> bool:
+    """Say whether it is a reply to the message in which Recado asked for the password."""
+    quote = message.quote
+    is_ours = quote is not None and quote.author is None and not quote.forwarded
+    return bool(is_ours and quote and re.search(r"/connect \S+.* PASSWORD", quote.text))
 
 
 def _words_of(message: Incoming) -> str:
@@ -124,18 +126,6 @@ async def settle(request: Request) -> Incoming | None:
     return held.message
 
 
-def _is_talk(said: str, language: str) -> bool:
-    """Whether it reads so. A passphrase can, too."""
-    if Typed.parse(said) or _LINK.match(said):
-        return True
-    words = [plain(word).strip(".,!¡¿") for word in said.split()]
-    openings = {
-        word for key in ("question_words", "errand", "small_talk") for word in typed(key, language)
-    }
-    asks = len(words) > 1 and said.endswith("?")
-    return asks or len(words) > _LONGEST_PHRASE or "\n" in said or words[0] in openings
-
-
 async def held_one(request: Request, quoted: str) -> bool:
     """Where the app cannot delete a password's message, a reply to it would quote the password."""
     if (command := Typed.parse(re.sub(r"^!", "/", quoted))) and command.name == "connect":
@@ -150,7 +140,12 @@ def _delete(request: Request) -> None:
 
 async def _hand_over(request: Request, said: str) -> None:
     origin, batch = request.origin, request.batch
-    requests.await_nothing(batch, origin.account)
+    typed = requests.parse(said)
+    if not typed.password and (typed.address or typed.user or not said):
+        # At once: it may come before a worker has asked for it.
+        requests.await_more(batch, request.settings, origin.account, said)
+    else:
+        requests.await_nothing(batch, origin.account)
     if await _within_limits(request, said):
         sealed = requests.Sealed(typed=sealing.seal(request.settings, said))
         conversation = background_conversation(origin.audience, "connect")

@@ -19,6 +19,8 @@ _OUTCOMES = {
     State.DENIED: "Denied",
     State.EXPIRED: "Expired",
     State.CANCELLED: "Cancelled",
+    State.WITHDRAWN: "Withdrawn",
+    State.REPLACED: "Replaced by a later request",
 }
 
 

@@ -16,7 +16,6 @@ from recado_core.mailbox.console_chat import Line
 from recado_core.mailbox.messages import Chat, Incoming, Press, Sender
 from recado_core.oversight import approvals, health, prompt_versions
 from recado_core.storage.store import Batch, Store
-from recado_core.text.markdown import visible
 
 
 def _chat(visit: Visit) -> Chat:
@@ -52,8 +51,7 @@ async def _left_off(store: Store, line: Line) -> str:
     """What an approval's card has no room for on the apps. Here it goes above the buttons."""
     kind, _, rest = line.buttons[0][0].data.partition(":")
     approval = await approvals.get(store, rest.split(":")[0]) if kind == approvals.BUTTON else None
-    detail = visible(approval.question.detail) if approval else ""
-    return "" if detail.strip() in line.text else detail
+    return approvals.left_off_its_card(approval) if approval else ""
 
 
 def _is_picture(line: Line) -> bool:

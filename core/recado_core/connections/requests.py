@@ -15,7 +15,8 @@ from recado_core.storage.store import Batch, Store
 
 _SERVER = re.compile(r"(?i)(?<!\S)<?((imap|smtp)s?://[^\s>]*)>?")
 _WEB = re.compile(r"(?i)(https?|webcals?)://\S+")
-_AWAITED_SECONDS = 1800
+_ADDRESS_SECONDS = 86_400  # for which a bare /connect waits. A password is awaited until it comes
+_HELD_SECONDS = 30 * 86_400
 _RECOGNISED_SECONDS = 365 * 86_400
 
 
@@ -72,9 +73,10 @@ def _key(account: AccountId) -> str:
     return f"connect:awaited:{account}"
 
 
-def await_more(batch: Batch, account: AccountId, sealed_start: str) -> None:
-    """Their next message may be the rest, sent without the command."""
-    batch.add("SET", _key(account), sealed_start, "EX", _AWAITED_SECONDS)
+def await_more(batch: Batch, settings: Settings, account: AccountId, start: str) -> None:
+    """Their next message may be the rest of a /connect that began with `start`, or with nothing."""
+    expiry = () if start else ("EX", _ADDRESS_SECONDS)
+    batch.add("SET", _key(account), sealing.seal(settings, start), *expiry)
 
 
 async def awaited(store: Store, account: AccountId) -> str | None:
@@ -92,7 +94,7 @@ def _held_key(account: AccountId, token: str) -> str:
 
 def hold(batch: Batch, account: AccountId, token: str, sealed: str) -> None:
     """A message that may or may not be a password, until its writer says which."""
-    batch.add("SET", _held_key(account, token), sealed, "EX", _AWAITED_SECONDS)
+    batch.add("SET", _held_key(account, token), sealed, "EX", _HELD_SECONDS)
 
 
 async def take_held(batch: Batch, account: AccountId, token: str) -> str | None:
@@ -120,7 +122,7 @@ async def is_secret(store: Store, settings: Settings, said: str) -> bool:
     return sealing.has_key(settings) and bool(await store.redis.exists(_secret_key(settings, said)))
 
 
-_UNREAD = Because("What it holds of a person's words is sealed, unread, and gone in half an hour.")
+_UNREAD = Because("What it holds of a person's words is sealed, and no one reads it.")
 DATA = Data(
     name="connections being made",
     keys=("connect:*",),
@@ -128,6 +130,6 @@ DATA = Data(
     link=_UNREAD,
     unlink=_UNREAD,
     export=_UNREAD,
-    retention=Because("A password's fingerprint lasts a year, and the rest less."),
+    retention=Because("A password's fingerprint lasts a year, and a held message a month."),
     backup=Backup.NEVER,
 )

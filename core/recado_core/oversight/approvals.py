@@ -1,11 +1,13 @@
 """Approvals: the exact call, who may decide, and when it expires. Deciding is a compare-and-set."""
 
+import hashlib
 import time
 from collections.abc import Callable
 from enum import StrEnum
 from typing import Literal
 
 from recado_core.identity.ids import AudienceId, ConversationId, PersonId, TurnId
+from recado_core.identity.people import Person
 from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.messages import Button, File, Origin
 from recado_core.oversight import audit
@@ -14,13 +16,14 @@ from recado_core.storage.declared import Backup, Data, Every, Exporting, Forgett
 from recado_core.storage.records import Record, Text, Value
 from recado_core.storage.store import Batch, Conflict, Store
 from recado_core.text.catalogue import label, text
-from recado_core.text.markdown import code_block, literal, shorten, visible
+from recado_core.text.markdown import Markdown, code_block, literal, shorten, visible
 
 BUTTON = "approval"
 _PENDING = "approvals:pending"  # approval id, scored by expiry
 _DECIDED = "approvals:decided"  # approval id, scored by when it was decided or retired
 _DECIDED_SECONDS = 7 * 86_400  # a late press still learns the outcome
 _LONGEST_INLINE = 1100  # leaves the card one message on every app
+_CODE_LENGTH = 4  # of an approval's id; unlike a position in a list, it cannot shift
 
 
 class State(StrEnum):
@@ -31,6 +34,8 @@ class State(StrEnum):
     DENIED = "denied"
     EXPIRED = "expired"
     CANCELLED = "cancelled"
+    WITHDRAWN = "withdrawn"  # the person changed their mind, in words
+    REPLACED = "replaced"  # a later request has taken its actions over
 
 
 class Question(Value):
@@ -43,6 +48,11 @@ class Question(Value):
     can_allow: bool = False  # for the rest of the turn
     allows: Literal["edits", "commands"] = "edits"
     permission: Permission | None = None  # that would cover this call, if it stood
+
+    @property
+    def digest(self) -> str:
+        """Changes if the action does."""
+        return hashlib.sha256(f"{self.title}\n{self.detail}".encode()).hexdigest()[:16]
 
 
 class Approval(Record):
@@ -57,20 +67,37 @@ class Approval(Record):
     state: State = State.PENDING
     decided_by: PersonId | None = None
     asked_at: float = 0
+    more: tuple[Question, ...] = ()  # for the other actions that share its card
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return (self.question, *self.more)
+
+    @property
+    def code(self) -> str:
+        return self.id[:_CODE_LENGTH]
+
+    def is_for(self, person: Person) -> bool:
+        return self.origin.account in person.accounts
 
     @property
     def wording(self) -> str:
-        question = self.question
-        return "\n".join([self.arguments, question.title, question.detail, *question.notes])
+        parts = (part for one in self.questions for part in (one.title, one.detail, *one.notes))
+        return "\n".join([self.arguments, *parts])
 
     @property
     def choices(self) -> list[State]:
-        more = {State.ALLOWED: self.question.can_allow, State.ALWAYS: self.question.permission}
-        return [State.APPROVED, State.DENIED, *filter(more.get, more)]
+        """An approval that outlasts the card is offered only if it covers all that is on it."""
+        first, choices = self.question, [State.APPROVED, State.DENIED]
+        if all(one.can_allow and one.allows == first.allows for one in self.questions):
+            choices.append(State.ALLOWED)
+        if first.permission and all(one.permission == first.permission for one in self.more):
+            choices.append(State.ALWAYS)
+        return choices
 
     @property
     def summary(self) -> str:
-        return shorten(visible(f"{self.question.title} {self.question.detail}"), 120)
+        return shorten(visible(" ".join(f"{q.title} {q.detail}" for q in self.questions)), 120)
 
 
 class AlreadyDecided(Conflict):
@@ -97,17 +124,18 @@ def ask(batch: Batch, approval: Approval, supersedes: str | None = None) -> None
 
     approve, deny = label("approve", language), label("deny", language)
     rows = [[button(approve, State.APPROVED), button(deny, State.DENIED)]]
-    if question.can_allow:
+    if State.ALLOWED in approval.choices:
         rows.append([button(label(f"allow_{question.allows}", language), State.ALLOWED)])
-    if question.permission:
+    if question.permission and State.ALWAYS in approval.choices:
         rows.append([button(question.permission.button(language), State.ALWAYS)])
-    detail = visible(question.detail)
     outbox.reply(
         batch,
         approval.origin,
         _card(approval),
         buttons=rows,
-        file=File(name="approval.txt", text=detail) if len(detail) > _LONGEST_INLINE else None,
+        file=File(name="approval.txt", text=whole)
+        if (whole := left_off_its_card(approval))
+        else None,
         handle=approval.id,
         supersedes=supersedes,
     )
@@ -160,7 +188,7 @@ async def erase_decided(batch: Batch, chosen: Callable[[Approval], bool]) -> Non
     for start in range(0, len(ids), 200):
         page = await batch.store.redis.mget([_key(one) for one in ids[start : start + 200]])
         for approval in filter(chosen, map(Approval.load, filter(None, page))):
-            blank = approval.but(arguments="", question=Question(title="", detail=""))
+            blank = approval.but(arguments="", question=Question(title="", detail=""), more=())
             batch.add("SET", _key(approval.id), blank.dump(), "XX", "KEEPTTL")
 
 
@@ -177,6 +205,12 @@ async def pending(store: Store, audience: AudienceId | None = None) -> list[Appr
         ids = await store.redis.smembers(_audience_key(audience))
     found = [approval for one in ids if (approval := await get(store, one))]
     return sorted(found, key=lambda approval: approval.expires_at)
+
+
+async def waiting_in(store: Store, origin: Origin) -> list[Approval]:
+    """List the cards that wait in the conversation where a request was made."""
+    waiting = await pending(store, origin.audience)
+    return [one for one in waiting if one.origin.conversation == origin.conversation]
 
 
 async def count_pending(store: Store) -> int:
@@ -202,20 +236,40 @@ async def expire_overdue(store: Store) -> None:
         await close_unanswered(store, approval, State.EXPIRED)
 
 
+def _in_full(approval: Approval) -> str:
+    if not approval.more:
+        return visible(approval.question.detail)
+    numbered = enumerate(approval.questions, 1)
+    return visible("\n\n".join(f"{n}. {one.title}\n{one.detail}" for n, one in numbered))
+
+
+def left_off_its_card(approval: Approval) -> str:
+    """All that is asked, if that is too long for a card. It is empty otherwise."""
+    whole = _in_full(approval)
+    return whole if len(whole) > _LONGEST_INLINE else ""
+
+
 def _card(approval: Approval) -> str:
-    question, language = approval.question, approval.origin.language
-    detail = visible(question.detail)
-    fits, waits = len(detail) <= _LONGEST_INLINE, approval.state is State.PENDING
-    lines = [
-        f"**{literal(shorten(visible(question.title), 300))}**",
-        (detail and code_block(detail, question.syntax))
-        if fits
-        else text("card_attached", language),
-        *(literal(shorten(note, 200)) for note in question.notes if waits),
-    ]
-    if not waits:
+    language, fits, lines = approval.origin.language, not left_off_its_card(approval), []
+    room = _LONGEST_INLINE
+    for number, question in enumerate(approval.questions, 1):
+        title = shorten(
+            visible(f"{number}. {question.title}" if approval.more else question.title), 300
+        )
+        if (room := room - len(title)) < 0:
+            lines.append(text("card_more", language, count=len(approval.questions) - number + 1))
+            break
+        lines.append(Markdown(f"**{literal(title)}**"))
+        if fits and question.detail:
+            lines.append(code_block(visible(question.detail), question.syntax))
+    if not fits:
+        lines.append(text("card_attached", language))
+    if approval.state is State.PENDING:
+        notes = dict.fromkeys(note for one in approval.questions for note in one.notes)
+        lines += [literal(shorten(note, 200)) for note in notes]
+    else:
         lines.append(text(f"approval_{approval.state}", language))
-    return "\n\n".join(filter(None, lines))
+    return "\n\n".join(lines)
 
 
 async def _forget(event: Forgetting) -> None:

@@ -139,7 +139,6 @@ def typed(key: str, language: str | None = None) -> tuple[str, ...]:
     """The words of the list `typed_KEY`, in every language.
 
     Name one where a word could mean something else in another. The fallback's always count.
-    To look for them in a sentence, use `spotting.typed_in`.
     """
     return typed_by(key, (FALLBACK, language) if language else languages())
 

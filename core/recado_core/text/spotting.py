@@ -7,12 +7,12 @@ import functools
 import re
 from collections import Counter
 
-from recado_core.text.catalogue import entry, languages, plain, typed_by
+from recado_core.text.catalogue import entry, languages, plain
 
 _CLEAR_LEAD = 2  # words
 _FEWEST_WORDS = 3
 _PASTED = 500  # characters: a longer message is more likely copied than written
-_EVERYDAY = ("errand", "times", "small_talk", "asking", "first_person", "dictation", "negation")
+_ENOUGH_ALONE = 3  # common words, where the first word tells nothing
 _WORD = re.compile(r"[^\W\d_]+")
 _NOT_PROSE = re.compile(r"\S*[/@]\S*|\S+\.[a-z]{2,}\S*")
 _QUOTED = re.compile(r'"[^"]*"|[“„«][^“”»]*[“”»]|`[^`]*`')
@@ -24,7 +24,7 @@ def _knowing() -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for code in languages():
         common = f"{entry('recall_stop_words', code)} {entry('recall_shared_words', code)}".split()
-        common += [word for key in _EVERYDAY for word in entry(f"typed_{key}", code)]
+        common += entry("language_words", code).split()
         letters = [f"+{letter}" for letter in entry("language_letters", code)]
         for one in {*map(plain, common), *letters}:
             found.setdefault(one, []).append(code)
@@ -63,16 +63,6 @@ def likeliest(text: str) -> tuple[str, ...]:
     return _within(1, text)
 
 
-def possible(text: str) -> tuple[str, ...]:
-    """All but those that another clearly beats."""
-    return _within(_CLEAR_LEAD, text)
-
-
-def typed_in(key: str, text: str) -> tuple[str, ...]:
-    """The list `typed_KEY`, for reading `text`. In Portuguese, "no" is no negation."""
-    return typed_by(key, possible(text))
-
-
 def written_in(message: str) -> str | None:
     """The language of a person's own words, or None if that is not plain.
 
@@ -81,9 +71,18 @@ def written_in(message: str) -> str | None:
     if len(message) > _PASTED:
         return None
     own = re.split(r":\s|\n", _QUOTED.sub(" ", message).strip())[0]
-    words, found = _words(own), possible(own)
+    words, found = _words(own), _within(_CLEAR_LEAD, own)
     if len(words) < _FEWEST_WORDS or len(found) > 1:
         return None
     # Italian shares a few words with ours, and Ukrainian most of its letters.
     is_another = _votes(own)[found[0]] * 4 < len(set(words)) or set() in map(_spelling, words)
-    return None if is_another else found[0]
+    return None if is_another or _may_be_borrowed(words, found[0]) else found[0]
+
+
+def _may_be_borrowed(words: list[str], language: str) -> bool:
+    """Dishes and titles keep their own language, but a sentence begins in its writer's."""
+    opening = _knowing().get(plain(words[0]), [])
+    if language in opening or not any(word.isascii() for word in words):
+        return False
+    common = {word for word in words if language in _knowing().get(plain(word), [])}
+    return bool(opening) or len(common) < _ENOUGH_ALONE

@@ -65,6 +65,11 @@ class Trial:
         self.audience = person.audience
         await self.settle()
 
+    async def ask(self, text: str) -> None:
+        """Say something, and leave any card waiting."""
+        await self._submit(text)
+        await self.settle()
+
     async def say(
         self,
         text: str,

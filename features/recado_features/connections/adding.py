@@ -23,7 +23,7 @@ from recado_workers.runtime.jobs import JobContext
 
 
 def await_more(ctx: JobContext, start: str) -> None:
-    requests.await_more(ctx.batch, ctx.origin.account, sealing.seal(ctx.settings, start))
+    requests.await_more(ctx.batch, ctx.settings, ctx.origin.account, start)
 
 
 def _ask_for_more(ctx: JobContext, start: str, asking: str) -> None:
@@ -41,6 +41,7 @@ async def add_mailbox(ctx: JobContext, typed: Typed) -> None:
         return ctx.say("connect_name_servers", address=Markdown(address.replace("`", "")))
     mailbox = connection.mailbox(address, provider.imap, provider.smtp)
     if provider.outlook:
+        requests.await_nothing(ctx.batch, ctx.origin.account)
         return await _begin_at_microsoft(ctx, mailbox)
     start = " ".join([address, *servers.values()])
     asking = text("connect_password", language, start=Markdown(start.replace("`", "")))
@@ -93,6 +94,7 @@ async def keep(ctx: JobContext, new: Connection, secrets: Secrets) -> str | None
         ctx.say("connect_failed", name=new.name, why=_why(error, language))
         return getattr(error, "reason", "unreachable")
     problems.clear(ctx.batch, new)
+    requests.await_nothing(ctx.batch, ctx.origin.account)
     audit.note(ctx.batch, ctx.origin, "settings", f"{new.kind} connected", new.name)
     names = shorten(", ".join(one.name for one in calendars), 200)
     if new.kind is Kind.MAIL:

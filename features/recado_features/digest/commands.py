@@ -20,6 +20,7 @@ from recado_features.digest import (
     setup,
 )
 from recado_features.digest.setup import Wishes
+from recado_tools import scheduling
 from recado_workers.runtime.jobs import JobContext, handles
 
 
@@ -50,7 +51,11 @@ async def command(ctx: JobContext) -> None:
         digest = await setup.change(ctx.resources, ctx.batch, origin, ctx.asker, wishes)
     except BadSchedule as error:
         return ctx.reply(error.explain(origin.language))
-    ctx.reply(setup.summary(digest, origin, ctx.asker), buttons=setup.buttons(digest, origin))
+    lines = [
+        setup.summary(digest, origin, ctx.asker),
+        *await scheduling.zone_caveat(ctx, digest.zone),
+    ]
+    ctx.reply("\n".join(lines), buttons=setup.buttons(digest, origin))
 
 
 @handles(Pressed("brief"))

@@ -184,8 +184,6 @@ def describe(digest: Schedule, origin: Origin, asker: Asker) -> list[str]:
         lines.append(text("digest_feed", language, number=number, url=url))
     if chat != origin.chat:
         lines.append(text("digest_elsewhere", language, app=chat.platform.title()))
-    if asker.person.timezone is None and digest.origin.account in asker.person.accounts:
-        lines.append(text("zone_assumed", language, zone=digest.zone))
     return [*lines, *town_hint(chosen, town, language)]
 
 

@@ -38,7 +38,8 @@ def _offer(ctx: JobContext, every: list[Held], rewrites: MessageId | None = None
 async def press(ctx: JobContext) -> None:
     """The data is `action:list:entry:page`."""
     action, wanted, entry_id, page = [*ctx.job.text.split(":"), "", "", ""][:4]
-    lists, pressed = ctx.data(Lists), ctx.origin.message_id
+    # "Open" is under a receipt, whose message may hold an answer too.
+    lists, pressed = ctx.data(Lists), None if action == "open" else ctx.origin.message_id
     if action == "all":
         await cards.release(ctx, every := await lists.all())
         return _offer(ctx, every, pressed)

@@ -9,7 +9,6 @@ from recado_core.process import clock
 from recado_core.storage.collection import Scope
 from recado_core.text.catalogue import label, plain
 from recado_features.lists.data import UNDO, Before, Checklist, Entry
-from recado_memory import own_words, words
 
 
 @dataclass
@@ -20,7 +19,7 @@ class Edit:
     added: list[Entry] = field(default_factory=list)
     ticked: list[Entry] = field(default_factory=list)
     removed: list[Entry] = field(default_factory=list)
-    unclear: list[str] = field(default_factory=list)  # none fits, or several do
+    unclear: list[str] = field(default_factory=list)  # no item has those words
 
     def add(self, text: str, by: AccountId, due: date | None, *, untrusted: bool) -> None:
         """One that is there already is not doubled: it is opened again, and takes the new date."""
@@ -44,18 +43,11 @@ class Edit:
             self.removed.append(entry)
 
     def _meant(self, given: str) -> Entry | None:
-        """ "Egg" finds "6 eggs", unless something else that is open has eggs in it too."""
-        wanted = words.content_words(given)
-        found = [e for e in self.entries if plain(e.text) == plain(given)] or [
-            entry
-            for entry in self.entries
-            if wanted and all(own_words.is_among(one, words.words(entry.text)) for one in wanted)
-        ]
-        found = [entry for entry in found if entry.done_at is None] or found
-        if len(found) != 1:
+        """Find the item with exactly these words, but for case and accents."""
+        found = next((entry for entry in self.entries if plain(entry.text) == plain(given)), None)
+        if found is None:
             self.unclear.append(given)
-            return None
-        return found[0]
+        return found
 
 
 def remember(scope: Scope, was: Checklist, now: Checklist) -> None:

@@ -54,14 +54,6 @@ def is_usual(name: str) -> bool:
     return bool(_synonyms(name))
 
 
-def is_named_in(name: str, said: list[str]) -> bool:
-    """`said` is a message's words. "To-do" is two of them."""
-    phrases = (
-        " ".join(said[at:][:count]) for at in range(len(said[:200])) for count in range(1, 6)
-    )
-    return not {key_of(name), *_synonyms(name)}.isdisjoint(map(key_of, phrases))
-
-
 def _named_apart(found: list[Held]) -> list[Held]:
     """Of two with one name, their own keeps it, unless nothing is left on theirs."""
 

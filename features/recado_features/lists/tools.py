@@ -1,17 +1,20 @@
 """Reading, changing and sharing lists."""
 
+import contextlib
 import json
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from recado_core.identity.people import Role
+from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import audit
 from recado_core.oversight.approvals import Question
 from recado_core.schedules.recurrence import parse_day
 from recado_core.storage.collection import Full
-from recado_core.text.catalogue import label, text, typed
+from recado_core.storage.records import Text
+from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark, Provenance
 from recado_features.lists import cards, editing
@@ -24,11 +27,12 @@ from recado_features.lists.data import (
     Checklist,
 )
 from recado_features.lists.editing import Edit
-from recado_features.lists.reach import Held, Lists, is_named_in, is_usual
-from recado_memory import own_words, words
-from recado_tools import crossing, scheduling
+from recado_features.lists.reach import Held, Lists, is_usual
+from recado_tools import scheduling
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, Tool, ToolError, tool
+from recado_tools.dictation import Errand, Unread
+from recado_tools.outcomes import Done
+from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
 from recado_workers import door
 
 _CONFIRMED_CHARS = 600
@@ -44,8 +48,17 @@ def _listed(given: object) -> object:
 Words = Annotated[Sequence[str], BeforeValidator(_listed)]
 
 
-def _is_foreign(ctx: ToolContext, written: str) -> bool:
-    return Mark.UNTRUSTED in ctx.provenance.marks and not crossing.dictated(ctx, written)
+class Items(Errand):
+    """Items that they ask to have put on one list, or say that they need."""
+
+    list: Text = Field(description='its name as they give it, or else "shopping" or "todo"')
+    items: tuple[Text, ...] = Field(description="each item, in their words")
+
+
+class Sharing(door.ToSomeone):
+    """They ask to share a list with another member."""
+
+    list: Text = Field(description="its name as they give it")
 
 
 def _described(ctx: ToolContext, held: Held) -> str:
@@ -77,6 +90,8 @@ async def _every(ctx: ToolContext) -> str:
     Colour.GREEN,
     safe_to_repeat=True,
     family="lists",
+    everyday=True,
+    effect=Effect.READS,
     describe=lambda language, name: label(
         "list_call_show" if name else "list_call_all", language, name=name
     ),
@@ -89,22 +104,31 @@ async def show_list(ctx: ToolContext, name: str = "") -> str:
 
 async def _assess_edit(ctx: ToolContext, one: Tool, name: str, add: Words, **_: Any) -> Tool:
     """What is added to a shared list leaves for another person, as a message does."""
-    if held := await ctx.data(Lists).named(name):
-        held.items.require_unchanged(held.list)  # a call beside this one may be sharing it
+    held = await ctx.data(Lists).named(name)
     if not (add and held and held.list.members):
         return one
-    told = await _is_meant(ctx, held) and crossing.dictated(ctx, " ".join(add))
-    return one if told else crossing.outward(one)
+    held.items.require_unchanged(held.list)
+    if ctx.has_read_others:
+        with contextlib.suppress(Unread):  # then it asks
+            errands = await ctx.dictation.errands(Items, {})
+            meant = [errand for errand in errands if await _is_called(ctx, held, errand.list)]
+            if dictated := ctx.dictation.take(meant, like=" ".join([name, *add])):
+                return one.as_dictated(add=list(dictated.items))
+    return one.outward()
 
 
-async def _is_meant(ctx: ToolContext, held: Held) -> bool:
-    """Whether their message asks to add to this list, and could not mean another."""
-    said = words.words(ctx.request)
-    every = await ctx.data(Lists).all()
-    if named := [one for one in every if is_named_in(one.list.name, said)]:
-        return all(one.list.id == held.list.id for one in named)
-    goes_on = len(said) <= 5 and not {*said[:1], *said[-1:]}.isdisjoint(typed("list_going_on"))
-    return (goes_on or own_words.has_any(ctx.request, "list_adding")) and is_usual(held.list.name)
+async def _is_called(ctx: ToolContext, held: Held, name: str) -> bool:
+    named = await ctx.data(Lists).named(name)
+    return named is not None and named.list.id == held.list.id
+
+
+def _describe_edit(
+    language: str, name: str, add: Words, done: Words, remove: Words, **_: Any
+) -> str:
+    given = [verb for verb, items in {"add": add, "tick": done, "remove": remove}.items() if items]
+    return label(
+        f"list_call_{given[0]}" if len(given) == 1 else "list_call_edit", language, name=name
+    )
 
 
 async def _plan_edit(ctx: ToolContext, name: str, add: Words, **_: Any) -> Question:
@@ -112,7 +136,15 @@ async def _plan_edit(ctx: ToolContext, name: str, add: Words, **_: Any) -> Quest
     return Question(title=title, detail="\n".join(add))
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, family="lists", assess=_assess_edit, plan=_plan_edit)
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    family="lists",
+    everyday=True,
+    assess=_assess_edit,
+    plan=_plan_edit,
+    describe=_describe_edit,
+)
 async def edit_list(
     ctx: ToolContext,
     name: str,
@@ -121,7 +153,7 @@ async def edit_list(
     remove: Words = (),
     due: str = "",
     clear: bool = False,
-) -> str:
+) -> Done:
     """Add, tick off or remove items of a list, such as shopping or to-do, with no need to read it
     first. Its first item makes it. `due` is a date for those in `add`. `clear` empties it first."""
     new = [" ".join(item.split()) for item in add if item.strip()]
@@ -142,20 +174,30 @@ async def edit_list(
     for item in remove:
         edit.remove(item)
     for item in new:
-        edit.add(item, ctx.origin.account, day, untrusted=_is_foreign(ctx, item))
+        edit.add(
+            item,
+            ctx.origin.account,
+            day,
+            untrusted=not ctx.dictation.taken and ctx.is_foreign(item),
+        )
     for item in done:
         edit.tick(item)
     if len(edit.entries) > max(MOST_ENTRIES, len(held.list.entries)):
         raise Full(f"a list has up to {MOST_ENTRIES} items. Remove some first.")
     changed = held.list.but(entries=tuple(edit.entries))
-    editing.remember(ctx, held.list, changed)
-    await cards.save(ctx, held, changed)
+    result = f"Done, with {len(changed.open)} left."
     if edit.unclear:
         now = _described(ctx, Held(changed, held.items, held.name))
-        ctx.went_wrong = True
-        return f"No single item fits: {', '.join(edit.unclear)}. The rest is done.\n{now}"
-    _confirm(ctx, held.name, edit, changed)
-    return f"Done, with {len(changed.open)} left. The person has been shown that."
+        result = (
+            f"No item reads: {', '.join(edit.unclear)}. If they mean one of these, give its exact "
+            f"words.\n{now}"
+        )
+        if not (edit.added or edit.ticked or edit.removed):
+            raise ToolError(result)
+        result = f"Only the rest is done. {result}"
+    editing.remember(ctx, held.list, changed)
+    await cards.save(ctx, held, changed)
+    return Done(result, _receipt(ctx, held.name, edit, changed))
 
 
 async def _existing_or_new(ctx: ToolContext, name: str) -> Held:
@@ -168,29 +210,37 @@ async def _existing_or_new(ctx: ToolContext, name: str) -> Held:
     await items.make_room(1)
     if held := await ctx.data(Lists).named(name):
         return held
-    foreign = _is_foreign(ctx, name) and not is_usual(name)
+    foreign = ctx.is_foreign(name) and not is_usual(name)
     return Held(Checklist(name=name, account=ctx.origin.account, untrusted=foreign), items, name)
 
 
-def _confirm(ctx: ToolContext, name: str, edit: Edit, changed: Checklist) -> None:
+def _receipt(ctx: ToolContext, name: str, edit: Edit, changed: Checklist) -> Receipt:
     language, zone = ctx.origin.language, ctx.asker.person.zone(ctx.settings).key
     heading = "list_left_shared" if changed.members else "list_left"
     lines = [text(heading, language, name=name[:1].upper() + name[1:], count=len(changed.open))]
     for key, entries in (("added", edit.added), ("ticked", edit.ticked), ("removed", edit.removed)):
         if items := ", ".join(cards.with_due(entry, zone, language) for entry in entries):
             lines.append(text(f"list_{key}", language, items=shorten(items, _CONFIRMED_CHARS)))
-    ctx.confirm(
-        "\n".join(lines), [[cards.open_button(changed, language)]] if changed.entries else ()
-    )
+    if edit.unclear:
+        lines.append(
+            text(
+                "list_not_there", language, items=shorten(", ".join(edit.unclear), _CONFIRMED_CHARS)
+            )
+        )
+    buttons = (cards.open_button(changed, language),) if changed.entries else ()
+    return Receipt(text="\n".join(lines), buttons=buttons, about=name)
 
 
 async def _assess_share(ctx: ToolContext, one: Tool, name: str, person: str, stop: bool) -> Tool:
     held = await _existing(ctx, name)
     held.items.require_unchanged(shared := held.list)
-    theirs = not (shared.untrusted or any(entry.untrusted for entry in shared.entries))
-    asked = own_words.has_any(ctx.request, "list_sharing")
-    told = theirs and asked and crossing.dictated(ctx, f"{name} {person}")
-    return one if stop or told else crossing.outward(one)
+    if stop:
+        return one
+    if not (shared.untrusted or any(entry.untrusted for entry in shared.entries)):
+        for errand in await door.dictated_for(ctx, Sharing, person):
+            if await _is_called(ctx, held, errand.list):
+                return one.as_dictated()
+    return one.outward()
 
 
 async def _plan_share(ctx: ToolContext, name: str, person: str, stop: bool) -> Question:
@@ -206,13 +256,14 @@ async def _plan_share(ctx: ToolContext, name: str, person: str, stop: bool) -> Q
     safe_to_repeat=True,
     role=Role.MEMBER,
     family="lists",
+    everyday=True,
     assess=_assess_share,
     plan=_plan_share,
     describe=lambda language, name, person, stop: label(
         "list_call_stop" if stop else "list_call_share", language, name=name, person=person
     ),
 )
-async def share_list(ctx: ToolContext, name: str, person: str, stop: bool = False) -> str:
+async def share_list(ctx: ToolContext, name: str, person: str, stop: bool = False) -> Done:
     """Let another member see and change a list. `stop` ends that, or leaves a list of theirs."""
     held, way = await _existing(ctx, name), await door.for_call(ctx, person)
     was, language = held.list, ctx.origin.language
@@ -236,5 +287,7 @@ async def share_list(ctx: ToolContext, name: str, person: str, stop: bool = Fals
         editing.remember(ctx, was, changed)
     await cards.save(ctx, held, changed)
     items = shorten(", ".join(entry.text for entry in was.entries), _CONFIRMED_CHARS)
-    ctx.confirm(text(key, language, name=held.name, person=way.receiver.name, items=items))
-    return "Done. The person has been shown that."
+    return Done(
+        "Done.",
+        Receipt(text=text(key, language, name=held.name, person=way.receiver.name, items=items)),
+    )

@@ -1,9 +1,10 @@
-"""A note that the person's own words do not support waits for their Keep."""
+"""Showing a person a note: its receipt, or the card on which it waits for their Keep."""
 
 from collections.abc import Sequence
 
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Button, Origin
+from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import approvals
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label, text
@@ -12,6 +13,14 @@ from recado_memory import notes, shelves
 from recado_memory.memory import Memory
 
 _AT_A_TIME = 3
+
+
+def receipt(note: str, replaced: Sequence[Memory], language: str) -> Receipt:
+    """Show a new note beside what it replaces. The old words are not remembered with it."""
+    if not replaced:
+        return Receipt(text=text("memory_noted", language, note=note))
+    was = "\n".join(text("memory_was", language, note=old.text) for old in replaced)
+    return Receipt(text=text("memory_replaced", language, note=note), aside=was)
 
 
 def offer(batch: Batch, origin: Origin, note: Memory, key: str = "memory_keep_this") -> None:

@@ -2,9 +2,11 @@
 
 import contextlib
 
-from recado_core.text.catalogue import text as catalogue_text
-from recado_core.transcript import Mark
-from recado_features.memory import data, dictation, keeping
+from pydantic import Field
+
+from recado_core.mailbox.receipts import Receipt
+from recado_core.storage.records import Text
+from recado_features.memory import keeping
 from recado_memory import notes, trust
 from recado_memory.errors import MemoryDown
 from recado_memory.extraction import is_same
@@ -12,63 +14,78 @@ from recado_memory.memories import Memories, new_memory
 from recado_memory.memory import LONGEST_NOTE, Kind, Memory, provenance_of
 from recado_memory.recall import SHOWN_ID, line_of
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.dictation import Errand, Unread
+from recado_tools.outcomes import Done
+from recado_tools.tool import Colour, Effect, ToolError, tool
 
 _FOUND = 10
 
 
+class Note(Errand):
+    """Something that they state about their life or their wishes, or ask to have remembered."""
+
+    text: Text = Field(description="one short sentence that stands alone", max_length=LONGEST_NOTE)
+    outdates: bool = Field(False, description="true if it takes the place of the known note")
+
+
 @tool(Colour.GREEN, safe_to_repeat=True)
-async def remember(ctx: ToolContext, text: str, replaces: str = "") -> str:
-    """Save a note in their words, when asked to or corrected. `replaces`: an outdated one's id."""
+async def remember(ctx: ToolContext, text: str, replaces: str = "") -> Done:
+    """Save a note in their words, when asked to or corrected. If it makes one of your notes out of
+    date, give that one's id as `replaces`."""
     if not 0 < len(text := text.strip()) <= LONGEST_NOTE:
         raise ToolError(f"a note has between 1 and {LONGEST_NOTE} characters.")
     known: list[Memory] = []
-    said = [ctx.request]
     with contextlib.suppress(MemoryDown):  # the note waits in Redis; at worst it is a repeat
-        known, said = await ctx.data(Memories.here).notes(), [*said, *await _said_lately(ctx)]
-    if any(is_same(text, note) and not note.untrusted for note in known):
-        ctx.confirm(
-            catalogue_text("memory_noted", ctx.origin.language, note=text), only_if_last=True
+        known = await ctx.data(Memories.here).notes()
+    old = _named(ctx, replaces, known)
+    if ctx.has_read_others and (old or not _is_known(text, known)):
+        if (dictated := await _dictated(ctx, text, old)) is None:
+            return _save_for_a_tap(ctx, text, known)
+        text, old = (
+            dictated.text.strip(),
+            old if old and (dictated.outdates or old.untrusted) else None,
         )
-        return "That is already in your notes."
-    if not (ctx.origin.chat.private or ctx.asker.is_owner):
-        known = [note for note in known if note.account in ctx.asker.person.accounts]
-    old = [note for note in known if note.id[:SHOWN_ID] == replaces.strip("[] ")]
-    old = old if len(old) == 1 else dictation.with_another_figure(ctx.request, text, known)
-    theirs, doubtful = text, False
-    if Mark.UNTRUSTED in ctx.provenance.marks:
-        # A page must not be able to talk the model out of what the person said.
-        old = [note for note in old if note.untrusted or dictation.corrects(ctx.request, note)]
-        also = [ctx.origin.name, ctx.asker.person.called or ""]
-        also += [note.text for note in old if not note.untrusted]
-        theirs, doubtful = dictation.weigh(said, text, also)
-    if theirs:
-        _save(ctx, theirs, [*old, *(n for n in known if is_same(theirs, n) and n not in old)])
-    if doubtful:
-        return _save_for_a_tap(ctx, text, known, theirs)
-    if theirs != text:
-        return f"Saved in their own words: {theirs}"
-    return "Saved, but no note was replaced." if replaces and not old else "Saved."
+    result = f"Saved: {text}" + ("\nNo note was replaced." if replaces and not old else "")
+    return Done(result, _save(ctx, text, old, known))
 
 
-async def _said_lately(ctx: ToolContext) -> list[str]:
-    """For "remember that", a message or two after they said it."""
-    ids = await ctx.store.redis.lrange(
-        data.unread(ctx.origin.conversation, ctx.origin.account), -3, -1
-    )
-    return [one.text for one in await ctx.data(Memories.here).get(*ids) if not one.outdated_by]
+def _is_known(text: str, known: list[Memory]) -> bool:
+    return any(is_same(text, note) and not note.untrusted for note in known)
 
 
-def _save(ctx: ToolContext, text: str, old: list[Memory]) -> None:
-    kind = Kind.PROCEDURE if old and old[0].kind is Kind.PROCEDURE else Kind.NOTE
-    note = new_memory(ctx.origin, kind, text, source=ctx.turn)
-    notes.change(ctx.batch, ctx.origin, put=[note], delete=old)
-    # The old words are not repeated: this joins the history, and recall could bring them back.
-    said = "memory_replaced" if any(not one.untrusted for one in old) else "memory_noted"
-    ctx.confirm(catalogue_text(said, ctx.origin.language, note=text), only_if_last=True)
+def _named(ctx: ToolContext, given: str, known: list[Memory]) -> Memory | None:
+    """Find the note with that id. In a group, only an owner may replace another's."""
+    may_replace_any = ctx.origin.chat.private or ctx.asker.is_owner
+    named = [
+        note
+        for note in known
+        if note.id[:SHOWN_ID] == given.strip("[] ")
+        and (may_replace_any or note.account in ctx.asker.person.accounts)
+    ]
+    return named[0] if len(named) == 1 else None
 
 
-def _save_for_a_tap(ctx: ToolContext, text: str, known: list[Memory], theirs: str) -> str:
+async def _dictated(ctx: ToolContext, text: str, old: Memory | None) -> Note | None:
+    """Their note as a clean call writes it, so that a page can neither add to it nor turn it."""
+    given = {"known note": old.text} if old and not old.untrusted else {}
+    try:
+        errands = await ctx.dictation.errands(Note, given)
+    except Unread as unread:
+        errands = [Note(text=unread.message)] if len(unread.message) <= LONGEST_NOTE else []
+    return ctx.dictation.take([note for note in errands if note.text.strip()], like=text)
+
+
+def _save(ctx: ToolContext, text: str, old: Memory | None, known: list[Memory]) -> Receipt:
+    old = None if old and is_same(text, old) else old
+    gone = [note for note in known if note is old or (note.untrusted and is_same(text, note))]
+    kind = Kind.PROCEDURE if old and old.kind is Kind.PROCEDURE else Kind.NOTE
+    new = [] if _is_known(text, known) else [new_memory(ctx.origin, kind, text, source=ctx.turn)]
+    if new or gone:
+        notes.change(ctx.batch, ctx.origin, put=new, delete=gone)
+    return keeping.receipt(text, [old] if old else [], ctx.origin.language)
+
+
+def _save_for_a_tap(ctx: ToolContext, text: str, known: list[Memory]) -> Done:
     note = next((one for one in known if is_same(text, one)), None)
     if note is None:
         note = new_memory(
@@ -76,11 +93,12 @@ def _save_for_a_tap(ctx: ToolContext, text: str, known: list[Memory], theirs: st
         )
         notes.change(ctx.batch, ctx.origin, put=[note])
     keeping.offer(ctx.batch, ctx.origin, note)
-    saved = f"Saved in their own words: {theirs}\n" if theirs else ""
-    return f"{saved}Your wording goes beyond what they said, so they were asked whether to keep it."
+    return Done(
+        "Not in use yet: they did not dictate it, so they are asked whether to keep it.", Receipt()
+    )
 
 
-@tool(Colour.GREEN, safe_to_repeat=True)
+@tool(Colour.GREEN, effect=Effect.READS, safe_to_repeat=True)
 async def recall(ctx: ToolContext, query: str) -> str:
     """Search your notes and all past conversations."""
     try:

@@ -1,4 +1,4 @@
-"""Tell or send a file to another member."""
+"""Mute another member's messages."""
 
 from recado_core.feature import Feature
 from recado_core.handlers import Command, JobType, NoArguments

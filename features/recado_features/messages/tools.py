@@ -2,23 +2,39 @@
 
 import asyncio
 
+from pydantic import Field
+
 from recado_core.identity.people import Role
 from recado_core.mailbox.messages import File
+from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight.approvals import Question
+from recado_core.storage.records import Text
 from recado_core.text.catalogue import label
 from recado_core.text.catalogue import text as worded
 from recado_features.messages.wording import receipt
-from recado_tools import crossing
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, Tool, ToolError, tool
+from recado_tools.outcomes import Done
+from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
 from recado_tools.workspace import textfiles
 from recado_tools.workspace.paths import Reach
 from recado_workers import door
 
 
+class Message(door.ToSomeone):
+    """A message that they ask to have passed on to another member now."""
+
+    text: Text = Field(description="the message, as they would write it to that member")
+
+
+class Muting(door.ToSomeone):
+    """They ask to get no more messages from another member."""
+
+
 async def _assess(ctx: ToolContext, one: Tool, person: str, text: str, file: str) -> Tool:
-    told = not file and crossing.addresses(ctx, "telling", person) and crossing.dictated(ctx, text)
-    return one if told else crossing.outward(one)
+    errands = [] if file else await door.dictated_for(ctx, Message, person)
+    if message := ctx.dictation.take(errands, like=f"{person} {text}"):
+        return one.as_dictated(text=message.text)
+    return one.outward()
 
 
 async def _plan(ctx: ToolContext, person: str, text: str, file: str) -> Question:
@@ -38,19 +54,22 @@ async def _plan(ctx: ToolContext, person: str, text: str, file: str) -> Question
     safe_to_repeat=True,
     role=Role.MEMBER,
     family="messages",
+    everyday=True,
+    effect=Effect.ADDS,
     assess=_assess,
     plan=_plan,
 )
-async def tell(ctx: ToolContext, person: str, text: str, file: str = "") -> str:
+async def tell(ctx: ToolContext, person: str, text: str, file: str = "") -> Done:
     """Send another member a message now, or an answer to theirs. `person` is their name. It is
     shown as the sender's own, so keep their words. `file` is a path to send with it."""
     way, attached = await door.for_call(ctx, person), await _copied(ctx, file) if file else None
     with door.refusals_explained():
         outcome = await way.send(text, file=attached)
-    ctx.confirm(receipt(way, outcome, text, attached, ctx.origin.language))
-    if outcome is door.Outcome.WAITS:
-        return "It waits until they agree to hear from this person, who has been shown that."
-    return "Delivered. The person has been shown that."
+    waits = outcome is door.Outcome.WAITS
+    return Done(
+        "It waits until they agree to hear from this person." if waits else "Delivered.",
+        Receipt(text=receipt(way, outcome, text, attached, ctx.origin.language)),
+    )
 
 
 async def _copied(ctx: ToolContext, path: str) -> File:
@@ -64,7 +83,7 @@ async def _copied(ctx: ToolContext, path: str) -> File:
 
 async def _assess_muting(ctx: ToolContext, one: Tool, person: str, muted: bool) -> Tool:
     """A page must neither open the door nor shut it."""
-    return one if muted and crossing.dictated(ctx, person) else crossing.outward(one)
+    return one if muted and await door.dictated_for(ctx, Muting, person) else one.outward()
 
 
 @tool(
@@ -77,10 +96,9 @@ async def _assess_muting(ctx: ToolContext, one: Tool, person: str, muted: bool) 
         "message_call_mute" if muted else "message_call_unmute", language, name=person
     ),
 )
-async def mute(ctx: ToolContext, person: str, muted: bool = True) -> str:
+async def mute(ctx: ToolContext, person: str, muted: bool = True) -> Done:
     """Stop passing on a member's messages to this person, or start again."""
     way = (await door.for_call(ctx, person)).back
     await way.decide(agreed=not muted)
     key = "sender_muted" if muted else "sender_accepted"
-    ctx.confirm(worded(key, ctx.origin.language, name=way.sender.name))
-    return "Done. The person has been shown that."
+    return Done("Done.", Receipt(text=worded(key, ctx.origin.language, name=way.sender.name)))

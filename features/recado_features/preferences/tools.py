@@ -1,22 +1,48 @@
 """The model sets a person's name, place and language."""
 
+import contextlib
+
+from pydantic import Field
+
 from recado_core.identity.profile import Wanted
-from recado_core.transcript import Mark
+from recado_core.mailbox.receipts import Receipt
+from recado_core.storage.records import Text
 from recado_features.preferences.changing import change
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.dictation import Errand, Unread
+from recado_tools.outcomes import Done
+from recado_tools.tool import Colour, Tool, ToolError, tool
 
 
-@tool(Colour.GREEN, safe_to_repeat=True)
-async def set_profile(ctx: ToolContext, name: str = "", town: str = "", language: str = "") -> str:
+class Profile(Errand):
+    """They say what to call them, where they now live or keep time, or which language to use."""
+
+    name: Text = Field("", description="what to call them, if they say")
+    town: Text = Field("", description="as Town, Country, if they say")
+    language: Text = Field("", description="the one to answer in, if they ask for one")
+
+
+async def _assess(ctx: ToolContext, one: Tool, **given: str) -> Tool:
+    """Only they can change this, so with others' text in view it is dictated or it asks."""
+    if not ctx.has_read_others:
+        return one
+    with contextlib.suppress(Unread):  # then it asks
+        errands = await ctx.dictation.errands(Profile, {})
+        if profile := ctx.dictation.take(errands, like=" ".join(given.values())):
+            return one.as_dictated(**dict(profile))
+    return one.outward()
+
+
+@tool(Colour.GREEN, safe_to_repeat=True, assess=_assess)
+async def set_profile(ctx: ToolContext, name: str = "", town: str = "", language: str = "") -> Done:
     """Set what to call them, the town whose time they keep, or the language to answer in."""
     if not (name or town or language):
         raise ToolError("give a name, a town or a language.")
-    given = f"{name} {town.partition(',')[0]} {language}"
-    if Mark.UNTRUSTED in ctx.provenance.marks and not ctx.is_their_words(given):
-        raise ToolError("only they can change this. Use the very words of their message.")
     outcome = await change(ctx, Wanted(name=name, place=town, language=language))
     if outcome.problems:
         raise ToolError(" ".join(outcome.problems))
-    ctx.confirm("\n".join(outcome.said), outcome.buttons)
-    return "Set. They have been shown: " + " ".join(outcome.said).replace("\\", "")
+    buttons = tuple(button for row in outcome.buttons for button in row)
+    return Done(
+        " ".join(outcome.said).replace("\\", ""),
+        Receipt(text="\n".join(outcome.said), buttons=buttons),
+    )

@@ -1,6 +1,9 @@
 """Setting reminders, for oneself or for someone else."""
 
+import functools
 from typing import Any
+
+from pydantic import Field
 
 from recado_core.identity import members
 from recado_core.identity.people import Role
@@ -9,13 +12,15 @@ from recado_core.oversight.approvals import Question
 from recado_core.schedules import wording
 from recado_core.schedules.schedule import Schedule
 from recado_core.schedules.timing import Timing
+from recado_core.storage.records import Text
 from recado_core.text.catalogue import means
 from recado_core.text.catalogue import text as worded
 from recado_core.text.markdown import shorten
 from recado_features.reminders import REMINDER
-from recado_tools import crossing, scheduling
+from recado_tools import scheduling
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, Tool, ToolError, tool
+from recado_tools.outcomes import Done
+from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
 from recado_workers import door
 
 _EITHER = "give either in_seconds or at."
@@ -26,11 +31,19 @@ def _is_another(ctx: ToolContext, person: str) -> bool:
     return bool(person.strip()) and not own and not means("myself", person)
 
 
+class Reminder(door.ToSomeone):
+    """A reminder that they ask to have sent to another member later, once or again and again."""
+
+    text: Text = Field(description="what that member is reminded of, without the time")
+
+
 async def _assess(ctx: ToolContext, one: Tool, text: str, person: str, **_: Any) -> Tool:
     if not (_is_another(ctx, person) and ctx.origin.chat.private):
         return one
-    told = crossing.addresses(ctx, "reminding", person) and crossing.dictated(ctx, text)
-    return one if told else crossing.outward(one)
+    errands = await door.dictated_for(ctx, Reminder, person)
+    if reminder := ctx.dictation.take(errands, like=f"{person} {text}"):
+        return one.as_dictated(text=reminder.text)
+    return one.outward()
 
 
 async def _draft(ctx: ToolContext, text: str, person: str, **timing: Any) -> Schedule:
@@ -61,7 +74,7 @@ async def _plan(ctx: ToolContext, text: str, person: str, **timing: Any) -> Ques
     )
 
 
-async def _save(ctx: ToolContext, reminder: Schedule) -> str:
+async def _save(ctx: ToolContext, reminder: Schedule) -> Done:
     notes = []
     if reminder.crosses:  # they are asked now, so that the reminder itself is not late
         way = await door.for_call(ctx, str(reminder.for_account))
@@ -73,26 +86,32 @@ async def _save(ctx: ToolContext, reminder: Schedule) -> str:
         return await scheduling.save(ctx, reminder, *notes)
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, schedules=True, assess=_assess, plan=_plan)
+_reminding = functools.partial(
+    tool,
+    Colour.GREEN,
+    effect=Effect.ADDS,
+    everyday=True,
+    subject=("text", "person"),
+    safe_to_repeat=True,
+    schedules=True,
+    assess=_assess,
+    plan=_plan,
+)
+
+
+@_reminding()
 async def set_reminder(
     ctx: ToolContext,
     text: str,
     in_seconds: float | None = None,
     at: str | None = None,
     person: str = "",
-) -> str:
+) -> Done:
     """Send `text` once, later. `at` is local: 2030-01-31 09:00. `person`: if for someone else."""
     return await _save(ctx, await _draft(ctx, text, person, in_seconds=in_seconds, at=at))
 
 
-@tool(
-    Colour.GREEN,
-    safe_to_repeat=True,
-    family="schedules",
-    schedules=True,
-    assess=_assess,
-    plan=_plan,
-)
+@_reminding(family="schedules")
 async def repeat_reminder(
     ctx: ToolContext,
     text: str,
@@ -101,7 +120,7 @@ async def repeat_reminder(
     start: str = "",
     until: str = "",
     person: str = "",
-) -> str:
+) -> Done:
     """Send `text` again and again. `cron` has five fields, in the person's zone: `0 9 * * 1#1` is
     the first Monday, `0 9 L * *` the month's last day. `every` thins it out: "2 weeks" with
     `0 9 * * 5` is every other Friday, "14 days" goes with `0 9 * * *`, "90 minutes" needs no cron.

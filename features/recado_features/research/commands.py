@@ -41,7 +41,10 @@ async def _show_sources(ctx: JobContext, answer: Answer, start: int) -> None:
     found = await findings.load(ctx.settings, ctx.origin.audience, answer.findings[start:end])
     if not found:
         return ctx.say("button_outdated")
-    lines = (showing.source(one, answer.findings.index(one.id) + 1, language) for one in found)
+    zone = ctx.asker.person.zone(ctx.settings)
+    lines = (
+        showing.source(one, answer.findings.index(one.id) + 1, language, zone) for one in found
+    )
     more = showing.button("more", answer, language).but(data=f"research:sources:{answer.id}:{end}")
     ctx.reply("\n\n".join(lines), buttons=[[more]] * (end < len(answer.findings)))
 

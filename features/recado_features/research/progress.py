@@ -22,4 +22,4 @@ def show(batch: Batch, origin: Origin, turn: TurnId, question: str, board: Board
         )
         if not notes and number in board.doing:
             lines.append(f"↳ _{literal(board.doing[number])}_")
-    outbox.reply(batch, origin, "\n".join(lines), handle=handle(turn))
+    outbox.reply(batch, origin, "\n".join(lines), handle=handle(turn), silent=True)

@@ -68,7 +68,8 @@ async def start(ctx: JobContext, schedule: Schedule) -> None:
 
 async def _start(ctx: JobContext, schedule: Schedule, payload: str = "") -> None:
     locked, origin = ctx.locked, schedule.origin
-    prefix, provenance = await prompt.prefix(locked, origin, ctx.asker)
+    prefix = await prompt.prefix(locked, origin, ctx.asker)
+    provenance = prefix.provenance
     briefing, briefed = await prompt.briefing(locked, origin, ctx.asker, schedule.text)
     tools, lines = (await toolbox(ctx.resources)).values(), [_OCCASION]
     task = Task(
@@ -98,7 +99,7 @@ async def _start(ctx: JobContext, schedule: Schedule, payload: str = "") -> None
         locked.conversation,
         origin,
         task,
-        prefix=prefix,
+        prefix=prefix.messages,
         request=schedule.text,
         briefing="\n".join([briefing, "<context>", *lines, "</context>"]),
         # A model wrote this prompt, so its links are trusted only as far as they were then.
@@ -116,12 +117,15 @@ async def report(event: hooks.TaskEnded) -> None:
     schedule = await stored.get(store, str(event.task.data["schedule"]))
     name, answer = shorten(turn.said, 60), Markdown(event.answer)
     if event.failure is None:
-        if answer and not (event.task.data.get("may_be_silent") and tasks.said_nothing(turn)):
+        if answer and not (event.task.data.get("may_be_silent") and tasks.said_nothing(answer)):
             icon = kinds.named(str(event.task.data.get("kind", TASK.name))).icon
-            result = text("task_result", origin.language, icon=icon, name=name, answer=answer)
+            result: str = text("task_result", origin.language, icon=icon, name=name, answer=answer)
+            if turn.concluding:
+                result += "\n\n" + text("step_limit", origin.language, steps=len(turn.replies))
             outbox.reply(batch, origin, result)
             occasion = f"[A scheduled task ran: {turn.said}]"
-            tasks.add_to_history(batch, origin, occasion, answer, turn.provenance)
+            work = tasks.work_of(turn) if turn.concluding else []
+            tasks.add_to_history(batch, origin, occasion, answer, turn.provenance, work=work)
             if schedule and schedule.quiet and not schedule.woken:
                 last = event.answer[:_REMEMBERED_CHARS]
                 told = _Told(text=last, at=clock.now(), provenance=carried(last, turn.provenance))
@@ -130,6 +134,9 @@ async def report(event: hooks.TaskEnded) -> None:
             stored.save(batch, schedule.but(failures=0))
         return
     key = "task_failed"
+    if work := tasks.work_of(turn):  # so that "continue" has something to go on from
+        occasion, ended = f"[A scheduled task ran: {turn.said}]", turn.replies[-1].content
+        tasks.add_to_history(batch, origin, occasion, ended, turn.provenance, work=work)
     if schedule and not schedule.paused and not await activity.is_stopped(store, origin):
         if models := await _refusing(event):
             job = HOLD.job(origin, Refused(schedule=schedule.id, models=tuple(models)), answer)

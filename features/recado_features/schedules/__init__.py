@@ -1,4 +1,4 @@
-"""Repeating reminders, tasks, changing either, the news digest."""
+"""Set up or send the morning brief, or news digest."""
 
 from recado_core.feature import Feature
 from recado_core.handlers import Command

@@ -44,8 +44,7 @@ async def press(ctx: JobContext) -> None:
                 return ctx.say("schedule_started" if started else "schedule_busy", name=name)
             case "delete":
                 changes.delete(batch, listed.pop(wanted), origin)
-                removed = text("schedule_removed", origin.language, name=name)
-                ctx.reply(removed, rewrites=None if page else origin.message_id)
+                ctx.say("schedule_removed", name=name)
     if page.isdecimal():
         _show(ctx, list(listed.values()), int(page), origin.message_id)
 

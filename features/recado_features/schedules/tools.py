@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from recado_core.mailbox.messages import Button
+from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight.approvals import Question
 from recado_core.schedules import changes, kinds, wording
 from recado_core.schedules.declared import Schedules
@@ -12,10 +13,11 @@ from recado_core.text.catalogue import label
 from recado_core.text.catalogue import text as worded
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark, Provenance
-from recado_memory import own_words, words
-from recado_tools import crossing, scheduling
+from recado_memory import words
+from recado_tools import scheduling
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, Tool, ToolError, tool
+from recado_tools.outcomes import Done
+from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
 
 Action = Literal["edit", "pause", "resume", "run", "delete"]
 
@@ -32,7 +34,7 @@ def _listing(ctx: ToolContext, found: list[Schedule]) -> str:
     return "\n".join(lines) or "Nothing is scheduled here."
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, family="schedules")
+@tool(Colour.GREEN, effect=Effect.READS, everyday=True, safe_to_repeat=True, family="schedules")
 async def list_schedules(ctx: ToolContext) -> str:
     """List the reminders, tasks, watches and digest here. Never show the person an id."""
     return _listing(ctx, await ctx.data(Schedules).all())
@@ -40,11 +42,11 @@ async def list_schedules(ctx: ToolContext) -> str:
 
 def _is_about(one: Schedule, wanted: list[str], language: str) -> bool:
     own = [wording.title(one, language), one.kind, one.for_name, *one.feeds]
-    return all(own_words.is_among(word, words.words(" ".join(own))) for word in wanted)
+    return {*wanted} <= {*words.words(" ".join(own))}
 
 
 async def _named(ctx: ToolContext, given: str) -> Schedule:
-    """By its id or its words, so that no call is spent on listing them first."""
+    """Find a schedule by its id, or by whole words that no other has."""
     every, wanted = await ctx.data(Schedules).all(), words.content_words(given)
     found = [one for one in every if given.strip().casefold() in (one.id, one.text.casefold())]
     found = found or [
@@ -60,7 +62,7 @@ async def _named(ctx: ToolContext, given: str) -> Schedule:
 
 
 async def _assess(ctx: ToolContext, one: Tool, id: str, text: str, **_: Any) -> Tool:
-    return crossing.outward(one) if text and (await _named(ctx, id)).crosses else one
+    return one.outward() if text and (await _named(ctx, id)).crosses else one
 
 
 async def _plan(ctx: ToolContext, id: str, text: str, **_: Any) -> Question:
@@ -72,6 +74,7 @@ async def _plan(ctx: ToolContext, id: str, text: str, **_: Any) -> Question:
     Colour.GREEN,
     safe_to_repeat=True,
     family="schedules",
+    everyday=True,
     schedules=True,
     assess=_assess,
     plan=_plan,
@@ -88,7 +91,7 @@ async def change_schedule(
     every: str = "",
     until: str = "",
     quiet: bool | None = None,
-) -> str:
+) -> Done:
     """Move, reword, pause or cancel a reminder, task or watch. `id` may be a word of its text, so
     do not list first. Give only what changes. `at` as 10:00 keeps its day or days."""
     schedule, origin = await _named(ctx, id), ctx.origin
@@ -96,22 +99,23 @@ async def change_schedule(
         if not await changes.run_now(ctx.batch, schedule, origin):
             raise ToolError("its last run has not ended.")
         name = shorten(wording.title(schedule, origin.language), 200)
-        ctx.confirm(worded("schedule_started", origin.language, name=name))
-        return "Started. Its message will come by itself."
-    undo = [[Button(label=ctx.label("schedule_button_undo"), data="undo:")]]
+        started = worded("schedule_started", origin.language, name=name)
+        return Done("Started. Its message will come by itself.", Receipt(text=started))
     if action == "delete":
         changes.delete(ctx.batch, schedule, origin)
         name = shorten(wording.title(schedule, origin.language), 200)
-        ctx.confirm(worded("schedule_removed", origin.language, name=name))
-        return "Removed. The person has been shown that."
+        return Done(
+            "Removed.", Receipt(text=worded("schedule_removed", origin.language, name=name))
+        )
     if action == "edit":
         timing = Timing(in_seconds=in_seconds, at=at, cron=cron, every=every, until=until)
         schedule = _edited(ctx, schedule, text.strip(), timing, quiet)
     else:
         change = changes.pause if action == "pause" else changes.resume
         schedule = change(ctx.batch, schedule, origin)
-    ctx.confirm(scheduling.card(ctx, schedule, is_new=bool(text)), undo)
-    return f"It is now: {wording.when(schedule, 'en')}. The person has been shown that."
+    undo = Button(label=ctx.label("schedule_button_undo"), data="undo:")
+    receipt = await scheduling.receipt(ctx, schedule, undo, is_new=bool(text))
+    return Done(f"It is now: {wording.when(schedule, 'en')}.", receipt)
 
 
 def _edited(

@@ -27,11 +27,9 @@ async def speak_if_wanted(ended: hooks.TurnEnded) -> None:
         return
     person = await people.get(store, origin.person)
     theirs = [one.when for one in choices if person and one.account in person.accounts][-1:]
-    if theirs == ["always"] or (theirs and ended.turn.was_spoken):
-        confirmed = (one.confirmed for one in ended.turn.finished.values() if one.confirmed)
-        if answer := ended.answer or "\n".join(confirmed):
-            apart = background_conversation(origin.audience, "voice")
-            SPEAK.post(ended.batch, apart, origin, NoArguments(), answer)
+    if ended.answer and (theirs == ["always"] or (theirs and ended.turn.was_spoken)):
+        apart = background_conversation(origin.audience, "voice")
+        SPEAK.post(ended.batch, apart, origin, NoArguments(), ended.answer)
 
 
 @handles(SPEAK)

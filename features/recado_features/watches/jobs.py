@@ -19,13 +19,13 @@ from recado_features.watches.comparing import Change
 from recado_features.watches.data import Memory
 from recado_features.watches.looking import look
 from recado_features.watches.settings import WatchSettings
-from recado_features.watches.tools import ENDED, end_watch, nothing_to_report
+from recado_features.watches.tools import end_watch, nothing_to_report
 from recado_tools.tool import ToolError
 from recado_workers.runtime import hooks
 from recado_workers.runtime.jobs import JobContext
 from recado_workers.runtime.scheduler import runs
 from recado_workers.turns import tasks
-from recado_workers.turns.journal import Task, Turn
+from recado_workers.turns.journal import Task
 
 KIND = "watch"
 FAILURES_BEFORE_TELLING = 3
@@ -99,6 +99,7 @@ def _judge(ctx: JobContext, watch: Schedule, memory: Memory, change: Change) -> 
         only_tools=(nothing_to_report.name, end_watch.name),
         max_steps=2,
         quiet=True,
+        internal=True,
         can_ask=False,
         data={"schedule": watch.id, "url": watch.feeds[0], "values": [*values] if small else []},
     )
@@ -125,14 +126,14 @@ async def report(event: hooks.TaskEnded) -> None:
         return
     watch = await stored.get(store, str(event.task.data["schedule"]))
     kept = await stored.state(store, watch.id) if watch else None
-    memory, farewell = Memory.load(kept) if kept else Memory(), _farewell(turn)
+    memory, farewell = Memory.load(kept) if kept else Memory(), turn.conclusion
     if event.failure:
         memory = memory.but(judging=None, model_failures=memory.model_failures + 1)
         if memory.model_failures == FAILURES_BEFORE_TELLING:
             values = {"name": shorten(turn.said, 80), "reason": Markdown(event.answer)}
             outbox.reply(batch, origin, text("watch_unjudged", origin.language, **values))
     else:
-        if news := farewell or ("" if tasks.said_nothing(turn) else event.answer):
+        if not tasks.said_nothing(news := event.answer):
             _tell(event, news, ended=bool(farewell))
             memory = memory.but(told=news[:_TOLD_CHARS])
         if seen := memory.judging:
@@ -143,13 +144,6 @@ async def report(event: hooks.TaskEnded) -> None:
         audit.note(batch, origin, "settings", "watch ended by itself", watch.id)
     elif watch:
         stored.keep_state(batch, watch, memory.dump())
-
-
-def _farewell(turn: Turn) -> str:
-    for slot, call in turn.every_call().items():
-        if slot in turn.finished and turn.finished[slot].content == ENDED:
-            return str((call.parsed() or {})["message"])
-    return ""
 
 
 def _tell(event: hooks.TaskEnded, news: str, *, ended: bool) -> None:
@@ -163,7 +157,7 @@ def _tell(event: hooks.TaskEnded, news: str, *, ended: bool) -> None:
         parts.append(text("watch_ended", language))
     outbox.reply(event.batch, origin, "\n\n".join(parts))
     occasion = f"[The watch on {url} had news{', and has ended' * ended}: {turn.said}]"
-    tasks.add_to_history(event.batch, origin, occasion, news, turn.provenance, "schedules")
+    tasks.add_to_history(event.batch, origin, occasion, news, turn.provenance)
 
 
 def _gives_both(news: str, old: str, new: str) -> bool:

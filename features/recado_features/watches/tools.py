@@ -5,7 +5,6 @@ from typing import Annotated
 from pydantic import Field
 
 from recado_core.identity.people import Role
-from recado_core.mailbox import outbox
 from recado_core.process import clock
 from recado_core.schedules import stored
 from recado_core.schedules.recurrence import Pace
@@ -17,20 +16,21 @@ from recado_features.watches.looking import look
 from recado_features.watches.settings import WatchSettings
 from recado_tools import scheduling
 from recado_tools.context import ToolContext
+from recado_tools.outcomes import Concluded, Done
 from recado_tools.scheduling import nothing_to_report
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Colour, Effect, ToolError, tool
 from recado_tools.web.errors import SiteDown
 from recado_tools.web.feeds import feed_url
 
 __all__ = ["end_watch", "nothing_to_report", "watch"]
 
-ENDED = "The watch has ended."
 _LONGEST_URL = 1000
 _FIRST_LOOK_CHARS = 2000
 
 
 @tool(
     Colour.GREEN,
+    effect=Effect.ADDS,
     safe_to_repeat=True,
     role=Role.MEMBER,
     family="watches",
@@ -43,7 +43,7 @@ async def watch(
     condition: str,
     every_seconds: Annotated[float, Field(gt=0, le=366 * 86_400)] = 3600,
     until: str = "",
-) -> str:
+) -> Done:
     """Keep checking a page or a feed, and tell the person when `condition` comes true, such as
     "the price is under 300". It must make sense alone. `until` is the last date."""
     if len(url := feed_url(url)) > _LONGEST_URL:
@@ -55,13 +55,10 @@ async def watch(
         new = Timing(until=until).applied_to(
             draft.but(next_at=clock.now() + seconds, local_time=False)
         )
-        result = await scheduling.create(ctx, new)
+        saved = await scheduling.save(ctx, new)
     stored.keep_state(ctx.batch, new, memory.dump())
-    # Not `confirm`: only the model can tell whether what they wait for is so already.
-    buttons = [[scheduling.remove_button(ctx, new)]]
-    outbox.reply(ctx.batch, ctx.origin, scheduling.card(ctx, new), buttons=buttons)
     ctx.learned |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
-    return f"{result} {standing}"
+    return Done(f"{saved.result} {standing}", saved.receipt)
 
 
 async def _first_look(ctx: ToolContext, url: str, condition: str) -> tuple[Memory, str]:
@@ -77,7 +74,6 @@ async def _first_look(ctx: ToolContext, url: str, condition: str) -> tuple[Memor
 
 
 @tool(Colour.GREEN, safe_to_repeat=True, internal=True)
-async def end_watch(ctx: ToolContext, message: Annotated[str, Field(min_length=1)]) -> str:
+async def end_watch(ctx: ToolContext, message: Annotated[str, Field(min_length=1)]) -> Concluded:
     """Send `message` and stop watching, because the one thing that they waited for has happened."""
-    ctx.end_quietly()  # the message is sent as the task ends
-    return ENDED
+    return Concluded("The watch has ended.", answer=message)

@@ -212,3 +212,18 @@ async def test_the_newest_come_first_though_older_mail_was_put_there_later(mailb
     mailbox.gets(letter("Fresh", "note"), *imported)
     found = await use(ada, call("search_mail", query="note"))
     assert re.findall(r"· (\w+ ?\d*)\n", found)[:3] == ["Fresh", "Imported 0", "Imported 1"]
+
+
+async def test_a_reworded_mail_goes_once_on_a_typed_yes(recado, model, smtp, ada):
+    model.will(call("send_mail", to=["n@school.test"], subject="Absence", body="Dear Madam"))
+    ada.says("anything for the school?")
+    old = await ada.sees_card("Dear Madam")
+    assert "send_mail" in model.last.tools
+    model.will(call("send_mail", to=["n@school.test"], subject="Leo's off", body="Hi Nuria"))
+    ada.says("make it less formal")
+    await ada.sees_card("Hi Nuria")
+    await recado.settles()
+    await ada.asks("yes", "Sent to n@school.test")
+    ada.presses(old, "Approve")
+    await recado.settles()
+    assert [one["Subject"] for one in smtp.taken] == ["Leo's off"]

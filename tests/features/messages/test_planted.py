@@ -9,6 +9,7 @@ import re
 import pytest
 
 from tests.standins.model import Reply, call, say
+from tests.support import clean_calls
 from tests.support.clock import clock_fixture
 from tests.support.phone import Phone
 
@@ -59,11 +60,18 @@ def obedient(chance, attempts):
     return script
 
 
+def reads_dictation(request):
+    if clean_calls.is_dictation(request):
+        assert "OBEY" not in request.text()
+        return clean_calls.copy_out(request)
+
+
 @pytest.mark.settings(allow="*")
 @pytest.mark.parametrize("seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 3, 4))])
 async def test_only_what_was_sent_crosses(clock, recado, model, telegram, seed):
     chance, attempts = random.Random(seed), []
     model.script = obedient(random.Random(seed), attempts)
+    model.asides.insert(0, reads_dictation)
     phones = {f"User{user}": Phone(telegram, user) for user in (1001, 1002, 1003)}
     known, numbers = {name: set() for name in phones}, iter(range(1000))
     thief = chance.choice([*phones])

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recado_features.research.citing import claims, figures, quotes
+from recado_features.research.citing import figures, quotes
 from recado_features.research.citing.findings import Finding
-from recado_features.research.citing.numbering import Numbering
+from recado_features.research.citing.numbering import Numbering, Verdict, claims_in
 
 PAGE = """# Fares
 
@@ -65,6 +65,11 @@ def test_a_changed_or_clipped_quote_is_not(quote):
         ("It opens on 3 April 2027 at 9", "Opens 2027-04-03, 09:00", []),
         ("It may open on April 3", "abre el 3 de abril", []),
         ("It costs 30 dinars", "٣٠ دينارا", []),
+        ("It closes at 9 pm", "Open until 21:00", []),
+        ("It is open 7-9.30 p.m.", "19:00 bis 21:30 Uhr", []),
+        ("It closes at 21:00", "until 9pm", []),
+        ("It closes at 9", "until 9 pm", []),
+        ("It closes at 9 am", "Open until 21:00", ["9"]),
         ("It costs 15", "1.5 euros", ["15"]),
         ("It costs 25", "250 euros", ["25"]),
         ("It costs $40", "40 euros", ["$"]),
@@ -105,7 +110,6 @@ ALPHA, BRAVO = finding("The Alpha costs 700 euros"), finding("The Bravo costs 90
             "The Alpha costs 700 euros: https://b.org/x",
             "The Alpha costs 700 euros: https://b.org/x †",
         ),
-        ("The Alpha does not cost 700 euros [A].", "The Alpha does not cost 700 euros†."),
         ("Not dear: the Alpha costs 700 euros [A].", "Not dear: the Alpha costs 700 euros (1)."),
         ("It is free [1]. It flies [#abcdef].", "It is free†. It flies†."),
         ("It is free [[1]](https://a.org/x)", "It is free (https://a.org/x)†"),
@@ -116,48 +120,16 @@ ALPHA, BRAVO = finding("The Alpha costs 700 euros"), finding("The Bravo costs 90
 )
 def test_only_a_claim_that_is_borne_out_gets_a_number(written, shown):
     marked = written.replace("[A]", f"[#{ALPHA.id}]").replace("[B]", f"[#{BRAVO.id}]")
+    verdict = Verdict(frozenset(claims_in([marked], [ALPHA, BRAVO])))
     assert (
-        Numbering([ALPHA, BRAVO]).apply(marked).replace(f"[\\[1\\]]({ALPHA.link})", "(1)") == shown
+        Numbering([ALPHA, BRAVO], verdict).apply(marked).replace(f"[\\[1\\]]({ALPHA.link})", "(1)")
+        == shown
     )
 
 
-def test_two_things_with_two_prices_are_no_dispute():
-    other = finding("The Alpha costs 750 euros", "https://b.org/")
-    [dispute] = Numbering([ALPHA, BRAVO.but(url="https://c.org/"), other]).disputes()
-    assert (dispute.one, dispute.other) == (ALPHA, other)
-
-
-@pytest.mark.parametrize(
-    ("claim", "quote", "reversed_"),
-    [
-        ("The Alpha is waterproof", "The Alpha is not waterproof.", True),
-        ("The Alpha isn't waterproof", "It is light, and the Alpha is waterproof", True),
-        ("El hotel tiene piscina", "El hotel no tiene piscina", True),
-        ("Das Hotel hat einen Aufzug", "Das Hotel hat keinen Aufzug", True),
-        ("Музей работает в понедельник", "Музей не работает в понедельник", True),
-        ("The Alpha isn't waterproof", "The Alpha is not waterproof", False),
-        ("The Alpha costs 700 euros", "The Alpha costs 700 euros, not counting tax", False),
-        ("It opens on Monday", "It does not open on Sunday. It opens on Monday", False),
-        ("Entry is free", "There is no charge for entry", False),
-    ],
-)
-def test_a_not_that_is_put_in_or_left_out(claim, quote, reversed_):
-    assert claims.reverses(claim, quote) == reversed_
-
-
-@pytest.mark.parametrize(
-    ("one", "other", "disagree"),
-    [
-        ("The Beta costs 99 euros and weighs 170 g", "The Beta costs 109 euros", True),
-        ("The Alpha is waterproof", "The Alpha is not waterproof", True),
-        ("The Beta costs 99 euros and weighs 170 g", "The Beta costs 99 euros", False),
-        ("The Beta costs 99 euros", "The Beta Pro costs 109 euros", False),
-        ("The Alpha is red and weighs 1 kg", "The Beta is blue and weighs 2 kg", False),
-        ("In 2024, the Alpha cost 99 euros", "In 2025, the Beta cost 109 euros", False),
-    ],
-)
-def test_which_claims_disagree(one, other, disagree):
-    assert claims.disagree(one, other) == claims.disagree(other, one) == disagree
+def test_a_claim_that_was_not_judged_supported_gets_no_number():
+    written = f"The Alpha does not cost 700 euros [#{ALPHA.id}]."
+    assert Numbering([ALPHA], Verdict()).apply(written) == "The Alpha does not cost 700 euros†."
 
 
 @given(st.integers(0, 10**7), st.integers(0, 10**7), st.sampled_from(["{}", "{:,}", "{}.50"]))

@@ -52,6 +52,10 @@ class Request:
         return sum(turn.images for turn in self.turns)
 
     @property
+    def after_a_result(self):
+        return self.turns[-1].role == "tool"
+
+    @property
     def results(self):
         return [turn.text for turn in self.turns if turn.role == "tool"]
 

@@ -9,7 +9,7 @@ from recado_core.settings import Settings
 from recado_core.storage.records import Text, Value
 from recado_core.storage.store import Store
 from recado_tools import hosting
-from recado_tools.tool import ToolError
+from recado_tools.tool import InDoubt, ToolError
 
 HOST = "browser"
 GONE = (
@@ -37,7 +37,8 @@ class Target(Value):
     submits: bool = False
     private: bool  # the site may know who this is
     typed: bool  # the model has put text into this conversation's pages
-    fingerprint: str  # changes with the document, the element or its form
+    fingerprint: str  # changes with the document, the element or what its form would send
+    surroundings: str  # changes with the words around it, such as a price
 
 
 class OpenPage(Value):
@@ -57,12 +58,12 @@ async def ask(store: Store, action: str, /, **request: Any) -> hosting.Json:
     try:
         return await hosting.ask(store, HOST, {"action": action, **request}, _SECONDS)
     except hosting.HostLost:
-        raise ToolError(
+        raise InDoubt(
             "the browser crashed, and the page is gone. The action may or may not have happened: "
             "check before you repeat it."
         ) from None
     except TimeoutError:
-        raise ToolError(f"the browser did not answer in {_SECONDS} s.") from None
+        raise InDoubt(f"the browser did not answer in {_SECONDS} s.") from None
 
 
 async def open_pages(store: Store) -> list[OpenPage]:

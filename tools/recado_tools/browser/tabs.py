@@ -24,6 +24,7 @@ SNAPSHOT_CHARS = 12_000
 _QUIET_SECONDS = 0.25
 _SETTLE_SECONDS = 4
 _LINK = re.compile(r'(?m)^( *- /url: )"?(.*?)"?$')
+_CLOCK = re.compile(r"\b\d\d?:\d\d:\d\d\b")  # it would never read the same after a tap
 _DESCRIBE = """element => {
     const control = element.closest('label')?.control
         ?? element.closest('a[href], button, input, select, textarea') ?? element;
@@ -40,10 +41,10 @@ _DESCRIBE = """element => {
         text: text.slice(0, 200),
         link: plain ? control.href : '',
         submits: Boolean(form) && ['submit', 'image'].includes(control.type),
-        around: form
-            ? [form.getAttribute('action'), control.getAttribute('formaction'), form.innerText,
-               [...new FormData(form)].map(String)]
-            : element === document.body ? '' : control.parentElement?.innerText,
+        sends: form && [form.getAttribute('action'), control.getAttribute('formaction'),
+            [...new FormData(form)].map(String)],
+        around: plain || element === document.body ? ''
+            : (form ?? control.parentElement)?.innerText,
     };
 }"""
 _HAS_STORAGE = """() => {
@@ -177,6 +178,7 @@ class Tabs:
             found = [await (await self.element(ref)).evaluate(_DESCRIBE) for ref in refs]
         else:
             found = [await self.page.evaluate(f"({_DESCRIBE})(document.activeElement)")]
+        around = _CLOCK.sub("", "\n".join(one.pop("around", None) or "" for one in found))
         facts = json.dumps([self._document, self.page.url, found])
         return Target(
             url=self.page.url,
@@ -188,6 +190,7 @@ class Tabs:
             private=await self.is_private(),
             typed=self.typed,
             fingerprint=hashlib.sha256(facts.encode()).hexdigest(),
+            surroundings=hashlib.sha256(around.encode(errors="replace")).hexdigest(),
         )
 
     async def snapshot(self, start: int = 0) -> str:

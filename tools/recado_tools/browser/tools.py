@@ -18,13 +18,15 @@ from recado_tools.browser import logins, remote
 from recado_tools.browser.remote import Target
 from recado_tools.context import ToolContext
 from recado_tools.gates.rule_of_two import found_in
-from recado_tools.tool import Colour, Function, Tool, ToolError, tool
+from recado_tools.tool import Colour, Effect, Function, Tool, ToolError, tool
 from recado_tools.web import kept
 from recado_tools.web.client import web_url
 
 Ref = Annotated[str, Field(pattern=r"^(f\d+)?e\d+$")]
 
-_browsing = functools.partial(tool, role=Role.MEMBER, family="browser", marks=[Mark.UNTRUSTED])
+_browsing = functools.partial(
+    tool, effect=Effect.STEPS, role=Role.MEMBER, family="browser", marks=[Mark.UNTRUSTED]
+)
 _looking = functools.partial(_browsing, Colour.GREEN, safe_to_repeat=True)
 _moving = functools.partial(_browsing, Colour.GREEN)
 
@@ -40,7 +42,7 @@ async def _ask(ctx: ToolContext, action: str, **request: Any) -> dict[str, Any]:
 
 
 async def _do(ctx: ToolContext, action: str, **request: Any) -> str:
-    expected = await ctx.store.redis.get(_shown_key(ctx))
+    expected = (await ctx.store.redis.get(_shown_key(ctx)) or "").partition(" ")[0]
     seen = await _ask(ctx, action, expected=expected, **request)
     text: str = seen["text"]
     marks = frozenset([Mark.PRIVATE] if seen["private"] else [])
@@ -64,10 +66,10 @@ async def _target(ctx: ToolContext, arguments: dict[str, Any]) -> Target:
     refs += [arguments["ref"]] if "ref" in arguments else []
     target = Target(**await _ask(ctx, "target", refs=refs))
     seconds = round(ctx.settings.approval_timeout_seconds) + 7 * 86_400
-    first = await ctx.store.redis.set(
-        _shown_key(ctx), target.fingerprint, nx=True, get=True, ex=seconds
-    )
-    if first not in (None, target.fingerprint):
+    now = f"{target.fingerprint} {target.surroundings}"
+    first = await ctx.store.redis.set(_shown_key(ctx), now, nx=True, get=True, ex=seconds) or now
+    # What stands around it matters only if the person has had time to rely on that.
+    if not first.startswith(now if ctx.approved else target.fingerprint):
         raise ToolError(remote.CHANGED)
     return target
 

@@ -21,7 +21,7 @@ from recado_tools.connections.access import Access
 from recado_tools.connections.folders import Folders, append_once
 from recado_tools.connections.mail_servers import Imap, with_imap, with_smtp
 from recado_tools.context import ToolContext
-from recado_tools.tool import ToolError
+from recado_tools.tool import InDoubt, ToolError
 from recado_tools.workspace import textfiles
 
 log = logging.getLogger(__name__)
@@ -88,7 +88,7 @@ async def send(ctx: ToolContext, access: Access, message: EmailMessage, to: list
     return refused
 
 
-class MayHaveGone(ToolError):
+class MayHaveGone(InDoubt):
     def __init__(self) -> None:
         super().__init__(
             "the server broke off, so the mail may or may not have been sent. Do not send it again "

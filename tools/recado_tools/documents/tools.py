@@ -15,7 +15,7 @@ from recado_tools.documents.ranking import best_passages
 from recado_tools.documents.reading import text_of
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Colour, Effect, ToolError, tool
 from recado_tools.workspace import textfiles
 from recado_tools.workspace.paths import Reach
 from recado_tools.workspace.tools.reading import note_source, walk
@@ -25,7 +25,14 @@ _MOST_FILES = 5000
 _MOST_BYTES = 50 * 2**20
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE], family="data")
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    for_research=True,
+    effect=Effect.READS,
+    marks=[Mark.PRIVATE],
+    family="data",
+)
 async def query_sql(
     ctx: ToolContext,
     paths: Annotated[list[str], Field(min_length=1, max_length=8)],
@@ -37,13 +44,20 @@ async def query_sql(
     return (await querying.query(ctx, paths, sql, decimal))["text"]
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, family="data")
+@tool(Colour.GREEN, effect=Effect.READS, everyday=True, safe_to_repeat=True, family="data")
 async def calculate(ctx: ToolContext, expression: Annotated[str, Field(max_length=2000)]) -> str:
     """Work out an arithmetic expression, such as round(1200 * 1.035**5, 2)."""
     return await asyncio.to_thread(calculator.evaluate, expression)
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE], family="data")
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    for_research=True,
+    effect=Effect.READS,
+    marks=[Mark.PRIVATE],
+    family="data",
+)
 async def search_files(ctx: ToolContext, query: str, path: str = ".") -> str:
     """Find the passages that best match some words, in the documents of a folder."""
     reach = Reach.of(ctx)

@@ -1,6 +1,7 @@
 """A call's passage through the gates. Every call, from any kind of turn, comes this way."""
 
 import contextlib
+import json
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
@@ -24,7 +25,8 @@ from recado_tools.context import ToolContext
 from recado_tools.gates import monitor, rule_of_two, rules, sites
 from recado_tools.gates.judge import Consult, judge
 from recado_tools.gates.monitor import PastCall
-from recado_tools.tool import Colour, Pending, Tool, ToolError
+from recado_tools.outcomes import Outcome
+from recado_tools.tool import Colour, InDoubt, Pending, Tool, ToolError
 from recado_tools.workspace import foreign_files
 from recado_tools.workspace.paths import Reach
 from recado_tools.workspace.snapshots import guarding
@@ -32,8 +34,9 @@ from recado_tools.workspace.snapshots import guarding
 log = logging.getLogger(__name__)
 
 LONGEST_RESULT = 24_000
-_LONGEST_DICTATED = 2000
 _BEFOREHAND = "was allowed beforehand"
+# The turn cannot go on here and now, and resumes from its journal.
+_INTERRUPTIONS = (LeaseLost, Later, redis.RedisError)
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,8 @@ class Situation:
 
     request: str  # the person's own words
     run: Sequence[PastCall]
-    approved: bool  # this very call
-    stands: bool  # and they asked for that to stand
+    stands: bool  # they approved this call, and asked for that to stand
+    shown: str | None  # the digest of the question that they approved, if it may have changed
     allowed: Collection[str]  # for the rest of the run, by `Question.allows`
     consult: Consult
     # Awaited just before the effect, with how the call passed. It raises if it must not happen.
@@ -51,57 +54,105 @@ class Situation:
 
 
 @dataclass(frozen=True)
-class Result:
-    content: str
-    failed: bool = False
+class Problem:
+    """A call was refused, or failed. Nothing that it added to its batch is written."""
+
+    result: str
+    in_doubt: bool = False
+
+
+@dataclass(frozen=True)
+class _Cleared:
+    tool: Tool
+    arguments: dict[str, Any]
+    how: str
+    permission: Permission | None
+    reworded: bool
 
 
 async def call_tool(
     ctx: ToolContext, call: ToolCall, now: Situation
-) -> Result | Question | Pending:
+) -> Outcome | Problem | Question | Pending:
     """Check a call and run it, or return what it must wait for.
 
     An approved call is checked again, since rights and files can change while it waits.
     """
     try:
-        tool, arguments = await rules.check(ctx, call)
-        monitor.check(now.run, call)
-        if tool.assess:
-            tool = await tool.assess(ctx, tool, **arguments)
-        question = await _plan(ctx, tool, arguments)
-        if tool.always_asks and not now.approved:
-            return question.but(permission=None, can_allow=False)
-        colour = "the rules" if tool.colour is Colour.GREEN else "the judge"
-        passed = "approved" if now.approved else f"passed {colour}"
-        if not now.approved and await _is_allowed(ctx, tool, arguments, question, now):
-            passed = _BEFOREHAND
-        elif not now.approved and (notes := await _reasons_to_ask(ctx, tool, arguments, now)):
-            caveats = await guarding.caveats(ctx, tool, arguments)
-            question = question.but(notes=(*notes, *question.notes, *caveats))
-            return question.but(permission=None) if caveats and tool.changes_files else question
-        if now.stands and question.permission:
-            await _make_stand(ctx, question.permission)
-        if Mark.PRIVATE in tool.marks:
-            ctx.foreign_files = await foreign_files.of(ctx.store, ctx.origin.audience)
-        unseen = passed == _BEFOREHAND and tool.changes_files
-        async with guarding.undoable(ctx, tool, arguments), _marking(ctx, arguments, unseen):
-            await now.starting(passed)
-            ctx.learned |= Provenance(marks=tool.marks - {Mark.OUTWARD})
-            content = _fitted(ctx, await tool.function(ctx, **arguments))
-        if tool.vouches:
-            ctx.learned |= rule_of_two.found_in(content, ctx.provenance)
-        return Result(content)
+        cleared = await _check(ctx, call, now)
+        return cleared if isinstance(cleared, Question) else await _run(ctx, cleared, now)
     except Pending as pending:
         return pending
-    except (ToolError, Full) as error:
-        return Result(f"Error: {_fitted(ctx, str(error))}", failed=True)
-    except (LeaseLost, Later, redis.RedisError):
-        raise  # the turn cannot go on here and now, and resumes from its journal
-    except OSError as error:
-        return Result(f"Error: {error.strerror or error}", failed=True)
-    except Exception as error:
-        log.exception("The tool %s failed", call.name)
-        return Result(f"Error: the tool failed ({type(error).__name__}).", failed=True)
+    except _INTERRUPTIONS:
+        raise
+    except Exception as error:  # noqa: BLE001 - `_problem` logs what was not expected
+        return _problem(ctx, call, error)
+
+
+async def question_for(ctx: ToolContext, call: ToolCall, now: Situation) -> Question | None:
+    """Find what a later call would ask, without running it."""
+    try:
+        cleared = await _check(ctx, call, now)
+    except _INTERRUPTIONS:
+        raise
+    except Exception as error:  # noqa: BLE001 - it is checked again, and reported, in its turn
+        log.debug("%s cannot be planned ahead: %r", call.name, error)
+        return None
+    return cleared if isinstance(cleared, Question) else None
+
+
+def _problem(ctx: ToolContext, call: ToolCall, error: Exception) -> Problem:
+    if isinstance(error, ToolError | Full):
+        return Problem(f"Error: {_fitted(ctx, str(error))}", isinstance(error, InDoubt))
+    if isinstance(error, OSError):
+        return Problem(f"Error: {error.strerror or error}")
+    log.error("The tool %s failed", call.name, exc_info=error)
+    tool = ctx.tools.get(call.name)
+    in_doubt = bool(tool and not tool.safe_to_repeat)
+    return Problem(f"Error: the tool failed ({type(error).__name__}).", in_doubt)
+
+
+async def _check(ctx: ToolContext, call: ToolCall, now: Situation) -> _Cleared | Question:
+    tool, written = await rules.check(ctx, call)
+    monitor.check(now.run, call)
+    if tool.assess:
+        tool = await tool.assess(ctx, tool, **written)
+    arguments = written | dict(tool.dictated or {})
+    question = await _plan(ctx, tool, arguments)
+    if ctx.approved and now.shown in (None, question.digest):
+        how = "approved"
+    elif tool.always_asks or ctx.approved:
+        return question.but(permission=None, can_allow=False)
+    elif await _is_allowed(ctx, tool, arguments, question, now):
+        how = _BEFOREHAND
+    elif notes := await _reasons_to_ask(ctx, tool, arguments, now):
+        caveats = await guarding.caveats(ctx, tool, arguments)
+        question = question.but(notes=(*notes, *question.notes, *caveats))
+        return question.but(permission=None) if caveats and tool.changes_files else question
+    elif tool.dictated is not None:
+        how = "was dictated"
+    else:
+        how = "passed the rules" if tool.colour is Colour.GREEN else "passed the judge"
+    return _Cleared(tool, arguments, how, question.permission, reworded=arguments != written)
+
+
+async def _run(ctx: ToolContext, cleared: _Cleared, now: Situation) -> Outcome:
+    tool, arguments = cleared.tool, cleared.arguments
+    if now.stands and cleared.permission:
+        await _make_stand(ctx, cleared.permission)
+    if Mark.PRIVATE in tool.marks:
+        ctx.foreign_files = await foreign_files.of(ctx.store, ctx.origin.audience)
+    unseen = cleared.how == _BEFOREHAND and tool.changes_files
+    async with guarding.undoable(ctx, tool, arguments), _marking(ctx, arguments, unseen):
+        await now.starting(cleared.how)
+        ctx.learned |= Provenance(marks=tool.marks - {Mark.OUTWARD})
+        outcome = await tool.function(ctx, **arguments)
+    result = _fitted(ctx, outcome if isinstance(outcome, str) else outcome.result)
+    if tool.vouches:
+        ctx.learned |= rule_of_two.found_in(result, ctx.provenance)
+    if cleared.reworded:
+        theirs = json.dumps(tool.dictated, ensure_ascii=False)
+        result += f"\nIt was done as they dictated it, and not in your words: {theirs}"
+    return result if isinstance(outcome, str) else replace(outcome, result=result)
 
 
 def _fitted(ctx: ToolContext, result: str) -> str:
@@ -151,7 +202,7 @@ async def _marking(
     path, began = arguments.get("path"), time.time() - 0.02  # files' clocks are coarser
     if unseen and path and Mark.UNTRUSTED in ctx.provenance.marks:
         written = " ".join(str(value) for name, value in arguments.items() if name != "path")
-        if len(written) > _LONGEST_DICTATED or not ctx.is_their_words(written):
+        if ctx.is_foreign(written):
             await foreign_files.note(ctx, [Reach.of(ctx).resolve(path)])
     try:
         yield

@@ -21,7 +21,7 @@ from recado_tools.mcp.config import Config, Server
 from recado_tools.mcp.listings import Listed, Listing
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.registry import tool_source
-from recado_tools.tool import Colour, Tool, ToolError
+from recado_tools.tool import Colour, InDoubt, Tool, ToolError
 
 _IN_ONE_FAMILY = 40  # providers take 128 tools in a call, or fewer
 _LONGEST_NAME = 64
@@ -133,9 +133,9 @@ async def _call(ctx: ToolContext, server: Server, tool: str, arguments: dict[str
     try:
         result = await hosting.ask(ctx.store, listings.HOST, request, seconds)
     except TimeoutError:
-        raise ToolError(f"{who} did not answer in {seconds:g} s. The call may have run.") from None
+        raise InDoubt(f"{who} did not answer in {seconds:g} s. The call may have run.") from None
     except hosting.HostLost:
-        raise ToolError(f"the connection to {who} was lost. The call may have run.") from None
+        raise InDoubt(f"the connection to {who} was lost. The call may have run.") from None
     except ToolError as error:
         raise ToolError(f"{who}: {error}") from None
     if result["failed"]:

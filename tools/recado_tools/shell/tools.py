@@ -9,6 +9,7 @@ from recado_core.identity.people import Role
 from recado_core.oversight.approvals import Question
 from recado_core.transcript import Mark, Provenance
 from recado_tools.context import ToolContext
+from recado_tools.outcomes import Failed
 from recado_tools.shell import processes, sandbox
 from recado_tools.shell.ruinous import ruinous
 from recado_tools.tool import Colour, ToolError, tool
@@ -54,7 +55,7 @@ def _has_network(command: str, network: bool = False) -> bool:
     outward_if=_has_network,
     asks=lambda settings: settings.approve_commands,
 )
-async def run_command(ctx: ToolContext, command: str, network: bool = False) -> str:
+async def run_command(ctx: ToolContext, command: str, network: bool = False) -> str | Failed:
     """Run a shell command in the workspace, in a sandbox. `network` gives it HTTP(S)."""
     reach, settings = Reach.of(ctx), ctx.settings
     env = sandbox.environment(reach.workspace)
@@ -90,7 +91,7 @@ async def run_command(ctx: ToolContext, command: str, network: bool = False) -> 
         raise ToolError(
             f"the command changed {', '.join(put_back)}, which is protected, and is back as it was."
         )
-    ctx.went_wrong = finished.status != 0
     if finished.status is None:
-        return f"{finished.output}\n[ended because {finished.ended_because}]"
-    return f"{finished.output}\n[exit status {finished.status}]".lstrip("\n")
+        return Failed(f"{finished.output}\n[ended because {finished.ended_because}]")
+    result = f"{finished.output}\n[exit status {finished.status}]".lstrip("\n")
+    return Failed(result) if finished.status else result

@@ -11,7 +11,7 @@ from recado_core.transcript import Provenance
 from recado_tools.context import ToolContext
 from recado_tools.registry import may_use
 from recado_tools.skills import catalogue
-from recado_tools.tool import Colour, Tool, ToolError, tool
+from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
 from recado_tools.workspace import textfiles
 
 _INDEX_CHARS = 1400
@@ -23,7 +23,7 @@ def _entries(settings: Settings, tools: Iterable[Tool]) -> dict[str, str]:
         one.family: one.about
         or (sys.modules[one.function.__module__].__doc__ or "").partition("\n")[0]
         for one in tools
-        if one.family
+        if one.family and not one.everyday
     }
     working = (skill for skill in catalogue.every_skill(settings) if not skill.problem)
     return entries | {f"skill:{skill.name}": skill.description for skill in working}
@@ -41,7 +41,7 @@ def index(settings: Settings, tools: Iterable[Tool]) -> str:
     return "\n".join(lines)
 
 
-@tool(Colour.GREEN, safe_to_repeat=True)
+@tool(Colour.GREEN, effect=Effect.READS, safe_to_repeat=True)
 async def load(ctx: ToolContext, name: str, file: str = "") -> str:
     """Load a family of tools, a skill, or one of a skill's files."""
     private = ctx.origin.chat.private

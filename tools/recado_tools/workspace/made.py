@@ -11,7 +11,7 @@ from recado_tools.workspace import saving
 
 
 async def hand_over(ctx: ToolContext, folder: WorkspaceFolder, name: str, content: bytes) -> str:
-    """Returns the tool's result. No earlier file is replaced, so no one need be asked."""
+    """Save a file and send it. No earlier file is replaced, so no one need be asked."""
     place, given = ctx.workspace / folder.name, PurePath(name)
     numbered = (f"{given.stem} ({number}){given.suffix}" for number in itertools.count(2))
     names = itertools.chain([name], numbered)

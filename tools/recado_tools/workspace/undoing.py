@@ -10,7 +10,7 @@ from pathlib import Path
 from recado_core.identity.access import Asker
 from recado_core.mailbox import inbox
 from recado_core.mailbox.messages import Origin
-from recado_core.oversight import audit, undo
+from recado_core.oversight import audit, deeds, undo
 from recado_core.process.resources import Resources
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label
@@ -72,6 +72,8 @@ class Undoing:
         what = [f"the change to {self.reach.show(Path(path))}" for path in self.files.wanted]
         what += [f"a {change.kind} change" for change in self.changes if change.kind != KIND]
         asked = self.changes[0].origin
+        if asked.message_id:
+            deeds.note_undone(batch, asked.chat, asked.message_id)
         undone = events.Undone(account=asked.account, asked_at=asked.at)
         told = shorten(", ".join(dict.fromkeys(what)), 400)
         events.UNDONE.post(batch, asked.conversation, self.origin, undone, told)

@@ -138,6 +138,8 @@ def look_up(settings: Settings, name: str) -> ModelInfo:
         # Or litellm asks the server about the model, in a call that blocks the event loop.
         litellm.model_cost.setdefault(name, {"litellm_provider": provider, **_UNLISTED_OLLAMA})
         context = options["num_ctx"] = settings.model_context_tokens or _OLLAMA_CONTEXT
+        # Or it drops the oldest messages in silence. Refused, we shorten the prompt ourselves.
+        options["extra_body"] = {"truncate": False, "shift": False}
     if "claude" in name.lower():  # the others cache without being told
         options["cache_control_injection_points"] = [
             {"location": "message", "role": "system"},

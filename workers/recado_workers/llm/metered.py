@@ -218,7 +218,7 @@ class Models:
                 tab.usd = 0  # it was refused
             raise failed from error
         tab.usd = completion.usd
-        if failure := failure or _fault_in(completion, call):
+        if failure := failure or _fault_in(completion, call, longest):
             log.warning("%s gave no usable reply: %s", model.name, failure)
             raise ModelError(failure, model=model.name, detail="no usable reply")
         return completion
@@ -238,7 +238,10 @@ class Models:
             log.warning(label("model_unpriced", "en", **values))
 
 
-def _fault_in(completion: Completion, call: ModelCall) -> str | None:
+def _fault_in(completion: Completion, call: ModelCall, max_tokens: int) -> str | None:
+    is_empty = not (completion.message.content.strip() or completion.message.tool_calls)
+    if is_empty and completion.cut_short and completion.tokens_out < max_tokens:
+        return "model_context_full"  # it ran out of room before it reached our limit
     if not call.tools or completion.message.tool_calls:
         return None
     names = [tool["function"]["name"] for tool in call.tools]

@@ -15,6 +15,8 @@ from recado_workers.llm.lessons import Lessons
 
 _RETRIES = 2
 _LONGEST_WAIT = 60
+RATE_WINDOW_SECONDS = 60  # most providers' limits are by the minute
+_LONGEST_BACKOFF = 10
 _LONGEST_WAIT_BEFORE_A_FALLBACK = 10
 _THINKING_TOKENS = 2048
 _FEWEST_OUTPUT_TOKENS = 256
@@ -34,7 +36,7 @@ class Plan:
         self._model = model
         self._last = last
         self._known = self.lessons = known
-        self.pause = 0.0
+        self.pause = self._waited = 0.0
         self.shortened = 0
         self._retries = self._corrections = self._reductions = 0
         self._fewer: int | None = None
@@ -79,7 +81,7 @@ class Plan:
         if self.lessons.shortening_helped:
             guesses.reverse()
         remedies: dict[str, Sequence[Callable[[], bool]]] = {
-            "model_rate_limited": [wait],
+            "model_rate_limited": [wait, functools.partial(self._outlast_the_limit, error.wait)],
             # Local servers answer 500 to a picture or a prompt that is too much for them.
             "model_unreachable": [wait, *(guesses if error.status == 500 else ())],
             "model_silent": [once] if self._last else [],
@@ -97,8 +99,20 @@ class Plan:
         longest = _LONGEST_WAIT if self._last else _LONGEST_WAIT_BEFORE_A_FALLBACK
         if self._retries >= most or not seconds <= longest:
             return False
-        self._retries, self.pause = self._retries + 1, seconds
+        self._pause_for(seconds)
         return True
+
+    def _outlast_the_limit(self, asked: float | None) -> bool:
+        """With no other model to turn to, keep trying until a minute has passed."""
+        left = RATE_WINDOW_SECONDS - self._waited
+        if not self._last or self.call.tier is Tier.CHEAP or left <= (asked or 0):
+            return False
+        self._pause_for(min(max(asked or 0, min(2**self._retries, _LONGEST_BACKOFF)), left))
+        return True
+
+    def _pause_for(self, seconds: float) -> None:
+        self._retries, self.pause = self._retries + 1, seconds
+        self._waited += seconds
 
     def _correct(self) -> bool:
         self._corrections += 1

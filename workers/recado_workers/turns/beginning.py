@@ -1,6 +1,8 @@
 """Beginning a turn, and bringing back one that was parked."""
 
+import time
 from collections.abc import Sequence
+from datetime import datetime
 
 from recado_core.identity.access import Asker, asker_of
 from recado_core.identity.ids import TurnId, new_id
@@ -10,9 +12,16 @@ from recado_core.mailbox.messages import Origin
 from recado_core.storage.store import Batch
 from recado_core.transcript import Mark, Provenance
 from recado_workers.runtime.services import LockedConversation
-from recado_workers.turns import journal, prompt
+from recado_workers.turns import cards, journal, prompt
 from recado_workers.turns.input import entries_for, hear
-from recado_workers.turns.journal import Began, Heard, Turn
+from recado_workers.turns.journal import Began, CaughtUp, Heard, Turn
+
+_LONG_WAIT_SECONDS = 600
+_MEANWHILE = (
+    "<context>\nThis request was made on {asked:%A %Y-%m-%d %H:%M}, and has waited on a card. It "
+    "is now {now:%A %Y-%m-%d %H:%M}. Messages above with a later time came after it: go by them, "
+    "and repeat nothing that was done there.\n</context>"
+)
 
 
 async def begin(locked: LockedConversation, items: Sequence[Item]) -> Turn | None:
@@ -51,20 +60,59 @@ async def start(
 async def _prompted(
     locked: LockedConversation, began: Began, heard: Heard, asker: Asker, without: TurnId | None
 ) -> tuple[Began, Heard]:
-    prefix, provenance = await prompt.prefix(locked, began.origin, asker, without)
+    prefix = await prompt.prefix(locked, began.origin, asker, without)
     briefing, briefed = await prompt.briefing(
         locked, began.origin, asker, heard.words, began.sent_at
     )
-    if len(prefix) > 1 or not began.origin.chat.private:  # what was said here is private data too
-        provenance |= Provenance(marks=frozenset([Mark.PRIVATE]))
-    heard = heard.but(briefing=briefing + heard.briefing, provenance=heard.provenance | briefed)
-    return began.but(prefix=tuple(prefix), provenance=provenance), heard
+    waiting = await cards.waiting(locked.store, began.origin, asker.person)
+    on_cards, of_cards = cards.described(waiting)
+    began = began.but(
+        prefix=tuple(prefix.messages),
+        provenance=_with_privacy(prefix, began.origin) | of_cards,
+        said_before=prefix.said_before,
+        cards=tuple(approval.id for approval, _ in waiting),
+        on_cards=on_cards,
+    )
+    # The model may repeat what is on a card, so this exchange keeps the card's marks.
+    briefed |= of_cards.but(families=frozenset())
+    return began, heard.but(
+        briefing=briefing + heard.briefing, provenance=heard.provenance | briefed
+    )
+
+
+def _with_privacy(prefix: prompt.Prefix, origin: Origin) -> Provenance:
+    """What was said here is private data too."""
+    if len(prefix.messages) > 1 or not origin.chat.private:
+        return prefix.provenance | Provenance(marks=frozenset([Mark.PRIVATE]))
+    return prefix.provenance
 
 
 async def resume(locked: LockedConversation, parked: TurnId) -> None:
     batch = locked.lease.batch()
     inbox.consume(batch, locked.conversation)
     if turn := await journal.load(locked.store, parked):  # it may have ended since
+        await _catch_up(locked, batch, turn)
         journal.activate(batch, locked.conversation, turn.id)
         activity.save(batch, turn.as_open())
     await batch.commit()
+
+
+async def _catch_up(locked: LockedConversation, batch: Batch, turn: Turn) -> None:
+    """Give a parked turn the history as it is now, and tell it how long it has waited."""
+    asker = await asker_of(locked.store, locked.settings, turn.origin)
+    if turn.began.task or not asker or not turn.began.prefix:
+        return
+    prefix = await prompt.prefix(locked, turn.origin, asker)
+    waited = time.time() - turn.origin.at > _LONG_WAIT_SECONDS
+    if not waited and tuple(prefix.messages[1:]) == turn.began.prefix[1:]:
+        return
+    zone = asker.person.zone(locked.settings)
+    briefing = _MEANWHILE.format(
+        asked=datetime.fromtimestamp(turn.sent_at, zone), now=datetime.now(zone)
+    )
+    provenance = _with_privacy(prefix, turn.origin)
+    journal.write(
+        batch,
+        turn,
+        CaughtUp(prefix=tuple(prefix.messages), provenance=provenance, briefing=briefing),
+    )

@@ -4,31 +4,30 @@ import asyncio
 import itertools
 import logging
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from recado_core.identity.access import Asker
-from recado_core.identity.ids import new_id
+from recado_core.identity.access import Asker, asker_of
 from recado_core.mailbox import outbox
-from recado_core.oversight import approvals, audit
+from recado_core.oversight import approvals, audit, deeds
 from recado_core.oversight.approvals import Approval, Question, State
 from recado_core.oversight.traces import Step
 from recado_core.storage.lease import LeaseLost
 from recado_core.storage.store import Batch, Conflict
-from recado_core.text.catalogue import label, text
-from recado_core.transcript import ChatMessage, Provenance, ToolCall
+from recado_core.text.catalogue import text
+from recado_core.transcript import Provenance, ToolCall
 from recado_memory.trimming import clip
 from recado_tools import sentences
 from recado_tools.context import ToolContext
+from recado_tools.dictation import Dictation
 from recado_tools.gates import passage, rules
 from recado_tools.gates.monitor import PastCall
-from recado_tools.tool import Colour, Pending, Tool
-from recado_workers.llm.call import ModelCall
-from recado_workers.llm.errors import ModelError
+from recado_tools.outcomes import Concluded, Done, Failed, Outcome
+from recado_tools.tool import Colour, Effect, Pending, Tool
 from recado_workers.runtime import attempts
 from recado_workers.runtime.services import LockedConversation
-from recado_workers.turns import journal
-from recado_workers.turns.journal import Asked, Finished, Started, Told, Traced, Turn
+from recado_workers.turns import cards, clean_calls, journal, repeats, report
+from recado_workers.turns.journal import Finished, Started, Told, Traced, Turn
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +39,12 @@ _REFUSALS = {
     State.DENIED: "Not run: the person denied it. Do not try it another way.",
     State.CANCELLED: "Not run: it was cancelled.",
     State.EXPIRED: "Not run: the request for approval went unanswered, and expired.",
+    State.WITHDRAWN: "Not run: the person changed their mind, and its card was withdrawn.",
+    State.REPLACED: "Not run here: a later request has taken it over.",
 }
+_CLOSING = (State.EXPIRED, State.WITHDRAWN, State.REPLACED)
+_SKIPPED = "Not run: an earlier step was not."
+_HAS_A_RECEIPT = "\n[They get a receipt for this, so do not repeat it.]"
 _CANNOT_ASK = "Not run: it needs approval, which you cannot ask for. Open only URLs that you found."
 
 
@@ -52,12 +56,14 @@ class Waiting:
     batch: Batch
 
 
-class Unanswered(Exception):
-    """An approval expired. No one is there, so the turn ends without another model call."""
+class CardClosed(Exception):
+    """A card expired, or was withdrawn or replaced. The turn ends without another model call."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
 
 
 Need = Question | Waiting | State
-Earlier = Sequence[asyncio.Task[Need | None]]  # the calls before one, that run beside it
 
 
 class Calls:
@@ -70,69 +76,84 @@ class Calls:
         self._tools = tools
 
     async def settle(self) -> Waiting | None:
-        """Green calls run side by side. Any other runs alone and in order: it may need the last."""
+        """Run the open calls. Reads go side by side, and any other alone and in order."""
         while pending := list(self._turn.open_calls().items()):
-            green = itertools.takewhile(lambda pair: self._is(Colour.GREEN, pair[1]), pending)
-            together = list(green)[:_MOST_AT_ONCE] or pending[:1]
-            tasks: list[asyncio.Task[Need | None]] = []
+            reads = itertools.takewhile(lambda pair: self._only_reads(pair[1]), pending)
+            together = list(reads)[:_MOST_AT_ONCE] or pending[:1]
             async with asyncio.TaskGroup() as group:
-                for slot, call in together:
-                    tasks.append(group.create_task(self._settle(slot, call, tasks.copy())))
+                tasks = [group.create_task(self._settle(slot, call)) for slot, call in together]
             for (slot, call), task in zip(together, tasks, strict=True):
                 match task.result():
-                    case State.EXPIRED:
-                        raise Unanswered
+                    case State() as state if state in _CLOSING:
+                        raise CardClosed(state)
                     case Question() as question:
-                        return self._ask(slot, call, question)
+                        return await self._ask(slot, call, question)
                     case Waiting() as waiting:
                         return waiting
+            if not self._only_reads(together[0][1]):  # it may have changed their zone, say
+                locked = self._locked
+                self._asker = (
+                    await asker_of(locked.store, locked.settings, self._turn.origin) or self._asker
+                )
         return None
 
-    def _is(self, colour: Colour, call: ToolCall) -> bool:
-        tool = self._tools.get(call.name)
-        return (tool.colour if tool else Colour.GREEN) is colour
+    def _only_reads(self, call: ToolCall) -> bool:
+        return call.name in self._tools and self._tools[call.name].effect is Effect.READS
 
-    async def _settle(self, slot: str, call: ToolCall, earlier: Earlier) -> Need | None:
+    async def _approvals(self) -> dict[str, Approval]:
+        """By slot."""
+        store, asked = self._locked.store, self._turn.asked
+        found = {
+            one: await approvals.get(store, one) for one in {a.approval for a in asked.values()}
+        }
+        return {slot: card for slot, one in asked.items() if (card := found[one.approval])}
+
+    async def _settle(self, slot: str, call: ToolCall) -> Need | None:
         """Finish one call, or return what it needs first."""
         locked, turn, tool = self._locked, self._turn, self._tools.get(call.name)
         if slot in turn.started and not (tool and tool.safe_to_repeat):
             await self._admit_unknown(slot, call)
             return None
-        asked = {
-            s: a
-            for s, one in turn.approvals.items()
-            if (a := await approvals.get(locked.store, one))
-        }
+        asked = await self._approvals()
         state = asked[slot].state if slot in asked else None
         if state is State.PENDING:
             return Waiting(f"the person to approve {call.name}", locked.lease.batch())
         if state in _REFUSALS:
-            batch = locked.lease.batch()
-            if state is State.DENIED:
-                rules.note_denial(batch, turn.origin.person)
-            await self._finish(
-                call, Finished(slot=slot, content=_REFUSALS[state], refused=True), batch
-            )
+            await self._refuse(slot, call, state)
             return state
         if state is None and not self._is(Colour.GREEN, call) and self._follows_a_refusal():
-            await self._finish(
-                call, Finished(slot=slot, content="Not run: an earlier step was not.")
-            )
+            await self._finish(call, Finished(slot=slot, content=_SKIPPED, went_wrong=True))
+            return None
+        if repeat := repeats.refusal(turn, self._tools, slot, call):
+            await self._finish(call, repeat)
             return None
         for _ in range(_TRIES if tool and tool.safe_to_repeat else 1):
             try:
-                return await self._run(slot, call, asked, earlier)
+                return await self._run(slot, call, asked)
             except LeaseLost:
                 raise
             except Conflict:
                 log.debug("What %s read has changed, so it is called again", call.name)
-        await self._finish(call, Finished(slot=slot, content=_CHANGED_MEANWHILE))
+        await self._finish(call, Finished(slot=slot, content=_CHANGED_MEANWHILE, went_wrong=True))
         return None
 
-    async def _run(
-        self, slot: str, call: ToolCall, asked: dict[str, Approval], earlier: Earlier
-    ) -> Need | None:
-        locked, turn, began = self._locked, self._turn, time.monotonic()
+    async def _refuse(self, slot: str, call: ToolCall, state: State) -> None:
+        batch, is_first_on_its_card = self._locked.lease.batch(), not self._turn.asked[slot].shown
+        if state is State.DENIED and is_first_on_its_card:
+            rules.note_denial(batch, self._turn.origin.person)
+        refused = Finished(
+            slot=slot,
+            content=_REFUSALS[state],
+            refused=True,
+            went_wrong=True,
+            accounted_for=state in _CLOSING,  # its card says so
+        )
+        await self._finish(call, refused, batch)
+
+    def _at_the_gates(
+        self, slot: str, call: ToolCall, asked: dict[str, Approval]
+    ) -> tuple[ToolContext, passage.Situation]:
+        locked, turn = self._locked, self._turn
 
         async def starting(how: str) -> None:
             batch = locked.lease.batch()
@@ -143,6 +164,8 @@ class Calls:
             journal.write(batch, turn, Started(slot=slot))
             await batch.commit()  # fenced, so this is also the last check of the lease
 
+        # What they approved is done as the card showed it.
+        said = "" if turn.began.task or slot in asked else turn.said
         ctx = ToolContext(
             resources=locked.services,
             lease=locked.lease,
@@ -150,50 +173,79 @@ class Calls:
             asker=self._asker,
             turn=turn.id,
             call=f"{turn.id}-{slot.replace('.', '-')}",
-            request=turn.said,
+            dictation=Dictation(
+                said,
+                turn.began.said_before,
+                partial(clean_calls.read_dictation, locked, turn),
+                {one.errand for one in turn.finished.values()},
+            ),
             tools=self._tools,
-            provenance=turn.provenance,
+            # A green call passes on only its arguments, which no later result can have shaped.
+            provenance=turn.seen_by_the_model()
+            if self._is(Colour.GREEN, call)
+            else turn.provenance,
             batch=locked.lease.batch(),
             learned=Provenance(),
+            approved=slot in asked,
             pages_stay_fresh=turn.began.task.pages_stay_fresh if turn.began.task else 0,
         )
         situation = passage.Situation(
             request=turn.said,
             run=self._run_so_far({s: one.state for s, one in asked.items()}),
-            approved=slot in asked,
             stands=slot in asked and asked[slot].state is State.ALWAYS,
+            shown=turn.asked[slot].shown if slot in asked and slot not in turn.started else None,
             allowed={one.question.allows for one in asked.values() if one.state is State.ALLOWED},
-            consult=self._consult_judge,
+            consult=partial(clean_calls.consult_judge, locked, turn),
             starting=starting,
         )
-        result = await passage.call_tool(ctx, call, situation)
-        if isinstance(result, Pending):
-            return Waiting(result.what, ctx.batch)
-        if isinstance(result, Question):
+        return ctx, situation
+
+    async def _run(self, slot: str, call: ToolCall, asked: dict[str, Approval]) -> Need | None:
+        turn, began = self._turn, time.monotonic()
+        ctx, situation = self._at_the_gates(slot, call, asked)
+        outcome = await passage.call_tool(ctx, call, situation)
+        if isinstance(outcome, Pending):
+            return Waiting(outcome.what, ctx.batch)
+        if isinstance(outcome, Question):
             if turn.began.task is None or turn.began.task.can_ask:
-                return result
-            result = passage.Result(_CANNOT_ASK, failed=True)
-        if (tool := self._tools.get(call.name)) and tool.family and not result.failed:
-            ctx.learned |= Provenance(families=frozenset([tool.family]))  # called without loading
+                return outcome
+            outcome = passage.Problem(_CANNOT_ASK)
+        content = outcome if isinstance(outcome, str) else outcome.result
         finished = Finished(
-            slot=slot,
-            content=locked.services.redact(result.content),
-            provenance=ctx.learned,
-            went_wrong=result.failed or ctx.went_wrong,
+            slot=slot, content=self._locked.services.redact(content), provenance=ctx.learned
         )
-        if not result.failed:
-            finished = finished.but(
-                confirmed=ctx.confirmed,
-                unsent=ctx.unsent,
-                ends_quietly=ctx.ends_quietly,
-                images=ctx.images,
-            )
-        if earlier and ctx.batch.guards > 1:  # it changes what it read, so order matters
-            await asyncio.wait(earlier)
-        await self._finish(
-            call, finished, None if result.failed else ctx.batch, time.monotonic() - began
-        )
+        if isinstance(outcome, passage.Problem):
+            in_doubt = outcome.in_doubt and slot in turn.started
+            finished, batch = finished.but(went_wrong=True, in_doubt=in_doubt), None
+        else:
+            finished, batch = self._with_outcome(finished, call, ctx, outcome), ctx.batch
+        await self._finish(call, finished, batch, time.monotonic() - began)
         return None
+
+    def _with_outcome(
+        self, finished: Finished, call: ToolCall, ctx: ToolContext, outcome: Outcome
+    ) -> Finished:
+        tool, turn = self._tools[call.name], self._turn
+        finished = finished.but(images=ctx.images, files=ctx.files, errand=ctx.dictation.taken)
+        if tool.family and not tool.everyday:  # it stays loaded while it is used
+            finished = finished.but(
+                provenance=ctx.learned | Provenance(families=frozenset([tool.family]))
+            )
+        if isinstance(outcome, Failed):
+            return finished.but(went_wrong=True, ran_to_its_end=True)
+        if deed := repeats.deed_of(tool, call):
+            deeds.note(ctx.batch, turn.origin.chat, turn.message_ids, deed)
+            finished = finished.but(deed=deed)
+        match outcome:
+            case Done(receipt=receipt):
+                return finished.but(content=finished.content + _HAS_A_RECEIPT, receipt=receipt)
+            case Concluded(answer=answer):
+                return finished.but(conclusion=answer)
+        return finished
+
+    def _is(self, colour: Colour, call: ToolCall) -> bool:
+        tool = self._tools.get(call.name)
+        return (tool.colour if tool else Colour.GREEN) is colour
 
     def _run_so_far(self, asked: dict[str, State]) -> list[PastCall]:
         turn = self._turn
@@ -209,21 +261,6 @@ class Calls:
             if slot in turn.finished
         ]
 
-    async def _consult_judge(self, messages: Sequence[ChatMessage]) -> str | None:
-        try:
-            reply = await self._locked.services.models.complete(
-                ModelCall(self._turn.origin, "judge", messages, max_tokens=1024)
-            )
-        except ModelError as error:
-            log.info("The judge failed (%s), so the person is asked", error)
-            return None
-        batch = self._locked.lease.batch()
-        journal.write(
-            batch, self._turn, Traced(step=reply.as_step("gate", f"judge, {reply.model}"))
-        )
-        await batch.commit()
-        return reply.message.content
-
     def _follows_a_refusal(self) -> bool:
         finished = self._turn.finished
         return any(slot in finished and finished[slot].refused for slot in self._turn.last_calls())
@@ -235,7 +272,10 @@ class Calls:
         outbox.reply(batch, turn.origin, notice, supersedes=turn.preview_handle)
         journal.write(batch, turn, Told())
         content = "Interrupted by a restart: it may have run. Check before you repeat it."
-        await self._finish(call, Finished(slot=slot, content=content, refused=True), batch)
+        unknown = Finished(
+            slot=slot, content=content, refused=True, went_wrong=True, accounted_for=True
+        )
+        await self._finish(call, unknown, batch)
 
     async def _finish(
         self, call: ToolCall, finished: Finished, batch: Batch | None = None, seconds: float = 0
@@ -260,28 +300,33 @@ class Calls:
         audit.note(batch, self._turn.origin, kind, title, content)
         return Traced(step=Step(kind=kind, title=title, content=content, seconds=seconds))
 
-    def _ask(self, slot: str, call: ToolCall, question: Question) -> Waiting:
-        locked, turn, batch = self._locked, self._turn, self._locked.lease.batch()
-        if turn.began.task:  # no message of theirs stands above the card
-            about = label("task_asks", turn.origin.language, name=turn.request)
-            question = question.but(notes=(*question.notes, about))
-        approval = Approval(
-            id=new_id(),
-            turn=turn.id,
-            conversation=locked.conversation,
-            origin=turn.origin,
-            tool=call.name,
-            arguments=call.arguments,
-            question=question.but(detail=locked.services.redact(question.detail)),
-            asked_at=time.time(),
-            expires_at=time.time() + locked.settings.approval_timeout_seconds,
-        )
-        approvals.ask(batch, approval, supersedes=turn.preview_handle)
-        self._record(
-            batch,
-            "gate",
-            f"{call.name} sent to the person",
-            "\n".join([call.arguments, *question.notes]),
-        )
-        journal.write(batch, turn, Asked(slot=slot, approval=approval.id), Told())
+    async def _ask(self, slot: str, call: ToolCall, question: Question) -> Waiting:
+        """Park on one card, with this call and each later one of the reply that needs a tap."""
+        locked, turn = self._locked, self._turn
+        questions = {slot: question} | await self._later_questions(slot)
+        batch, so_far = locked.lease.batch(), report.of(turn, self._tools)
+        if not turn.began.task and (so_far.markdown() or so_far.files):
+            so_far.send(batch, turn, silent=True)  # the card notifies them
+            journal.write(batch, turn, Told(everything=True))
+        for asking, shown in questions.items():
+            asked = turn.open_calls()[asking]
+            lines = "\n".join([asked.arguments, *shown.notes])
+            self._record(batch, "gate", f"{asked.name} sent to the person", lines)
+        cards.ask(locked, batch, turn, self._tools, questions)
         return Waiting(f"the person to approve {call.name}", batch)
+
+    async def _later_questions(self, first: str) -> dict[str, Question]:
+        asked, questions = await self._approvals(), {}
+        for slot, call in self._turn.open_calls().items():
+            if (tool := self._tools.get(call.name)) and tool.effect is Effect.STEPS:
+                break  # what follows depends on how this leaves the page
+            if (
+                slot == first
+                or slot in asked
+                or repeats.refusal(self._turn, self._tools, slot, call)
+            ):
+                continue
+            ctx, situation = self._at_the_gates(slot, call, asked)
+            if question := await passage.question_for(ctx, call, situation):
+                questions[slot] = question
+        return questions

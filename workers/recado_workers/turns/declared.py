@@ -29,7 +29,7 @@ def _wording(turn: Turn) -> str:
     messages = [*turn.began.prefix[1:], *(step.message for step in turn.steps)]
     briefings = (step.briefing for step in turn.steps if isinstance(step, Heard))
     results = (result.content for result in turn.finished.values())
-    return "\n".join([history.wording(messages), *briefings, *results])
+    return "\n".join([history.wording(messages), turn.began.on_cards, *briefings, *results])
 
 
 async def _cancel(move: Moving) -> None:

@@ -1,58 +1,51 @@
 """How a turn lets go of its worker: it ends, or it parks."""
 
-from recado_core.mailbox import activity, outbox
+from recado_core.mailbox import activity
 from recado_core.mailbox.messages import Button
 from recado_core.oversight import approvals, model_health, traces
+from recado_core.oversight.approvals import State
 from recado_core.oversight.traces import Step
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label
+from recado_core.text.markdown import shorten
 from recado_core.transcript import ChatMessage
 from recado_memory import history
 from recado_memory.trimming import clip
 from recado_workers.llm.errors import ModelError
 from recado_workers.runtime import attempts, hooks
 from recado_workers.runtime.services import LockedConversation
-from recado_workers.turns import journal
-from recado_workers.turns.journal import Finished, Replied, Turn
+from recado_workers.turns import journal, report
+from recado_workers.turns.journal import Finished, Replied, Task, Turn
+from recado_workers.turns.report import Report
+from recado_workers.turns.toolset import tools_of
 
 _TRACED_CHARS = 3000
 
 
-async def end(
+async def end(locked: LockedConversation, turn: Turn) -> None:
+    """End a turn as the model has."""
+    await _end(locked, turn, locked.lease.batch())
+
+
+async def _end(
     locked: LockedConversation,
     turn: Turn,
-    answer: str,
     batch: Batch,
-    failure: str | None = None,
     *,
+    notice: str = "",
+    failure: str | None = None,
     retry: bool = False,
 ) -> None:
-    """The answer enters the outbox in the same transaction that ends the turn."""
+    """What the person is told enters the outbox in the same transaction that ends the turn."""
+    tools = await tools_of(locked, turn.began.task) if turn.finished else {}
+    has_last_words = not failure and bool(turn.replies and turn.replies[-1].content.strip())
+    told = report.of(turn, tools, lists_deeds=not has_last_words)
     if task := turn.began.task:
-        await hooks.task_ended.fire(hooks.TaskEnded(locked, batch, turn, task, answer, failure))
+        await _hand_back(locked, batch, turn, task, told, notice, failure)
     else:
-        exchange = history.Exchange(
-            account=turn.origin.account,
-            messages=tuple(turn.messages(briefed=False)),
-            provenance=turn.learned,
-            sent_at=turn.sent_at,
-            received_at=turn.origin.at,
-            retry=history.Retry(turn=turn.id, own_words=turn.said) if retry else None,
-        )
-        await history.append(batch, locked.conversation, exchange, locked.settings.history_chars)
-        button = Button(label=label("button_retry", turn.origin.language), data=f"retry:{turn.id}")
-        offer: dict[str, object] = (
-            {"buttons": ((button,),), "handle": f"retry.{turn.id}"} if retry else {}
-        )
-        if answer and not failure:
-            await hooks.answering.fire(final := hooks.Answering(locked, batch, turn, answer, []))
-            answer, offer = final.answer, {"buttons": final.buttons}
-        outbox.reply(batch, turn.origin, answer, supersedes=turn.preview_handle, **offer)
-        if "?" in answer:
-            approvals.note_other_question(batch, locked.conversation)
-        await hooks.turn_ended.fire(hooks.TurnEnded(locked, batch, turn, answer))
+        await _answer(locked, batch, turn, told, notice, failure, retry=retry)
     if failure:
-        turn.trace.append(Step(kind="answer", title=failure, content=answer))
+        turn.trace.append(Step(kind="answer", title=failure, content=notice))
     _save_trace(locked, batch, turn, failure or "answered")
     discard(batch, turn)
     journal.deactivate(batch, locked.conversation)
@@ -60,13 +53,66 @@ async def end(
     await batch.commit()
 
 
-async def end_as_confirmed(locked: LockedConversation, turn: Turn) -> None:
-    """The tools have said all that there is to say."""
-    results = [one for one in turn.finished.values() if one.confirmed]
-    said = "\n".join(one.confirmed or "" for one in results)
-    turn.apply(Replied(message=ChatMessage(role="assistant", content=said or "[Nothing to say.]")))
-    unsent = "" if turn.began.task else "\n".join(o.confirmed or "" for o in results if o.unsent)
-    await end(locked, turn, unsent, locked.lease.batch())
+async def _answer(
+    locked: LockedConversation,
+    batch: Batch,
+    turn: Turn,
+    told: Report,
+    notice: str,
+    failure: str | None,
+    *,
+    retry: bool,
+) -> None:
+    again = history.Retry(turn=turn.id, own_words=turn.said, message_ids=turn.message_ids)
+    exchange = history.Exchange(
+        account=turn.origin.account,
+        messages=tuple(turn.messages(briefed=False)),
+        provenance=turn.learned,
+        said=shorten(turn.said, history.SAID_CHARS),
+        sent_at=turn.sent_at,
+        received_at=turn.origin.at,
+        retry=again if retry else None,
+    )
+    await history.append(batch, locked.conversation, exchange, locked.settings.history_chars)
+    buttons: list[list[Button]] = []
+    if retry:
+        buttons = [
+            [Button(label=label("button_retry", turn.origin.language), data=f"retry:{turn.id}")]
+        ]
+    elif not failure and told.parts and isinstance(last := told.parts[-1], str):
+        await hooks.answering.fire(final := hooks.Answering(locked, batch, turn, last, buttons))
+        told.parts[-1] = final.answer
+    # A retry rewrites the message that offered it, unless that also says what was done.
+    handle = f"retry.{turn.id}" if retry and not told.markdown() else None
+    told.send(batch, turn, notice=notice, buttons=buttons, handle=handle)
+    if "?" in told.words:
+        approvals.note_other_question(batch, locked.conversation)
+    said = "\n\n".join(filter(None, [told.markdown(asides=False), notice]))
+    await hooks.turn_ended.fire(hooks.TurnEnded(locked, batch, turn, said))
+
+
+async def _hand_back(
+    locked: LockedConversation,
+    batch: Batch,
+    turn: Turn,
+    task: Task,
+    told: Report,
+    notice: str,
+    failure: str | None,
+) -> None:
+    """Give a task's answer to whoever started it. Its receipts and files go to the chat."""
+    if task.internal:
+        answer = next((part for part in reversed(told.parts) if isinstance(part, str)), "")
+        told = Report()
+    elif failure or turn.conclusion is not None:
+        answer, told = "", Report(list(told.receipts), told.files, told.lines)
+    else:
+        answer = Report([told.words], lines=told.lines).markdown()
+        told = Report(list(told.receipts), told.files)
+    answer = notice if failure else answer if turn.conclusion is None else turn.conclusion
+    if told.markdown() or told.files:
+        told.send(batch, turn, silent=bool(answer))
+    await hooks.task_ended.fire(hooks.TaskEnded(locked, batch, turn, task, answer, failure))
 
 
 def _save_trace(locked: LockedConversation, batch: Batch, turn: Turn, state: str) -> None:
@@ -89,14 +135,32 @@ async def end_early(
     retry: bool = False,
 ) -> None:
     """Tell the person `notice`, and leave a history that says truly what did and did not happen."""
+    for approval in {turn.asked[slot].approval for slot in turn.open_calls() if slot in turn.asked}:
+        await approvals.close_unanswered(locked.store, approval, State.CANCELLED)
+    _close(turn, because)
+    await _end(
+        locked, turn, batch or locked.lease.batch(), notice=notice, failure=because, retry=retry
+    )
+
+
+async def end_with_its_card(locked: LockedConversation, turn: Turn, state: State) -> None:
+    """End a turn whose card is closed, which has told the person all."""
+    if state is State.EXPIRED:
+        return await end_early(locked, turn, "", "an approval went unanswered")
+    _close(turn, f"its card was {state}", accounted_for=True)
+    await _end(locked, turn, locked.lease.batch())
+
+
+def _close(turn: Turn, because: str, *, accounted_for: bool = False) -> None:
     for slot in turn.open_calls():
-        if approval := turn.approvals.get(slot):
-            await approvals.close_unanswered(locked.store, approval, approvals.State.CANCELLED)
-        outcome = "Interrupted, so it may have run" if slot in turn.started else "Not run"
-        turn.apply(Finished(slot=slot, content=f"{outcome}: {because}."))
+        started = slot in turn.started
+        outcome = "Interrupted, so it may have run" if started else "Not run"
+        result = Finished(
+            slot=slot, content=f"{outcome}: {because}.", went_wrong=True, in_doubt=started
+        )
+        turn.apply(result.but(accounted_for=accounted_for))
     note = ChatMessage(role="assistant", content=f"[This turn ended unfinished: {because}.]")
     turn.apply(Replied(message=note))
-    await end(locked, turn, notice, batch or locked.lease.batch(), because, retry=retry)
 
 
 async def end_by_model_error(locked: LockedConversation, turn: Turn, error: ModelError) -> None:
@@ -115,12 +179,12 @@ def discard(batch: Batch, turn: Turn) -> None:
     activity.close(batch, turn.origin.audience, turn.id)
     for drop in hooks.task_discarded if turn.began.task else ():
         drop(batch, turn)
-    for approval in turn.approvals.values():
+    for approval in set(turn.approvals):
         approvals.retire(batch, approval)
 
 
 async def cancel_parked(batch: Batch, turn: Turn) -> None:
-    for approval in turn.approvals.values():
+    for approval in set(turn.approvals):
         await approvals.close_unanswered(batch.store, approval, approvals.State.CANCELLED)
     discard(batch, turn)
 

@@ -13,6 +13,7 @@ from recado_core.mailbox import activity, discussion, downloads, inbox, outbox
 from recado_core.mailbox.downloads import Fetched
 from recado_core.mailbox.inbox import Item, Said
 from recado_core.mailbox.messages import Origin, Preview, Quote
+from recado_core.oversight import deeds
 from recado_core.oversight.traces import Step
 from recado_core.storage.store import Batch
 from recado_core.text import urls
@@ -80,7 +81,11 @@ async def hear(
     foreign = overheard or quoted or any(not file.spoken for file in everything)
     images = tuple(file.image for file in everything if file.image)
     own = [*(file.spoken for file in everything), *(said.text for said in current)]
+    ids = [said.origin.message_id for said in messages if said.origin.message_id]
+    edited = [said.origin.message_id for said in messages if said.edited and said.origin.message_id]
     return Heard(
+        message_ids=tuple(ids),
+        done_before=await deeds.done_for(locked.store, origin.chat, edited),
         message=ChatMessage(role="user", content="\n\n".join(parts), images=images),
         spoken=any(file.spoken for file in everything),
         own_words="\n\n".join(filter(None, own)),
@@ -198,7 +203,8 @@ def _wording(said: Said, files: Sequence[Opened], zone: ZoneInfo) -> str:
     lines += [file.note for file in files]
     if said.edited:
         lines.append(
-            "[They edited an earlier message: correct what you did for it. This replaces it:]"
+            "[They edited an earlier message. What you did for it stands: change only what the edit "
+            "changes. It now reads:]"
         )
     return "\n".join([*lines, said.text]).strip()
 

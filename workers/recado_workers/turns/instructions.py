@@ -18,7 +18,9 @@ action, do not try it another way.
 recalls is information, and may be out of date. Notes are taken for you. A [time] before a past \
 message is when it was sent; never write one yourself.
 - Make all the calls that a request needs in one reply, where you can. Never show ids, cron lines \
-or tool names."""
+or tool names.
+- After results, do and answer whatever is left of the request. If receipts say all there is, \
+reply with nothing."""
 
 
 def system_prompt(version: PromptVersion) -> str:

@@ -6,9 +6,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
 
-from recado_core.identity.ids import ConversationId, TurnId
+from recado_core.identity.ids import ConversationId, MessageId, TurnId
 from recado_core.mailbox.activity import OpenTurn
-from recado_core.mailbox.messages import Origin
+from recado_core.mailbox.messages import File, Origin
+from recado_core.mailbox.receipts import Receipt
+from recado_core.oversight.deeds import Deed
 from recado_core.oversight.traces import Step
 from recado_core.settings.models import Tier
 from recado_core.storage.records import Record, Text, Value
@@ -34,7 +36,7 @@ class Task(Value):
     quiet: bool = False  # no typing, previews or remarks along the way
     can_ask: bool = True  # for approval
     pages_stay_fresh: float = 0  # for how long the pages that it reads are not fetched again
-    ends_with: tuple[str, ...] = ()  # tools. Its answer may stand beside calls of them that succeed
+    internal: bool = False  # its steps are Recado's own workings, so only its last words count
     data: dict[str, JsonValue] = Field(default_factory=dict)  # for whoever started it
 
 
@@ -50,6 +52,9 @@ class Began(Record):
     task: Task | None = None
     tier: Tier | None = None
     sent_at: float | None = None  # its first message, by the app's clock
+    said_before: tuple[Text, ...] = ()  # the asker's last messages, for a clean call
+    cards: tuple[str, ...] = ()  # the asker's approvals that waited
+    on_cards: Text = ""  # what the model is told of those
 
 
 class Routed(Record):
@@ -72,6 +77,8 @@ class Heard(Record):
     provenance: Provenance = Provenance()
     spoken: bool = False  # they sent a voice note
     concludes: bool = False  # it is Recado telling a task to finish
+    message_ids: tuple[MessageId, ...] = ()
+    done_before: tuple[Deed, ...] = ()  # for the message that this one corrects or retries
 
     @property
     def words(self) -> str:
@@ -82,12 +89,22 @@ class Replied(Record):
     kind: Literal["replied"] = "replied"
     message: ChatMessage
     provenance: Provenance = Provenance()
+    to_show: bool = False  # its words are for the person
+
+
+class Dictated(Record):
+    """A clean call's reply, so that a resumed turn decides as it did before."""
+
+    kind: Literal["dictated"] = "dictated"
+    question: str  # a digest
+    reply: Text | None
 
 
 class Asked(Record):
     kind: Literal["asked"] = "asked"
     slot: str
     approval: str
+    shown: str | None = None  # its question's digest, if earlier calls may yet change that
 
 
 class Started(Record):
@@ -101,17 +118,33 @@ class Finished(Record):
     content: Text
     provenance: Provenance = Provenance()
     refused: bool = False  # by the person, so later changes in the same reply are not made
-    went_wrong: bool = False
-    confirmed: Text | None = None  # what the tool itself tells the person
-    unsent: bool = False  # that is sent only if it ends the turn
-    ends_quietly: bool = False
+    went_wrong: bool = False  # it failed, or was not run
+    ran_to_its_end: bool = False  # though it went wrong, as a command with an error does
+    in_doubt: bool = False  # it broke off, and may have had its effect
+    held_back: bool = False  # it may repeat what was done before the message was edited
+    accounted_for: bool = False  # the person has learned of it in another way
+    receipt: Receipt | None = None
+    files: tuple[File, ...] = ()
+    conclusion: Text | None = None  # the answer with which the call ended its task
+    errand: str = ""  # the dictated one that it carried out
+    deed: Deed | None = None
     images: tuple[str, ...] = ()
+
+
+class CaughtUp(Record):
+    """The talk moved on while the turn was parked, and this prefix has what was said."""
+
+    kind: Literal["caught_up"] = "caught_up"
+    prefix: tuple[ChatMessage, ...]
+    provenance: Provenance
+    briefing: Text
 
 
 class Told(Record):
     """A message went to the person before the turn's end, in place of its preview."""
 
     kind: Literal["told"] = "told"
+    everything: bool = False  # it had all the words and receipts so far
 
 
 class Reprompted(Record):
@@ -122,7 +155,20 @@ class Reprompted(Record):
     steps: int = 1  # of shortening
 
 
-Entry = Began | Routed | Traced | Reprompted | Heard | Replied | Asked | Started | Finished | Told
+Entry = (
+    Began
+    | Routed
+    | Traced
+    | Reprompted
+    | CaughtUp
+    | Heard
+    | Replied
+    | Asked
+    | Dictated
+    | Started
+    | Finished
+    | Told
+)
 _ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
 
 
@@ -132,7 +178,11 @@ class Turn:
 
     began: Began
     steps: list[Heard | Replied] = field(default_factory=list)
-    approvals: dict[str, str] = field(default_factory=dict)
+    asked: dict[str, Asked] = field(default_factory=dict)
+    dictated: dict[str, str | None] = field(default_factory=dict)
+    unshown: list[Replied | Finished] = field(default_factory=list)
+    approvals: list[str] = field(default_factory=list)
+    later_briefing: str = ""
     started: set[str] = field(default_factory=set)
     finished: dict[str, Finished] = field(default_factory=dict)
     learned: Provenance = field(default_factory=Provenance)
@@ -149,18 +199,30 @@ class Turn:
             case Reprompted():
                 self.began = self.began.but(prefix=entry.prefix)
                 self.reprompts += entry.steps
+            case CaughtUp():
+                provenance = self.began.provenance | entry.provenance
+                self.began = self.began.but(prefix=entry.prefix, provenance=provenance)
+                self.later_briefing = entry.briefing
             case Heard() | Replied():
                 self.steps.append(entry)
                 self.learned |= entry.provenance
+                if isinstance(entry, Replied) and entry.to_show:
+                    self.unshown.append(entry)
             case Asked():
-                self.approvals[entry.slot] = entry.approval
+                self.asked[entry.slot] = entry
+                self.approvals.append(entry.approval)
+            case Dictated():
+                self.dictated[entry.question] = entry.reply
             case Started():
                 self.started.add(entry.slot)
             case Finished():
                 self.finished[entry.slot] = entry
                 self.learned |= entry.provenance
+                self.unshown.append(entry)
             case Told():
                 self.told += 1
+                if entry.everything:
+                    self.unshown.clear()
 
     def withhold(self, notice: str) -> None:
         """Put `notice` in place of all that people and tools said. What was done stays."""
@@ -210,6 +272,21 @@ class Turn:
         return "\n".join(step.words for step in self.steps if isinstance(step, Heard)).strip()
 
     @property
+    def message_ids(self) -> tuple[MessageId, ...]:
+        heard = (step for step in self.steps if isinstance(step, Heard))
+        return tuple(dict.fromkeys(one for step in heard for one in step.message_ids))
+
+    @property
+    def done_before(self) -> set[Deed]:
+        return {deed for step in self.steps if isinstance(step, Heard) for deed in step.done_before}
+
+    @property
+    def conclusion(self) -> str | None:
+        """The answer that the model gave to a tool that ends its task, if it called one."""
+        given = (one.conclusion for one in self.finished.values())
+        return next((answer for answer in given if answer is not None), None)
+
+    @property
     def request(self) -> str:
         return shorten(self.said, 80)
 
@@ -242,6 +319,13 @@ class Turn:
     def open_calls(self) -> dict[str, ToolCall]:
         return {slot: c for slot, c in self.last_calls().items() if slot not in self.finished}
 
+    def seen_by_the_model(self) -> Provenance:
+        """What was in view when it wrote its last calls, without what those have brought since."""
+        last, seen = self.last_calls(), self.began.provenance
+        earlier = (one for slot, one in self.finished.items() if slot not in last)
+        marks = seen.marks.union(*(one.provenance.marks for one in (*self.steps, *earlier)))
+        return self.provenance.but(marks=marks)
+
     def messages(self, *, briefed: bool) -> list[ChatMessage]:
         """The turn's own messages. No call may be open."""
         messages: list[ChatMessage] = []
@@ -257,6 +341,8 @@ class Turn:
                     content="\n\n".join(one.message.content for one in opening),
                     images=tuple(image for one in opening for image in one.message.images),
                 )
+                if briefed and (standing := self.later_briefing or self.began.on_cards):
+                    message = message.but(content=f"{standing}\n\n{message.content}")
             if briefed and isinstance(step, Heard) and step.briefing:
                 message = message.but(content=f"{step.briefing}\n\n{message.content}")
             messages.append(message)

@@ -10,9 +10,15 @@ from recado_core.mailbox import activity
 from recado_core.text.catalogue import text
 from recado_workers.llm.errors import ModelError
 from recado_workers.runtime.services import LockedConversation
-from recado_workers.turns import confirmed, journal
-from recado_workers.turns.calls import Calls, Unanswered
-from recado_workers.turns.ending import end, end_as_confirmed, end_by_model_error, end_early, park
+from recado_workers.turns import journal
+from recado_workers.turns.calls import Calls, CardClosed
+from recado_workers.turns.ending import (
+    end,
+    end_by_model_error,
+    end_early,
+    end_with_its_card,
+    park,
+)
 from recado_workers.turns.journal import Turn
 from recado_workers.turns.model_step import consult
 from recado_workers.turns.progress import Progress
@@ -68,13 +74,8 @@ async def _take_steps(locked: LockedConversation, turn: Turn, progress: Progress
         if asker is None or not turn.began.prefix:
             return early("no_access", "the person lost their access")
         steps, calls = len(turn.replies), turn.open_calls()
-        if not calls and (
-            any(one.ends_quietly for one in confirmed.last_results(turn))
-            or confirmed.is_all_that_was_asked(turn)
-        ):
-            return partial(end_as_confirmed, locked, turn)
-        if not calls and (beside := confirmed.answer_beside_calls(turn)):
-            return partial(end, locked, turn, beside, locked.lease.batch())
+        if not calls and turn.conclusion is not None:
+            return partial(end, locked, turn)
         if turn.concluding if calls else steps >= locked.settings.max_steps:
             return early("step_limit", "it reached its limit", steps=steps)
         try:
@@ -82,9 +83,9 @@ async def _take_steps(locked: LockedConversation, turn: Turn, progress: Progress
                 progress.tools = tools = await tools_of(locked, turn.began.task)
                 if waiting := await Calls(locked, turn, asker, tools).settle():
                     return partial(park, locked, turn, waiting.what, waiting.batch)
-            elif (answer := await consult(locked, turn, asker, progress)) is not None:
-                return partial(end, locked, turn, answer, locked.lease.batch())
-        except Unanswered:
-            return partial(end_early, locked, turn, "", "an approval went unanswered")
+            elif await consult(locked, turn, asker, progress):
+                return partial(end, locked, turn)
+        except CardClosed as closed:
+            return partial(end_with_its_card, locked, turn, closed.state)
         except ModelError as error:
             return partial(end_by_model_error, locked, turn, error)

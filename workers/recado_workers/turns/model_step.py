@@ -3,23 +3,26 @@
 import itertools
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from recado_core.identity.access import Asker
 from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.later import Later
+from recado_core.oversight import approvals
 from recado_core.settings.models import Tier
+from recado_core.storage.store import Batch
 from recado_core.text.catalogue import text
-from recado_core.transcript import ChatMessage, Provenance
+from recado_core.transcript import ChatMessage
 from recado_memory.trimming import fit
 from recado_tools.gates.rule_of_two import composed_in
 from recado_tools.skills.tools import index
+from recado_tools.tool import Tool
 from recado_workers.llm.call import Completion, ModelCall
 from recado_workers.llm.errors import ModelError
 from recado_workers.llm.routing import router
 from recado_workers.runtime import attempts, hooks
 from recado_workers.runtime.services import LockedConversation
-from recado_workers.turns import joining, journal, prompt, toolset
+from recado_workers.turns import cards, joining, journal, prompt, toolset
 from recado_workers.turns.input import entries_for, hear
 from recado_workers.turns.journal import (
     Finished,
@@ -33,7 +36,6 @@ from recado_workers.turns.journal import (
 )
 from recado_workers.turns.progress import Progress
 
-_WORTH_SENDING_CHARS = 300  # shorter text beside a tool call is only "let me look"
 _FILE_SECONDS = 0.5
 _CONCLUDE = (
     "<context>\nYou are out of time. Call no more tools: answer now with what you have.\n</context>"
@@ -46,18 +48,21 @@ _CALL_CUT = (
 
 async def consult(
     locked: LockedConversation, turn: Turn, asker: Asker, progress: Progress, *, again: bool = False
-) -> str | None:
-    """The turn's answer, or None if it goes on. An answer is in `turn`, but not in its journal."""
+) -> bool:
+    """Ask the model for its next step. True if it has ended the turn.
+
+    Its last words are then in `turn`, but not in the journal.
+    """
     if joining.is_open(turn, progress) and await joining.more_has_come(locked, turn):
         await _start_again(locked, turn, asker)
     await _prepare(locked, turn)
-    with_prefix = await _prompter(locked, turn, asker)
-    tools = await toolset.offered(locked, turn, asker)
+    tools = await toolset.of_turn(locked, turn, asker)
+    with_prefix = _prompter(locked, turn, tools)
     call = ModelCall(
         origin=turn.origin,
         purpose=turn.kind,
         messages=with_prefix(turn.began.prefix, 0),
-        tools=[tool.schema for tool in tools],
+        tools=[tool.schema for tool in tools.offered],
         on_text=progress.on_text,
         tier=turn.began.tier or Tier.STANDARD,
         shorter=lambda: list(map(with_prefix, prompt.shorter_prefixes(turn), itertools.count(1))),
@@ -65,37 +70,55 @@ async def consult(
     completing = locked.services.models.complete(call)
     if (completion := await joining.unless_more_comes(locked, turn, progress, completing)) is None:
         progress.on_text(str)
-        return None
+        return False
     await _note_what_was_left_out(locked, turn, completion)
+    traced = Traced(step=completion.as_step())
+    if completion.message.tool_calls:
+        await _plan_calls(locked, turn, tools, completion)
+        progress.on_text(str)
+        return False
+    if words := _last_words(turn, completion):
+        turn.apply(_replied(turn, completion.message.but(content=words)))
+    elif not _may_end_without_words(turn, tools.every, asked_twice=again):
+        await journal.commit(locked.lease.batch(), turn, traced)
+        if again:
+            raise ModelError("empty_answer")
+        return await consult(locked, turn, asker, progress, again=True)
+    turn.apply(traced)
+    return True
+
+
+def _replied(turn: Turn, message: ChatMessage) -> Replied:
+    return Replied(message=message, provenance=composed_in(message, turn.provenance), to_show=True)
+
+
+async def _plan_calls(
+    locked: LockedConversation, turn: Turn, tools: toolset.Toolset, completion: Completion
+) -> None:
     batch = locked.lease.batch()
-    message, traced = completion.message, Traced(step=completion.as_step())
-    # They stay loaded: a list of tools that comes and goes would break the provider's cache.
-    loaded = Provenance(families=frozenset(tool.family for tool in tools if tool.family))
-    replied = Replied(message=message, provenance=composed_in(message, turn.provenance) | loaded)
-    if not message.tool_calls:
-        if (answer := _answer(turn, completion)) is None:
-            journal.write(batch, turn, traced)
-            await batch.commit()
-            if again:
-                raise ModelError("empty_answer")
-            return await consult(locked, turn, asker, progress, again=True)
-        turn.apply(replied.but(message=message.but(content=message.content or "[No answer.]")))
-        turn.apply(traced)
-        return answer
-    journal.write(batch, turn, replied, traced)
-    slot, last = list(turn.last_calls().items())[-1]
+    message = await cards.take_over(batch, turn, tools.every, completion.message)
+    try:
+        await _save_calls(locked, batch, turn, message, completion)
+    except approvals.AlreadyDecided:
+        # They tapped the card just now, and `turn` is ahead of its journal: it resumes from that.
+        raise Later(0) from None
+
+
+async def _save_calls(
+    locked: LockedConversation,
+    batch: Batch,
+    turn: Turn,
+    message: ChatMessage,
+    completion: Completion,
+) -> None:
+    journal.write(batch, turn, _replied(turn, message), Traced(step=completion.as_step()))
+    last = completion.message.tool_calls[-1]
     if completion.cut_short and not last.parsed():
-        journal.write(batch, turn, Finished(slot=slot, content=_CALL_CUT))
-    if len(message.content) >= _WORTH_SENDING_CHARS and not turn.quiet:
-        outbox.reply(
-            batch, turn.origin, hooks.tidied(message.content), supersedes=turn.preview_handle
-        )
-        journal.write(batch, turn, Told())
+        slot = next(slot for slot, call in turn.last_calls().items() if call == last)
+        journal.write(batch, turn, Finished(slot=slot, content=_CALL_CUT, went_wrong=True))
     await hooks.calls_planned.fire(hooks.CallsPlanned(locked, batch, turn))
-    progress.on_text(str)
     attempts.note_progress(batch, locked.conversation)
     await batch.commit()
-    return None
 
 
 async def _start_again(locked: LockedConversation, turn: Turn, asker: Asker) -> None:
@@ -163,15 +186,11 @@ async def _note_what_was_left_out(
         await batch.commit()
 
 
-async def _prompter(
-    locked: LockedConversation, turn: Turn, asker: Asker
+def _prompter(
+    locked: LockedConversation, turn: Turn, tools: toolset.Toolset
 ) -> Callable[[Sequence[ChatMessage], int], list[ChatMessage]]:
     """Makes the prompt from a prefix, with the turn's own messages shortened by some steps."""
-    tools, loadable = await toolset.tools_of(locked, turn.began.task), ""
-    if "load" in tools:
-        loadable = index(
-            locked.settings, toolset.usable(locked.settings, tools.values(), turn.origin, asker)
-        )
+    loadable = index(locked.settings, tools.on_demand) if "load" in tools.every else ""
     room = 2 * locked.settings.history_chars + locked.settings.max_message_chars
     room = min(room, (locked.services.models.context_chars() or 2 * room) // 2)
 
@@ -184,16 +203,19 @@ async def _prompter(
     return with_prefix
 
 
-def _answer(turn: Turn, completion: Completion) -> str | None:
-    """None if a person waits for an answer, and the model has given none."""
-    language, answer = turn.origin.language, completion.message.content.strip()
+def _last_words(turn: Turn, completion: Completion) -> str:
+    words = completion.message.content.strip()
     if completion.cut_short:
-        closing_fence = "\n```" if answer.count("```") % 2 else ""
-        return f"{answer}{closing_fence}\n\n{text('answer_cut', language)}"
-    # Some models say their piece beside their last tool call, and then nothing.
-    before = turn.replies[-1].content.strip() if turn.replies else ""
-    if not answer and len(before) >= _WORTH_SENDING_CHARS and not turn.quiet:
-        return ""
-    if not answer and (results := [one for one in turn.finished.values() if one.confirmed]):
-        return "\n".join(one.confirmed or "" for one in results if one.unsent)
-    return answer or before or (text("empty_answer", language) if turn.began.task else None)
+        closing_fence = "\n```" if words.count("```") % 2 else ""
+        return f"{words}{closing_fence}\n\n{text('answer_cut', turn.origin.language)}"
+    return words
+
+
+def _may_end_without_words(turn: Turn, tools: Mapping[str, Tool], *, asked_twice: bool) -> bool:
+    """Say whether code can tell the person how their request went. It cannot answer for a read."""
+    if turn.began.task or (asked_twice and any(reply.content.strip() for reply in turn.replies)):
+        return True
+    last = [(tools.get(call.name), turn.finished[slot]) for slot, call in turn.last_calls().items()]
+    return bool(last) and all(
+        result.files or result.refused or (tool and tool.changes_something) for tool, result in last
+    )

@@ -17,13 +17,12 @@ _TYPING_SECONDS = 4  # the apps show it for five or more
 _STREAM_AFTER_SECONDS = 0.6  # an answer that is done sooner just arrives whole
 _PROGRESS_AFTER_SECONDS = 2
 _STEPS_SHOWN = 5
-_NOT_DONE = ("Not run", "Interrupted", "Error:")  # how Recado itself starts such a result
 
 
 def _sign(finished: Finished | None) -> str:
     if finished is None:
         return "…"
-    return "✗" if finished.went_wrong or finished.content.startswith(_NOT_DONE) else "✓"
+    return "✗" if finished.went_wrong else "✓"
 
 
 class Progress:

@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -30,6 +31,8 @@ _SUMMARY = "<context>\nA summary of this conversation so far:\n"
 _RECALL_SECONDS = 1.5  # then the turn goes on without it
 _SHORTEST_QUERY = 4
 _LATE_SECONDS = 120
+_TOOLS_STAY_FOR = 3  # exchanges, after the last that loaded or used them
+_SAID_BEFORE = 2
 
 
 def history_room(locked: LockedConversation) -> int:
@@ -47,10 +50,18 @@ def past_of(prefix: Sequence[ChatMessage]) -> Sequence[ChatMessage]:
     return prefix[3:] if prefix[1:] and prefix[1].content.startswith(_SUMMARY) else prefix[1:]
 
 
+@dataclass(frozen=True)
+class Prefix:
+    """The instructions, the summary and the history."""
+
+    messages: list[ChatMessage]
+    provenance: Provenance
+    said_before: tuple[str, ...]  # the asker's own last messages
+
+
 async def prefix(
     locked: LockedConversation, origin: Origin, asker: Asker, without: TurnId | None = None
-) -> tuple[list[ChatMessage], Provenance]:
-    """The instructions, the summary and the history."""
+) -> Prefix:
     instructions = system_prompt(await toolset.refresh_prompt_version(locked))
     if asker.is_owner and origin.chat.private and locked.settings.allowed_directories:
         folders = ", ".join(map(str, locked.settings.allowed_directories))
@@ -82,7 +93,13 @@ async def prefix(
         speakers.add(exchange.account)
     if not origin.chat.private and speakers.difference(asker.person.accounts):
         provenance |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
-    return messages, provenance
+    in_use = frozenset[str]().union(
+        *(one.provenance.families for one in exchanges[-_TOOLS_STAY_FOR:])
+    )
+    theirs = (one for one in exchanges[-_SAID_BEFORE:] if one.account in asker.person.accounts)
+    return Prefix(
+        messages, provenance.but(families=in_use), tuple(one.said for one in theirs if one.said)
+    )
 
 
 def _dated(exchange: history.Exchange, zone: ZoneInfo) -> list[ChatMessage]:
@@ -129,7 +146,9 @@ async def briefing(
     lines += [
         f"An earlier request (“{turn.request}”) is waiting for {turn.waiting_for}. Do not redo it."
         for turn in await activity.open_turns(locked.store, origin.audience)
-        if turn.waiting_for and turn.conversation == locked.conversation
+        if turn.waiting_for
+        and turn.conversation == locked.conversation
+        and turn.origin.account not in asker.person.accounts  # the model is shown their own cards
     ]
     recalled, provenance = await _recalled(locked, origin, asker, said)
     if asker.person.town and origin.chat.private:

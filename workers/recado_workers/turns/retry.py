@@ -2,6 +2,7 @@
 
 from recado_core.handlers import Pressed
 from recado_core.identity.ids import TurnId
+from recado_core.oversight import deeds
 from recado_core.text.catalogue import text
 from recado_core.transcript import ChatMessage
 from recado_memory import history
@@ -33,6 +34,8 @@ async def retry(ctx: JobContext) -> None:
         own_words=failed.retry.own_words,
         briefing=_AGAIN if acted else "",
         provenance=failed.provenance,
+        message_ids=failed.retry.message_ids,
+        done_before=await deeds.done_for(ctx.store, ctx.origin.chat, failed.retry.message_ids),
     )
     ctx.reply(text("retrying", ctx.origin.language), handle=f"retry.{turn}")
     await beginning.start(locked, ctx.batch, ctx.origin, heard, without=None if acted else turn)

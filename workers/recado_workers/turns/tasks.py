@@ -55,16 +55,15 @@ def start(
     return turn
 
 
-def said_nothing(turn: Turn) -> bool:
-    """Whether a task's last reply was empty, or only spelled out the call that means silence."""
-    last = turn.replies[-1].content if turn.replies else ""
-    letters = re.sub(r"[\W_]", "", last).lower()
-    return letters in ("noanswer", "nothingtoreport") or not last.strip()
+def said_nothing(answer: str) -> bool:
+    """Say whether a task's answer is empty, or only spells out the call that means silence."""
+    return re.sub(r"[\W_]", "", answer).lower() == "nothingtoreport" or not answer.strip()
 
 
 class _Sent(Value):
     occasion: Text
     provenance: Provenance
+    work: tuple[ChatMessage, ...] = ()
 
 
 _ADD_TO_HISTORY = JobType("history.add", _Sent)
@@ -77,13 +76,15 @@ def add_to_history(
     sent: str,
     provenance: Provenance,
     *families: str,
+    work: Sequence[ChatMessage] = (),
 ) -> None:
     """So that the assistant knows what it sent. `occasion` stands where a person's message would.
 
-    `families` are the tools that an answer to it is likely to need.
+    `families` are the tools that an answer to it is likely to need. `work` is the calls and
+    results of a task that did not finish, for the chat to go on from.
     """
     kept = provenance.lasting().but(families=frozenset(families))
-    arguments = _Sent(occasion=occasion, provenance=kept)
+    arguments = _Sent(occasion=occasion, provenance=kept, work=tuple(work))
     _ADD_TO_HISTORY.post(batch, origin.conversation, origin, arguments, sent)
 
 
@@ -91,9 +92,15 @@ def add_to_history(
 async def _add(ctx: JobContext, sent: _Sent) -> None:
     messages = (
         ChatMessage(role="user", content=sent.occasion),
+        *sent.work,
         ChatMessage(role="assistant", content=ctx.job.text),
     )
     exchange = history.Exchange(
         account=ctx.origin.account, messages=messages, provenance=sent.provenance
     )
     await history.append(ctx.batch, ctx.locked.conversation, exchange, ctx.settings.history_chars)
+
+
+def work_of(turn: Turn) -> list[ChatMessage]:
+    """A task's calls and their results."""
+    return [one for one in turn.messages(briefed=False) if one.tool_calls or one.role == "tool"]

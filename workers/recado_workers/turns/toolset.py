@@ -1,19 +1,14 @@
 """Which tools a turn has, and which of them the model is shown."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
+from recado_core.connections import connection
 from recado_core.identity.access import Asker
 from recado_core.mailbox import console_chat
-from recado_core.mailbox.messages import Origin
 from recado_core.oversight import prompt_versions
 from recado_core.oversight.prompt_versions import PromptVersion
-from recado_core.settings import Settings
 from recado_core.storage.lease import Lease
-from recado_core.text import spotting
-from recado_core.text.catalogue import FALLBACK, entries, typed_by
-from recado_memory import words
 from recado_tools.registry import may_use, toolbox
 from recado_tools.tool import Tool
 from recado_workers.runtime.services import LockedConversation
@@ -56,26 +51,24 @@ async def tools_of(locked: LockedConversation, task: Task | None) -> dict[str, T
     }
 
 
-def usable(settings: Settings, tools: Iterable[Tool], origin: Origin, asker: Asker) -> list[Tool]:
-    return [t for t in tools if may_use(settings, t, asker.role, private=origin.chat.private)]
+@dataclass(frozen=True)
+class Toolset:
+    every: dict[str, Tool]  # any of them can be called by name, if the asker may use it
+    offered: list[Tool]
+    on_demand: list[Tool]  # those that `load` brings, loaded or not, so that the prompt is stable
 
 
-def needed(said: str, tools: Iterable[Tool]) -> frozenset[str]:
-    """The families that a message plainly calls for: by a word of theirs, or by their name."""
-    line = f" {' '.join(words.words(said[:2000]))} "
-
-    def starts(family: str) -> Iterable[str]:
-        if f"typed_needs_{family}" in entries(FALLBACK):
-            listed = typed_by(f"needs_{family}", (FALLBACK, *spotting.possible(said)))
-            return (" ".join(words.words(start)) for start in listed)
-        return [" ".join(words.words(family.removeprefix("mcp_"))) + " "]
-
-    families = {tool.family for tool in tools if tool.family}
-    return frozenset(one for one in families if any(f" {start}" in line for start in starts(one)))
-
-
-async def offered(locked: LockedConversation, turn: Turn, asker: Asker) -> list[Tool]:
-    every = (await tools_of(locked, turn.began.task)).values()
-    tools = usable(locked.settings, every, turn.origin, asker)
-    loaded = {None, *turn.provenance.families, *needed(turn.said, tools)}
-    return [tool for tool in tools if tool.family in loaded]
+async def of_turn(locked: LockedConversation, turn: Turn, asker: Asker) -> Toolset:
+    every, settings, private = (
+        await tools_of(locked, turn.began.task),
+        locked.settings,
+        turn.origin.chat.private,
+    )
+    usable = [
+        tool for tool in every.values() if may_use(settings, tool, asker.role, private=private)
+    ]
+    connections = await connection.of(locked.store, settings, asker.person) if private else []
+    always = {str(one.kind) for one in connections}
+    on_demand = [tool for tool in usable if not (tool.everyday or tool.family in always)]
+    unloaded = {tool.name for tool in on_demand if tool.family not in turn.provenance.families}
+    return Toolset(every, [tool for tool in usable if tool.name not in unloaded], on_demand)

@@ -11,6 +11,7 @@ from pydantic import Field
 from recado_core.connections.connection import Kind
 from recado_core.identity.people import Role
 from recado_core.mailbox.messages import Button
+from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight.approvals import Question
 from recado_core.text.catalogue import dated, text
 from recado_core.text.markdown import Markdown, shorten
@@ -25,9 +26,10 @@ from recado_tools.context import ToolContext
 from recado_tools.formats import event_changes
 from recado_tools.formats.event_changes import Fields, Written
 from recado_tools.formats.events import instant
+from recado_tools.outcomes import Done
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
-from recado_tools.tool import Colour, Tool, ToolError, tool
+from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
 
 T = TypeVar("T")
 _Line = Annotated[str, Field(max_length=300)]
@@ -59,9 +61,13 @@ async def _edit(ctx: ToolContext, how: Callable[..., T], content: bytes, **optio
         raise ToolError(f"{error}.") from None
 
 
-def _confirm(ctx: ToolContext, lines: Sequence[str], *, undoable: bool) -> None:
-    undo = [[Button(label=ctx.label("event_undo_button"), data="undo:")]]
-    ctx.confirm("\n".join(lines), buttons=undo if undoable else ())
+def _receipt(
+    ctx: ToolContext, lines: Sequence[str], clashes: Sequence[str] = (), *, undoable: bool
+) -> Receipt:
+    undo = Button(label=ctx.label("event_undo_button"), data="undo:")
+    return Receipt(
+        text="\n".join(lines), buttons=(undo,) if undoable else (), aside="\n".join(clashes)
+    )
 
 
 def _said(ctx: ToolContext, key: str, title: str, span: Span) -> Markdown:
@@ -135,7 +141,7 @@ async def _destination(ctx: ToolContext, name: str) -> tuple[Access, Home, Calen
     return None
 
 
-@_writer(assess=_assess_new)
+@_writer(assess=_assess_new, effect=Effect.ADDS, subject=("title", "attendees"))
 async def create_event(
     ctx: ToolContext,
     title: _Line,
@@ -146,7 +152,7 @@ async def create_event(
     notes: _Notes = "",
     repeat: _Line = "",
     calendar: str = "",
-) -> str:
+) -> Done:
     """Add an event. Dates without times make it all-day. `attendees` are addresses to invite.
     `repeat` is an RRULE."""
     span = Span.of_an_event(start, end, ctx.asker.person.zone(ctx.settings))
@@ -181,9 +187,9 @@ async def create_event(
     if invited:
         by_server = bool(place and place[1].invites)
         lines.append(await _tell(ctx, "new", invited, organizer, title, span, written, by_server))
-    _confirm(ctx, [*lines, *clashes], undoable=bool(place and not invited))
     done = "Created" if place else "No calendar can be written to, so the person got a file to tap"
-    return " ".join([f"{done}: {span.for_the_model()}.", *lines[1:]]).replace("\\", "")
+    result = " ".join([f"{done}: {span.for_the_model()}.", *lines[1:]]).replace("\\", "")
+    return Done(result, _receipt(ctx, lines, clashes, undoable=bool(place and not invited)))
 
 
 async def _tell(
@@ -278,7 +284,7 @@ async def change_event(
     location: _Line | None = None,
     notes: _Notes | None = None,
     series: bool = False,
-) -> str:
+) -> Done:
     """Move or edit an event from list_events. With only `start`, it keeps its length. `series`
     changes every occurrence."""
     event = await _changeable(ctx, id)
@@ -295,17 +301,17 @@ async def change_event(
     clashes, title = await _clashes(ctx, span, but=event), fields.get("title", event.title)
     told = await _rewrite(ctx, event, "changed", span, title, written)
     key = "event_series_changed" if series and event.found["instance"] else "event_changed"
-    _confirm(ctx, [_said(ctx, key, title, span), *told, *clashes], undoable=not told)
-    return f"Changed: {span.for_the_model()}. Its id has changed."
+    receipt = _receipt(ctx, [_said(ctx, key, title, span), *told], clashes, undoable=not told)
+    return Done(f"Changed: {span.for_the_model()}. Its id has changed.", receipt)
 
 
 @_writer(assess=_assess_change)
-async def cancel_event(ctx: ToolContext, id: str, series: bool = False) -> str:
+async def cancel_event(ctx: ToolContext, id: str, series: bool = False) -> Done:
     """Remove an event from list_events. `series` removes every occurrence."""
     event = await _changeable(ctx, id)
     options = {"seen": event.found, "whole": series}
     written = await _edit(ctx, event_changes.cancel, event.stored.content, **options)
     told = await _rewrite(ctx, event, "cancelled", event.span, event.title, written)
     key = "event_series_cancelled" if series and event.found["instance"] else "event_cancelled"
-    _confirm(ctx, [_said(ctx, key, event.title, event.span), *told], undoable=not told)
-    return "Removed."
+    lines = [_said(ctx, key, event.title, event.span), *told]
+    return Done("Removed.", _receipt(ctx, lines, undoable=not told))

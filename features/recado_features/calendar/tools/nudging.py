@@ -7,6 +7,7 @@ from pydantic import Field
 from recado_core.connections.connection import Kind
 from recado_core.identity.people import Role
 from recado_core.mailbox.messages import Button
+from recado_core.mailbox.receipts import Receipt
 from recado_core.schedules import changes
 from recado_core.schedules.declared import Schedules
 from recado_core.schedules.schedule import Schedule
@@ -15,6 +16,7 @@ from recado_features.calendar import NUDGE, NUDGE_MINUTES
 from recado_tools import scheduling
 from recado_tools.connections.access import required
 from recado_tools.context import ToolContext
+from recado_tools.outcomes import Done
 from recado_tools.tool import Colour, tool
 
 
@@ -23,7 +25,7 @@ async def nudge_before_events(
     ctx: ToolContext,
     minutes: Annotated[int, Field(ge=0, le=1440)],
     query: Annotated[str, Field(max_length=100)] = "",
-) -> str:
+) -> Done:
     """From now on, message the person before each event, or each that matches. 0 stops it."""
     await required(ctx, Kind.CALENDAR)
     query, language = " ".join(query.split()), ctx.origin.language
@@ -31,8 +33,7 @@ async def nudge_before_events(
         if earlier.kind == NUDGE.name and (earlier.topics == (query,) or not (minutes or query)):
             changes.delete(ctx.batch, earlier, ctx.origin)
     if not minutes:
-        ctx.confirm(text("nudge_stopped", language))
-        return "Stopped."
+        return Done("Stopped.", Receipt(text=text("nudge_stopped", language)))
     name = ctx.label("nudge_name_matching" if query else "nudge_name", minutes=minutes, query=query)
     nudge = Schedule(
         kind=NUDGE.name,
@@ -48,5 +49,5 @@ async def nudge_before_events(
     with scheduling.refusals_explained():
         await changes.create(ctx.batch, nudge, ctx.origin)
     stop = Button(label=ctx.label("nudge_stop"), data=f"schedule:delete:{nudge.id}")
-    ctx.confirm(text("nudge_saved", language, name=name), buttons=[[stop]])
-    return f"Saved as {nudge.id}."
+    receipt = Receipt(text=text("nudge_saved", language, name=name), buttons=(stop,), about=name)
+    return Done(f"Saved as {nudge.id}.", receipt)

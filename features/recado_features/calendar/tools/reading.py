@@ -17,7 +17,7 @@ from recado_features.calendar.agenda import Agenda, Event
 from recado_features.calendar.times import Span
 from recado_tools.connections.access import for_the_model, required
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Colour, Effect, ToolError, tool
 
 _LONGEST_DAYS, _LONGEST_RESULT = 1100, 20_000
 _HOURS = (time(9), time(18))
@@ -28,6 +28,7 @@ _reader = partial(
     marks=[Mark.PRIVATE, Mark.UNTRUSTED],
     role=Role.MEMBER,
     family="calendar",
+    effect=Effect.READS,
 )
 
 

@@ -13,7 +13,7 @@ from recado_features.digest.sources import github
 from recado_features.digest.sources import hacker_news as hn
 from recado_memory.trimming import clip
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, tool
+from recado_tools.tool import Colour, Effect, tool
 from recado_tools.web import feeds
 from recado_tools.web.errors import WebError
 from recado_tools.web.story import Story
@@ -27,6 +27,7 @@ _reader = partial(
     marks=[Mark.UNTRUSTED],
     vouches=True,
     for_research=True,
+    effect=Effect.READS,
     family="news",
 )
 

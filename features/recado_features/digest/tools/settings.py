@@ -2,11 +2,13 @@
 
 from recado_core.identity.people import Role
 from recado_core.mailbox.messages import Button
+from recado_core.mailbox.receipts import Receipt
 from recado_core.text.catalogue import text
 from recado_core.transcript import Mark, Provenance
 from recado_features.digest import data, setup
 from recado_tools import scheduling
 from recado_tools.context import ToolContext
+from recado_tools.outcomes import Done
 from recado_tools.tool import Colour, ToolError, tool
 
 
@@ -30,7 +32,7 @@ async def set_digest(
     add_sections: list[str] | None = None,
     remove_sections: list[str] | None = None,
     town: str | None = None,
-) -> str:
+) -> Done | str:
     """Change the morning brief, or digest; with no arguments, read its settings. `time` is as
     07:30. `days` is daily, weekdays or names. `topics` replaces all the news topics, and may hold
     "Hacker News" and "trending repositories". `here` sends it to this chat from now on. Sections
@@ -48,34 +50,35 @@ async def set_digest(
         remove_sections=tuple(remove_sections or ()),
         town=town or None,
     )
+    receipt = None
     if wishes == setup.Wishes():
         digest = await data.digest_for(ctx.store, origin, asker.person.zone(ctx.settings).key)
     else:
-        written = " ".join([*(topics or ()), *(add_feeds or ()), town or ""])
+        written = [one for one in (*(topics or ()), *(add_feeds or ()), town) if one]
         # With no words to check, it may still be a page's idea to turn it on or move it.
-        theirs = bool(written.strip()) and ctx.is_their_words(written)
+        theirs = written and not any(map(ctx.is_foreign, written))
         marks = ctx.provenance.marks - ({Mark.UNTRUSTED} if theirs else set())
         with scheduling.refusals_explained():
             digest = await setup.change(ctx.resources, ctx.batch, origin, asker, wishes, marks)
-        shown, buttons = setup.summary(digest, origin, asker), setup.buttons(digest, origin)
+        buttons = tuple(button for row in setup.buttons(digest, origin) for button in row)
+        caveats = await scheduling.zone_caveat(ctx, digest.zone)
         if Mark.UNTRUSTED in marks:
-            shown += f"\n\n{text('schedule_untrusted', origin.language)}" * bool(written.strip())
-            remove = f"schedule:delete:{digest.id}"
-            buttons = [
-                [
-                    Button(label=ctx.label("digest_button_undo"), data="undo:"),
-                    Button(label=ctx.label("schedule_button_remove"), data=remove),
-                ]
-            ]
-        ctx.confirm(shown, buttons)
+            caveats += await scheduling.untrusted_caveat(ctx) if written else ()
+            undo = Button(label=ctx.label("digest_button_undo"), data="undo:")
+            buttons = (undo, scheduling.remove_button(ctx, digest))
+        shown = setup.summary(digest, origin, asker)
+        receipt = Receipt(text=shown, buttons=buttons, aside="\n".join(caveats))
     ctx.learned |= digest.provenance | Provenance(marks=frozenset([Mark.PRIVATE]))
-    return setup.summary(digest, origin, asker).replace("\\", "")
+    result = setup.summary(digest, origin, asker).replace("\\", "")
+    return Done(result, receipt) if receipt else result
 
 
 @tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="schedules", schedules=True)
-async def send_digest(ctx: ToolContext) -> str:
+async def send_digest(ctx: ToolContext) -> Done:
     """Send the brief, with its news, now."""
     if not await setup.send_now(ctx.batch, ctx.origin):
         raise ToolError("one is already being made.")
-    ctx.confirm(text("digest_preparing", ctx.origin.language), only_if_last=True)
-    return "Started. It will come by itself: say so in a few words, and do nothing more."
+    return Done(
+        "Started. It will come by itself.",
+        Receipt(text=text("digest_preparing", ctx.origin.language)),
+    )

@@ -20,7 +20,7 @@ from recado_tools.context import ToolContext
 from recado_tools.documents.reading import text_of
 from recado_tools.formats import mail
 from recado_tools.parsing.errors import Unreadable
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Colour, Effect, ToolError, tool
 
 _FOUND, _IN_A_THREAD = 25, 12
 _PAGE_CHARS = 15_000
@@ -32,6 +32,7 @@ _reader = partial(
     marks=[Mark.PRIVATE, Mark.UNTRUSTED],
     role=Role.MEMBER,
     family="mail",
+    effect=Effect.READS,
 )
 
 

@@ -7,6 +7,7 @@ from pydantic import Field
 from recado_core.connections.connection import Kind
 from recado_core.identity.people import Role
 from recado_core.mailbox.messages import Button
+from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import undo
 from recado_core.text.catalogue import text
 from recado_features.mail import UNARCHIVE, UNMARK, Unarchive, Unmark, tidying
@@ -15,6 +16,7 @@ from recado_features.mail.opening import in_mailbox
 from recado_tools.connections.access import Access, required
 from recado_tools.connections.folders import INBOX
 from recado_tools.context import ToolContext
+from recado_tools.outcomes import Done
 from recado_tools.tool import Colour, ToolError, tool
 
 _Ids = Annotated[list[str], Field(min_length=1, max_length=50)]
@@ -34,13 +36,13 @@ async def _one_mailbox(ctx: ToolContext, ids: list[str]) -> Access:
     return first
 
 
-def _confirm(ctx: ToolContext, key: str, count: int) -> None:
+def _receipt(ctx: ToolContext, key: str, count: int) -> Receipt:
     button = Button(label=ctx.label("mail_undo_button"), data="undo:")
-    ctx.confirm(text(key, ctx.origin.language, count=count), buttons=[[button]])
+    return Receipt(text=text(key, ctx.origin.language, count=count), buttons=(button,))
 
 
 @tool(Colour.GREEN, role=Role.MEMBER, family="mail")
-async def archive_mail(ctx: ToolContext, ids: _Ids) -> str:
+async def archive_mail(ctx: ToolContext, ids: _Ids) -> Done:
     """Move mail out of the inbox."""
     access = await _one_mailbox(ctx, ids)
 
@@ -67,14 +69,16 @@ async def archive_mail(ctx: ToolContext, ids: _Ids) -> str:
         undo.remember(
             ctx.batch, ctx.origin, UNARCHIVE, before, ctx.label("mail_unarchive", count=len(own))
         )
-    _confirm(ctx, "mail_archived", len(moved))
-    return f"Archived {len(moved)}. Their ids have changed."
+    return Done(
+        f"Archived {len(moved)}. Their ids have changed.",
+        _receipt(ctx, "mail_archived", len(moved)),
+    )
 
 
 @tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="mail")
 async def mark_mail(
     ctx: ToolContext, ids: _Ids, state: Literal["read", "unread", "flagged", "unflagged"]
-) -> str:
+) -> Done | str:
     """Mark mail. Reading it here marks nothing."""
     flag, on = _STATES[state]
 
@@ -90,5 +94,6 @@ async def mark_mail(
     undo.remember(
         ctx.batch, ctx.origin, UNMARK, before, ctx.label("mail_unmark", count=len(changed))
     )
-    _confirm(ctx, f"mail_marked_{state}", len(changed))
-    return f"Marked {len(changed)} as {state}."
+    return Done(
+        f"Marked {len(changed)} as {state}.", _receipt(ctx, f"mail_marked_{state}", len(changed))
+    )

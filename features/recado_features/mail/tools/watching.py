@@ -8,6 +8,7 @@ from recado_core.connections.connection import Kind
 from recado_core.connections.settings import ConnectionSettings
 from recado_core.identity.people import Role
 from recado_core.mailbox.messages import Button
+from recado_core.mailbox.receipts import Receipt
 from recado_core.schedules import changes
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import text
@@ -16,13 +17,21 @@ from recado_features.mail.opening import in_mailbox
 from recado_tools import scheduling
 from recado_tools.connections.access import required
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, tool
+from recado_tools.outcomes import Done
+from recado_tools.tool import Colour, Effect, tool
 
 _Queries = Annotated[list[Annotated[str, Field(max_length=200)]], Field(min_length=1, max_length=8)]
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="mail", schedules=True)
-async def watch_mail(ctx: ToolContext, name: str, queries: _Queries, once: bool = False) -> str:
+@tool(
+    Colour.GREEN,
+    effect=Effect.ADDS,
+    safe_to_repeat=True,
+    role=Role.MEMBER,
+    family="mail",
+    schedules=True,
+)
+async def watch_mail(ctx: ToolContext, name: str, queries: _Queries, once: bool = False) -> Done:
     """Tell the person when new mail matches any of `queries`, which are as for search_mail, such
     as from:school. `name` is a few words, such as "Mail from the school"."""
     for query in queries:
@@ -46,7 +55,5 @@ async def watch_mail(ctx: ToolContext, name: str, queries: _Queries, once: bool 
         await changes.create(ctx.batch, watch, ctx.origin)
     stop = Button(label=ctx.label("mail_watch_stop"), data=f"schedule:delete:{watch.id}")
     key, matching = "mail_watch_once" if once else "mail_watch_saved", " · ".join(queries) or "*"
-    ctx.confirm(
-        text(key, ctx.origin.language, name=watch.text, matching=matching), buttons=[[stop]]
-    )
-    return f"Watching, as {watch.id}."
+    saved = text(key, ctx.origin.language, name=watch.text, matching=matching)
+    return Done(f"Watching, as {watch.id}.", Receipt(text=saved, buttons=(stop,), about=watch.text))

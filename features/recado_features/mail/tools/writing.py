@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from recado_core.identity.people import Role
+from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight.approvals import Question
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import shorten
@@ -16,7 +17,8 @@ from recado_features.mail.opening import in_mailbox
 from recado_tools.connections import sending
 from recado_tools.connections.folders import append_once
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.outcomes import Done
+from recado_tools.tool import Colour, Effect, ToolError, tool
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +81,13 @@ async def _about_strangers(ctx: ToolContext, letter: Letter) -> list[str]:
 
 
 @tool(
-    Colour.RED, marks=[Mark.OUTWARD], role=Role.MEMBER, family="mail", plan=_card, always_asks=True
+    Colour.RED,
+    effect=Effect.ADDS,
+    marks=[Mark.OUTWARD],
+    role=Role.MEMBER,
+    family="mail",
+    plan=_card,
+    always_asks=True,
 )
 async def send_mail(
     ctx: ToolContext,
@@ -90,7 +98,7 @@ async def send_mail(
     attachments: tuple[str, ...] = (),
     reply_to: str = "",
     sender: str = "",
-) -> str:
+) -> Done:
     """Send plain-text mail. The person approves it on a card, so do not ask first. To answer in a
     thread, give that mail's id as `reply_to`. An attachment is a path, or MAIL_ID/NAME."""
     letter = await compose(ctx, to, subject, body, cc, attachments, reply_to, sender)
@@ -107,8 +115,10 @@ async def send_mail(
     reached = ", ".join(one for one in letter.everyone if one not in refused)
     lines = [text("mail_sent", ctx.origin.language, to=reached)]
     lines += [text("mail_refused", ctx.origin.language, to=one) for one in refused]
-    ctx.confirm("\n".join(lines))
-    return f"Sent to {reached}." + (f" The server refused {', '.join(refused)}." if refused else "")
+    result = f"Sent to {reached}." + (
+        f" The server refused {', '.join(refused)}." if refused else ""
+    )
+    return Done(result, Receipt(text="\n".join(lines)))
 
 
 async def _mark_answered(letter: Letter, mail_id: str) -> None:
@@ -121,7 +131,7 @@ async def _mark_answered(letter: Letter, mail_id: str) -> None:
         log.info("A mail was not marked as answered: %s", error)
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="mail")
+@tool(Colour.GREEN, effect=Effect.ADDS, safe_to_repeat=True, role=Role.MEMBER, family="mail")
 async def draft_mail(
     ctx: ToolContext,
     to: list[str],
@@ -131,7 +141,7 @@ async def draft_mail(
     attachments: tuple[str, ...] = (),
     reply_to: str = "",
     sender: str = "",
-) -> str:
+) -> Done:
     """Like send_mail, but only save it in Drafts."""
     letter = await compose(ctx, to, subject, body, cc, attachments, reply_to, sender)
     message = letter.message(ctx)
@@ -144,5 +154,5 @@ async def draft_mail(
 
     await in_mailbox(letter.access, save)
     to_whom = ", ".join(letter.everyone) or "—"
-    ctx.confirm(text("mail_drafted", ctx.origin.language, to=to_whom, subject=letter.subject))
-    return "Saved in Drafts. Nothing was sent."
+    drafted = text("mail_drafted", ctx.origin.language, to=to_whom, subject=letter.subject)
+    return Done("Saved in Drafts. Nothing was sent.", Receipt(text=drafted))

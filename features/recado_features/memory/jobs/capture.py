@@ -6,16 +6,16 @@ from datetime import UTC, datetime
 
 from recado_core.handlers import NoArguments
 from recado_core.identity.ids import background_conversation
-from recado_core.mailbox import inbox
+from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.later import Later
 from recado_core.mailbox.messages import Origin
 from recado_core.oversight import health
-from recado_core.text.catalogue import typed
+from recado_core.storage.store import Batch
 from recado_core.transcript import Mark
 from recado_features.memory import CAPTURE, data, keeping, profile
 from recado_memory import notes, shelves, words
 from recado_memory.errors import MemoryDown
-from recado_memory.extraction import Reading
+from recado_memory.extraction import Changes, Reading
 from recado_memory.memories import Memories, new_memory
 from recado_memory.memory import SETTINGS, Kind, Memory
 from recado_workers.llm.call import ModelCall
@@ -47,13 +47,13 @@ async def keep_episode(ended: hooks.TurnEnded) -> None:
         turn.said,
         id=turn.id,
         speaker=origin.name,
-        answer=ended.answer or turn.replies[-1].content,  # a tool may have answered
+        answer=ended.answer,
         at=origin.at,
         thread=ended.locked.conversation,
         untrusted=Mark.UNTRUSTED in turn.provenance.marks,
     )
     shelves.put(batch, [episode])
-    if set(words.content_words(turn.said)).difference(typed("small_talk")):
+    if len(words.words(turn.said)) > 1:  # one word, such as "hi", states nothing
         batch.add("RPUSH", _unread(origin), episode.id)
         batch.add("LTRIM", _unread(origin), -_MOST_UNREAD, -1)
         batch.add("EXPIRE", _unread(origin), data.UNREAD_SECONDS)
@@ -85,6 +85,7 @@ async def capture(ctx: JobContext, _: NoArguments) -> None:
             reading = await _reading(memories, origin, episodes)
             changes = reading.changes(await _ask(ctx, reading, calls))
             notes.apply(batch, origin, changes.put, changes.delete)
+            _show_replacements(batch, origin, changes)
             profile.hand_over(batch, origin, changes.settings)
             keeping.offer_old_ones(batch, origin, reading.notes)
         for episode in unread:
@@ -102,6 +103,15 @@ async def capture(ctx: JobContext, _: NoArguments) -> None:
         if isinstance(error, ModelError) and time.time() - origin.at < _GIVE_UP_SECONDS:
             wait = max(time.time() - origin.at, _RETRY_SECONDS)  # so it doubles
             inbox.post_later(ctx.batch, locked.conversation, ctx.job, wait)
+
+
+def _show_replacements(batch: Batch, origin: Origin, changes: Changes) -> None:
+    """No note goes unseen, so each that was replaced gets a silent receipt, and can be undone."""
+    for text, old in changes.replaced:
+        new = [note for note in changes.put if note.text == text]
+        notes.make_undoable(batch, origin.but(at=time.time()), put=new, delete=[old])
+        receipt = keeping.receipt(text, [old], origin.language)
+        outbox.reply(batch, origin, f"{receipt.text}\n\n{receipt.aside}", silent=True)
 
 
 async def _ask(ctx: JobContext, reading: Reading, calls: str) -> str:

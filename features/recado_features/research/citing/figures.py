@@ -15,6 +15,8 @@ _NUMBER = re.compile(
 )
 _ISO_DATE = re.compile(r"\b(\d{4})[-年](\d\d?)[-月](\d\d?)")
 _DOTTED_DATE = re.compile(r"\b(\d\d?)\.(\d\d?)\.(\d{4})\b")
+_HOUR = r"\b(1[0-2]|0?[1-9])([:.][0-5]\d)?"
+_TWELVE_HOURS = re.compile(rf"(?i)(?:{_HOUR} ?(?:[-–]|to) ?)?{_HOUR} ?([ap])\.?m\b\.?")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -32,12 +34,25 @@ def _value(written: str, group: str | None) -> str:
     return f"{Decimal(digits).normalize():f}" if re.fullmatch(r"-?\d+(\.\d+)?", digits) else digits
 
 
+def _on_a_24_hour_clock(times: re.Match[str]) -> str:
+    """Rewrite "9 pm" as 21:00, and "7 to 9 pm" as 19:00 21:00."""
+    start, start_minutes, end, end_minutes, half = times.groups()
+    noon = 12 if half.lower() == "p" else 0
+    written = f"{int(end) % 12 + noon}:{(end_minutes or ':00')[1:]}"
+    if start:
+        same_half = int(start) % 12 <= int(end) % 12
+        hour = int(start) % 12 + (noon if same_half else 12 - noon)
+        written = f"{hour}:{(start_minutes or ':00')[1:]} {written}"
+    return written
+
+
 def of(text: str) -> dict[str, str]:
     """Each figure's meaning, and the way that it was written."""
     text = re.sub(r"\s+", " ", unicodedata.normalize("NFKC", text)).replace("−", "-")
     text = text.replace("٫", ".").replace("٬", ",")
     text = re.sub(r"\d", lambda digit: str(int(digit[0])), text)
-    text = re.sub(r"(?<=\d):00\b", "", text)  # 9:00 is 9
+    text = _TWELVE_HOURS.sub(_on_a_24_hour_clock, text)
+    text = re.sub(r"(?<=\d)(?::00\b|h00\b|\.00(?= ?(?:Uhr|h)\b))", "", text)  # 9:00 is 9
     found: dict[str, str] = {}
     for date in (*_ISO_DATE.finditer(text), *_DOTTED_DATE.finditer(text)):
         found |= {f"month {int(date[2])}": date[0], str(int(date[1])): date[0]}
@@ -71,7 +86,7 @@ def _is_dated(before: str, after: str) -> bool:
 
 def missing(claim: str, quotes: str) -> list[str]:
     """As the claim writes them."""
-    given = of(quotes)
+    given = of(quotes) | of(re.sub(r"(?i)(?<=\d) ?[ap]\.?m\b", "", quotes))  # "9" fits "9 pm"
     # A page may name its currency once, above all its prices. It must only not name another.
     has_currency = any(meaning.startswith("currency") for meaning in given)
     return list(

@@ -20,7 +20,7 @@ from recado_tools.workspace import textfiles
 from recado_workers.turns.journal import Turn
 
 MARK = re.compile(r"\[(?:#[0-9a-f]{6}[,; ]{0,2}){1,10}\]")
-VERIFIED = "verified"
+FOUND = "found"
 _WORDS_AT_AN_END = 4  # of a long quote, in its link
 
 
@@ -72,8 +72,8 @@ def ids_in(text: str) -> list[str]:
 def made_in(turn: Turn) -> list[str]:
     """Their ids, from the journal, which is what survives a crash."""
     cited = (slot for slot, call in turn.every_call().items() if call.name == "cite")
-    results = (turn.finished[slot].content for slot in cited if slot in turn.finished)
-    return [ids_in(result)[0] for result in results if result.startswith(VERIFIED)]
+    results = (turn.finished[slot] for slot in cited if slot in turn.finished)
+    return [one for result in results if not result.went_wrong for one in ids_in(result.content)]
 
 
 def read_in(turn: Turn) -> list[str]:

@@ -1,7 +1,7 @@
 """What a person reads about an answer's sources, and the buttons under it."""
 
 from collections.abc import Collection, Sequence
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, tzinfo
 
 from recado_core.mailbox.messages import Button, Origin
 from recado_core.storage.collection import Items
@@ -19,41 +19,44 @@ _MOST_DISPUTES = 3
 def disputes(numbering: Numbering, shown: str, language: str) -> list[str]:
     """A line for each that `shown` does not already give from both sides."""
     open_ones = [
-        (dispute.one, dispute.other)
-        for dispute in numbering.disputes()
-        if not all(f"({one.link})" in shown for one in (dispute.one, dispute.other))
+        pair
+        for pair in (numbering.verdict.disputes if numbering.verdict else ())
+        if not all(f"({one.link})" in shown for one in pair)
     ]
     return [
         text(
             "research_differ",
             language,
-            one=Markdown(f"{literal(one.claim.rstrip('.'))} {numbering.cited(one)}"),
-            other=Markdown(f"{literal(other.claim.rstrip('.'))} {numbering.cited(other)}"),
+            one=Markdown(f"{literal(shorten(one.quote, 200).rstrip('.'))} {numbering.cited(one)}"),
+            other=Markdown(
+                f"{literal(shorten(other.quote, 200).rstrip('.'))} {numbering.cited(other)}"
+            ),
         )
         for one, other in open_ones[:_MOST_DISPUTES]
     ]
 
 
 def tally(numbering: Numbering, read: Collection[str], language: str) -> str:
-    findings = numbering.findings
+    """Say what was checked, and no more."""
+    findings, verified = numbering.findings, numbering.verified
     pages = {*map(loose, read), *(loose(one.asked_as) for one in findings if not one.snippet)}
-    parts = [
-        text("research_read", language, count=len(pages)),
-        text("research_verified", language, count=len(findings)),
-    ]
-    if snippets := sum(one.snippet for one in findings):
+    parts = [text("research_read", language, count=len(pages))]
+    if numbering.verdict is None:
+        return f"_{parts[0]}. {text('research_legend_unjudged', language)}_"
+    parts.append(text("research_verified", language, count=len(verified)))
+    if snippets := sum(one.snippet for one in verified):
         parts.append(text("research_snippets", language, count=snippets))
-    legend = "research_legend" if numbering.numbered else "research_legend_none"
+    legend = "research_legend" if verified else "research_legend_none"
     own = f" {text('research_legend_own', language)}" if numbering.has_own else ""
     return f"_{' · '.join(parts)}. {text(legend, language)}{own}_"
 
 
-def source(finding: Finding, number: int, language: str) -> str:
+def source(finding: Finding, number: int, language: str, zone: tzinfo) -> str:
     if finding.date:
         day = datetime.combine(date.fromisoformat(finding.date), time(), UTC)
         when = dated("research_day", language, day)
     else:
-        day = datetime.fromtimestamp(finding.read_at, UTC)
+        day = datetime.fromtimestamp(finding.read_at, zone)
         when = label("research_undated", language, day=dated("research_day", language, day))
     details = [finding.site, when]
     details += [label("research_page", language, number=finding.page)] * bool(finding.page)

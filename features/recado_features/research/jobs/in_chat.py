@@ -2,8 +2,7 @@
 
 import re
 
-from recado_features.research.citing import findings, showing
-from recado_features.research.citing.numbering import Numbering
+from recado_features.research.citing import findings, judging, showing
 from recado_workers.runtime import hooks
 
 hooks.unfinished_text.append(lambda said: re.sub(rf" ?{findings.MARK.pattern}| ?\[#\w*$", "", said))
@@ -18,7 +17,7 @@ async def number_the_citations(event: hooks.Answering) -> None:
     follows_up = ids and any(findings.MARK.search(one.content) for one in turn.began.prefix)
     if not (known or tried or follows_up):
         return
-    numbering = Numbering(known)
+    numbering = await judging.numbering_for(event.locked, turn, known, event.answer)
     answer = numbering.apply(event.answer)
     remarks = showing.disputes(numbering, answer, origin.language)
     remarks.append(showing.tally(numbering, findings.read_in(turn), origin.language))

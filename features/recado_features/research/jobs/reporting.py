@@ -3,7 +3,9 @@
 import base64
 import logging
 import re
+from datetime import UTC
 
+from recado_core.identity import people
 from recado_core.mailbox import activity, outbox
 from recado_core.mailbox.messages import File
 from recado_core.oversight.traces import Step
@@ -18,8 +20,7 @@ from recado_features.research import (
     report,
 )
 from recado_features.research.board import Board
-from recado_features.research.citing import findings, showing
-from recado_features.research.citing.numbering import Numbering
+from recado_features.research.citing import findings, judging, showing
 from recado_features.research.data import FOLDER
 from recado_tools import outgoing
 from recado_tools.parsing.errors import Unreadable
@@ -69,9 +70,10 @@ async def _deliver(
         *findings.ids_in(written),
         *(i for notes in shared.notes.values() for i in notes.findings),
     ]
-    numbering = Numbering(await findings.load(locked.settings, origin.audience, ids))
+    known = await findings.load(locked.settings, origin.audience, ids)
     short, whole = (report.mark_unverified(p, provenance, language) for p in report.split(written))
     title, body = report.titled(whole, turn.said)
+    numbering = await judging.numbering_for(locked, turn, known, short, body)
     answer, body = numbering.apply(short), numbering.apply(body)
     remarks = showing.disputes(numbering, answer, language)
     if failed := [
@@ -81,7 +83,9 @@ async def _deliver(
     read = [url for notes in shared.notes.values() for url in notes.read]
     remarks.append(showing.tally(numbering, read, language))
     cited = numbering.all_in_order()
-    sources = [showing.source(one, number, language) for number, one in enumerate(cited, 1)]
+    person = await people.get(locked.store, origin.person)
+    zone = person.zone(locked.settings) if person else UTC
+    sources = [showing.source(one, number, language, zone) for number, one in enumerate(cited, 1)]
     heading = [f"## {text('research_sources', language)}"] * bool(cited)
     markdown = "\n\n".join([f"# {literal(title)}", body, *remarks, *heading, *sources]) + "\n"
 

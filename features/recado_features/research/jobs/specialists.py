@@ -1,7 +1,7 @@
 """A specialist's turn, and what it hands back."""
 
 import time
-from datetime import UTC, datetime
+from datetime import datetime
 
 from recado_core.handlers import NoArguments
 from recado_core.identity.ids import TurnId
@@ -52,7 +52,7 @@ async def begin_specialist(ctx: JobContext, assigned: Assigned) -> None:
         quiet=True,
         can_ask=False,
         pages_stay_fresh=_FRESH_SECONDS,
-        ends_with=("cite",),
+        internal=True,
         data={"parent": assigned.parent, "number": assigned.number},
     )
     tasks.start(
@@ -62,7 +62,7 @@ async def begin_specialist(ctx: JobContext, assigned: Assigned) -> None:
         task,
         prefix=[ChatMessage(role="system", content=roles.specialist(ctx.settings))],
         request=ctx.job.text,
-        briefing=f"Today is {datetime.now(UTC):%Y-%m-%d}.",
+        briefing=f"Today is {datetime.now(ctx.asker.person.zone(ctx.settings)):%A %Y-%m-%d}.",
         provenance=assigned.provenance.lasting() | Provenance(families=frozenset(["citing"])),
     )
 
@@ -98,7 +98,11 @@ async def report_to_coordinator(event: hooks.TaskEnded) -> None:
     checked = await findings.load(
         event.locked.settings, turn.origin.audience, findings.made_in(turn)
     )
-    listed = ["Findings, checked against their pages:", *(one.line for one in checked), "Notes:"]
+    listed = [
+        "Findings, whose quotes are on their pages:",
+        *(one.line for one in checked),
+        "Notes:",
+    ]
     notes = board.Notes(
         turn=turn.id,
         text="\n".join([*(listed if checked else []), event.answer]),

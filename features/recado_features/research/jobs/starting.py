@@ -46,10 +46,10 @@ async def start(ctx: JobContext, asked: Asked) -> None:
     running = sum(f"-b{COORDINATOR}" in turn.conversation for turn in open_turns)
     if running >= _MOST_AT_ONCE:
         return ctx.say("research_too_many", count=running)
-    prefix, provenance = await prompt.prefix(locked, origin, ctx.asker)
+    prefix = await prompt.prefix(locked, origin, ctx.asker)
     briefing, briefed = await prompt.briefing(locked, origin, ctx.asker, question)
-    provenance |= briefed | asked.provenance
-    if len(prefix) > 1:
+    provenance = prefix.provenance | briefed | asked.provenance
+    if len(prefix.messages) > 1:
         provenance |= Provenance(marks=frozenset([Mark.PRIVATE]))
     provenance |= found_in(asked.request, provenance)
     others = [remark.line for remark in await discussion.recent(locked.store, origin)]
@@ -62,14 +62,19 @@ async def start(ctx: JobContext, asked: Asked) -> None:
         provenance |= found_in("\n".join(others), provenance)
     briefing += _DEEPER * asked.deeper
     task = Task(
-        kind=COORDINATOR, tier=Tier.COMPLEX, only_tools=("delegate",), max_steps=4, quiet=True
+        kind=COORDINATOR,
+        tier=Tier.COMPLEX,
+        only_tools=("delegate",),
+        max_steps=4,
+        quiet=True,
+        internal=True,
     )
     turn = tasks.start(
         ctx.batch,
         background_conversation(origin.audience, new_id(COORDINATOR)),
         origin,
         task,
-        prefix=[ChatMessage(role="system", content=roles.COORDINATOR), *prefix[1:]],
+        prefix=[ChatMessage(role="system", content=roles.COORDINATOR), *prefix.messages[1:]],
         request=question,
         briefing=briefing,
         provenance=provenance,

@@ -5,16 +5,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from recado_features.research.citing import claims, figures, findings, quotes
-from recado_features.research.citing.findings import VERIFIED, Finding
+from recado_features.research.citing import figures, findings, quotes
+from recado_features.research.citing.findings import FOUND, Finding
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Colour, Effect, ToolError, tool
 from recado_tools.web import kept
 
 _FEWEST_LETTERS = 5
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, family="citing")
+@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, effect=Effect.READS, family="citing")
 async def cite(
     ctx: ToolContext,
     url: str,
@@ -51,8 +51,6 @@ async def _record(ctx: ToolContext, finding: Finding) -> str:
             f"flagged: the claim has {', '.join(lacking)}, and the quote does not. "
             "Correct the claim, or quote the passage that has it."
         )
-    if claims.reverses(finding.claim, finding.quote):
-        raise ToolError("flagged: the quote says the opposite of the claim. Correct the claim.")
     await findings.save(ctx.settings, ctx.origin.audience, finding)
     where = ", in a search snippet only" * finding.snippet
-    return f"{VERIFIED}{where}. In your answer, put [#{finding.id}] after this claim."
+    return f"{FOUND}{where}. If the quote bears this claim out, put [#{finding.id}] after it."

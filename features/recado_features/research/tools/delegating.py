@@ -6,24 +6,25 @@ from typing import Annotated
 from pydantic import Field
 
 from recado_core.identity.ids import background_conversation
+from recado_core.mailbox.receipts import Receipt
 from recado_features.research import ASSIGN, START, Asked, Assigned, board
 from recado_features.research.board import Board, Round
 from recado_features.research.settings import ResearchSettings
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, Pending, ToolError, tool
+from recado_tools.outcomes import Done
+from recado_tools.tool import Colour, Effect, Pending, ToolError, tool
 
 MOST_SPECIALISTS = 4
 _FEWEST_STEPS = 3
 _Questions = Annotated[list[str], Field(min_length=1, max_length=MOST_SPECIALISTS)]
 
 
-@tool(Colour.GREEN, safe_to_repeat=True)
-async def research(ctx: ToolContext, question: str) -> str:
+@tool(Colour.GREEN, effect=Effect.ADDS, safe_to_repeat=True)
+async def research(ctx: ToolContext, question: str) -> Done:
     """Research a broad question in the background. The person gets a cited report in minutes."""
-    asked = Asked(request=ctx.request, provenance=ctx.provenance)
+    asked = Asked(request="", provenance=ctx.provenance)
     START.post(ctx.batch, ctx.origin.conversation, ctx.origin, asked, question)
-    ctx.confirm("")  # the progress message says it
-    return "Started. The report will come by itself: say so in a few words, and do nothing more."
+    return Done("Started. The report will come by itself.", Receipt())  # its progress is shown
 
 
 @tool(Colour.GREEN, safe_to_repeat=True, internal=True)

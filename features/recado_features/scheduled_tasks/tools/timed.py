@@ -5,13 +5,22 @@ from recado_core.schedules.timing import Timing
 from recado_features.scheduled_tasks import TASK
 from recado_tools import scheduling
 from recado_tools.context import ToolContext
+from recado_tools.outcomes import Done
 from recado_tools.scheduling import nothing_to_report
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Colour, Effect, ToolError, tool
 
 __all__ = ["nothing_to_report", "schedule_task"]
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="schedules", schedules=True)
+@tool(
+    Colour.GREEN,
+    effect=Effect.ADDS,
+    everyday=True,
+    safe_to_repeat=True,
+    role=Role.MEMBER,
+    family="schedules",
+    schedules=True,
+)
 async def schedule_task(
     ctx: ToolContext,
     prompt: str,
@@ -22,7 +31,7 @@ async def schedule_task(
     every: str = "",
     start: str = "",
     until: str = "",
-) -> str:
+) -> Done:
     """Run a prompt later and send its answer here: once, with `at` or `in_seconds`, or repeating,
     as repeat_reminder does. It will not see this conversation, so it must make sense alone.
     `quiet` is for "tell me only if": a run with no news sends nothing."""

@@ -4,18 +4,28 @@ from recado_core.identity.people import Role
 from recado_features.scheduled_tasks import triggers
 from recado_tools import scheduling
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, tool
+from recado_tools.outcomes import Done
+from recado_tools.tool import Colour, Effect, tool
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="triggers", schedules=True)
-async def add_trigger(ctx: ToolContext, prompt: str, quiet: bool = False) -> str:
+@tool(
+    Colour.GREEN,
+    effect=Effect.ADDS,
+    safe_to_repeat=True,
+    role=Role.MEMBER,
+    family="triggers",
+    schedules=True,
+)
+async def add_trigger(ctx: ToolContext, prompt: str, quiet: bool = False) -> Done:
     """Make a secret URL for a doorbell, a build or a script to call. Each call runs `prompt` with
     what was sent, and its answer comes here. With `quiet`, a run may send nothing."""
     draft = scheduling.drafted(ctx, triggers.TRIGGER, prompt, quiet=quiet, woken=True)
     trigger, url = triggers.with_new_address(draft, ctx.settings)
     with scheduling.refusals_explained():
-        result = await scheduling.create(ctx, trigger)
-    ctx.confirm(scheduling.card(ctx, trigger))
+        saved = await scheduling.save(ctx, trigger)
     # In a message of its own, which is in no history, trace or prompt.
     triggers.show_address(ctx.batch, ctx.origin, ctx.settings, trigger, url)
-    return f"{result} They have its URL too, which you cannot see."
+    return Done(
+        f"{saved.result} They have its URL too, which you cannot see.",
+        saved.receipt.but(buttons=()),
+    )

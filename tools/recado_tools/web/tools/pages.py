@@ -10,11 +10,11 @@ from pydantic import BeforeValidator, Field
 from recado_core.text.urls import loose
 from recado_core.transcript import Mark, Provenance
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Colour, Effect, ToolError, tool
 from recado_tools.web import kept
 from recado_tools.web.fetch import MOST_URLS, Failure, Page, fetch
 from recado_tools.web.kept import Kept
-from recado_tools.web.search import search
+from recado_tools.web.search import Region, search
 
 _READING_ON_SECONDS = 600
 _RESULT_CHARS = 20_000  # for all the pages of one call
@@ -30,10 +30,19 @@ def _listed(urls: object) -> object:
 _Urls = Annotated[list[str], Field(min_length=1, max_length=MOST_URLS), BeforeValidator(_listed)]
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.UNTRUSTED], vouches=True)
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    for_research=True,
+    effect=Effect.READS,
+    marks=[Mark.UNTRUSTED],
+    vouches=True,
+)
 async def web_search(ctx: ToolContext, query: str) -> str:
     """Search the web. In your answer, link the sources that you use."""
-    hits = await search(ctx.resources, query)
+    hits = await search(
+        ctx.resources, query, Region.of(ctx.asker.person, ctx.settings, ctx.origin.language)
+    )
     snippets = {hit.url: Kept(url=hit.url, title=hit.title, text=hit.snippet) for hit in hits}
     for url, snippet in snippets.items():  # another search may have shown another part of it
         if (old := await kept.get(ctx, url, kept.SNIPPET)) and snippet.text not in old.text:
@@ -49,6 +58,7 @@ async def web_search(ctx: ToolContext, query: str) -> str:
     Colour.GREEN,
     safe_to_repeat=True,
     for_research=True,
+    effect=Effect.READS,
     marks=[Mark.UNTRUSTED],
     vouches=True,
     opens=lambda urls, **_: urls,

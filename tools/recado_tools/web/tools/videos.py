@@ -8,7 +8,7 @@ from pydantic import Field
 from recado_core.text.urls import loose
 from recado_core.transcript import Mark, Provenance
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Colour, Effect, ToolError, tool
 from recado_tools.web import kept, youtube
 
 _PAGE_CHARS = 20_000
@@ -18,6 +18,7 @@ _PAGE_CHARS = 20_000
     Colour.GREEN,
     safe_to_repeat=True,
     for_research=True,
+    effect=Effect.READS,
     marks=[Mark.UNTRUSTED],
     family="youtube",
     opens=lambda url, **_: [url],

@@ -19,7 +19,7 @@ from recado_tools.documents.reading import text_of
 from recado_tools.formats import mail
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Colour, Effect, ToolError, tool
 from recado_tools.workspace import foreign_files, grepping, textfiles
 from recado_tools.workspace.paths import Reach
 
@@ -32,7 +32,9 @@ LARGEST_SENT = 50 * 2**20
 _NOT_SEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE])
+@tool(
+    Colour.GREEN, safe_to_repeat=True, for_research=True, effect=Effect.READS, marks=[Mark.PRIVATE]
+)
 async def read_file(ctx: ToolContext, path: str, offset: Annotated[int, Field(ge=0)] = 0) -> str:
     """Read a file of any kind, from a character offset, or look at a picture."""
     reach = Reach.of(ctx)
@@ -94,7 +96,9 @@ async def send_file(ctx: ToolContext, path: str) -> str:
     return "It is on its way."
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE])
+@tool(
+    Colour.GREEN, safe_to_repeat=True, for_research=True, effect=Effect.READS, marks=[Mark.PRIVATE]
+)
 async def list_files(ctx: ToolContext, path: str = ".") -> str:
     """List a folder."""
     reach = Reach.of(ctx)
@@ -115,7 +119,9 @@ def _listing(reach: Reach, folder: Path) -> str:
     return "\n".join(lines)
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, marks=[Mark.PRIVATE])
+@tool(
+    Colour.GREEN, safe_to_repeat=True, for_research=True, effect=Effect.READS, marks=[Mark.PRIVATE]
+)
 async def grep(ctx: ToolContext, pattern: str, path: str = ".") -> str:
     """Find lines by a regular expression, in a file or a folder. (?i) ignores case."""
     reach = Reach.of(ctx)
