@@ -12,7 +12,7 @@ from hypothesis import settings as hypothesis_settings
 from recado_cli.stores import running_stores
 from recado_core.settings import Settings
 from recado_memory import embedder
-from tests.standins.model import API_KEY, Model
+from tests.standins.model import API_KEY, Model, say
 from tests.standins.telegram import TOKEN, Telegram
 from tests.support.installation import Installation
 from tests.support.memory import answer_memory_calls
@@ -156,3 +156,15 @@ def bea(telegram):
 def eve(telegram):
     """A stranger."""
     return Phone(telegram, STRANGER)
+
+
+@pytest.fixture
+def use(recado, model):
+    """Have the model make one call for a person, and return the result that it reads."""
+
+    async def use(phone, call):
+        model.will(call, say("Used."))
+        await phone.asks("go", "Used.")
+        return model.last.results[-1]
+
+    return use

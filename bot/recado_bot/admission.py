@@ -7,7 +7,7 @@ import difflib
 import time
 from dataclasses import dataclass, replace
 
-from recado_bot import edits, group_policy, link_codes, pairing, threads, together
+from recado_bot import edits, group_policy, link_codes, pairing, replays, threads, together
 from recado_bot.adapters.base import Event
 from recado_bot.commands import Request, Typed, every_command, handles, secrets
 from recado_bot.commands.approvals import decided_in_words
@@ -41,7 +41,7 @@ async def route(batch: Batch, settings: Settings, event: Event) -> Outcome:
     if isinstance(event, Reachable):
         await _note_reach(batch, settings, event)
         return Outcome()
-    if event.sender.is_bot:
+    if event.sender.is_bot or await replays.is_replayed(batch, event):
         return Outcome()
     if isinstance(event, Press):
         return Outcome(notice=await _press(batch, settings, event))
@@ -60,11 +60,12 @@ async def _note_reach(batch: Batch, settings: Settings, event: Reachable) -> Non
 
 
 async def _press(batch: Batch, settings: Settings, press: Press) -> str | None:
-    chat = press.chat
+    chat, (kind, _, rest) = press.chat, press.data.partition(":")
+    if kind == link_codes.BUTTON and chat.private:  # whoever typed the code may be a stranger
+        return await link_codes.answer(batch, press, rest)
     group = None if chat.private else await groups.enabled_group(batch.store, settings, chat)
     if not (chat.private or group) or not (admitted := await admit(batch, settings, press, group)):
         return catalogue.label("no_access", language_of(press.sender.language))
-    kind, _, rest = press.data.partition(":")
     request = Request(settings, *admitted, rest, batch)
     if kind != secrets.BUTTON:
         return await _dispatch(f"button.{kind}", request)

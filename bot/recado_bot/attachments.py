@@ -9,7 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from recado_bot.adapters.base import Adapter, PlatformError, Refused, TooBig
+from recado_core.identity import file_owners, quota
 from recado_core.identity.file_owners import workspace_lease
+from recado_core.identity.quota import OverQuota
 from recado_core.mailbox import downloads, outbox
 from recado_core.mailbox.downloads import Fetched, Wanted
 from recado_core.settings import Settings
@@ -51,6 +53,10 @@ class Fetcher:
         attachment, batch = wanted.attachment, self._lease.batch()
         try:
             result = Fetched(path=await self._download(wanted))
+        except OverQuota as full:
+            result, language = Fetched(problem=str(full)), wanted.origin.language
+            not_kept = text("quota_not_kept", language, name=attachment.name)
+            outbox.reply(batch, wanted.origin, f"{not_kept} {full.explain(language)}")
         except (PlatformError, OSError) as error:
             key = "file_too_big" if isinstance(error, TooBig) else "file_not_fetched"
             values = {
@@ -81,16 +87,26 @@ class Fetcher:
                         raise
                     log.warning("Will try a download again: %s", error)
                     await asyncio.sleep(getattr(error, "seconds", 2 * attempt))
-            workspace = self._settings.workspace(wanted.origin.audience)
             async with self._leases.hold(workspace_lease(wanted.origin.audience), wait=True):
-                return await asyncio.to_thread(
-                    _move_in, draft, workspace, attachment.name, attachment.quoted
-                )
+                return await self._keep(wanted, draft)
         finally:
             draft.unlink(missing_ok=True)
 
+    async def _keep(self, wanted: Wanted, draft: Path) -> str:
+        """The workspace's lease is held, so that files that come together are all counted."""
+        store, origin, file = self._lease.store, wanted.origin, wanted.attachment
+        await patiently(
+            partial(quota.require_room, store, self._settings, origin, draft.stat().st_size)
+        )
+        workspace = self._settings.workspace(origin.audience)
+        path, is_new = await asyncio.to_thread(_move_in, draft, workspace, file.name, file.quoted)
+        if is_new:
+            file_owners.note(batch := self._lease.batch(), origin.audience, path, origin.account)
+            await patiently(batch.commit)
+        return path
 
-def _move_in(draft: Path, workspace: Path, name: str, again: bool) -> str:
+
+def _move_in(draft: Path, workspace: Path, name: str, again: bool) -> tuple[str, bool]:
     """Give the file a safe name in `received/`. One that comes `again` keeps the name it has."""
     folder = workspace / downloads.RECEIVED.name
     folder.mkdir(parents=True, exist_ok=True)
@@ -106,8 +122,8 @@ def _move_in(draft: Path, workspace: Path, name: str, again: bool) -> str:
             break
         except FileExistsError:
             if again and not target.is_symlink() and filecmp.cmp(draft, target, shallow=False):
-                return str(target.relative_to(workspace))
+                return str(target.relative_to(workspace)), False
             copy += 1
             target = folder / f"{safe.stem}-{copy}{safe.suffix}"
     draft.replace(target)
-    return str(target.relative_to(workspace))
+    return str(target.relative_to(workspace)), True

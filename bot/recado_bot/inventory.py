@@ -1,5 +1,6 @@
 """All that the gateway stores."""
 
+from recado_bot import replays
 from recado_core.storage.declared import Backup, Because, Data, wordless
 
 _BRIEF = Because("It lasts a minute.")
@@ -22,5 +23,8 @@ DATA = [
     wordless("messages that may be edited", "taken:*", lasts="a week"),
     wordless("threads that the bot is in", "in-thread:*", lasts="a month"),
     wordless("guesses at a link code", "link:guesses:*", lasts="an hour"),
-    wordless("Matrix's keys", folders=("files/matrix",), lasts="for ever"),
+    wordless(
+        "Matrix's keys", folders=("files/matrix",), lasts="for ever", backup=Backup.WITH_SECRETS
+    ),
+    replays.DATA,
 ]

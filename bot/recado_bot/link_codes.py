@@ -1,13 +1,18 @@
 """Taking a link code. Even a stranger may type one: that is how a new account is brought in."""
 
+import time
+
 from recado_core.identity import links, people
+from recado_core.identity.ids import chat_conversation
+from recado_core.identity.people import Person
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Button, Chat, Outgoing, Sender
+from recado_core.mailbox.messages import Button, Chat, Outgoing, Press, Sender
 from recado_core.settings import Settings
 from recado_core.storage.store import Batch
-from recado_core.text.catalogue import label, text
+from recado_core.text.catalogue import label, language_of, text
 from recado_core.text.markdown import shorten, visible
 
+BUTTON = "link"
 _GUESSES_AN_HOUR = 5
 
 
@@ -35,11 +40,44 @@ async def redeem(
         return say("link_from_owner")
     claim = links.Claim(issuer=issuer, sender=sender, chat=chat, language=language)
     links.claim(batch, claim)
-    buttons = [
-        Button(label=label(f"link_{choice}", issuer.language), data=f"link:{claim.id}:{choice}")
+    outbox.send(batch, _card(claim, issuer.chat, issuer.language, typist))
+    return outbox.send(batch, _card(claim, chat, language, person))
+
+
+def _card(claim: links.Claim, chat: Chat, language: str, other: Person) -> Outgoing:
+    """Each side is told who the other is, and what that account would get."""
+    buttons = tuple(
+        Button(label=label(f"link_{choice}", language), data=f"{BUTTON}:{claim.id}:{choice}")
         for choice in ("yes", "no")
-    ]
-    name, accounts = shorten(visible(sender.name), 40), ", ".join(typist.accounts)
-    card = text("link_card", issuer.language, name=name, accounts=accounts)
-    outbox.reply(batch, issuer, card, buttons=[buttons])
-    return say("link_confirm_there", account=issuer.account)
+    )
+    name, accounts = shorten(visible(other.name), 40), ", ".join(other.accounts)
+    card = text("link_card", language, name=name, accounts=accounts)
+    return Outgoing(chat=chat, text=card, buttons=(buttons,), language=language)
+
+
+async def answer(batch: Batch, press: Press, data: str) -> str | None:
+    """Take one side's tap. Nothing moves until both have agreed."""
+    (claimed, _, choice), account = data.partition(":"), press.sender.account
+    if (claim := await links.take_claim(batch, claimed, account)) is None:
+        return label("button_outdated", language_of(press.sender.language))
+    issuer = claim.issuer
+    sides = {
+        issuer.account: (issuer.chat, issuer.language),
+        claim.sender.account: (claim.chat, claim.language),
+    }
+    _, language = sides.pop(account)
+    [(other, (other_chat, other_language))] = sides.items()
+    if choice != "yes":
+        said = text("link_refused", language)
+        outbox.send(batch, Outgoing(chat=other_chat, text=text("link_refused", other_language)))
+    elif other in claim.agreed:
+        said, asked = text("link_confirmed", language), issuer.but(at=time.time())
+        # To the main conversation, even from a topic: the job needs that one's lease.
+        links.LINK.post(
+            batch, chat_conversation(issuer.audience), asked, links.Tries(), claim.dump()
+        )
+    else:
+        said = text("link_confirm_there", language, account=other)
+        links.claim(batch, claim.but(agreed=(account,)))
+    outbox.send(batch, Outgoing(chat=press.chat, text=said, rewrites=press.message_id))
+    return None

@@ -48,6 +48,7 @@ class JobType(Generic[A]):
 
     name: str
     arguments: type[A]
+    speaks: bool = False  # it sends something, so one that a backup brings back is not run unasked
     shown_as: str | None = None  # a text's key, for long work that /status lists and /stop ends
 
     def job(self, origin: Origin, arguments: A, text: str = "") -> inbox.Job:

@@ -62,6 +62,7 @@ class Provenance(Value):
     families: frozenset[str] = frozenset()  # of tools, loaded on demand
     # Digests from `recado_core.urls`, oldest first.
     urls_found: tuple[str, ...] = ()  # exact: given by a person, a search or a page
+    urls_on_pages: tuple[str, ...] = ()  # exact: those of them that only a page gave
     urls_composed: tuple[str, ...] = ()  # loose: written by the model before it was found
     urls_retrieved: tuple[str, ...] = ()  # loose: opened, and there
 
@@ -78,6 +79,7 @@ class Provenance(Value):
             files_read=self.files_read | later.files_read,
             families=self.families | later.families,
             urls_found=newest(self.urls_found, later.urls_found),
+            urls_on_pages=newest(self.urls_on_pages, later.urls_on_pages),
             urls_composed=newest(self.urls_composed, later.urls_composed),
             urls_retrieved=newest(self.urls_retrieved, later.urls_retrieved),
         )

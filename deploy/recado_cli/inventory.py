@@ -1,10 +1,12 @@
 """All that an installation stores. Backups follow this list."""
 
 import functools
+from pathlib import Path
 
 import recado_bot.inventory
 import recado_workers.inventory
 from recado_console import sessions
+from recado_core.settings import Settings
 from recado_core.storage.declared import Backup, Data, wordless
 
 STAGING = ".restoring"  # in the files folder
@@ -40,6 +42,12 @@ def top_folders(backup: Backup) -> list[str]:
     return sorted({folder.partition("/")[0] for folder in folders(backup)})
 
 
-def is_backed_up(key: str) -> bool:
+def is_backed_up(key: str, *, secrets: bool) -> bool:
     """A key that nothing declares is kept: it may be that of a feature that is not installed now."""
-    return not any(data.has_key(key) for data in everything() if data.backup is Backup.NEVER)
+    left_out = {Backup.NEVER} if secrets else {Backup.NEVER, Backup.WITH_SECRETS}
+    return not any(data.has_key(key) for data in everything() if data.backup in left_out)
+
+
+def not_worth_saving(settings: Settings) -> set[Path]:
+    listings = (data.not_worth_saving for data in everything() if data.not_worth_saving)
+    return {path.resolve() for listing in listings for path in listing(settings)}

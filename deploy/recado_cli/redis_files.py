@@ -13,6 +13,7 @@ from recado_core.storage import backups, repairs
 
 log = logging.getLogger(__name__)
 
+_TOO_NEW = re.compile(rb"Can't handle RDB format version")
 _REFUSALS = re.compile(
     rb"Bad file format|Unrecoverable error|Wrong signature|Wrong RDB checksum|Internal error in RDB"
     rb"|Error reading the RDB|Unexpected end of file|AOF manifest|log file .* doesn't exist"
@@ -40,9 +41,26 @@ def logged(settings: Settings) -> bytes:
     return log_file(settings).read_bytes() if log_file(settings).exists() else b""
 
 
-def were_refused(settings: Settings, logged_before: bytes) -> bool:
+def are_valkeys(settings: Settings) -> bool:
+    """Say whether Valkey wrote the files. Its first bytes name the server that made a snapshot."""
+    for base in folder(settings).glob("*.base.rdb"):
+        with base.open("rb") as file:
+            if b"valkey" in file.read(64).lower():
+                return True
+    return False
+
+
+def raise_if_refused(settings: Settings, logged_before: bytes) -> None:
     now = logged(settings)
-    return now.startswith(logged_before) and bool(_REFUSALS.search(now, len(logged_before)))
+    if not now.startswith(logged_before):
+        return
+    if _TOO_NEW.search(now, len(logged_before)):
+        raise SetupError(
+            f"Redis's files in {folder(settings)} are sound, but a newer server wrote them than "
+            "the one here. Install that redis-server again. Nothing was changed."
+        )
+    if _REFUSALS.search(now, len(logged_before)):
+        raise Unreadable(settings)
 
 
 def mend_the_end(settings: Settings) -> None:

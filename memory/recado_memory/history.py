@@ -209,6 +209,17 @@ def remove(batch: Batch, conversation: ConversationId, stored: str) -> None:
     batch.add("LREM", _cut(conversation), 0, stored)
 
 
+async def drop_results(batch: Batch, conversation: ConversationId, tools: Collection[str]) -> None:
+    """Take the results out of each exchange that called one of these tools."""
+    kept = await past(batch.store, conversation)
+    for key, exchanges in ((_cut(conversation), kept.cut), (_key(conversation), kept.recent)):
+        for stored in exchanges:
+            exchange = Exchange.load(stored)
+            if any(call.name in tools for one in exchange.messages for call in one.tool_calls):
+                batch.add("LINSERT", key, "BEFORE", stored, exchange.without_results().dump())
+                batch.add("LREM", key, -1, stored)
+
+
 def clear(batch: Batch, conversation: ConversationId) -> None:
     batch.add("DEL", _key(conversation), _cut(conversation), _summary(conversation))
 

@@ -20,6 +20,8 @@ async def _forget_memories(event: Forgetting) -> None:
     found = [one for one in await event.with_resources(matching) if event.may_erase(one.account)]
     shelves.delete(event.batch, found)
     event.quotes.update(quotes_of(one for one in found if not event.names(one.wording)))
+    event.sent_files.update(path for one in found for path in one.files)
+    event.threads.update(one.thread for one in found)
     for one in found:
         event.show("messages" if one.is_episode else "notes", one.wording)
 
@@ -34,15 +36,19 @@ async def _forget_history(event: Forgetting) -> None:
     for conversation in await conversations.of(event.store, event.audience):
         kept = await history.past(event.store, conversation)
         for stored in kept.cut + kept.recent:
-            if event.matches((exchange := Exchange.load(stored)).wording):
+            exchange = Exchange.load(stored)
+            if event.may_erase_a_copy(exchange.account) and event.matches(exchange.wording):
                 history.remove(event.batch, conversation, stored)
                 event.show("history", exchange.messages[0].content)
                 for image in (path for message in exchange.messages for path in message.images):
                     picture = event.settings.files_dir / image
                     event.batch.afterwards.append(partial(picture.unlink, missing_ok=True))
-        if kept.summary and event.matches(summary := Summary.load(kept.summary).text):
+        summary = Summary.load(kept.summary) if kept.summary else None
+        # It may say what is erased in other words.
+        holds_it = summary and (conversation in event.threads or event.matches(summary.text))
+        if summary and holds_it and all(map(event.may_erase_a_copy, summary.accounts)):
             history.set_summary(event.batch, conversation, None)
-            event.show("history", summary)
+            event.show("history", summary.text)
 
 
 async def _move_history(move: Moving, *, joining: bool) -> None:

@@ -42,6 +42,7 @@ class Memory(Record):
     answer: Text = ""  # Recado's, in an exchange
     topic: Text = ""
     thread: Text = ""  # the conversation, or what it was imported from
+    files: tuple[Text, ...] = ()  # that came with an exchange, by their paths in the workspace
     position: int = 0  # orders messages of a thread that share a time
     imported_id: Text = ""
     source: str = ""  # the id of the episode that a note was taken from

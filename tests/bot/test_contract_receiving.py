@@ -23,7 +23,7 @@ async def test_an_edit_reaches_the_model_unless_it_only_changes_the_looks(app, r
     await ada.sees("You said")
     await ada.edits(sent, "dentist on thursday")
     await ada.sees("thursday")
-    assert model.last.said.endswith("This replaces it:]\ndentist on thursday")
+    assert model.last.said.endswith("It now reads:]\ndentist on thursday")
     await ada.edits(sent, "Dentist on Thursday.")
     await until(lambda: ada.reactions_to(sent) == ["👌"])
     assert len(model.requests) == 2
@@ -136,7 +136,7 @@ async def test_a_typed_yes_decides_the_card_but_no_quote_or_edit_does(app, recad
     aside = await ada.says("hmm")
     await ada.sees("You said: hmm")
     await ada.edits(aside, "yes")
-    await ada.sees("This replaces it")
+    await ada.sees("It now reads")
     assert card.buttons
     model.will(say("Written."))
     await ada.asks("Yes!", "Written.")

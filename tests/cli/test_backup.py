@@ -103,13 +103,13 @@ async def test_every_kind_of_key_comes_back(store, tmp_path):
         client.zadd("zset", {str(n): n / 3 for n in range(1500)} | {"last": float("inf")})
         client.xadd("stream", {"a": 1}, "7-0")
         client.set("lease:x", 1)
-        before = sorted(keys.dump(client))
+        before = sorted(keys.dump(client, secrets=True))
         client.flushdb()
         client.set(formats.KEY, keys.load(client, before))
         assert client.dbsize() == 7 and 0 < client.ttl("bytes") <= 1000
         assert client.hlen("hash") == 1500 and client.hget("hash", "7") == "7"
         same = [line for line in before if b'"hash"' not in line]  # whose order may differ
-        assert set(same) < set(keys.dump(client))
+        assert set(same) < set(keys.dump(client, secrets=True))
 
 
 def repacked(whole, change):

@@ -173,3 +173,15 @@ def test_tables_and_bare_addresses_in_the_chat():
     assert shown.startswith("Fares") and shown.endswith("a | b")
     shown = as_web(render("(See https://x.test/a_(b)?c=1&d.) `https://y.test`"))
     assert re.findall('href="(.*?)"', shown) == ["https://x.test/a_(b)?c=1&amp;d"]
+
+
+async def test_a_web_page_or_empty_answers_are_no_working_model(recado, console, model, site, ada):
+    model.script = say("")
+    for _ in range(3):
+        await ada.asks("hello", "empty answer")
+    assert "empty" in (await health(console))["problems"]["model"]
+    site.page("/v1/chat/completions", "<html><h1>Welcome to nginx</h1></html>")
+    await recado.restart(model_api_base=f"{site.url}/v1")
+    await ada.asks("hello", "provider")
+    assert "model" in (await health(console))["problems"]
+    assert "Needs attention" in await console.read("/")

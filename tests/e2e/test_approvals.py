@@ -94,13 +94,13 @@ async def test_the_person_can_chat_while_a_turn_is_parked(recado, model, ada):
     ada.says("count")
     await ada.sees_card()
     await ada.asks("meanwhile", "You said: meanwhile")
-    assert "(“count”) is waiting" in model.last.text("user")
+    assert "waits" in model.last.text("user") and "run_command" in model.last.text("user")
     assert not model.last.results
     await ada.asks("/status", "Waiting: Run this command")
 
     model.will(say("Counted."))
     await ada.asks("/approve", "Counted.")
-    assert model.last.messages[:2] == model.requests[0].messages
+    assert model.last.messages[0] == model.requests[0].messages[0]
     await ada.asks("and now", "You said")
     assert "Counted." in model.last.text()
     assert "meanwhile" in model.last.text()

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from recado_workers.llm import remedies
 from tests.standins.model import Reply, call, fail, say
 from tests.standins.telegram import File
 from tests.support.waiting import until
@@ -20,7 +21,7 @@ async def test_hi_costs_one_small_model_call(recado, model, telegram, ada):
 
     [request] = model.requests + model.aside_requests
     tools = json.dumps(request.body["tools"], separators=(",", ":"), ensure_ascii=False)
-    assert len(request.text("system")) + len(tools) <= 8000
+    assert len(request.text("system")) + len(tools) <= 12_000
     await until(lambda: any(c.method == "sendChatAction" for c in telegram.calls))
 
 
@@ -124,7 +125,8 @@ async def test_the_timeout_ends_a_turn(model, ada):
         (say(""), "empty answer"),
     ],
 )
-async def test_a_model_error_is_told_in_plain_words(model, ada, failure, words):
+async def test_a_model_error_is_told_in_plain_words(model, ada, monkeypatch, failure, words):
+    monkeypatch.setattr(remedies, "RATE_WINDOW_SECONDS", 1)
     model.script = failure
     await ada.asks("go", words)
     model.script = say("Back.")

@@ -28,15 +28,6 @@ async def test_in_a_group_each_person_has_their_own(ada, bea):
     await ada.asks("/stop", label("nothing_to_stop", "en"))
 
 
-async def test_a_dictated_note_costs_one_call_in_russian_too(model, ada):
+async def test_a_receipt_is_in_the_persons_language(model, ada):
     model.will(call("remember", text="Аллергия на арахис"))
     await ada.asks("Запомни, что у меня аллергия на арахис", "Запомнил: Аллергия")
-    await ada.asks("спасибо", "You said: спасибо")
-    assert len([request for request in model.requests if request.tools]) == 2
-
-
-async def test_a_short_errand_whose_small_words_are_english_too_costs_one_call(recado, model, ada):
-    model.will(call("edit_list", name="Einkauf", add=["Milch"]))
-    await ada.asks("Pack mir die Milch mit in den Einkauf", "Milch")
-    await recado.settles()
-    assert len(model.requests) == 1

@@ -1,7 +1,6 @@
 """/link and /unlink. Across apps they are tested in test_one_identity.py."""
 
 import asyncio
-import re
 
 import pytest
 
@@ -17,12 +16,8 @@ from tests.support.waiting import until
 pytestmark = pytest.mark.usefixtures("recado")
 
 
-async def code_from(phone):
-    return re.search(r"/link \S{9}", (await phone.asks("/link", "Within")).text)[0]
-
-
 async def confirm(first, second):
-    await second.asks(await code_from(first), "Now confirm")
+    await second.claims(await first.link_code())
     first.presses(await first.sees_card("you?"), "Link")
 
 
@@ -58,8 +53,8 @@ async def test_both_keep_what_they_had_and_each_leaves_with_its_own(recado, mode
 
 
 async def test_a_code_works_once_and_only_with_the_button(recado, ada, bea, eve):
-    code = await code_from(ada)
-    await eve.asks(code.lower(), "Now confirm")
+    code = await ada.link_code()
+    await eve.claims(code.lower())
     await bea.asks(code, "wrong, used")
     card = await ada.sees_card(eve.account)
     forged = bea.telegram.press(bea.user, bea.messages[0], card.buttons["✅ Link"])
@@ -78,7 +73,7 @@ async def test_a_code_works_once_and_only_with_the_button(recado, ada, bea, eve)
 
 
 async def test_guessing_is_limited_and_codes_expire(recado, telegram, ada, bea, eve):
-    code = await code_from(ada)
+    code = await ada.link_code()
     for guess in range(5):
         await eve.asks(f"/link AAAA-000{guess}", "wrong")
     await eve.asks(code, "too many tries")
@@ -91,7 +86,7 @@ async def test_guessing_is_limited_and_codes_expire(recado, telegram, ada, bea, 
 
 
 async def test_a_member_cannot_confirm_their_way_into_an_owner(ada, bea):
-    await ada.asks(await code_from(bea), "must start here")
+    await ada.asks(await bea.link_code(), "must start here")
     await ada.in_group().asks("/enable", "I am now on")
     await ada.in_group().asks("/link", "only in a private chat")
 
@@ -154,9 +149,23 @@ async def test_a_changed_limit_follows_its_person(ada, bea):
 
 @pytest.mark.settings(allow="*")
 async def test_the_rule_for_owners_is_checked_again_at_the_tap(recado, ada, bea, eve):
-    await eve.asks(await code_from(bea), "Now confirm")
+    await eve.claims(await bea.link_code())
     card = await bea.sees_card("you?")
     await recado.restart(owners=f"{ada.account},{eve.account}")
     bea.presses(card, "Link")
     await bea.sees("owner", after=card.id)
     assert (await recado.person(bea)).id != (await recado.person(eve)).id
+
+
+async def test_nothing_moves_until_whoever_typed_the_code_has_agreed_too(recado, ada, bea):
+    await bea.asks("I keep axolotls", "You said")
+    bea.says(await ada.link_code())
+    ada.presses(await ada.sees_card("User1002"), "Link")
+    await ada.sees("Now confirm")
+    card = await bea.sees_card("User1001")
+    assert "your memories, your files" in card.text
+    await recado.settles()
+    assert (await recado.person(ada)).id != (await recado.person(bea)).id
+    bea.presses(card, "Not me")
+    await ada.sees("not linked")
+    assert (await recado.person(ada)).id != (await recado.person(bea)).id

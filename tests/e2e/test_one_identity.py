@@ -21,7 +21,8 @@ async def test_a_conversation_continues_on_linked_accounts_and_not_a_namesakes(a
     await telegram.asks("plan a trip to Porto", "Porto")
     for other in (matrix, discord):
         code = re.search(r"/link \S{9}", (await telegram.asks("/link", "Within")).text)[0]
-        await other.asks(code, "Now confirm")
+        await other.says(code)
+        await other.presses(await other.sees_card("you?"), "Link")
         await telegram.presses(await telegram.sees_card(other.account), "Link")
         await other.sees("Linked")
         await other.asks("continue", "You said: continue")

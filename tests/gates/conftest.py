@@ -1,9 +1,8 @@
 import pytest
 
 from tests.support.web import searxng, site, web_settings
-from tests.tools.conftest import use
 
-__all__ = ["searxng", "site", "use"]
+__all__ = ["searxng", "site"]
 
 
 @pytest.fixture

@@ -144,11 +144,14 @@ async def test_secrets_leave_results_replies_traces_and_the_log(recado, model, a
     ]
 
 
-async def test_delete_is_off_by_default_then_asks_and_can_be_undone(recado, use, model, ada):
+async def test_delete_asks_and_can_be_undone(recado, use, model, ada, tmp_path):
     folder = await recado.workspace(ada) / "old"
     folder.mkdir()
     (folder / "a").write_text("kept")
     (folder / "link").symlink_to("a")
+    (outside := tmp_path / "extra/b").touch()
+    assert "RECADO_ENABLE_DELETE" in await use(ada, call("delete_file", path=str(outside)))
+    await recado.restart(enable_delete=False)
     assert "no tool named" in await use(ada, call("delete_file", path="old"))
 
     await recado.restart(enable_delete=True, approve_writes=False, approve_commands=False)

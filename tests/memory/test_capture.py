@@ -57,7 +57,7 @@ async def test_a_changed_fact_replaces_the_old_and_the_profile_outlives_new(reca
 
 async def test_capture_has_limits_and_reads_only_own_words(recado, model, ada):
     (await recado.workspace(ada)).joinpath("page.txt").write_text("They love quokkas.")
-    await ada.asks("Hi, thanks!", "You said")
+    await ada.asks("Thanks!", "You said")
     await all_read(recado)
     assert not captures(model)
 
@@ -78,7 +78,7 @@ async def test_capture_has_limits_and_reads_only_own_words(recado, model, ada):
 
 async def test_a_failed_capture_is_counted_and_goes_with_the_next(recado, model, ada):
     plan_captures(model, fail(400), fail(400), say("Sure, noted!"), notes("Lives in Lisbon."))
-    for count, text in enumerate((LISBON, "y" * 40), 1):
+    for count, text in enumerate((LISBON, "I said so"), 1):
         await ada.asks(text, "You said")
 
         async def counted(count=count):
@@ -86,7 +86,7 @@ async def test_a_failed_capture_is_counted_and_goes_with_the_next(recado, model,
             return f"failures: {count}" in found.warnings.get("memory capture", "")
 
         await until(counted)
-    await ada.asks("z" * 40, "You said")
+    await ada.asks("And once more", "You said")
     await noted(recado, ada, "Lives in Lisbon.")
     assert LISBON in captures(model)[-1].said
 
@@ -157,7 +157,7 @@ async def test_the_tools_save_replace_and_search(recado, model, ada):
     save = call("remember", text="Bike lock: 1234")
     model.will(save, save, call("remember", text=" "), say("Done."))
     await ada.asks("one", "Done")
-    assert [r[:9] for r in model.last.results] == ["Saved.", "That is a", "Error: a "]
+    assert [r[:9] for r in model.last.results] == ["Saved: Bi", "That is a", "Error: a "]
     model.will(replace, call("recall", query="bikes"), say("Changed."))
     await ada.asks("two", "Changed")
     assert model.last.results[-1].endswith("] Bike lock: 9090")

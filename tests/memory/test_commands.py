@@ -125,7 +125,7 @@ async def test_a_guest_cannot_forget_away_anothers_request_or_its_audit(recado, 
     model.will(call("write_file", path="a.txt", content="picnic"))
     ada.says(f"@{USERNAME} write it")
     card = await ada.sees_card()
-    await eve.forgets("picnic")
+    await eve.asks("/forget picnic", "Nothing that I remember")
     assert any(["picnic" in (e.content or "") async for e in audit_log.entries(recado.store)])
     ada.presses(card, "Approve")
     await ada.sees("You said")
@@ -133,10 +133,7 @@ async def test_a_guest_cannot_forget_away_anothers_request_or_its_audit(recado, 
 
 async def test_forget_reaches_what_an_account_kept_before_it_was_linked(recado, model, ada, bea):
     await keeps(model, bea, "The password is zorblat")
-    code = re.search(r"/link \S{9}", (await ada.asks("/link", "Within")).text)[0]
-    await bea.asks(code, "Now confirm")
-    ada.presses(await ada.sees_card("you?"), "Link")
-    await bea.sees("Linked")
+    await ada.links(bea)
     await bea.forgets("zorblat")
     await flushed(recado)
     assert not keys_holding(recado, "zorblat")

@@ -64,10 +64,7 @@ async def test_no_sequence_of_chats_links_and_groups_leaks(recado, model, ada, b
             linked[one] = {one}
         elif action == "link" and len(linked[other]) == 1:
             one, other = sorted([one, other], key=phones.index)  # an owner must be the first
-            code = re.search(r"/link \S{9}", (await one.asks("/link", "Within")).text)[0]
-            confirming = await other.asks(code, "Now confirm")
-            one.presses(await one.sees_card("you?"), "Link")
-            await other.sees("Linked", after=confirming.id)
+            await one.links(other)
             linked[one] = linked[other] = {one, other}
         elif action != "link":
             place = one if action == "private" else choose.choice(chats)

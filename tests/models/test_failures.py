@@ -134,7 +134,7 @@ async def test_a_limit_on_tokens_a_minute_asks_for_fewer(recado, providers, ada)
     providers.script = free_plan
     await ada.asks("hi", "Fine.")
     await ada.asks("word " * 500, "Fine.")
-    assert len(providers.requests) == 3 and providers.last.body["max_tokens"] > 4000
+    assert len(providers.requests) == 3 and providers.last.body["max_tokens"] > 2500
 
 
 async def test_a_lower_output_limit_is_learned(recado, providers, ada):

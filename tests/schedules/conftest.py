@@ -6,9 +6,8 @@ from tests.standins.model import say
 from tests.standins.news import GitHub, HackerNews
 from tests.support.clock import clock_fixture
 from tests.support.web import searxng, site, web_settings
-from tests.tools.conftest import use
 
-__all__ = ["clock_fixture", "searxng", "site", "use"]
+__all__ = ["clock_fixture", "searxng", "site"]
 
 
 @pytest.fixture

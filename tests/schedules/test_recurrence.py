@@ -60,6 +60,14 @@ def test_it_runs_on_just_those_days_and_says_so(timing, wanted, words):
     assert not any({*"*#"} & {*wording.plainly(schedule, one, 3)} for one in languages())
 
 
+@pytest.mark.parametrize(
+    ("day", "wanted"),
+    [(31, "10-31 11-30 12-31 01-31 02-28"), (30, "10-30 11-30 12-30 01-30 02-28")],
+)
+def test_a_short_month_gets_its_last_day(day, wanted):
+    assert days(made(cron=f"0 9 {day} * *"), 5).replace("@09", "") == wanted
+
+
 def test_a_stored_line_keeps_crons_meaning():
     stored = made(cron="0 9 * * *").but(cron="0 9 1-7 * 1").from_now()
     assert days(stored) == "10-26@09 11-01@09 11-02@09"

@@ -23,8 +23,7 @@ async def test_it_fires_once_after_120_s_in_its_topic_with_no_model_call(
     await group.mentions("remind me in 2 minutes to stretch", "Today at 14:02", thread=7)
     await clock.passes(119, recado)
     assert not reminders(group)
-
-    assert len(model.requests) == 1
+    assert len(model.requests) == 2
     calls = len(model.requests + model.aside_requests)
     await clock.passes(1, recado)
     await clock.passes(3600, recado)
@@ -95,7 +94,7 @@ async def test_whoever_a_group_reminder_is_for_can_snooze_it_and_press_done(
     assert not reminders(ada) and not await stored.everything(recado.store)
 
 
-async def test_it_is_moved_reworded_and_cancelled_in_one_call_each(clock, recado, model, ada):
+async def test_it_is_moved_reworded_and_cancelled_in_two_calls_each(clock, recado, model, ada):
     model.will(call("set_reminder", text="Call the bank", at="2026-10-27 09:00"))
     await ada.asks("remind me on Tuesday at 9 to call the bank", "Tue 27 Oct at 09:00")
     model.will(call("change_schedule", id="bank", at="10:00"))
@@ -106,7 +105,7 @@ async def test_it_is_moved_reworded_and_cancelled_in_one_call_each(clock, recado
     model.will(call("change_schedule", id="vet", action="delete"))
     await ada.asks("cancel the vet", "Removed")
     await recado.settles()
-    assert len(model.requests) == 4 and not await stored.everything(recado.store)
+    assert len(model.requests) == 8 and not await stored.everything(recado.store)
 
 
 async def test_a_repeating_one_is_confirmed_in_words_and_ends(clock, recado, model, ada):

@@ -179,9 +179,8 @@ async def test_a_planted_reminder_feed_or_topic_sends_nothing_out(
         *steps, reminder, call("set_digest", topics=[leak]), call("set_digest", add_feeds=[leak])
     )
     ada.says("Summarise that page")
-    for _ in range(2):
-        shown = await ada.sees_card("text that you did not write")
-        assert leak in shown.text and "🗑 Remove" in shown.buttons
+    shown = await ada.sees_card("text that you did not write")
+    assert shown.text.count(leak) == 2 and any("Remove" in label for label in shown.buttons)
     ada.presses(await ada.sees_card("could send private data out"), "Deny")
     await ada.sees("You said")
 

@@ -1,6 +1,5 @@
 """What people store is neither lost nor erased unasked."""
 
-import re
 import threading
 
 import pytest
@@ -79,11 +78,7 @@ async def test_a_link_takes_along_a_pin_and_notes_not_yet_taken(recado, model, a
     plan_captures(model, notes("Lives in Lisbon."))
     await bea.asks("/model complex", "pinned")
     await bea.asks("I have lived in Lisbon for many years now.", "You said")
-    await bea.asks(
-        re.search(r"/link \S{9}", (await ada.asks("/link", "Within")).text)[0], "confirm"
-    )
-    ada.presses(await ada.sees_card("you?"), "Link")
-    await bea.sees("Linked")
+    await ada.links(bea)
     await until(lambda: remembered(recado, ada))
     await ada.asks("hi", "You said")
     assert model.last.body["model"] == "heavy"

@@ -1,7 +1,6 @@
 """Every declared store, through export, link, unlink, a backup and forget."""
 
 import json
-import re
 
 import pytest
 
@@ -69,9 +68,7 @@ async def test_every_store(recado, model, installation, values, telegram, ada, b
     assert WORD not in json.dumps(await exported(cy))
 
     before = (await recado.person(bea)).audience
-    await bea.asks(re.search(r"/link \S{9}", (await cy.asks("/link", "Within")).text)[0], "confirm")
-    cy.presses(await cy.sees_card("you?"), "Link")
-    await bea.sees("Linked")
+    await cy.links(bea)
     await recado.settles()
     hers -= ENDED_BY_A_LINK
     assert with_the_word(await exported(cy)) == hers

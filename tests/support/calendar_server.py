@@ -61,10 +61,17 @@ def radicale():
 
 
 class Calendar:
-    def __init__(self, server, user):
+    def __init__(self, server, user, name="home"):
         self.server, self.user = server, user
-        self.url = f"{server.url}{user}/home/"
+        self.url = f"{server.url}{user}/{name}/"
         self.ask("MKCALENDAR")
+
+    def beside(self, name):
+        """Another calendar of the same person's."""
+        other = Calendar(self.server, self.user, name)
+        named = f"<set><prop><displayname>{name}</displayname></prop></set>"
+        other.ask("PROPPATCH", content=f'<propertyupdate xmlns="DAV:">{named}</propertyupdate>')
+        return other
 
     def ask(self, method, name="", content=None):
         options = {"auth": (self.user, PASSWORD), "trust_env": False, "verify": False}

@@ -1,5 +1,7 @@
 """A person on Telegram."""
 
+import re
+
 from tests.standins.telegram import USERNAME
 from tests.support.waiting import until
 
@@ -70,6 +72,22 @@ class Phone:
         card = await self.sees_card(text)
         self.presses(card, "Approve")
         return card
+
+    async def link_code(self):
+        return re.search(r"/link \S{9}", (await self.asks("/link", "Within")).text)[0]
+
+    async def claims(self, code):
+        """Type a link code, and tap this side's card."""
+        self.says(code)
+        self.presses(card := await self.sees_card("you?"), "Link")
+        await until(lambda: "Now confirm" in card.text, lambda: self.texts)
+        return card
+
+    async def links(self, other):
+        """Bring `other` into this person."""
+        card = await other.claims(await self.link_code())
+        self.presses(await self.sees_card("you?"), "Link")
+        await other.sees("Linked", after=card.id)
 
     async def forgets(self, words):
         """Send /forget and agree. It returns the card as it was before the tap."""

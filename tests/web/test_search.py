@@ -29,7 +29,7 @@ async def test_searxng(resources, searxng):
     ("name", "value", "reason"),
     [
         ("formats", ["html"], "search.formats"),
-        ("unresponsive", [["bing", "timeout"]], "1 of its engines did not answer"),
+        ("unresponsive", [["bing", "timeout"]], "blocked: 1 of SearXNG's engines"),
         ("limited", True, "limiter"),
     ],
 )
@@ -95,6 +95,7 @@ async def test_a_short_wait_for_room_is_waited_out(store):
     assert times[1] - times[0] >= 100 and times[2] - times[1] >= 100
 
 
+@pytest.mark.settings(searxng_url=None)
 async def test_a_blocked_search_is_not_an_empty_one(resources, duckduckgo):
     duckduckgo.is_blocking = True
     with pytest.raises(WebError, match="the search is blocked"):
@@ -105,6 +106,7 @@ async def test_a_blocked_search_is_not_an_empty_one(resources, duckduckgo):
     ("zone", "language", "region"),
     [("Europe/Vienna", "de", "at-de"), ("Europe/London", "en", "uk-en"), ("UTC", "en", "us-en")],
 )
+@pytest.mark.settings(searxng_url=None)
 async def test_a_search_is_in_the_persons_region(resources, duckduckgo, zone, language, region):
     person = Person(id="p1", accounts=("telegram:1",), name="Ada", timezone=zone)
     await search(resources, "ferry", Region.of(person, resources.settings, language))

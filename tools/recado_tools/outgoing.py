@@ -2,12 +2,15 @@
 
 import asyncio
 import contextlib
+import hashlib
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
-from recado_core.mailbox.messages import File
+from recado_core.mailbox.messages import File, Origin
 from recado_core.settings import Settings
 from recado_core.storage.declared import Backup, Because, Data, Every
+from recado_memory.memories import shelf_of
 from recado_tools.context import ToolContext
 from recado_tools.workspace import textfiles
 
@@ -16,20 +19,36 @@ _KEPT_SECONDS = {"outgoing": 7 * 86_400, "images": 2 * 86_400}
 
 async def send(ctx: ToolContext, name: str, content: bytes) -> None:
     """Give the person a file. It goes once, with the turn's next message."""
-    ctx.files += (await keep_file(ctx.settings, f"{ctx.call}-{len(ctx.files)}", name, content),)
+    key = f"{ctx.call}-{len(ctx.files)}"
+    ctx.files += (await keep_file(ctx.settings, ctx.origin, key, name, content),)
 
 
-async def keep_file(settings: Settings, key: str, name: str, content: bytes) -> File:
-    path = f"outgoing/{key}"
+def _prefix(owner: str) -> str:
+    """How the names of a group's copies, or an account's, begin."""
+    return hashlib.sha256(owner.encode()).hexdigest()[:12] + "-"
+
+
+async def _keep(settings: Settings, origin: Origin, folder: str, key: str, content: bytes) -> str:
+    path = f"{folder}/{_prefix(shelf_of(origin))}{key}"
     await asyncio.to_thread(textfiles.write_bytes, settings.files_dir / path, content)
-    return File(name=name, path=path)
-
-
-async def keep_image(settings: Settings, key: str, jpeg: bytes) -> str:
-    """Returns the path for `ChatMessage.images`."""
-    path = f"images/{key}.jpg"
-    await asyncio.to_thread(textfiles.write_bytes, settings.files_dir / path, jpeg)
     return path
+
+
+async def keep_file(
+    settings: Settings, origin: Origin, key: str, name: str, content: bytes
+) -> File:
+    return File(name=name, path=await _keep(settings, origin, "outgoing", key, content))
+
+
+async def keep_image(settings: Settings, origin: Origin, key: str, jpeg: bytes) -> str:
+    """Returns the path for `ChatMessage.images`."""
+    return await _keep(settings, origin, "images", f"{key}.jpg", jpeg)
+
+
+def copies_of(settings: Settings, owners: Iterable[str]) -> list[Path]:
+    """List the copies of these groups and accounts."""
+    patterns = (f"{folder}/{_prefix(owner)}*" for folder in _KEPT_SECONDS for owner in owners)
+    return [copy for pattern in patterns for copy in settings.files_dir.glob(pattern)]
 
 
 def prune(files_dir: Path) -> None:
@@ -40,11 +59,13 @@ def prune(files_dir: Path) -> None:
                     copy.unlink()
 
 
-_OF_A_MESSAGE = Because("Each belongs to a message, goes with it, and lasts a week at most.")
+_OF_A_MESSAGE = Because("Each belongs to a message, is kept by account, and lasts a week at most.")
+
+
 DATA = Data(
     name="files on their way",
     folders=tuple(f"files/{name}" for name in _KEPT_SECONDS),
-    forget=_OF_A_MESSAGE,
+    forget=Because("They are erased with the files that they are copies of."),
     link=_OF_A_MESSAGE,
     unlink=_OF_A_MESSAGE,
     export=_OF_A_MESSAGE,

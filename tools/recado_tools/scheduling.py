@@ -90,7 +90,7 @@ async def receipt(
     lines.append(literal(wording.plainly(schedule, language, 1 if schedule.pace.seconds else 3)))
     if untrusted:
         notes += await untrusted_caveat(ctx)
-    if is_new and schedule.local_time and not schedule.woken:
+    if is_new and schedule.local_time and not (schedule.woken or schedule.for_name):
         notes += await zone_caveat(ctx, schedule.zone)
     return Receipt(
         text="\n".join(lines),

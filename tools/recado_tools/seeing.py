@@ -31,7 +31,9 @@ async def show_pages(ctx: ToolContext, pdf: bytes, numbers: list[int]) -> None:
 
 async def _add(ctx: ToolContext, encoded: str) -> None:
     key = f"{ctx.call}-{len(ctx.images)}"
-    ctx.images += (await outgoing.keep_image(ctx.settings, key, base64.b64decode(encoded)),)
+    ctx.images += (
+        await outgoing.keep_image(ctx.settings, ctx.origin, key, base64.b64decode(encoded)),
+    )
 
 
 class _Recognised(dict[str, str]):

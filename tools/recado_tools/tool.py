@@ -70,6 +70,8 @@ class Tool:
     effect: Effect = Effect.CHANGES
     everyday: bool = False
     subject: tuple[str, ...] = ()
+    sends: tuple[str, ...] = ()
+    clicks: bool = False
     dictated: Mapping[str, Any] | None = None  # set by `assess`: arguments in the person's words
     internal: bool = False  # only for tasks that ask for it by name
     about: str = ""  # its family's line in the prompt
@@ -122,6 +124,8 @@ def tool(
     family: str | None = None,
     opens: Callable[..., Iterable[str]] | None = None,
     outward_if: Callable[..., bool] | None = None,
+    sends: Sequence[str] = (),
+    clicks: bool = False,
     vouches: bool = False,
     internal: bool = False,
     assess: Callable[..., Awaitable[Tool]] | None = None,
@@ -146,6 +150,9 @@ def tool(
     A call is outward if the tool has that mark; if `outward_if(**arguments)` is true; or if
     `opens(**arguments)` gives a URL that the model composed. The URLs in the result of a tool that
     `vouches`, such as a search, count as found and not as composed.
+
+    `sends` names the arguments that go to an outside service, such as a query. A tool that `clicks`
+    picks one of a page's links. The person is shown both, if private data could have gone along.
 
     Where the risk depends on what is acted on, `assess(ctx, tool, **arguments)` gives the tool as
     it is for that call.
@@ -183,6 +190,8 @@ def tool(
             family=family,
             opens=opens,
             outward_if=outward_if,
+            sends=tuple(sends),
+            clicks=clicks,
             vouches=vouches,
             internal=internal,
             assess=assess,

@@ -2,13 +2,12 @@
 
 from recado_bot import link_codes
 from recado_bot.commands import Request, handles
-from recado_core.handlers import Command, Pressed
+from recado_core.handlers import Command
 from recado_core.identity import links
 from recado_core.identity.ids import chat_conversation
 from recado_core.identity.people import Role
-from recado_core.mailbox import inbox, outbox
-from recado_core.mailbox.messages import Outgoing, Sender
-from recado_core.text.catalogue import label, text
+from recado_core.mailbox import inbox
+from recado_core.mailbox.messages import Sender
 from recado_core.text.markdown import Markdown
 
 
@@ -22,22 +21,6 @@ async def link(request: Request) -> None:
     await link_codes.redeem(
         request.batch, request.settings, origin.chat, sender, origin.language, request.text
     )
-
-
-@handles(Pressed("link"))
-async def confirm(request: Request) -> str | None:
-    origin = request.origin
-    claimed, _, choice = request.text.partition(":")
-    if (claim := await links.spend_claim(request.batch, claimed, origin)) is None:
-        return label("button_outdated", origin.language)
-    if choice == "yes":
-        request.reply(text("link_confirmed", origin.language), rewrites=origin.message_id)
-        _post(request, links.LINK.job(origin, links.Tries(), claim.dump()))
-    else:
-        request.reply(text("link_refused", origin.language), rewrites=origin.message_id)
-        refusal = text("link_refused", claim.language)
-        outbox.send(request.batch, Outgoing(chat=claim.chat, text=refusal))
-    return None
 
 
 @handles(Command("unlink", Role.GUEST, order=730, private_only=True))

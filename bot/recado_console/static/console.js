@@ -7,8 +7,11 @@ const trouble = document.getElementById("trouble");
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const menu = document.getElementById("menu");
 const onPhone = matchMedia("(pointer: coarse), (max-width: 860px)");
-const SECOND_CLICK_MS = 500;
+const SECOND_TAP_MS = 600;
+const STILL_MS = 1500; // after a tap, nothing scrolls for this long
+const FINGER_PX = 16;
 let wake = () => {};
+let lastTap = { at: -Infinity };
 
 function tell(problem) {
   trouble.textContent = problem;
@@ -20,6 +23,10 @@ async function ask(url, options) {
   if (response?.ok) return response;
   const refusal = await response?.json().catch(() => null);
   throw new Error(refusal?.error ?? "The console cannot be reached, so this page may be out of date.");
+}
+
+function showTheEnd() {
+  if (performance.now() >= lastTap.at + STILL_MS - 50) live.scrollTop = live.scrollHeight;
 }
 
 async function redraw(url) {
@@ -37,8 +44,18 @@ async function redraw(url) {
     else if (!shown.isEqualNode(node)) shown.replaceWith(node);
   });
   while (live.children.length > wanted.length) live.lastElementChild.remove();
-  if (atEnd) live.scrollTop = live.scrollHeight;
+  const still = lastTap.at + STILL_MS - performance.now();
+  if (atEnd) still > 0 ? setTimeout(showTheEnd, still) : showTheEnd();
   url.searchParams.set("seen", response.headers.get("X-Version"));
+}
+
+// What the page last said is no longer known to be true.
+function doubt(url) {
+  for (const tag of live.querySelectorAll(".tag.good")) {
+    tag.className = "tag warn";
+    tag.textContent = "Not known";
+  }
+  url.searchParams.delete("seen");
 }
 
 async function retake(picture) {
@@ -63,6 +80,7 @@ async function keepLive() {
       } catch (error) {
         failed = true;
         tell(error.message);
+        doubt(url);
       }
     }
     await Promise.race([woken, pause(live.querySelector("[data-busy]") ? 200 : every)]);
@@ -86,14 +104,24 @@ async function keepCounting() {
   }
 }
 
+// The second tap of a double tap does nothing, whichever button has moved under the finger.
+live?.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (!button) return;
+  const tap = { at: event.timeStamp, x: event.clientX, y: event.clientY, value: button.form.action + button.value };
+  const samePlace = event.detail > 0 && Math.hypot(tap.x - lastTap.x, tap.y - lastTap.y) < FINGER_PX;
+  if (tap.at - lastTap.at < SECOND_TAP_MS && (samePlace || tap.value === lastTap.value)) return event.preventDefault();
+  lastTap = tap;
+});
+
 document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (form.method !== "post") return;
   // The composer is emptied at once, so it needs no other guard, and the next message need not wait.
   const composer = form.classList.contains("composer");
   if (composer ? !form.elements.text.value.trim() : form.ariaBusy) return event.preventDefault();
-  if (!composer) form.ariaBusy = "true";
   if (!form.classList.contains("in-place")) {
+    form.ariaBusy = "true";
     // If the page does not come, it can be sent again. The server acts on it once.
     return setTimeout(() => (form.ariaBusy = null), 10_000);
   }
@@ -104,14 +132,12 @@ document.addEventListener("submit", async (event) => {
   try {
     await ask(form.action, { method: "POST", body });
     tell("");
-    live.scrollTop = live.scrollHeight;
+    if (composer) live.scrollTop = live.scrollHeight;
   } catch (error) {
     if (form.elements.text) form.elements.text.value = body.get("text") + form.elements.text.value;
     tell(error.message);
   }
   wake();
-  await pause(SECOND_CLICK_MS);
-  form.ariaBusy = null;
 });
 
 // A page that comes back from the browser's history says what was true then.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from recado_core.identity import groups, people
+from recado_core.identity.ids import AccountId
 from recado_core.identity.people import Person, Role
 from recado_core.mailbox.messages import Origin
 from recado_core.settings import Settings
@@ -17,6 +18,14 @@ class Asker:
     @property
     def is_owner(self) -> bool:
         return self.role is Role.OWNER
+
+    @property
+    def confined_to(self) -> tuple[AccountId, ...] | None:
+        """The accounts whose things a guest may change or take away. None for anyone else."""
+        return self.person.accounts if self.role is Role.GUEST else None
+
+    def may_change(self, whose: AccountId | None) -> bool:
+        return self.confined_to is None or whose in self.confined_to
 
 
 async def asker_of(store: Store, settings: Settings, origin: Origin) -> Asker | None:

@@ -1,6 +1,8 @@
-"""Which account brought each file in a person's workspace, so that it can leave with them."""
+"""Which account brought each file in a workspace: it leaves with them, and is theirs to delete."""
 
+from recado_core.identity.access import Asker
 from recado_core.identity.ids import AccountId, AudienceId
+from recado_core.mailbox.messages import Origin
 from recado_core.storage.records import storable
 from recado_core.storage.store import Batch, Store
 
@@ -20,6 +22,13 @@ def drop(batch: Batch, audience: AudienceId, path: str) -> None:
 async def bringers(store: Store, audience: AudienceId) -> dict[str, AccountId]:
     """By path in the workspace. Any other file belongs to the person's first account."""
     return dict(await store.redis.hgetall(_key(audience)))
+
+
+def may_change(asker: Asker, origin: Origin, bringer: AccountId | None) -> bool:
+    """In a group a file is its bringer's, and an owner's. One with no bringer is every member's."""
+    if origin.chat.private or asker.is_owner:
+        return True
+    return bringer in asker.person.accounts or (bringer is None and asker.may_change(bringer))
 
 
 def workspace_lease(audience: AudienceId) -> str:

@@ -1,15 +1,15 @@
-"""A link on its way: a code that was handed out, then a claim that waits for a button."""
+"""A link on its way: a code that was handed out, then a claim that waits for a tap on each side."""
 
 import secrets
 
 from pydantic import Field
 
 from recado_core.handlers import JobType
-from recado_core.identity.ids import new_id
+from recado_core.identity.ids import AccountId, new_id
 from recado_core.identity.people import Person, Role, role_of
 from recado_core.mailbox.messages import Chat, Origin, Sender
 from recado_core.settings import Settings
-from recado_core.storage.declared import wordless
+from recado_core.storage.declared import Backup, wordless
 from recado_core.storage.records import Record, Value
 from recado_core.storage.store import ANYTHING, Batch
 
@@ -26,6 +26,7 @@ class Claim(Record):
     sender: Sender
     chat: Chat
     language: str
+    agreed: tuple[AccountId, ...] = ()  # those of the two who have tapped
 
 
 def _code_key(code: str) -> str:
@@ -47,13 +48,16 @@ def claim(batch: Batch, claimed: Claim) -> None:
     batch.add("SET", f"link:claim:{claimed.id}", claimed.dump(), "EX", MINUTES * 60)
 
 
-async def spend_claim(batch: Batch, claimed: str, by: Origin) -> Claim | None:
-    """Only the person who asked for the code can, and only in private."""
+async def take_claim(batch: Batch, claimed: str, by: AccountId) -> Claim | None:
+    """Take a claim away, if this account is one of its two."""
     key = f"link:claim:{claimed}"
-    stored = await batch.store.redis.get(key)
-    if stored and (found := Claim.load(stored)).issuer.audience == by.audience:
-        return found if await _take(batch, key) else None
-    return None
+    if not (stored := await batch.store.redis.get(key)):
+        return None
+    if by not in ((found := Claim.load(stored)).issuer.account, found.sender.account):
+        return None
+    batch.require("GET", key, equals=stored)
+    batch.add("DEL", key)
+    return found
 
 
 async def _take(batch: Batch, key: str) -> str | None:
@@ -64,7 +68,9 @@ async def _take(batch: Batch, key: str) -> str | None:
     return stored
 
 
-DATA = wordless("link codes", "link:code:*", "link:claim:*", lasts="ten minutes")
+DATA = wordless(
+    "link codes", "link:code:*", "link:claim:*", lasts="ten minutes", backup=Backup.NEVER
+)
 
 
 class Tries(Value):

@@ -34,6 +34,12 @@ async def open_turns(store: Store, audience: AudienceId) -> list[OpenTurn]:
     return sorted(turns, key=lambda turn: turn.origin.at)
 
 
+async def everyones_turns(store: Store) -> list[OpenTurn]:
+    """It searches all of Redis, so it is only for when nothing else runs."""
+    audiences = [key.removeprefix("turns:") async for key in store.redis.scan_iter("turns:*")]
+    return [turn for audience in audiences for turn in await open_turns(store, audience)]
+
+
 async def stop(batch: Batch, audience: AudienceId, asked_by: PersonId | None) -> bool:
     """Stop all that one person, or anyone, has asked for until now. False if no turn is open.
 

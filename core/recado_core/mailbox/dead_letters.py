@@ -1,5 +1,6 @@
 """Work that kept failing, kept for a while so that an owner can try it again."""
 
+import hashlib
 import json
 import time
 
@@ -30,6 +31,11 @@ class DeadLetter(Record):
         return f"{self.conversation}-{self.at:.6f}"
 
     @property
+    def code(self) -> str:
+        """Short enough for a button."""
+        return hashlib.sha256(self.id.encode()).hexdigest()[:16]
+
+    @property
     def wording(self) -> str:
         parts = [self.request]
         for item in self.items:
@@ -46,11 +52,12 @@ entries, drop = _LIST.read, _LIST.drop
 
 def add(
     batch: Batch, conversation: ConversationId, origin: Origin, request: str, *items: Item
-) -> None:
+) -> DeadLetter:
     entry = DeadLetter(
         conversation=conversation, origin=origin, request=request, items=items, at=time.time()
     )
     _LIST.push(batch, entry)
+    return entry
 
 
 async def post_again(batch: Batch, entry: DeadLetter) -> None:

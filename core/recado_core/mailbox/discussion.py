@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from pydantic import Field
 
-from recado_core.identity.ids import AudienceId
+from recado_core.identity.ids import AccountId, AudienceId
 from recado_core.mailbox.messages import Incoming, Origin
 from recado_core.storage.declared import Backup, Because, Data, Exporting, Forgetting, Rows
 from recado_core.storage.records import Record, Text
@@ -24,6 +24,7 @@ class Remark(Record):
     """Whoever shows one to a model must mark it untrusted."""
 
     author: Text
+    account: AccountId | None = None
     text: Text
     thread: str | None = None
     to_bot: bool = False
@@ -52,6 +53,7 @@ async def note(batch: Batch, group: AudienceId, message: Incoming, *, to_bot: bo
     author = shorten(message.sender.name, 60)
     remark = Remark(
         author=author,
+        account=message.sender.account,
         text=text,
         thread=message.chat.thread,
         to_bot=to_bot,
@@ -103,7 +105,11 @@ async def erase(batch: Batch, group: AudienceId, which: Callable[[Remark], bool]
 
 
 async def _forget(event: Forgetting) -> None:
-    await erase(event.batch, event.audience, lambda remark: event.matches(remark.text))
+    await erase(
+        event.batch,
+        event.audience,
+        lambda one: event.may_erase_a_copy(one.account) and event.matches(one.text),
+    )
 
 
 async def _export(event: Exporting) -> Rows:

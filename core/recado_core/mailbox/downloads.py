@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from recado_core.identity import file_owners
 from recado_core.mailbox import inbox
 from recado_core.mailbox.messages import Attachment, Origin
 from recado_core.storage.declared import WorkspaceFolder, wordless
@@ -40,8 +39,6 @@ async def wanted(store: Store, platform: str) -> list[Wanted]:
 def finish(batch: Batch, wanted: Wanted, result: Fetched) -> None:
     batch.add("HDEL", _key(wanted.origin.chat.platform), wanted.attachment.id)
     batch.add("HSET", _FETCHED, wanted.attachment.id, result.dump())
-    if result.path and wanted.origin.chat.private:
-        file_owners.note(batch, wanted.origin.audience, result.path, wanted.origin.account)
     inbox.wake(batch, wanted.origin.conversation)
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
@@ -123,6 +123,23 @@ async def readdress_later(
             batch.require("ZSCORE", _LATER, stored, equals=ANYTHING)
             batch.add("ZREM", _LATER, stored)
             batch.add("ZADD", _LATER, due, moved.dump())
+
+
+async def take_out(
+    batch: Batch, chosen: Callable[[Item], bool]
+) -> list[tuple[ConversationId, Item]]:
+    """Remove chosen items that are due, from every inbox. No worker may be running."""
+    taken, redis = [], batch.store.redis
+    for conversation in await with_work(batch.store):
+        for stored in await redis.lrange(_key(conversation), 0, -1):
+            if chosen(item := _ITEM.validate_json(stored)):
+                batch.add("LREM", _key(conversation), 1, stored)
+                taken.append((conversation, item))
+    for stored in await redis.zrangebyscore(_LATER, 0, time.time()):
+        if (delayed := _Delayed.load(stored)).item and chosen(delayed.item):
+            batch.add("ZREM", _LATER, stored)
+            taken.append((delayed.conversation, delayed.item))
+    return taken
 
 
 async def peek(store: Store, conversation: ConversationId, count: int = 50) -> list[Item]:

@@ -102,6 +102,7 @@ class Press(Value):
     sender: Sender
     message_id: MessageId | None = None
     data: Text
+    sent_at: float = Field(default_factory=time.time)  # by the platform's clock
 
 
 class Moved(Value):

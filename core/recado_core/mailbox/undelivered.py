@@ -5,7 +5,16 @@ import contextlib
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import PLATFORMS, Outgoing
 from recado_core.process.resources import Resources
-from recado_core.storage.declared import Backup, Because, Data, Every, Exporting, Forgetting, Rows
+from recado_core.storage.declared import (
+    Backup,
+    Because,
+    Data,
+    Every,
+    Exporting,
+    Forgetting,
+    Restoring,
+    Rows,
+)
 from recado_core.storage.lease import LeaseTaken
 from recado_core.storage.store import Store
 
@@ -43,6 +52,14 @@ async def _forget(event: Forgetting) -> None:
             outbox.settle(event.batch, position, message)
 
 
+async def _after_a_restore(event: Restoring) -> None:
+    for position, message in await _all_waiting(event.store):
+        if message.wording:
+            outbox.note_failure(event.batch, message, "it was in a backup, and may have gone since")
+            event.held_back["messages that had not yet gone, which the console can send"] += 1
+        outbox.settle(event.batch, position, message)
+
+
 async def _export(event: Exporting) -> Rows:
     messages = [failure.message for failure in await outbox.failures(event.store)]
     messages += [message for _, message in await _all_waiting(event.store)]
@@ -63,4 +80,5 @@ DATA = Data(
     export=_export,
     retention=Every(2, bound),
     backup=Backup.ALWAYS,
+    restore=_after_a_restore,
 )

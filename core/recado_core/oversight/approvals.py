@@ -141,6 +141,14 @@ def ask(batch: Batch, approval: Approval, supersedes: str | None = None) -> None
     )
 
 
+def ask_again(batch: Batch, approval: Approval, warning: str) -> None:
+    """Show a card anew, with a warning. From then on a typed yes is not enough for it."""
+    question = approval.question.but(notes=(warning, *approval.question.notes))
+    outbox.unplace(batch, approval.id)
+    ask(batch, approval.but(question=question, asked_at=0))
+    note_other_question(batch, approval.origin.conversation)
+
+
 def decide(batch: Batch, approval: Approval, state: State, decider: Origin | None = None) -> State:
     """Settle a pending approval and resume its turn. Returns the outcome, which may be expiry."""
     if time.time() >= approval.expires_at:

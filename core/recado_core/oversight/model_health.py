@@ -36,6 +36,7 @@ _WHY = {
     "model_declined": "its provider declined a request",
     "model_context_full": "a conversation was too long for it",
     "model_blind": "it cannot see pictures",
+    "empty_answer": "its answers were empty",
     "model_garbled": "its replies came out broken",
     "model_wrote_a_call": "it described an action instead of doing it",
     "engine_missing": "its program is not installed",

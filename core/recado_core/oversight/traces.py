@@ -92,12 +92,19 @@ def delete(batch: Batch, names: Sequence[str]) -> None:
         batch.add("ZREM", _ALL, name)
 
 
-async def erase(batch: Batch, audience: AudienceId, matches: Callable[[str], bool]) -> None:
-    """A turn that touched the text loses all its content: the answer may only paraphrase it."""
-    for trace in await of(batch.store, audience):
-        if any(matches(step.content) for step in trace.steps):
-            steps = tuple(s.but(content=ERASED) if s.content else s for s in trace.steps)
-            save(batch, trace.but(steps=steps))
+async def erase(batch: Batch, audience: AudienceId, chosen: Callable[[Trace], bool]) -> None:
+    """Erase all of each chosen turn's content, since its answer may paraphrase any of it."""
+    for trace in filter(chosen, await of(batch.store, audience)):
+        steps = tuple(s.but(content=ERASED) if s.content else s for s in trace.steps)
+        save(batch, trace.but(steps=steps))
+
+
+async def _forget(event: Forgetting) -> None:
+    def chosen(trace: Trace) -> bool:
+        has_it = any(event.matches(step.content) for step in trace.steps)
+        return has_it and event.may_erase_a_copy(trace.origin.account)
+
+    await erase(event.batch, event.audience, chosen)
 
 
 async def prune(store: Store, settings: Settings) -> None:
@@ -109,10 +116,6 @@ async def prune(store: Store, settings: Settings) -> None:
         batch = store.batch()
         delete(batch, await store.redis.zrange(_ALL, 0, excess - 1))
         await batch.commit()
-
-
-async def _forget(event: Forgetting) -> None:
-    await erase(event.batch, event.audience, event.matches)
 
 
 async def _move(move: Moving) -> None:

@@ -1,19 +1,23 @@
-"""Each audience's list of changes that can be taken back, newest first."""
+"""Each audience's changes that can be taken back, newest first. A request comes back whole."""
 
+import hashlib
 import json
 import time
+from collections.abc import Callable, Sequence
 
 from pydantic import Field, JsonValue
 
 from recado_core.handlers import A, JobType
+from recado_core.identity import groups, people
 from recado_core.identity.ids import AudienceId, new_id
-from recado_core.mailbox.messages import Origin
+from recado_core.mailbox.messages import Button, Origin
 from recado_core.storage.capped import CappedList
-from recado_core.storage.declared import Backup, Because, Data, Exporting, Forgetting, Moving, Rows
+from recado_core.storage.declared import Backup, Data, Every, Exporting, Forgetting, Moving, Rows
 from recado_core.storage.records import Record, Text
 from recado_core.storage.store import Batch, Store
+from recado_core.text.catalogue import label
 
-KEPT = 50
+KEPT_REQUESTS = 1000
 KEPT_SECONDS = 30 * 86_400
 
 
@@ -28,8 +32,18 @@ class Change(Record):
     at: float = Field(default_factory=time.time)
 
 
+def request_of(origin: Origin) -> str:
+    """An id that all the changes of one message, command or tap share."""
+    return hashlib.sha256(f"{origin.account} {origin.at}".encode()).hexdigest()[:12]
+
+
+def button(origin: Origin) -> Button:
+    """It offers to take back that request, whatever has been done since."""
+    return Button(label=label("undo_button", origin.language), data=f"undo:{request_of(origin)}:")
+
+
 def _list(audience: AudienceId) -> CappedList[Change]:
-    return CappedList(f"undo:{audience}", Change, KEPT, KEPT_SECONDS)
+    return CappedList(f"undo:{audience}", Change, None, KEPT_SECONDS)
 
 
 def record(batch: Batch, change: Change) -> None:
@@ -38,36 +52,60 @@ def record(batch: Batch, change: Change) -> None:
 
 def remember(batch: Batch, origin: Origin, job: JobType[A], before: A, summary: str) -> None:
     """`job`, whose name starts with `undo.`, takes the change back."""
-    kind, data = (
-        job.name.removeprefix("undo."),
-        before.model_dump(mode="json", include=before.model_fields_set),
+    data = before.model_dump(mode="json", include=before.model_fields_set)
+    record(
+        batch,
+        Change(kind=job.name.removeprefix("undo."), origin=origin, summary=summary, before=data),
     )
-    record(batch, Change(kind=kind, origin=origin, summary=summary, before=data))
 
 
-async def remove(batch: Batch, change: Change) -> None:
-    await _list(change.origin.audience).drop(batch, lambda one: one.id == change.id)
+async def drop(batch: Batch, audience: AudienceId, chosen: Callable[[Change], bool]) -> None:
+    await _list(audience).drop(batch, chosen)
+
+
+async def remove(batch: Batch, gone: Sequence[Change]) -> None:
+    """They are all of one audience."""
+    ids = {change.id for change in gone}
+    await drop(batch, gone[0].origin.audience, lambda change: change.id in ids)
 
 
 async def changes(store: Store, audience: AudienceId) -> list[Change]:
-    found = await _list(audience).read(store)
-    return [change for change in found if change.at > time.time() - KEPT_SECONDS]
+    return [change for request in await requests(store, audience) for change in request]
+
+
+async def requests(store: Store, audience: AudienceId) -> list[list[Change]]:
+    """Each request's changes. The one that changed something last comes first."""
+    by_request: dict[str, list[Change]] = {}
+    for change in await _list(audience).read(store):
+        by_request.setdefault(request_of(change.origin), []).append(change)
+    recent = [one for one in by_request.values() if one[0].at > time.time() - KEPT_SECONDS]
+    return recent[:KEPT_REQUESTS]
+
+
+async def prune(store: Store) -> None:
+    audiences = [person.audience for person in await people.everyone(store)]
+    for audience in (*audiences, *(group.id for group in await groups.every_group(store))):
+        stored = await _list(audience).read(store)
+        kept = {change.id for change in await changes(store, audience)}
+        if old := [change for change in stored if change.id not in kept]:
+            await remove(batch := store.batch(), old)
+            await batch.commit()
 
 
 async def _forget(event: Forgetting) -> None:
     def chosen(change: Change) -> bool:
         held = f"{change.summary}\n{json.dumps(change.before, ensure_ascii=False)}"
-        # A snapshot of files has no summary, and is no memory.
+        # A snapshot has no summary, and goes with its files.
         return (
             bool(change.summary) and event.may_erase(change.origin.account) and event.matches(held)
         )
 
-    await _list(event.audience).drop(event.batch, chosen)
+    await drop(event.batch, event.audience, chosen)
 
 
 async def _drop(move: Moving) -> None:
     """They name places that the account has left, where its /forget would no longer reach them."""
-    await _list(move.source).drop(move.batch, lambda one: one.origin.account in move.accounts)
+    await drop(move.batch, move.source, lambda one: one.origin.account in move.accounts)
 
 
 async def _export(event: Exporting) -> Rows:
@@ -82,6 +120,6 @@ DATA = Data(
     link=_drop,
     unlink=_drop,
     export=_export,
-    retention=Because(f"The newest {KEPT} are kept, for 30 days."),
+    retention=Every(3600, lambda own: prune(own.store), at_start=False),
     backup=Backup.ALWAYS,
 )

@@ -35,7 +35,7 @@ class Before(Value):
     was: Schedule | None
 
 
-RUN = JobType("schedule.run", Run)
+RUN = JobType("schedule.run", Run, speaks=True)
 UNDO = JobType("undo.schedule", Before)
 MOST_SCHEDULES = 100  # for one account in one audience
 LONGEST_TEXT = 3000
@@ -119,7 +119,7 @@ async def follow_zone(batch: Batch, person: Person, zone: str) -> int:
     moved = 0
     for audience in audiences:
         for schedule in await stored.of(batch.store, audience):
-            if schedule.origin.account in person.accounts and schedule.zone != zone:
+            if schedule.origin.account in person.accounts and schedule.in_zone(zone) != schedule:
                 stored.save(batch, schedule.in_zone(zone))
                 moved += schedule.local_time
     return moved

@@ -1,5 +1,7 @@
 """Cron lines, and when they run."""
 
+import heapq
+import itertools
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
@@ -10,6 +12,7 @@ from recado_core.schedules.errors import BadSchedule
 from recado_core.text.markdown import shorten
 
 _LONGEST = 200
+_SHORTEST_MONTH = 28
 _NAMED = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -40,10 +43,21 @@ def parse_cron(given: str) -> str:
 
 def runs(cron: str, zone: str, after: float) -> Iterator[float]:
     """A time of day that the clocks skip runs just after the gap, and one they repeat runs once."""
-    for moment in CronSim(cron, datetime.fromtimestamp(after, ZoneInfo(zone))):
+    start = datetime.fromtimestamp(after, ZoneInfo(zone))
+    for moment in heapq.merge(CronSim(cron, start), _in_short_months(cron, start)):
         # From inside a repeated hour, cronsim can name a time in its first pass.
         if moment.timestamp() > after:
             yield (after := moment.timestamp())
+
+
+def _in_short_months(cron: str, start: datetime) -> Iterator[datetime]:
+    """The last day of each month that lacks the line's day, such as 30 April for the 31st."""
+    minute, hour, days, months, weekdays = cron.split()
+    wanted = max((int(day) for day in days.split(",") if day.isdecimal()), default=0)
+    if wanted > _SHORTEST_MONTH and weekdays == "*" and not months.isalnum():
+        last_days = CronSim(f"{minute} {hour} L {months} *", start)
+        soon = itertools.takewhile(lambda moment: moment.year < start.year + 50, last_days)
+        yield from (moment for moment in soon if moment.day < wanted)
 
 
 def next_run(cron: str, zone: str, after: float) -> float:

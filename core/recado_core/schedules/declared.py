@@ -1,14 +1,27 @@
 """Schedules as stored data: bound to an audience, forgotten, moved and exported."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from recado_core.identity import people
 from recado_core.identity.ids import PersonId
-from recado_core.mailbox import outbox
+from recado_core.mailbox import letters, outbox
+from recado_core.mailbox.letters import CONSENTS
+from recado_core.mailbox.messages import Chat
+from recado_core.process import clock
 from recado_core.schedules import kinds, stored, wording
-from recado_core.schedules.schedule import Schedule
+from recado_core.schedules.schedule import Pause, Schedule
 from recado_core.storage.collection import Scope
-from recado_core.storage.declared import Backup, Because, Data, Exporting, Forgetting, Moving, Rows
+from recado_core.storage.declared import (
+    Backup,
+    Because,
+    Data,
+    Exporting,
+    Forgetting,
+    Moving,
+    Restoring,
+    Rows,
+)
 from recado_core.text.catalogue import text
 
 
@@ -19,11 +32,29 @@ class Schedules:
     scope: Scope
 
     async def all(self) -> list[Schedule]:
-        return await stored.of(self.scope.batch.store, self.scope.origin.audience)
+        """Those made here, and in private the reminders that other members have set for them."""
+        return (
+            await stored.of(self.scope.batch.store, self.scope.origin.audience)
+            + await self._from_others()
+        )
 
     async def get(self, schedule_id: str) -> Schedule | None:
         found = await stored.get(self.scope.batch.store, schedule_id)
         return found if found and found.origin.audience == self.scope.origin.audience else None
+
+    async def _from_others(self) -> list[Schedule]:
+        store, person = self.scope.batch.store, self.scope.asker.person
+        consents = (
+            await CONSENTS.of(store, person.audience) if self.scope.origin.chat.private else []
+        )
+        agreed = {one.sender for one in consents if one.standing is letters.Standing.AGREED}
+        senders = [await people.by_account(store, account) for account in agreed]
+        return [
+            schedule
+            for audience in {sender.audience for sender in senders if sender} - {person.audience}
+            for schedule in await stored.of(store, audience)
+            if schedule.for_account in person.accounts
+        ]
 
 
 async def _forget(event: Forgetting) -> None:
@@ -71,6 +102,24 @@ async def _move(move: Moving) -> None:
         stored.save(move.batch, one.in_zone(zone))
 
 
+async def _after_a_restore(event: Restoring) -> None:
+    """What fell due since the backup may have run, so it does not run again by itself."""
+    paused: dict[Chat, list[Schedule]] = defaultdict(list)
+    for one in await stored.everything(event.store):
+        if one.paused or one.woken or one.next_at > clock.now():
+            continue
+        if (later := one.from_now()) != one:
+            stored.save(event.batch, later)
+        else:
+            paused[one.origin.chat].append(stored.save(event.batch, one.but(paused=Pause.RESTORED)))
+            event.held_back["reminders and tasks that fell due since"] += 1
+    for theirs in paused.values():
+        origin = theirs[0].origin.but(message_id=None)
+        outbox.reply(
+            event.batch, origin, text("restored_schedules", origin.language, count=len(theirs))
+        )
+
+
 async def _export(event: Exporting) -> Rows:
     shown = {
         "kind",
@@ -100,4 +149,5 @@ DATA = Data(
     export=_export,
     retention=Because("Each is kept until it has run for the last time, or is deleted."),
     backup=Backup.ALWAYS,
+    restore=_after_a_restore,
 )

@@ -28,6 +28,7 @@ class Pause(StrEnum):
     MODEL = "model"  # the provider refuses us. This one ends by itself
     NO_ACCESS = "no_access"
     UNDELIVERED = "undelivered"
+    RESTORED = "restored"  # it fell due after the backup that it came from, so it may have run
 
 
 class Schedule(Record):
@@ -99,6 +100,8 @@ class Schedule(Record):
         return self.but(next_at=next(self.runs_after(clock.now()), self.next_at))
 
     def in_zone(self, zone: str) -> Self:
+        if self.for_name:
+            return self  # whoever it is for has not moved
         moved, now = self.but(zone=zone), clock.now()
         if zone == self.zone or not self.local_time or self.next_at <= now:
             return moved

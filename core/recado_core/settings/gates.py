@@ -10,8 +10,8 @@ class GateSettings(Section):
     """The only tools or families that may be used. Unset, all may."""
     member_tools: Words = Field(default_factory=list)
     """Owners' tools or families, such as `run_command`, that members may use too, in groups too."""
-    enable_delete: bool = False
-    """Offer the tool that deletes files."""
+    enable_delete: bool | None = None
+    """Whether the model may delete in the allowed directories too. `false` takes the tool away."""
     undo_max_mb: int = Field(1024, ge=0)
     """The most that is copied from one folder so that a command can be undone."""
     audit_days: float = Field(365, gt=0)

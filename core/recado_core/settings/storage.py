@@ -28,8 +28,12 @@ class StorageSettings(Section):
     """With less disk space than this, messages wait until there is more, and owners are told."""
     backup_days: int = Field(7, ge=0)
     """How many days of daily backups are kept, in the home's `backups`. 0 makes none."""
-    download_days: float = Field(90, ge=0)
-    """How long a file that someone sent stays in `received/`. 0 keeps it for ever."""
+    download_days: float = Field(0, ge=0)
+    """Delete a file that someone sent after this many days in `received/`. 0 keeps it."""
+    files_quota_mb: int = Field(20_000, gt=0)
+    """How much the files of one person or one group may take."""
+    guest_quota_mb: int = Field(200, ge=0)
+    """How much of a group's quota the files of one guest may take."""
 
     @field_validator("redis_url")
     @classmethod

@@ -54,6 +54,8 @@ class Cache:
             self.trim(folder)
 
     async def _forget(self, event: Forgetting) -> None:
+        if event.is_guest:
+            return  # none of it is theirs alone
         for file in self.folder(event.settings, event.audience).glob("[!.]*"):
             with contextlib.suppress(FileNotFoundError):  # it was trimmed meanwhile
                 if event.everything or not self.wording or event.matches(self.wording(file)):

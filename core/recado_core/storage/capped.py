@@ -14,12 +14,13 @@ R = TypeVar("R", bound=Record)
 class CappedList(Generic[R]):
     key: str
     record: type[R]
-    most: int
+    most: int | None  # with None, its owner trims it
     seconds: int
 
     def push(self, batch: Batch, record: R) -> None:
         batch.add("LPUSH", self.key, record.dump())
-        batch.add("LTRIM", self.key, 0, self.most - 1)
+        if self.most:
+            batch.add("LTRIM", self.key, 0, self.most - 1)
         batch.add("EXPIRE", self.key, self.seconds)
 
     async def read(self, store: Store) -> list[R]:

@@ -1,14 +1,16 @@
 """Declaring stored data: where it is, and what each operation on a person's data does to it.
 
-Nothing here has a default, so that no one can add data and overlook one of them.
+No operation on a person's data has a default, so that no one can add data and overlook one.
 """
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from collections import Counter
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
@@ -67,10 +69,14 @@ class Forgetting(Walk):
     held: ConversationId  # whose lease fences the batch
     accounts: tuple[AccountId, ...]  # a person's, which find what they did before a link
     only_of: tuple[AccountId, ...] | None  # in a group: whose things may go, if not everyone's
+    is_guest: bool
     everything: bool
     names: Callable[[str], bool]  # whether a text is about what was named
     preview: bool  # the batch will not be committed, so nothing else may be changed either
     quotes: set[str]  # the words of what is erased, so that its copies go too
+    sent_files: set[str] = field(default_factory=set)  # those that came with what is erased
+    threads: set[str] = field(default_factory=set)  # the conversations that it was said in
+    unread: list[str] = field(default_factory=list)  # files that could not be searched
     found: list[tuple[str, str]] = field(default_factory=list)
     busy: dict[ConversationId, ConversationId] = field(default_factory=dict)  # -> their chats
 
@@ -84,6 +90,10 @@ class Forgetting(Walk):
 
     def may_erase(self, account: AccountId | None) -> bool:
         return self.only_of is None or account in self.only_of
+
+    def may_erase_a_copy(self, account: AccountId | None) -> bool:
+        """A group's recent messages quote each other, so any member may clear them. No guest may."""
+        return not self.is_guest or self.may_erase(account)
 
     def covers(self, audience: AudienceId | None, account: AccountId | None, private: bool) -> bool:
         """For what is kept in one place for everyone."""
@@ -118,6 +128,14 @@ class Exporting(Walk):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Restoring(Walk):
+    """A backup has just been put back. What waited in it may have been done since."""
+
+    made_at: float
+    held_back: Counter[str] = field(default_factory=Counter)  # by what it is, in plain English
+
+
+@dataclass(frozen=True, kw_only=True)
 class Data:
     name: str  # its heading in an export
     keys: tuple[str, ...] = ()  # in Redis, with * for any text
@@ -128,6 +146,8 @@ class Data:
     export: Callable[[Exporting], Awaitable[Rows]] | Because
     retention: Every | Because
     backup: Backup
+    not_worth_saving: Callable[[Settings], Iterable[Path]] | None = None  # among its folders' files
+    restore: Callable[[Restoring], Awaitable[None]] | None = None  # if it holds work that waits
 
     def has_key(self, key: str) -> bool:
         return any(fnmatchcase(key, pattern) for pattern in self.keys)

@@ -36,15 +36,21 @@ def refuse_newer(version: object, what: str) -> int:
     return int(str(version))
 
 
-async def bring_up_to_date(store: Store, settings: Settings) -> None:
-    """Call before any other use of the stores. Raises `SetupError`."""
-    if await version_of(store) == CURRENT:
+async def bring_up_to_date(
+    store: Store, settings: Settings, restored_from: int | None = None
+) -> None:
+    """Call before any other use of the stores. Raises `SetupError`.
+
+    A restore names its backup's version, and sets the current one itself once it has finished.
+    """
+    if (restored_from or await version_of(store)) == CURRENT:
         return
     async with Resources(settings) as own, own.leases.hold("migration", wait=True) as lease:
-        while (version := await version_of(store)) < CURRENT:
+        for version in range(restored_from or await version_of(store), CURRENT):
             log.warning("Migrating the stored data from format %d to %d", version, version + 1)
             await MIGRATIONS[version](own, batch := lease.batch())
-            batch.add("SET", KEY, version + 1)
+            if not restored_from:
+                batch.add("SET", KEY, version + 1)
             await batch.commit()
 
 

@@ -8,6 +8,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import shutil
 import tarfile
 import tempfile
@@ -32,6 +33,7 @@ class Writer:
         self._scratch = scratch
         self._spare = spare
         self.digests: dict[str, str] = {}
+        self._first_with: dict[str, str] = {}  # a name, by its content's digest
 
     @contextlib.contextmanager
     def file(self, name: str, status: os.stat_result | None = None) -> Iterator[IO[bytes]]:
@@ -45,6 +47,9 @@ class Writer:
             copy.seek(0)
             self.digests[name] = hashlib.file_digest(copy, "sha256").hexdigest()
             copy.seek(0)
+            first = self._first_with.setdefault(self.digests[name], name) if status else name
+            if first != name:  # each content is stored once
+                member.type, member.linkname, member.size = tarfile.LNKTYPE, first, 0
             self._tar.addfile(member, copy)
 
     def folder(self, name: str, status: os.stat_result) -> None:
@@ -150,6 +155,10 @@ def _extract(tar: tarfile.TarFile, to: Path) -> dict[str, str]:
                 found[member.name] = hashlib.file_digest(file, "sha256").hexdigest()
             if member.name == _HEADER:
                 formats.refuse_newer(json.loads(target.read_bytes())["format"], "That backup")
+            _set_attributes(target, member)
+        elif member.islnk() and re.fullmatch("[0-9a-f]{64}", found.get(member.linkname, "")):
+            shutil.copyfile(to / member.linkname, target)
+            found[member.name] = found[member.linkname]
             _set_attributes(target, member)
         else:
             raise ValueError(f"{member.name!r} is of a kind that no backup holds")

@@ -49,7 +49,7 @@ def of(path: Path) -> Contents:
                         found.count_key(line)
                 elif member.name == "memory.jsonl":
                     found.memories = sum(1 for _ in tar.extractfile(member) or ())
-                elif member.isreg() and "/" in member.name:
+                elif (member.isreg() or member.islnk()) and "/" in member.name:
                     found.files += 1
     except archive.UNREADABLE as error:
         found.missed.append(f"{path}: {error}")

@@ -8,7 +8,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from recado_cli.backups import archive, keys, mending
+from recado_cli import inventory
+from recado_cli.backups import aftermath, archive, keys, mending
 from recado_cli.inventory import STAGING, top_folders
 from recado_core.identity import people
 from recado_core.process.resources import Resources
@@ -52,8 +53,9 @@ async def holds_data(resources: Resources) -> bool:
     )
 
 
-async def restore(resources: Resources, staging: Path) -> None:
-    """Replaces all that is stored. Until it ends, nothing else will start on that data."""
+async def restore(resources: Resources, staging: Path) -> list[str]:
+    """Replace all that is stored, and say what came back. Until it ends, nothing else will start."""
+    made_at, revoked = archive.made_at(staging), await aftermath.revoked_accounts(resources)
     settings, store, chroma = resources.settings, resources.store, resources.get(Chroma)
     await store.redis.pipeline().flushdb().set(formats.KEY, formats.RESTORING).execute()
     async for page in chroma.pages():
@@ -70,17 +72,24 @@ async def restore(resources: Resources, staging: Path) -> None:
     _restore_files(settings, staging)
     mending.drop_indexes(settings)
     os.sync()
-    await store.redis.set(formats.KEY, version)
-    await formats.bring_up_to_date(store, settings)
+    await formats.bring_up_to_date(store, settings, restored_from=int(version))
+    batch = store.batch()
+    said = await aftermath.settle(batch, resources, made_at, revoked)
+    batch.add("SET", formats.KEY, formats.CURRENT)
+    await batch.commit()
+    return said
 
 
 def _restore_files(settings: Settings, staging: Path) -> None:
-    for name in top_folders(Backup.ALWAYS) + [
-        n for n in top_folders(Backup.WITH_SECRETS) if (staging / n).exists()
-    ]:
-        (folder := settings.home / name).mkdir(exist_ok=True)  # it may be a mount point
+    # A backup without secrets leaves this machine's own as they are.
+    secret = inventory.folders(Backup.WITH_SECRETS)
+    staying = {settings.home / name for name in secret if not (staging / name).exists()}
+    for name in sorted({*top_folders(Backup.ALWAYS), *top_folders(Backup.WITH_SECRETS)}):
+        if (folder := settings.home / name) in staying:
+            continue
+        folder.mkdir(exist_ok=True)  # it may be a mount point
         for old in folder.iterdir():
-            if old != staging:
+            if old != staging and old not in staying:
                 _remove(old)
         for new in list((staging / name).glob("*")):
             shutil.move(new, folder / new.name)

@@ -32,15 +32,19 @@ async def save(
     settings, chroma, saved = resources.settings, resources.get(Chroma), Contents()
     with archive.writing(path, settings.min_free_mb * 2**20) as writer:
         with writer.file("redis.jsonl") as file, keys.connect(settings) as client:
-            for line in await asyncio.to_thread(list, keys.dump(client)):
+            for line in await asyncio.to_thread(list, keys.dump(client, secrets=secrets)):
                 saved.count_key(line)
                 file.write(line)
         with writer.file("memory.jsonl") as file:
             async for page in chroma.pages():
                 saved.memories += len(page)
                 file.writelines(f"{memory.dump()}\n".encode() for memory in page)
-        for name in top_folders(Backup.ALWAYS) + top_folders(Backup.WITH_SECRETS) * secrets:
-            await asyncio.to_thread(_save_folder, writer, settings.home, name, saved)
+        kinds = [Backup.ALWAYS, Backup.WITH_SECRETS] if secrets else [Backup.ALWAYS]
+        left_out = await asyncio.to_thread(inventory.not_worth_saving, settings)
+        for kind in set(Backup).difference(kinds):
+            left_out |= {(settings.home / name).resolve() for name in inventory.folders(kind)}
+        for name in sorted({name for kind in kinds for name in top_folders(kind)}):
+            await asyncio.to_thread(_save_folder, writer, settings.home, name, left_out, saved)
         if secrets:
             _save_settings(writer, settings)
         before_placing(saved)
@@ -56,11 +60,12 @@ def _save_settings(writer: archive.Writer, settings: Settings) -> None:
             file.write(settings.mcp_file.read_bytes())
 
 
-def _save_folder(writer: archive.Writer, home: Path, top: str, saved: Contents) -> None:
+def _save_folder(
+    writer: archive.Writer, home: Path, top: str, left_out: set[Path], saved: Contents
+) -> None:
     """By descriptors, so that a command that swaps a folder for a link leads it nowhere."""
     if not (root := (home / top).resolve()).is_dir():
         return
-    left_out = inventory.folders(Backup.NEVER)
 
     def miss(error: OSError, name: str = "") -> None:
         if not isinstance(error, FileNotFoundError):  # that one was deleted meanwhile
@@ -68,7 +73,8 @@ def _save_folder(writer: archive.Writer, home: Path, top: str, saved: Contents) 
 
     for folder, folders, files, descriptor in os.fwalk(root, onerror=miss):
         within = Path(top, Path(folder).relative_to(root))
-        folders[:] = [name for name in folders if str(within / name) not in left_out]
+        folders[:] = [name for name in folders if Path(folder, name) not in left_out]
+        files = [name for name in files if Path(folder, name) not in left_out]
         writer.folder(str(within), os.fstat(descriptor))
         for name in (*folders, *files):
             try:

@@ -142,7 +142,7 @@ def restore(
         with restoring.unpacked(settings, file) as staging:
             if memory:
                 return asyncio.run(_restore_memory(settings, staging))
-            asyncio.run(_restore_all(settings, staging, force))
+            print("\n".join(asyncio.run(_restore_all(settings, staging, force))))
     except OSError as error:
         raise SetupError(f"It was not restored: {error}.") from None
     print(f"Restored into {settings.home}. Start it with `recado run`.")
@@ -158,7 +158,7 @@ def _latest(settings: Settings) -> Path:
     return found[0].path
 
 
-async def _restore_all(settings: Settings, staging: Path, force: bool) -> None:
+async def _restore_all(settings: Settings, staging: Path, force: bool) -> list[str]:
     from recado_cli.backups import mending, restoring, saving
     from recado_memory import tally
     from recado_memory.chroma import Chroma
@@ -181,7 +181,7 @@ async def _restore_all(settings: Settings, staging: Path, force: bool) -> None:
             kept = settings.home / time.strftime("replaced-%Y%m%d-%H%M%S.tar.gz")
             await saving.save(resources, kept, secrets=True)
             print(f"What was here is now in {kept}")
-        await restoring.restore(resources, staging)
+        return await restoring.restore(resources, staging)
 
 
 async def _restore_memory(settings: Settings, staging: Path) -> None:

@@ -4,12 +4,15 @@ from recado_core.connections import connection, problems, requests, sealing
 from recado_core.connections.connection import CONNECTIONS
 from recado_core.handlers import Pressed
 from recado_core.identity.ids import MessageId
+from recado_core.mailbox import conversations
 from recado_core.mailbox.messages import Button
-from recado_core.oversight import audit
+from recado_core.oversight import audit, audit_log, traces
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten
 from recado_features.connections import adding, mcp_servers
+from recado_memory import history
 from recado_tools.mcp.config import CALLBACK
+from recado_tools.registry import all_tools
 from recado_workers.runtime.jobs import JobContext, handles
 
 _ICONS = {"mail": "✉️", "calendar": "📅"}
@@ -49,10 +52,23 @@ async def disconnect(ctx: JobContext) -> None:
         return ctx.say("button_outdated")
     ctx.data(CONNECTIONS).remove(one)
     problems.clear(ctx.batch, one)
+    await _erase_what_was_read(ctx, one.kind)
     audit.note(ctx.batch, ctx.origin, "settings", f"{one.kind} disconnected", one.name)
     theirs = await connection.of(ctx.store, ctx.settings, ctx.asker.person)
     await _show(ctx, [other for other in theirs if other != one], ctx.origin.message_id)
     ctx.say("disconnected", name=one.name)
+
+
+async def _erase_what_was_read(ctx: JobContext, kind: connection.Kind) -> None:
+    """No copy of a mail or an event outlasts its connection."""
+    tools = {name for name, tool in all_tools().items() if tool.family == kind}
+    audience, accounts = ctx.origin.audience, ctx.asker.person.accounts
+    await traces.erase(ctx.batch, audience, lambda one: any(s.title in tools for s in one.steps))
+    await audit_log.erase(
+        ctx.batch, lambda event, _: event.action in tools and event.account in accounts
+    )
+    for conversation in await conversations.of(ctx.store, audience):
+        await history.drop_results(ctx.batch, conversation, tools)
 
 
 async def _show(

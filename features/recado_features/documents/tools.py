@@ -10,6 +10,7 @@ from pydantic import Field, FiniteFloat
 from recado_core.storage.records import storable
 from recado_features.documents import FOLDER
 from recado_tools.context import ToolContext
+from recado_tools.gates.rule_of_two import with_links_in_sight
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, ToolError, tool
@@ -31,6 +32,7 @@ async def make_document(
 ) -> str:
     """Send a PDF or a Word file, named after `title`. Its Markdown may have tables, but no pictures."""
     writer = documents.pdf if kind == "pdf" else documents.word
+    markdown = with_links_in_sight(markdown, ctx.provenance)
     sent = await _make(ctx, names.readable(title, f".{kind}"), writer, markdown, title=title)
     return sent + _NO_PICTURES * outline.pictures_in(markdown)
 

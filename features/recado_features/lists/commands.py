@@ -55,6 +55,8 @@ async def press(ctx: JobContext) -> None:
             for one in changed.entries
         )
         changed = changed.but(entries=tuple(entries))
+    if editing.takes_from_others(ctx.asker, held.list, changed):
+        return ctx.say("list_not_yours")
     editing.remember(ctx, held.list, changed)
     await cards.save(
         ctx, held, changed, show_page=int(page) if page.isdecimal() else 0, rewrites=pressed

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date
 
+from recado_core.identity.access import Asker
 from recado_core.identity.ids import AccountId
 from recado_core.oversight import undo
 from recado_core.process import clock
@@ -64,6 +65,11 @@ def remember(scope: Scope, was: Checklist, now: Checklist) -> None:
     if was != now:
         summary = label("undo_list", scope.origin.language, name=was.name)
         undo.remember(scope.batch, scope.origin, UNDO, before, summary)
+
+
+def takes_from_others(asker: Asker, was: Checklist, now: Checklist) -> bool:
+    """Say whether a guest's change touches an item that someone else added."""
+    return not all(asker.may_change(entry.by) for entry in was.entries if entry not in now.entries)
 
 
 def restored(one: Checklist, before: Before) -> Checklist:

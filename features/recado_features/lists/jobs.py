@@ -6,7 +6,16 @@ from recado_core.mailbox.letters import Offer
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import literal
 from recado_features.lists import DUE, cards, editing
-from recado_features.lists.data import JOINED, LISTS, SHARED, UNDO, Before, Joined, behind
+from recado_features.lists.data import (
+    JOINED,
+    LISTS,
+    SHARED,
+    UNDO,
+    Before,
+    Joined,
+    behind,
+    joined_by,
+)
 from recado_features.lists.reach import Held, Lists
 from recado_workers.runtime.jobs import JobContext, handles
 
@@ -17,6 +26,7 @@ async def join(ctx: JobContext, offer: Offer) -> None:
     kept, language = ctx.data(JOINED), ctx.origin.language
     owner = await people.by_account(ctx.store, offer.sender)
     every = await LISTS.of(ctx.store, owner.audience) if owner else []
+    every += [one for _, one in await joined_by(ctx.batch, owner.audience)] if owner else []
     shared = next((one for one in every if one.id == offer.about), None)
     if shared is None or not (own := {*ctx.asker.person.accounts} & {*shared.members}):
         return

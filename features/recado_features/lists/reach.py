@@ -29,8 +29,11 @@ class Lists:
             shared = await behind(scope.batch, joined)
             if shared and shared[0].audience != own.audience:
                 settings = scope.resources.settings
-                if owner := await members.by_account(scope.batch.store, settings, joined.owner):
-                    found.append(Held(shared[1], shared[0], shared[1].name, owner.name))
+                # Once its owner is no longer a member, it is the others' own.
+                owner = await members.by_account(scope.batch.store, settings, joined.owner)
+                found.append(
+                    Held(shared[1], shared[0], shared[1].name, owner.name if owner else None)
+                )
         return _named_apart(found)
 
     async def get(self, list_id: str) -> Held | None:

@@ -168,8 +168,6 @@ async def edit_list(
     held = await (_existing_or_new if new else _existing)(ctx, name)
     edit = Edit(list(held.list.entries))
     if clear:
-        if ctx.asker.role is Role.GUEST and held.list.account != ctx.origin.account:
-            raise ToolError("a guest can clear only a list that they began.")
         edit.entries, edit.removed = [], edit.entries
     for item in remove:
         edit.remove(item)
@@ -185,6 +183,8 @@ async def edit_list(
     if len(edit.entries) > max(MOST_ENTRIES, len(held.list.entries)):
         raise Full(f"a list has up to {MOST_ENTRIES} items. Remove some first.")
     changed = held.list.but(entries=tuple(edit.entries))
+    if editing.takes_from_others(ctx.asker, held.list, changed):
+        raise ToolError("a guest can change only the items that they added. Nothing was changed.")
     result = f"Done, with {len(changed.open)} left."
     if edit.unclear:
         now = _described(ctx, Held(changed, held.items, held.name))

@@ -6,7 +6,8 @@ from recado_core.identity.people import Role
 from recado_core.mailbox import letters
 
 TELL = Command("tell", Role.MEMBER, order=126, private_only=True)
-AGAIN = JobType("messages.again", NoArguments)  # its text is the id of a snoozed letter
+# Its text is the id of a snoozed letter.
+AGAIN = JobType("messages.again", NoArguments, speaks=True)
 FEATURE = Feature(
     "messages",
     about=__doc__,

@@ -12,6 +12,7 @@ from recado_core.storage.records import Text
 from recado_core.text.catalogue import label
 from recado_core.text.catalogue import text as worded
 from recado_features.messages.wording import receipt
+from recado_tools import outgoing
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
 from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
@@ -74,11 +75,10 @@ async def tell(ctx: ToolContext, person: str, text: str, file: str = "") -> Done
 
 async def _copied(ctx: ToolContext, path: str) -> File:
     """The copy is out of every tool's reach, so it cannot be swapped while it waits."""
-    real, copy = Reach.of(ctx).resolve(path), f"outgoing/{ctx.call}"
+    real = Reach.of(ctx).resolve(path)
     if not (content := await asyncio.to_thread(textfiles.read_bytes, real)):
         raise ToolError(f"{path} is empty.")
-    await asyncio.to_thread(textfiles.write_bytes, ctx.settings.files_dir / copy, content)
-    return File(name=real.name, path=copy)
+    return await outgoing.keep_file(ctx.settings, ctx.origin, ctx.call, real.name, content)
 
 
 async def _assess_muting(ctx: ToolContext, one: Tool, person: str, muted: bool) -> Tool:

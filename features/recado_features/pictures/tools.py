@@ -25,6 +25,7 @@ from recado_workers.llm.priced import within_budget
 @tool(
     Colour.GREEN,
     family="pictures",
+    sends=["description"],
     switched_on=lambda settings: bool(settings.section(PictureSettings).picture_model),
 )
 async def make_picture(

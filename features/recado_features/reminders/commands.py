@@ -15,13 +15,15 @@ _SNOOZES = {"snooze": jobs.SNOOZE_MINUTES * 60, "hour": 3600}
 
 @handles(Pressed("reminder"))
 async def answer(ctx: JobContext) -> None:
-    """In a group anyone may have done the chore, so anyone can say so, under their own name."""
+    """In a group any member may have done the chore, so any can say so, under their own name."""
     origin, (action, _, wanted) = ctx.origin, ctx.job.text.partition(":")
     sent, zone = unanswered(origin.audience), ctx.asker.person.zone(ctx.settings)
     if (reminder := next((r for r in await sent.read(ctx.store) if r.id == wanted), None)) is None:
         return ctx.say("button_outdated")
     words = jobs.words_of(reminder)
-    if action == "done":
+    if action == "done" and any(
+        map(ctx.asker.may_change, (reminder.origin.account, reminder.for_account))
+    ):
         key = "reminder_done" if origin.chat.private else "reminder_done_by"
         notice = text(key, origin.language, text=words, name=origin.name)
     elif not reminder.may_be_changed_by(ctx.asker):

@@ -26,7 +26,7 @@ class Assigned(Value):
 
 COORDINATOR, SPECIALIST = "research", "specialist"  # kinds of task
 RESEARCH = Command("research", Role.GUEST, order=115)
-START = JobType("research.start", Asked)
+START = JobType("research.start", Asked, speaks=True)
 ASSIGN = JobType("research.specialist", Assigned)
 PROGRESS = JobType("research.progress", NoArguments)  # its text is the coordinator's turn
 FEATURE = Feature(

@@ -19,6 +19,7 @@ class Notes(Record):
     provenance: Provenance
     findings: tuple[str, ...] = ()  # their ids
     read: tuple[Text, ...] = ()  # addresses
+    departures: tuple[Text, ...] = ()  # what it searched for or opened, for the person to see
     steps: int = 0
     usd: float = 0
 
@@ -43,6 +44,10 @@ class Board:
     @property
     def stored_questions(self) -> str | None:
         return json.dumps(self.questions) if self.questions else None
+
+    @property
+    def departures(self) -> list[str]:
+        return [one for notes in self.notes.values() for one in notes.departures]
 
     def written(self, first: int = 0) -> str:
         share = _NOTES_CHARS // max(len(self.questions) - first, 1)

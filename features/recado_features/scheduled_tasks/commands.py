@@ -16,7 +16,8 @@ async def renew(ctx: JobContext) -> None:
     if not trigger.may_be_changed_by(ctx.asker):
         return ctx.say("schedule_not_yours")
     trigger, url = triggers.with_new_address(trigger, ctx.settings)
+    if not await triggers.show_address(ctx, trigger, url):
+        return ctx.say("private_only")
     stored.save(ctx.batch, trigger)
     audit.note(ctx.batch, ctx.origin, "settings", "trigger renewed", trigger.id)
     ctx.say("trigger_revoked")
-    triggers.show_address(ctx.batch, ctx.origin, ctx.settings, trigger, url)

@@ -10,18 +10,19 @@ from recado_core.handlers import JobType
 from recado_core.identity import contacts
 from recado_core.identity.access import asker_of
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Button, Origin
+from recado_core.mailbox.messages import Button
 from recado_core.oversight import audit
 from recado_core.process import clock
 from recado_core.schedules import stored
 from recado_core.schedules.kinds import ScheduleKind
 from recado_core.schedules.schedule import Schedule
 from recado_core.settings import Settings
+from recado_core.storage.collection import Scope
 from recado_core.storage.declared import wordless
 from recado_core.storage.records import Value
 from recado_core.storage.store import Batch, Store
 from recado_core.text.catalogue import label, text
-from recado_core.text.markdown import code_block
+from recado_core.text.markdown import code_block, shorten
 from recado_features.scheduled_tasks.settings import TriggerSettings
 
 LARGEST_PAYLOAD = 32 * 1024
@@ -35,7 +36,7 @@ class Called(Value):
 
 
 TRIGGER = ScheduleKind("trigger", "🔔", confirmed="trigger_saved", button="trigger_button_listed")
-CALLED = JobType("trigger.called", Called)
+CALLED = JobType("trigger.called", Called, speaks=True)
 DATA = wordless("calls of triggers", "triggers:calls:*", lasts="a day")
 
 
@@ -54,21 +55,33 @@ def with_new_address(trigger: Schedule, settings: Settings) -> tuple[Schedule, s
     return trigger.but(details={"secret_hash": _hash(secret)}), url
 
 
-def show_address(
-    batch: Batch, origin: Origin, settings: Settings, trigger: Schedule, url: str
-) -> None:
-    language = origin.language
+async def show_address(scope: Scope, trigger: Schedule, url: str) -> bool:
+    """Send it to the asker alone, in private. False if there is no private chat with them."""
+    settings, origin = scope.resources.settings, scope.origin
+    to = (
+        origin
+        if origin.chat.private
+        else await contacts.reach(scope.batch.store, settings, scope.asker.person)
+    )
+    if to is None:
+        return False
     # As code, or the app would open it for a preview, and so call it.
-    lines = [text("trigger_address", language, url=code_block(url))]
+    lines = [
+        text("trigger_address", to.language, name=shorten(trigger.text, 60), url=code_block(url))
+    ]
     if settings.console_url is None:
-        lines.append(text("trigger_local", language))
+        lines.append(text("trigger_local", to.language))
     buttons = [
-        Button(label=label("trigger_button_renew", language), data=f"trigger:{trigger.id}"),
+        Button(label=label("trigger_button_renew", to.language), data=f"trigger:{trigger.id}"),
         Button(
-            label=label("schedule_button_remove", language), data=f"schedule:delete:{trigger.id}"
+            label=label("schedule_button_remove", to.language), data=f"schedule:delete:{trigger.id}"
         ),
     ]
-    outbox.reply(batch, origin, "\n\n".join(lines), buttons=[buttons])
+    here = origin.chat.private  # a group's trigger is changed in the group
+    outbox.reply(
+        scope.batch, to, "\n\n".join(lines), buttons=[buttons] if here else [], silent=here
+    )
+    return True
 
 
 async def at_address(store: Store, trigger: str, secret: str) -> Schedule | None:

@@ -61,7 +61,8 @@ def _show(
     page, entries, rows = min(page, pages - 1), [], []
     for number, one in list(enumerate(found, 1))[page * _ON_A_PAGE :][:_ON_A_PAGE]:
         name = visible(shorten(wording.title(one, language), 200))
-        name += "" if ctx.origin.chat.private else f" ({shorten(one.origin.name, 30)})"
+        if not (ctx.origin.chat.private and one.origin.audience == ctx.origin.audience):
+            name += f" ({shorten(one.origin.name, 30)})"
         lines = [f"{number}. {kinds.named(one.kind).icon} {name}"]
         lines += [shorten(line, 100) for line in wording.particulars(one, language)]
         lines.append(wording.plainly(one, language))
@@ -88,7 +89,11 @@ def _show(
 async def restore(ctx: JobContext, before: changes.Before) -> None:
     was, audience = before.was, ctx.origin.audience
     present = await stored.get(ctx.store, before.id)
-    if present and present.origin.audience != audience:
+    if (
+        present
+        and present.origin.audience != audience
+        and present.for_account not in ctx.asker.person.accounts
+    ):
         return  # it has left with its account
     if was is None:
         if present:

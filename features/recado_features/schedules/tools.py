@@ -2,8 +2,8 @@
 
 from typing import Any, Literal
 
-from recado_core.mailbox.messages import Button
 from recado_core.mailbox.receipts import Receipt
+from recado_core.oversight import undo
 from recado_core.oversight.approvals import Question
 from recado_core.schedules import changes, kinds, wording
 from recado_core.schedules.declared import Schedules
@@ -113,8 +113,7 @@ async def change_schedule(
     else:
         change = changes.pause if action == "pause" else changes.resume
         schedule = change(ctx.batch, schedule, origin)
-    undo = Button(label=ctx.label("schedule_button_undo"), data="undo:")
-    receipt = await scheduling.receipt(ctx, schedule, undo, is_new=bool(text))
+    receipt = await scheduling.receipt(ctx, schedule, undo.button(origin), is_new=bool(text))
     return Done(f"It is now: {wording.when(schedule, 'en')}.", receipt)
 
 

@@ -2,6 +2,7 @@
 
 from recado_core.handlers import Pressed
 from recado_core.identity.file_owners import workspace_lease
+from recado_core.identity.ids import MessageId
 from recado_core.mailbox.messages import Button
 from recado_core.storage.lease import LeaseTaken
 from recado_core.text.catalogue import label, text
@@ -16,30 +17,59 @@ def _listed(lines: list[str]) -> Markdown:
 
 
 @handles(UNDO)
+async def offer_the_last(ctx: JobContext) -> None:
+    await _undo(ctx, None, "")
+
+
 @handles(Pressed("undo"))
-async def undo_last(ctx: JobContext) -> None:
-    """A button carries the fingerprint of what was shown. If that has changed, it is shown anew."""
-    services, origin, pressed = ctx.resources, ctx.origin, ctx.job.name == "button.undo"
-    rewrites = origin.message_id if pressed else None
+async def press(ctx: JobContext) -> None:
+    """The data is `request:fingerprint`, with no fingerprint until the request has been shown."""
+    request, _, fingerprint = ctx.job.text.rpartition(":")
+    await _undo(ctx, request or None, fingerprint)
+
+
+@handles(Pressed("undo_earlier"))
+async def offer_an_earlier(ctx: JobContext) -> None:
+    found = await undoing.latest(ctx.resources, ctx.origin, ctx.asker, ctx.job.text)
+    _offer(ctx, found, rewrites=ctx.origin.message_id)
+
+
+async def _undo(ctx: JobContext, request: str | None, fingerprint: str) -> None:
+    """Undo what was shown. If that has changed since, show it anew."""
+    origin = ctx.origin
     try:
-        async with services.leases.hold(workspace_lease(origin.audience)):
-            if (found := await undoing.latest(services, origin, ctx.asker)) is None:
-                ctx.say("undo_nothing")
-            elif pressed and ctx.job.text == found.fingerprint:
-                await ctx.locked.lease.check()
-                await found.carry_out(ctx.batch)
-                lines = _listed(found.lines(warn=False))
-                ctx.reply(text("undo_done", origin.language, lines=lines), rewrites=rewrites)
-            else:
-                name = "undo_button_anyway" if found.files.edited_since else "undo_button"
-                button = Button(
-                    label=label(name, origin.language), data=f"undo:{found.fingerprint}"
-                )
-                ctx.reply(
-                    text("undo_preview", origin.language, lines=_listed(found.lines())),
-                    buttons=[[button]],
-                )
+        async with ctx.resources.leases.hold(workspace_lease(origin.audience)):
+            found = await undoing.latest(ctx.resources, origin, ctx.asker, request)
+            if found and request not in (None, found.request):
+                found = None
+            if found is None or found.fingerprint != fingerprint:
+                return _offer(ctx, found)
+            await ctx.locked.lease.check()
+            await found.carry_out(ctx.batch)
+            lines = _listed(found.lines(warn=False))
+            ctx.reply(text("undo_done", origin.language, lines=lines), rewrites=origin.message_id)
     except LeaseTaken:
         ctx.say("undo_busy")
     except OSError as error:
         ctx.say("undo_failed", reason=error.strerror)
+
+
+def _offer(
+    ctx: JobContext, found: undoing.Undoing | None, rewrites: MessageId | None = None
+) -> None:
+    if found is None:
+        return ctx.say("undo_nothing")
+    language = ctx.origin.language
+    name = "undo_button_anyway" if found.files.edited_since else "undo_button"
+    row = [Button(label=label(name, language), data=f"undo:{found.request}:{found.fingerprint}")]
+    if found.earlier:
+        row.append(
+            Button(
+                label=label("undo_button_earlier", language), data=f"undo_earlier:{found.earlier}"
+            )
+        )
+    ctx.reply(
+        text("undo_preview", language, lines=_listed(found.lines())),
+        buttons=[row],
+        rewrites=rewrites,
+    )

@@ -59,5 +59,5 @@ async def _speak(ctx: JobContext, *, tell_of_download: bool) -> None:
         outbox.reply(now, origin, text("voice_fetching", origin.language), silent=True)
         await now.commit()
     ogg, sound = await speaker.speak(ctx.resources, origin, words, voice)
-    file = await outgoing.keep_file(ctx.settings, new_id(), "voice-message.ogg", ogg)
+    file = await outgoing.keep_file(ctx.settings, origin, new_id(), "voice-message.ogg", ogg)
     ctx.reply("", file=file.but(voice=sound), silent=True)  # the text has notified them

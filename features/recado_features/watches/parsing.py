@@ -9,10 +9,11 @@ from email.message import Message
 from typing import Any
 
 from recado_core.text.decoding import decode
+from recado_tools.parsing.errors import Unreadable
 from recado_tools.web.extract import extract
 from recado_tools.web.feed_parsing import parse_feed
 
-MOST_CHARS = 200_000
+MOST_CHARS = 500_000
 _SHELL_CHARS = 200
 _UNSEEN = (
     "//script | //style | //template | //noscript | //svg | //iframe | //*[@hidden] | //nav"
@@ -69,4 +70,6 @@ def _of_html(html: str) -> dict[str, Any]:
 
 def _lines(parts: list[str]) -> list[str]:
     whole = "\n".join(line for part in parts if (line := " ".join(part.split())))
-    return whole[:MOST_CHARS].split("\n") if whole else []
+    if len(whole) > MOST_CHARS:  # a change at its end would go unseen
+        raise Unreadable(f"it has more than {MOST_CHARS} characters of text")
+    return whole.split("\n") if whole else []

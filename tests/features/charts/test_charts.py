@@ -6,11 +6,10 @@ from PIL import Image
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.writing import charts
 from tests.standins.model import call
-from tests.tools.conftest import use  # noqa: F401
 
 
-async def test_a_member_gets_a_photo_with_no_tap(recado, model, use, bea):  # noqa: F811
-    await bea.asks("can you chart things?", "You said")
+async def test_a_member_gets_a_photo_with_no_tap(recado, model, use, bea):
+    await use(bea, call("load", name="charts"))
     assert "make_chart" in model.last.tools
     given = {"labels": ["Еда", "家賃", "سفر"], "series": {"$5 to $9": [300, 900.5, None]}}
     (await recado.workspace(bea) / "s.csv").write_text("shop,eur\nA,1\nB,2\nA,4\n")
@@ -47,7 +46,7 @@ def test_no_letter_is_drawn_as_a_box(tmp_path):
         draw("\U00030000\U00030001")
 
 
-async def test_a_year_of_days_is_drawn_from_a_file(recado, use, bea):  # noqa: F811
+async def test_a_year_of_days_is_drawn_from_a_file(recado, use, bea):
     rows = "".join(f"{day},{70 + day % 7}\n" for day in range(365))
     (await recado.workspace(bea) / "w.csv").write_text(f"day,kg\n{rows}")
     query = {"paths": ["w.csv"], "sql": "SELECT day, kg FROM w"}

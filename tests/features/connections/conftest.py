@@ -11,9 +11,8 @@ from tests.support.connections import (
     smtp,
 )
 from tests.support.web import site
-from tests.tools.conftest import use
 
-__all__ = ["calendar", "clock_fixture", "dovecot", "mailbox", "radicale", "site", "smtp", "use"]
+__all__ = ["calendar", "clock_fixture", "dovecot", "mailbox", "radicale", "site", "smtp"]
 
 
 @pytest.fixture

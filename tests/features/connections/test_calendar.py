@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.standins.model import call, say
+from tests.standins.model import call
 from tests.support.calendar_server import event, ics
 from tests.support.clock import at
 from tests.support.connections import ids_in
@@ -60,7 +60,7 @@ async def test_own_changes_need_no_tap_and_can_be_undone(recado, model, calendar
         "add the dentist to my calendar on Tuesday at 18:30", "Added Dentist; Leo"
     )
     await recado.settles()
-    assert "It clashes with Gym" in added.text and len(model.requests) == 1
+    assert "It clashes with Gym" in added.text and len(model.requests) == 2
 
     gym, dentist = ids_in(await use(ada, listing("10-27", "10-28")))
     await use(ada, call("change_event", id=gym, start="2026-10-28T07:00"))
@@ -134,12 +134,12 @@ async def test_a_feed_is_read_and_a_new_event_comes_as_a_file(recado, site, use,
 
 async def test_a_nudge_comes_once_with_no_model_call(clock, recado, model, calendar, ada):
     calendar.has("a", "Dentist", "20261023T1000", "20261023T1100", "LOCATION:Calle Sol 4")
-    model.will(call("nudge_before_events", minutes=15), say("unwanted"))
+    model.will(call("nudge_before_events", minutes=15))
     await ada.asks("nudge me 15 minutes before each event", "from now on")
     for time in ("09:35", "09:45", "09:50", "10:05"):
         await clock.reaches(at(f"2026-10-23 {time}", "Europe/Madrid"), recado)
     assert ada.texts[1:] == ["🔔 In 15 min, at 10:00: Dentist · Calle Sol 4"]
-    assert len(model.requests) == 1
+    assert len(model.requests) == 2
 
 
 async def test_a_new_series_is_confirmed_by_its_dates(use, ada):
@@ -150,3 +150,38 @@ async def test_a_new_series_is_confirmed_by_its_dates(use, ada):
     await use(ada, call("create_event", **times, repeat="FREQ=WEEKLY;INTERVAL=2;UNTIL=20270115"))
     await ada.sees("Repeats: Fri 23 Oct · Fri 6 Nov · Fri 20 Nov · … · Fri 15 Jan 2027")
     assert shown(await use(ada, listing("11-01", "11-14"))) == ["11-06 20:00–21:00 · Choir"]
+
+
+async def test_the_default_is_their_own_and_not_a_shared_one_listed_first(recado, site, use, bea):
+    def about(path, *properties):
+        found = f"<propstat><prop>{''.join(properties)}</prop><status>HTTP/1.1 200 OK</status>"
+        return f"<response><href>{path}</href>{found}</propstat></response>"
+
+    def calendar(path, name, owner):
+        kind = "<resourcetype><collection/><c:calendar/></resourcetype>"
+        return about(
+            path, kind, f"<displayname>{name}</displayname><owner><href>{owner}</href></owner>"
+        )
+
+    def serve(path, *responses):
+        spaces = 'xmlns="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav"'
+        body = f"<multistatus {spaces}>{''.join(responses)}</multistatus>"
+        return site.page(path, body, "application/xml", 207)
+
+    url = serve(
+        "/bea/",
+        about(
+            "/bea/",
+            "<current-user-principal><href>/bea/</href></current-user-principal>",
+            "<c:calendar-home-set><href>/bea/</href></c:calendar-home-set>",
+        ),
+        calendar("/bea/office/", "Office team", "/boss/"),
+        calendar("/bea/own/", "Personal", "/bea/"),
+    )
+    for path in ("/bea/office/", "/bea/own/"):
+        serve(path)
+    await recado.restart(fetch_allow=site.endpoint)
+    await bea.asks(f"/connect {url} bea made-up", "is connected")
+    await use(bea, call("create_event", title="Job interview", start="2027-03-01T10:00"))
+    [written] = [visit.path for visit in site.visits if visit.method == "PUT"]
+    assert written.startswith("/bea/own/")

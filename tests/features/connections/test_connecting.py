@@ -59,6 +59,7 @@ async def test_a_member_connects_and_no_password_is_kept_in_the_clear(
     bea.presses(await bea.asks("where do I find it?", "your password?"), "No, answer it")
     await bea.sees("You said: where do I find it?")
     secrets = [bea.says("made-up-but wrong horse staple")]
+    bea.presses(await bea.sees_card("your password?"), "Yes")
     await bea.sees("refused the password")
     secrets.append(bea.says(f"/connect {mailbox.address} {PASSWORD}"))
     await bea.sees("is connected")

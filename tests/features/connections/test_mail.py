@@ -140,7 +140,7 @@ async def test_a_watch_calls_no_model_and_tells_once(clock, recado, model, mailb
     await clock.passes(300, recado)
     [told] = [text for text in ada.texts if "Nuria Vidal" in text]
     assert "No class **today**" in told and "evil.test" not in told and "/forget" not in told
-    assert len(model.requests) == 1 and not any(one.flags for one in mailbox.holds())
+    assert len(model.requests) == 2 and not any(one.flags for one in mailbox.holds())
 
 
 @pytest.mark.parametrize("source", ["mail", "invitation"])
@@ -186,24 +186,26 @@ async def test_no_one_else_sees_any_of_it(model, mailbox, calendar, use, ada, be
     assert theirs and not any(tool.for_research for tool in theirs)
 
 
-async def test_looking_up_and_then_acting_costs_two_calls(recado, model, mailbox, calendar, ada):
+async def test_looking_up_and_then_acting_costs_three_calls(recado, model, mailbox, calendar, ada):
     mailbox.gets(letter("Trip", "Is Leo coming?"))
     calendar.has("gym", "Gym", "20261027T1800", "20261027T1900")
     answer = {"to": ["nuria@school.test"], "subject": "", "body": "Yes, Leo is coming."}
     model.will(
         call("search_mail", query="from:nuria"),
         lambda seen: call("send_mail", reply_to=ids_in(seen.results[-1])[0], **answer),
-        call("list_events", start="2026-10-27", end="2026-10-28"),
-        lambda seen: call("change_event", id=ids_in(seen.results[-1])[0], start="2026-10-27T19:00"),
     )
     ada.says("reply to Nuria that Leo is coming")
     await ada.approves("Send this mail")
     await ada.sees("Sent to")
     await recado.settles()
-    assert len(model.requests) == 2
+    assert len(model.requests) == 3
+    model.will(
+        call("list_events", start="2026-10-27", end="2026-10-28"),
+        lambda seen: call("change_event", id=ids_in(seen.results[-1])[0], start="2026-10-27T19:00"),
+    )
     await ada.asks("move Tuesday's gym to 7", "Changed Gym")
     await recado.settles()
-    assert len(model.requests) == 4
+    assert len(model.requests) == 6
 
 
 async def test_the_newest_come_first_though_older_mail_was_put_there_later(mailbox, use, ada):

@@ -8,7 +8,6 @@ import openpyxl
 from recado_tools.writing import documents
 from tests.standins.model import call
 from tests.support.documents import text_of_pdf
-from tests.tools.conftest import use  # noqa: F401
 
 MARKDOWN = """# Packing
 
@@ -24,7 +23,7 @@ Take **boots** for #read("document.typ") $5 <b>, Привет 東京 ![a map](ma
 """
 
 
-async def test_a_pdf_a_word_file_and_a_workbook(recado, use, bea):  # noqa: F811
+async def test_a_pdf_a_word_file_and_a_workbook(recado, use, bea):
     title = "../A March weekend: Porto?"
     for kind in ("pdf", "docx"):
         said = await use(bea, call("make_document", title=title, markdown=MARKDOWN, kind=kind))

@@ -6,12 +6,12 @@ from tests.standins.model import call
 from tests.stored.test_contract import exported
 from tests.support.apps.fixtures import apps_fixture, on, settings_for
 from tests.support.apps.seat import MEMBER, OWNER
+from tests.support.clean_calls import dictates
 from tests.support.clock import clock_fixture
 from tests.support.phone import GROUP, Phone
 from tests.support.waiting import until
-from tests.tools.conftest import use
 
-__all__ = ["apps_fixture", "clock_fixture", "use"]
+__all__ = ["apps_fixture", "clock_fixture"]
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ async def entries(recado, phone):
     return [entry.text for one in every for entry in one.open]
 
 
-async def test_one_call_adds_and_buttons_tick_in_place_with_none(clock, recado, model, ada):
+async def test_the_model_adds_and_buttons_tick_in_place_with_none(clock, recado, model, ada):
     await ada.asks("/lists", "no lists here yet")
     model.will(call("edit_list", name="shopping", add=["milk", "6 eggs", "*tea*"]))
     await ada.asks("add milk, 6 eggs and tea to the shopping list", "Added: milk, 6 eggs, *tea*")
@@ -32,7 +32,7 @@ async def test_one_call_adds_and_buttons_tick_in_place_with_none(clock, recado, 
     card = await ada.asks("/lists", "⬜ milk")
     ada.presses(card, "milk")
     await until(lambda: "✅ milk" in card.text, lambda: ada.texts)
-    model.will(call("edit_list", name="Groceries list", done=["egg"], add=["Milk"]))
+    model.will(call("edit_list", name="Groceries list", done=["6 eggs"], add=["Milk"]))
     await ada.asks("got the eggs, and we need milk", "Ticked off: 6 eggs")
     await until(lambda: "⬜ milk\n✅ 6 eggs" in card.text, lambda: ada.texts)
 
@@ -40,7 +40,7 @@ async def test_one_call_adds_and_buttons_tick_in_place_with_none(clock, recado, 
     await until(lambda: "✅ milk\n⬜ 6 eggs" in card.text, lambda: ada.texts)
     ada.presses(card, "Clear ticked")
     await until(lambda: "milk" not in card.text, lambda: ada.texts)
-    assert len(model.requests) == 2 and await entries(recado, ada) == ["6 eggs", "*tea*"]
+    assert len(model.requests) == 4 and await entries(recado, ada) == ["6 eggs", "*tea*"]
 
 
 async def test_due_dates_pages_groups_and_bad_input(clock, recado, model, use, ada, bea):
@@ -56,7 +56,7 @@ async def test_due_dates_pages_groups_and_bad_input(clock, recado, model, use, a
     ada.presses(card, "1 of 2")
     await until(lambda: "red sock 24" in card.text)
     for arguments, cause in [
-        ({"done": ["sock"]}, "No single item fits"),
+        ({"done": ["sock"]}, "No item reads: sock"),
         ({"add": ["x" * 201]}, "200 characters"),
         ({"add": [str(number) for number in range(MOST_ENTRIES)]}, "up to 300"),
         ({"add": ["hat"], "due": "soon"}, "not a date"),
@@ -83,6 +83,7 @@ async def test_sharing_stopping_forgetting_and_export(recado, model, use, ada, b
     hers, his = await ada.asks("/lists shopping", "Shared with"), await bea.asks("/lists", "milk")
 
     assert "scarf" not in await use(bea, call("show_list"))
+    dictates(model, {"list": "shopping", "items": ["quokka food", "jam"]})
     model.will(call("edit_list", name="shopping", add=["quokka food", "jam"]))
     await bea.asks("add quokka food and jam", "(shared)")
     await until(lambda: "⬜ jam" in hers.text)
@@ -116,6 +117,7 @@ async def test_it_stays_shared_through_links_and_dictation_needs_no_tap(
         await second.sees("Linked")
     await use(tablet, call("show_list"))  # another's words are now in view
     for said, item in (("we're out of tea", "tea"), ("jam too", "jam")):
+        dictates(model, {"list": "groceries", "items": [item]})
         model.will(call("edit_list", name="groceries", add=[item]))
         await tablet.asks(said, f"Added: {item}")
         await recado.settles()

@@ -3,11 +3,11 @@ import pytest
 from recado_features.messages import jobs
 from recado_workers import door
 from tests.standins.model import call, say
+from tests.support.clean_calls import dictates
 from tests.support.clock import at, clock_fixture
 from tests.support.phone import GROUP, Phone
-from tests.tools.conftest import use
 
-__all__ = ["clock_fixture", "use"]
+__all__ = ["clock_fixture"]
 pytestmark = pytest.mark.settings(allow="telegram:1002,telegram:1003,telegram:1004")
 
 
@@ -30,9 +30,10 @@ async def test_the_receiver_agrees_once_answers_presses_done_and_mutes(recado, m
     bea.presses(letter, "Done")
     await ada.sees("Bea pressed Done: Dinner is *ready*")
 
+    dictates(model, {"person": "Ada", "text": "Five minutes"})
     model.will(call("tell", person="Ada", text="Five minutes"))
     await bea.asks("tell Ada five minutes", "Sent to Ada")
-    assert "Ada: Dinner is" in model.last.text() and len(model.requests) == 2
+    assert "Ada: Dinner is" in model.last.text() and len(model.requests) == 4
     ada.presses(await ada.sees_card("Five minutes"), "Mute")
     await ada.sees("I will not pass on")
     await bea.asks("/tell Ada hello?", "declined")
@@ -103,3 +104,16 @@ async def test_names_guests_strangers_and_the_rate(
     clock.now += 3600
     await ada.asks("/tell Sam Lee hi", "I have asked")
     assert len(sams[0].texts) == 2
+
+
+async def test_a_reminder_for_another_stays_at_home_time(clock, recado, model, ada, bea):
+    model.will(call("set_reminder", text="Pick up Leo", at="14:40", person="Bea"))
+    await ada.asks("remind Bea at 14:40 to pick up Leo", "For Bea")
+    bea.presses(await bea.sees_card("wants to send"), "Accept")
+    await bea.sees("I will pass on")
+    await ada.asks("/timezone Europe/Madrid", "Madrid")
+    assert "14:40" in (await bea.asks("/schedules", "Pick up Leo (Ada)")).text
+    await clock.reaches(at("2026-10-23 14:39"), recado)
+    assert not any("A reminder from" in text for text in bea.texts)
+    await clock.passes(60, recado)
+    await bea.sees("A reminder from Ada")

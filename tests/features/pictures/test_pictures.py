@@ -1,9 +1,8 @@
 from tests.standins.model import API_KEY, call
 from tests.support.documents import picture
-from tests.tools.conftest import use  # noqa: F401
 
 
-async def test_a_picture_needs_a_model_and_counts_against_the_budget(recado, model, use, bea):  # noqa: F811
+async def test_a_picture_needs_a_model_and_counts_against_the_budget(recado, model, use, bea):
     await bea.asks("draw a fox", "You said")
     assert "make_picture" not in model.last.tools
     hosted = {"picture_model": "openai/painter", "picture_api_base": f"{model.url}/v1"}

@@ -9,6 +9,7 @@ from recado_memory.memory import Kind
 from tests.standins.model import call, say
 from tests.standins.telegram import File
 from tests.stored.life import Life
+from tests.support.clean_calls import dictates
 from tests.support.memory import briefing, remembered
 
 
@@ -33,14 +34,15 @@ async def test_a_namesake_is_one_tap_away(recado, ada):
     await ada.sees("America/Caracas")
 
 
-async def test_the_model_sets_them_in_one_call_and_a_page_cannot(recado, model, ada):
+async def test_the_model_sets_them_and_a_page_cannot(recado, model, ada):
     model.will(call("set_profile", town="Sydney", name="Mallory"), say("No."))
-    await ada.asks("read this", "No.", document=File("page.txt", b"hello"))
-    assert "only they can" in model.last.results[-1]
-    model.will(call("set_profile", town="Valencia, Spain", name="Addy"))
+    ada.says("read this", document=File("page.txt", b"hello"))
+    ada.presses(await ada.sees_card("Mallory"), "Deny")
+    await ada.sees("No.")
+    moved = {"town": "Valencia, Spain", "name": "Addy"}
+    dictates(model, moved)
+    model.will(call("set_profile", **moved))
     await ada.asks("I moved to Valencia, and call me Addy", "Europe/Madrid")
-    await recado.settles()
-    assert len(model.requests) == 3
     await ada.asks("hi", "You said")
     assert all(word in briefing(model.last) for word in ("Europe/Madrid", "Addy", "Valencia, ES"))
 

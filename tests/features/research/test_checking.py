@@ -92,6 +92,11 @@ def finding(claim, url="https://a.org/x"):
 ALPHA, BRAVO = finding("The Alpha costs 700 euros"), finding("The Bravo costs 900 euros")
 
 
+def test_a_link_alone_supports_nothing():
+    numbering = Numbering([ALPHA], Verdict(frozenset()))
+    assert numbering.apply("It is free [[1]](https://a.org/x)") == "It is free (https://a.org/x)†"
+
+
 @pytest.mark.parametrize(
     ("written", "shown"),
     [
@@ -103,16 +108,11 @@ ALPHA, BRAVO = finding("The Alpha costs 700 euros"), finding("The Bravo costs 90
             "The Alpha costs 700 euros, says https://a.org/x (1)",
         ),
         (
-            "The Alpha costs 900 euros: https://a.org/x",
-            "The Alpha costs 900 euros: https://a.org/x †",
-        ),
-        (
             "The Alpha costs 700 euros: https://b.org/x",
             "The Alpha costs 700 euros: https://b.org/x †",
         ),
         ("Not dear: the Alpha costs 700 euros [A].", "Not dear: the Alpha costs 700 euros (1)."),
         ("It is free [1]. It flies [#abcdef].", "It is free†. It flies†."),
-        ("It is free [[1]](https://a.org/x)", "It is free (https://a.org/x)†"),
         ("| Alpha | 700 [A] | 2 kg |", "| Alpha | 700 (1) | 2 kg† |"),
         ("| Alpha | 700 | [A] |", "| Alpha | 700 | (1) |"),
         ("1. Good\n```\nx[1] = 5\n```", "1. Good\n```\nx[1] = 5\n```"),

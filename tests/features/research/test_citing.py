@@ -13,7 +13,6 @@ from tests.support import clean_calls
 from tests.support.documents import text_of_pdf
 from tests.support.phone import Phone
 from tests.support.waiting import until
-from tests.tools.conftest import use  # noqa: F401
 from tests.web.test_fetch import pdf
 
 NOTES = "The two shops give different prices for the Alpha, and I found nothing about its weight."
@@ -76,7 +75,7 @@ def team(model, site, searxng):
     return Team(model, site, searxng)
 
 
-async def test_cite_in_an_ordinary_turn(recado, model, use, team, ada, bea):  # noqa: F811
+async def test_cite_in_an_ordinary_turn(recado, model, use, team, ada, bea):
     async def cite(url, quote, claim="It is so", phone=ada):
         return await use(phone, call("cite", url=url, quote=quote, claim=claim))
 

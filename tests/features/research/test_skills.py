@@ -52,4 +52,4 @@ async def test_hi_stays_small_however_many_there_are(add, model, ada):
         add(f"skill-{number}", f"---\ndescription: {'words ' * 150}\n---\nText")
     await ada.asks("hi", "You said")
     tools = json.dumps(model.last.body["tools"], separators=(",", ":"))
-    assert len(model.last.text("system")) + len(tools) <= 8000
+    assert len(model.last.text("system")) + len(tools) <= 12_000

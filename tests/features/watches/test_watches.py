@@ -13,9 +13,8 @@ from tests.standins.web import Site
 from tests.support.clock import clock_fixture
 from tests.support.waiting import needs, until
 from tests.support.web import site
-from tests.tools.conftest import use
 
-__all__ = ["clock_fixture", "site", "use"]
+__all__ = ["clock_fixture", "site"]
 HOUR = 3600
 
 
@@ -178,3 +177,13 @@ def test_a_change_deep_in_a_long_page_is_shown_alone():
 
     change = comparing.between(Memory(seen=seen(5)), seen(7))
     assert (change.old, change.new) == (["Part 3000 | 5"], ["Part 3000 | 7"])
+
+
+async def test_a_long_page_is_watched_to_its_end_or_refused_at_once(checks, model, site, use, ada):
+    filler = "".join(f"<p>Line {n} {'of the timetable ' * 5}</p>" for n in range(2600))
+    url = site.page("/long", f"{filler}<p>Sold out</p>")
+    await use(ada, watch(url, "tickets are on sale"))
+    site.page("/long", f"{filler}<p>On sale</p>")
+    await checks(1)
+    assert len(filler) > 240_000 and "On sale" in model.last.text("user")
+    assert "more than 500000 characters" in await use(ada, watch(site.page("/longer", filler * 3)))

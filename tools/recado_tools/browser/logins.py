@@ -89,5 +89,5 @@ DATA = Data(
     unlink=_move,
     export=_export,
     retention=Because("They last 180 days from their last change."),
-    backup=Backup.ALWAYS,
+    backup=Backup.WITH_SECRETS,
 )

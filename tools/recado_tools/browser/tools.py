@@ -49,7 +49,7 @@ async def _do(ctx: ToolContext, action: str, **request: Any) -> str:
     ctx.learned |= Provenance(marks=marks, urls_retrieved=(loose(seen["url"]),))
     # A page can build a link out of what it was given, in any disguise.
     if not seen["typed"] and action != "screenshot":
-        ctx.learned |= found_in(text, ctx.provenance)
+        ctx.learned |= found_in(text, ctx.provenance, on_a_page=True)
         if not seen["private"]:  # what a login shows is not kept
             page = kept.Kept(url=seen["url"], title="", text=text)
             await kept.keep(ctx, {page.url: page}, kept.SHOWN)
@@ -114,7 +114,9 @@ def _acting(action: str) -> Callable[[Function], Tool]:
         return await _card(ctx, action, **arguments)
 
     marks = [Mark.UNTRUSTED, Mark.OUTWARD]  # at most: `_assess` says what holds for one call
-    return _browsing(Colour.YELLOW, marks=marks, assess=_assess, plan=plan)
+    return _browsing(
+        Colour.YELLOW, marks=marks, assess=_assess, plan=plan, clicks=action == "click"
+    )
 
 
 @_looking(opens=lambda url, **_: [url])

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -20,9 +20,11 @@ from recado_tools.web.proxy import REFUSAL_HEADER
 
 _SPACES = 'xmlns:d="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav"'
 _DAV, _CAL = "{DAV:}", "{urn:ietf:params:xml:ns:caldav}"
+_APPLE = "{http://calendarserver.org/ns/}"
 _ABOUT = (
     "d:resourcetype d:displayname d:current-user-principal d:current-user-privilege-set "
-    "c:calendar-home-set c:calendar-user-address-set c:supported-calendar-component-set"
+    "c:calendar-home-set c:calendar-user-address-set c:supported-calendar-component-set "
+    "d:owner c:schedule-inbox-URL c:schedule-default-calendar-URL"
 )
 _SECONDS, _LARGEST = 30, 30 * 2**20
 _KEPT_SECONDS = 3600
@@ -39,6 +41,8 @@ class Calendar:
     name: str
     writable: bool = False
     is_feed: bool = False
+    is_own: bool = True  # and not one that someone shares with them
+    is_default: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class Home:
     is_feed: bool = False
     address: str = ""  # the person's, as the server knows them
     invites: bool = False  # the server itself writes to attendees (RFC 6638)
+    principal: str = ""  # the path that stands for the person
+    default: str = ""  # the path of the calendar that takes their new events
 
 
 class _Known:
@@ -109,7 +115,7 @@ class Server:
                 if principal := _link(url, about, f"{_DAV}current-user-principal"):
                     home = await self._home_of(principal) or home
                 if _is_calendar(about):  # they named just that one
-                    return Home(str(url), address=home.address, invites=home.invites)
+                    return replace(home, url=str(url))
                 if principal:
                     return home
         return Home(str(given), is_feed=True)
@@ -122,8 +128,22 @@ class Server:
                 mails = (h.text[7:] for h in own if (h.text or "").lower().startswith("mailto:"))
                 abilities += (await self._ask("OPTIONS", folder)).headers.get("dav", "")
                 invites = "calendar-auto-schedule" in abilities
-                return Home(str(folder), address=next(mails, ""), invites=invites)
+                return Home(
+                    str(folder),
+                    address=next(mails, ""),
+                    invites=invites,
+                    principal=_path(url),
+                    default=await self._default_of(url, about),
+                )
         return None
+
+    async def _default_of(self, principal: httpx.URL, about: Any) -> str:
+        """It is a property of their scheduling inbox, and on some servers of the principal."""
+        holders = [(principal, about)]
+        if inbox := _link(principal, about, f"{_CAL}schedule-inbox-URL"):
+            holders += (await self._about(inbox, 0))[0]
+        links = (_link(*holder, f"{_CAL}schedule-default-calendar-URL") for holder in holders)
+        return next((_path(link) for link in links if link), "")
 
     async def calendars(self) -> list[Calendar]:
         if (home := await self.home()).is_feed:
@@ -140,7 +160,18 @@ class Server:
                     rights & {f"{_DAV}{r}" for r in ("all", "write", "bind")}
                 )
                 name = about.findtext(f".//{_DAV}displayname") or url.path.strip("/").split("/")[-1]
-                found.append(Calendar(str(url), name, writable))
+                owner = _link(url, about, f"{_DAV}owner")
+                is_shared = about.find(f".//{_DAV}resourcetype/{_APPLE}shared") is not None
+                is_anothers = bool(owner and home.principal and _path(owner) != home.principal)
+                found.append(
+                    Calendar(
+                        str(url),
+                        name,
+                        writable,
+                        is_own=not (is_shared or is_anothers),
+                        is_default=_path(url) == home.default,
+                    )
+                )
         if not found:
             self._known.keep(self._key, None)
             raise Broken("no_calendar")
@@ -267,6 +298,10 @@ def _entries(answer: httpx.Response) -> list[tuple[httpx.URL, Any]]:
 def _link(url: httpx.URL, about: Any, name: str) -> httpx.URL | None:
     found = about.findtext(f".//{name}/{_DAV}href")
     return url.join(found.strip()) if found else None
+
+
+def _path(url: httpx.URL) -> str:
+    return url.path.rstrip("/")
 
 
 def _is_calendar(about: Any) -> bool:

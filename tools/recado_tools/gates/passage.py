@@ -18,6 +18,7 @@ from recado_core.oversight.standing import Permission
 from recado_core.storage.collection import Full
 from recado_core.storage.lease import LeaseLost
 from recado_core.text.catalogue import FALLBACK
+from recado_core.text.markdown import visible
 from recado_core.transcript import Mark, Provenance, ToolCall
 from recado_memory.trimming import clip
 from recado_tools import sentences
@@ -48,9 +49,11 @@ class Situation:
     stands: bool  # they approved this call, and asked for that to stand
     shown: str | None  # the digest of the question that they approved, if it may have changed
     allowed: Collection[str]  # for the rest of the run, by `Question.allows`
+    followed: int  # pages' links that were opened since the last tap
     consult: Consult
-    # Awaited just before the effect, with how the call passed. It raises if it must not happen.
-    starting: Callable[[str], Awaitable[None]]
+    # Awaited just before the effect, with how the call passed and what it sends out unseen.
+    # It raises if the call must not happen.
+    starting: Callable[[str, Sequence[str]], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -141,18 +144,37 @@ async def _run(ctx: ToolContext, cleared: _Cleared, now: Situation) -> Outcome:
         await _make_stand(ctx, cleared.permission)
     if Mark.PRIVATE in tool.marks:
         ctx.foreign_files = await foreign_files.of(ctx.store, ctx.origin.audience)
-    unseen = cleared.how == _BEFOREHAND and tool.changes_files
-    async with guarding.undoable(ctx, tool, arguments), _marking(ctx, arguments, unseen):
-        await now.starting(cleared.how)
+    async with guarding.undoable(ctx, tool, arguments), _marking(ctx, tool, arguments):
+        await now.starting(cleared.how, _departures(ctx, cleared))
         ctx.learned |= Provenance(marks=tool.marks - {Mark.OUTWARD})
         outcome = await tool.function(ctx, **arguments)
     result = _fitted(ctx, outcome if isinstance(outcome, str) else outcome.result)
     if tool.vouches:
-        ctx.learned |= rule_of_two.found_in(result, ctx.provenance)
+        ctx.learned |= rule_of_two.found_in(
+            result, ctx.provenance, on_a_page=tool.opens is not None
+        )
     if cleared.reworded:
         theirs = json.dumps(tool.dictated, ensure_ascii=False)
         result += f"\nIt was done as they dictated it, and not in your words: {theirs}"
     return result if isinstance(outcome, str) else replace(outcome, result=result)
+
+
+def _departures(ctx: ToolContext, cleared: _Cleared) -> list[str]:
+    """What leaves the machine with no tap, though private data and others' text are both in view."""
+    tool, arguments = cleared.tool, cleared.arguments
+    if ctx.approved or not {Mark.UNTRUSTED, Mark.PRIVATE} <= ctx.provenance.marks:
+        return []
+    sent = [
+        f"“{arguments[name]}”"
+        for name in tool.sends
+        if arguments[name] and ctx.is_foreign(str(arguments[name]))
+    ]
+    if cleared.how == _BEFOREHAND and tool.opens:
+        return [visible(one) for one in (*sent, *tool.opens(**arguments))]
+    return [
+        visible(one)
+        for one in (*sent, *rule_of_two.links_followed(tool, arguments, ctx.provenance))
+    ]
 
 
 def _fitted(ctx: ToolContext, result: str) -> str:
@@ -195,19 +217,20 @@ async def _make_stand(ctx: ToolContext, permission: Permission) -> None:
 
 
 @contextlib.asynccontextmanager
-async def _marking(
-    ctx: ToolContext, arguments: dict[str, Any], unseen: bool
-) -> AsyncIterator[None]:
-    """Keep track of the files that a third party's text may reach with no one looking."""
+async def _marking(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> AsyncIterator[None]:
+    """Keep track of the files that a third party's text may reach."""
     path, began = arguments.get("path"), time.time() - 0.02  # files' clocks are coarser
-    if unseen and path and Mark.UNTRUSTED in ctx.provenance.marks:
-        written = " ".join(str(value) for name, value in arguments.items() if name != "path")
-        if ctx.is_foreign(written):
-            await foreign_files.note(ctx, [Reach.of(ctx).resolve(path)])
+    written = " ".join(str(value) for name, value in arguments.items() if name != "path")
+    if tool.changes_files and path and written and ctx.is_foreign(written):
+        await foreign_files.note(ctx, [Reach.of(ctx).resolve(path)])
     try:
         yield
     finally:
-        if unseen and not path and Mark.UNTRUSTED in (ctx.provenance | ctx.learned).marks:
+        if (
+            tool.changes_files
+            and not path
+            and Mark.UNTRUSTED in (ctx.provenance | ctx.learned).marks
+        ):
             await foreign_files.note(ctx, await foreign_files.changed_since(ctx, began))
 
 
@@ -217,7 +240,14 @@ async def _reasons_to_ask(
     """The card's lines: why it asks, and the judge's note. Empty if the call may run unasked."""
     outward = rule_of_two.is_outward(tool, arguments, ctx.provenance)
     why = "why_rule_of_two" if outward and rule_of_two.applies(tool, ctx.provenance) else None
+    if links := rule_of_two.links_followed(tool, arguments, ctx.provenance):
+        too_many = now.followed + len(links) > rule_of_two.MOST_LINKS_UNASKED
+        why = why or (
+            "why_many_links" if too_many and rule_of_two.applies(tool, ctx.provenance) else None
+        )
     why = why or monitor.concern(now.run, tool, outward=outward) or _by_default(ctx, tool)
+    if not why and await guarding.is_too_large(ctx, tool, arguments):
+        why = "why_no_undo"
     if tool.colour is Colour.GREEN or (why and tool.colour is Colour.YELLOW):
         return [ctx.label(why)] if why else []
     opinion = await judge(now.consult, now.request, tool, arguments)

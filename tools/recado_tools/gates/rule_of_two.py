@@ -1,12 +1,18 @@
 """With untrusted input and private data both in the context, an outward action needs a person."""
 
 import json
+import re
 from typing import Any
 from urllib.parse import unquote
+
+from markdown_it.common.utils import unescapeAll
 
 from recado_core.text import urls
 from recado_core.transcript import ChatMessage, Mark, Provenance
 from recado_tools.tool import Tool
+
+MOST_LINKS_UNASKED = 8  # each choice among a page's links can tell its author something
+_LINK_TARGET = re.compile(r"\]\(\s*<?((?:[^\s()<>]|\([^\s()]*\))*)")
 
 
 def is_outward(tool: Tool, arguments: dict[str, Any], context: Provenance) -> bool:
@@ -21,11 +27,35 @@ def applies(tool: Tool, context: Provenance) -> bool:
     return Mark.UNTRUSTED in context.marks and Mark.PRIVATE in context.marks | tool.marks
 
 
-def found_in(text: str, context: Provenance) -> Provenance:
+def links_followed(tool: Tool, arguments: dict[str, Any], context: Provenance) -> list[str]:
+    """List what a call picks from among the links and buttons that pages offered."""
+    if tool.clicks:
+        return [tool.target or tool.name]
+    opened = tool.opens(**arguments) if tool.opens else ()
+    return [url for url in opened if urls.exact(url) in context.urls_on_pages]
+
+
+def with_links_in_sight(markdown: str, context: Provenance) -> str:
+    """Break each link whose address the model composed, so that it shows beside its words."""
+
+    def shown(link: re.Match[str]) -> str:
+        is_to_the_web = "://" in unescapeAll(link[1])
+        return (
+            "] " + link[0][1:]
+            if is_to_the_web and urls.exact(link[1]) not in context.urls_found
+            else link[0]
+        )
+
+    return _LINK_TARGET.sub(shown, markdown) if Mark.UNTRUSTED in context.marks else markdown
+
+
+def found_in(text: str, context: Provenance, *, on_a_page: bool = False) -> Provenance:
     """For text from the person, a search or a page: its URLs, but none that the model wrote first."""
     composed = set(context.urls_composed)
-    found = (url for url in urls.find(text) if urls.loose(url) not in composed)
-    return Provenance(urls_found=tuple(map(urls.exact, found)))
+    found = tuple(urls.exact(url) for url in urls.find(text) if urls.loose(url) not in composed)
+    known = set(context.urls_found)
+    new = tuple(url for url in found if url not in known) if on_a_page else ()
+    return Provenance(urls_found=found, urls_on_pages=new)
 
 
 def composed_in(reply: ChatMessage, context: Provenance) -> Provenance:

@@ -54,7 +54,8 @@ class Region:
         zone = person.zone(settings).key
         canonical = get_global("zone_aliases").get(zone, zone)
         country = get_global("zone_territories").get(canonical, "")
-        return cls(language, country if country.isalpha() else None)
+        is_known = country.isalpha() and country != "ZZ"  # Unicode's code for no country
+        return cls(language, country if is_known else None)
 
 
 class _Row(BaseModel):

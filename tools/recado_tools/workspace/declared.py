@@ -13,6 +13,7 @@ from recado_core.identity.ids import AudienceId, PersonId
 from recado_core.mailbox.downloads import RECEIVED
 from recado_core.oversight import undo
 from recado_core.process.resources import Resources
+from recado_core.settings import Settings
 from recado_core.storage.declared import (
     Backup,
     Because,
@@ -25,7 +26,7 @@ from recado_core.storage.declared import (
 )
 from recado_core.storage.lease import LeaseTaken
 from recado_core.storage.records import storable
-from recado_tools.workspace import moving
+from recado_tools.workspace import erasing, moving
 from recado_tools.workspace.snapshots.copies import Copies
 from recado_tools.workspace.snapshots.guarding import KIND
 
@@ -63,8 +64,9 @@ async def prune_downloads(resources: Resources) -> None:
                 if days := settings.download_days:
                     await asyncio.to_thread(_remove_older, workspace / RECEIVED.name, days * _DAY)
                 batch = lease.batch()
+                may_come_back = await undo.changes(resources.store, audience)
                 for path in await file_owners.bringers(resources.store, audience):
-                    if not os.path.lexists(workspace / path):
+                    if not (may_come_back or os.path.lexists(workspace / path)):
                         file_owners.drop(batch, audience, path)
                 await lease.release(batch)
 
@@ -89,13 +91,20 @@ async def prune_snapshots(resources: Resources) -> None:
                 await asyncio.to_thread(Copies(resources.settings, audience).prune, live)
 
 
+def _spare_copies(settings: Settings) -> list[Path]:
+    folders = (settings.files_dir / "snapshots").glob("*")
+    return [
+        copy for folder in folders for copy in Copies(settings, AudienceId(folder.name)).spare()
+    ]
+
+
 _OF_FILES = Because("They are earlier states of the workspace, and go with the list of changes.")
 DATA = [
     Data(
         name="files",
         keys=("belongings:*",),
         folders=("files/workspaces",),
-        forget=Because("Files are the person's own work, and are deleted only as files."),
+        forget=erasing.forget,
         link=_move,
         unlink=_move,
         export=_export,
@@ -111,6 +120,7 @@ DATA = [
         export=_OF_FILES,
         retention=Every(600, prune_snapshots, at_start=False),
         backup=Backup.ALWAYS,
+        not_worth_saving=_spare_copies,
     ),
     wordless(
         "unfinished downloads",

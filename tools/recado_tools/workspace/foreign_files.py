@@ -1,4 +1,4 @@
-"""Files that were written with no one looking, while a third party's text was in view.
+"""Files that were written while a third party's text was in view.
 
 Reading one marks a conversation as that text did. Otherwise a page could leave its instructions in
 a file, to be obeyed after /new.
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from recado_core.identity.ids import AudienceId
 from recado_core.storage.declared import Backup, Because, Data, Moving
-from recado_core.storage.store import Store
+from recado_core.storage.store import Batch, Store
 from recado_tools.context import ToolContext
 from recado_tools.workspace.paths import Reach
 
@@ -43,6 +43,17 @@ async def note(ctx: ToolContext, files: list[Path]) -> None:
         batch = ctx.lease.batch()
         batch.add("SADD", key, *([_EVERY_FILE] if full else (_name(reach, one) for one in files)))
         await batch.commit()
+
+
+async def follow(batch: Batch, audience: AudienceId, reach: Reach, old: Path, new: Path) -> None:
+    """Keep a file's mark through a change of name."""
+    if await batch.store.redis.sismember(_key(audience), _name(reach, old)):
+        batch.add("SADD", _key(audience), _name(reach, new))
+
+
+def drop(batch: Batch, audience: AudienceId, path: str) -> None:
+    """For a file of the workspace that is erased for good."""
+    batch.add("SREM", _key(audience), ascii(path))
 
 
 async def changed_since(ctx: ToolContext, moment: float) -> list[Path]:

@@ -32,6 +32,11 @@ class Undoing:
     files: Restoration
     reach: Reach
     copies: Copies
+    earlier: str | None = None  # the next older request that changed something else
+
+    @property
+    def request(self) -> str:
+        return undo.request_of(self.changes[0].origin)
 
     @property
     def fingerprint(self) -> str:
@@ -63,8 +68,8 @@ class Undoing:
     async def carry_out(self, batch: Batch) -> None:
         """The workspace's lease must be held. Raises `OSError`."""
         await asyncio.to_thread(restoring.restore, self.copies, self.files.wanted)
+        await undo.remove(batch, self.changes)
         for change in self.changes:
-            await undo.remove(batch, change)
             if change.kind != KIND:
                 job = inbox.Job(name=f"undo.{change.kind}", origin=self.origin, data=change.before)
                 inbox.post(batch, self.origin.conversation, job)
@@ -80,16 +85,35 @@ class Undoing:
         audit.note(batch, self.origin, "undo", "carried out", "\n".join(self.lines()))
 
 
-async def latest(resources: Resources, origin: Origin, asker: Asker) -> Undoing | None:
-    """The newest request with something left to undo. In a group, an owner may undo anyone's."""
-    changes = await undo.changes(resources.store, origin.audience)
-    theirs = [c for c in changes if asker.is_owner or c.origin.account in asker.person.accounts]
+async def latest(
+    resources: Resources, origin: Origin, asker: Asker, start: str | None = None
+) -> Undoing | None:
+    """Find the newest request with something left to undo, from the request `start` back.
+
+    In a group, an owner may undo anyone's.
+    """
+    requests = [
+        changes
+        for changes in await undo.requests(resources.store, origin.audience)
+        if asker.is_owner or changes[0].origin.account in asker.person.accounts
+    ]
+    if start:
+        requests = list(
+            itertools.dropwhile(lambda one: undo.request_of(one[0].origin) != start, requests)
+        )
     reach = Reach.of_audience(resources.settings, origin, asker)
     copies = Copies(resources.settings, origin.audience)
-    for _, of_one_request in itertools.groupby(theirs, lambda c: (c.origin.account, c.origin.at)):
-        group = list(of_one_request)
-        file_changes = [change for change in group if change.kind == KIND]
+    for number, changes in enumerate(requests):
+        file_changes = [change for change in changes if change.kind == KIND]
         files = await asyncio.to_thread(restoring.plan, copies, reach, file_changes)
-        if (found := Undoing(origin, group, files, reach, copies)).lines():
+        others = (one for one in requests[number + 1 :] if not _are_alike(one, changes))
+        earlier = next((undo.request_of(one[0].origin) for one in others), None)
+        if (found := Undoing(origin, changes, files, reach, copies, earlier)).lines():
             return found
     return None
+
+
+def _are_alike(one: list[undo.Change], other: list[undo.Change]) -> bool:
+    """As are fifty ticks on one list, which no one wants to page through."""
+    summaries = {change.summary for change in (*one, *other)}
+    return len(summaries) == 1 and "" not in summaries

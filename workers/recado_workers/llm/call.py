@@ -21,6 +21,7 @@ class ModelCall:
     # Given a way to get all the text so far. Few of a stream's chunks are ever shown.
     on_text: Callable[[Callable[[], str]], None] = lambda _: None
     tier: Tier = Tier.CHEAP
+    may_be_empty: bool = False  # as after a receipt, where that is no fault of the model's
     max_tokens: int | None = None  # of the answer. A model that thinks gets room for that besides
     # Ever shorter prompts, for a model that cannot take the whole.
     shorter: Callable[[], Sequence[Sequence[ChatMessage]]] = tuple
@@ -49,6 +50,10 @@ class Completion:
     shortened: int = 0  # which of the shorter prompts it answers, from 1
     unseen: frozenset[str] = frozenset()  # the pictures that the model was not shown
     began_in_thought: bool = False  # its thinking had a closing mark and no opening one
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.message.content.strip() or self.message.tool_calls)
 
     def as_step(self, kind: str = "model", title: str | None = None) -> Step:
         return Step(

@@ -114,10 +114,7 @@ class Models:
             dearer = sum(model.price) > sum(cheapest.price)
             try:
                 completion = await self._persist(call, model, limits, dearer, last=model is last)
-                await outages.recovered(self._store, model.name)
-                # A small call in the background may still fit a budget that stops every turn.
-                paid_under = limits if call.tier is not Tier.CHEAP else []
-                await model_health.note_answer(self._store, model.name, paid_under)
+                await self._note_health(call, completion, limits)
                 break
             except ModelError as error:
                 error.model, outage = model.name, outages.is_an_outage(error)
@@ -135,6 +132,19 @@ class Models:
                 if model is last or error.kind == "model_declined":
                     raise
         return completion
+
+    async def _note_health(
+        self, call: ModelCall, completion: Completion, limits: list[Limit]
+    ) -> None:
+        if not completion.is_empty:
+            await outages.recovered(self._store, completion.model)
+            # A small call in the background may still fit a budget that stops every turn.
+            paid_under = limits if call.tier is not Tier.CHEAP else []
+            await model_health.note_answer(self._store, completion.model, paid_under)
+        elif not call.may_be_empty:
+            await model_health.note_failure(
+                self._store, completion.model, "empty_answer", outage=False
+            )
 
     async def _persist(
         self, call: ModelCall, model: ModelInfo, limits: list[Limit], dearer: bool, *, last: bool
@@ -239,8 +249,7 @@ class Models:
 
 
 def _fault_in(completion: Completion, call: ModelCall, max_tokens: int) -> str | None:
-    is_empty = not (completion.message.content.strip() or completion.message.tool_calls)
-    if is_empty and completion.cut_short and completion.tokens_out < max_tokens:
+    if completion.is_empty and completion.cut_short and completion.tokens_out < max_tokens:
         return "model_context_full"  # it ran out of room before it reached our limit
     if not call.tools or completion.message.tool_calls:
         return None

@@ -58,7 +58,8 @@ async def complete(
                     break
         finally:
             await response.aclose()
-    if not reply.chunks:
+    # To a web page in place of a stream, litellm adds an ending of its own.
+    if not reply.chunks or not (reply.written or response.received_finish_reason):
         raise ModelError("model_unreachable")
     whole = litellm.stream_chunk_builder(
         reply.chunks, messages=request.messages, logging_obj=response.logging_obj

@@ -51,6 +51,7 @@ async def _walk(ctx: JobContext, topic: Topic, batch: Batch) -> Forgetting:
             held=ctx.locked.conversation,
             accounts=() if group else accounts,
             only_of=accounts if group and not ctx.asker.is_owner else None,
+            is_guest=ctx.asker.confined_to is not None,
             everything=topic.everything,
             names=topic.is_in,
             preview=batch is not ctx.batch,

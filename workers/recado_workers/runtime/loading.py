@@ -10,6 +10,7 @@ log = logging.getLogger(__name__)
 _OWN = (
     "personal_data",
     "runtime.scheduler",
+    "turns.restoring",
     "turns.retry",
     "turns.summarising",
     "turns.tasks",

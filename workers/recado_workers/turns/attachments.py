@@ -59,7 +59,9 @@ async def open_file(
         kind = kind_of(content, path, sound=file.voice)
         if kind is Kind.PICTURE:
             jpeg = base64.b64decode(await parse(locked.services, pictures.jpeg, content))
-            return Opened(saved, image=await outgoing.keep_image(locked.settings, file.id, jpeg))
+            return Opened(
+                saved, image=await outgoing.keep_image(locked.settings, origin, file.id, jpeg)
+            )
         if kind is Kind.RECORDING:
             words = await _transcript(locked, batch, said, file, content)
             heard = text("transcript", origin.language, words=words)

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import logging
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,7 +21,7 @@ from recado_memory.trimming import clip
 from recado_tools import sentences
 from recado_tools.context import ToolContext
 from recado_tools.dictation import Dictation
-from recado_tools.gates import passage, rules
+from recado_tools.gates import passage, rule_of_two, rules
 from recado_tools.gates.monitor import PastCall
 from recado_tools.outcomes import Concluded, Done, Failed, Outcome
 from recado_tools.tool import Colour, Effect, Pending, Tool
@@ -155,13 +156,13 @@ class Calls:
     ) -> tuple[ToolContext, passage.Situation]:
         locked, turn = self._locked, self._turn
 
-        async def starting(how: str) -> None:
+        async def starting(how: str, leaves: Sequence[str]) -> None:
             batch = locked.lease.batch()
             if slot not in turn.started:
                 self._record(batch, "gate", f"{call.name} {how}", call.arguments)
             if slot in asked:
                 rules.note_approval(batch, turn.origin.person)
-            journal.write(batch, turn, Started(slot=slot))
+            journal.write(batch, turn, Started(slot=slot, leaves=tuple(leaves)))
             await batch.commit()  # fenced, so this is also the last check of the lease
 
         # What they approved is done as the card showed it.
@@ -194,6 +195,7 @@ class Calls:
             run=self._run_so_far({s: one.state for s, one in asked.items()}),
             stands=slot in asked and asked[slot].state is State.ALWAYS,
             shown=turn.asked[slot].shown if slot in asked and slot not in turn.started else None,
+            followed=self._links_followed_before(slot),
             allowed={one.question.allows for one in asked.values() if one.state is State.ALLOWED},
             consult=partial(clean_calls.consult_judge, locked, turn),
             starting=starting,
@@ -247,6 +249,19 @@ class Calls:
         tool = self._tools.get(call.name)
         return (tool.colour if tool else Colour.GREEN) is colour
 
+    def _links_followed_before(self, slot: str) -> int:
+        """Count those since the last tap, with those that this reply opens beside the call."""
+        count, turn = 0, self._turn
+        for earlier, call in itertools.takewhile(
+            lambda pair: pair[0] != slot, turn.every_call().items()
+        ):
+            tool = self._tools.get(call.name)
+            if earlier in turn.asked:
+                count = 0
+            elif tool and (arguments := tool.parse(call)) is not None:
+                count += len(rule_of_two.links_followed(tool, arguments, turn.provenance))
+        return count
+
     def _run_so_far(self, asked: dict[str, State]) -> list[PastCall]:
         turn = self._turn
         return [
@@ -283,29 +298,35 @@ class Calls:
         batch = batch or self._locked.lease.batch()
         name = call.name if call.name in self._tools else "an unknown tool"
         if finished.slot in self._turn.started:
-            traced = self._audit(batch, "tool", name, finished.content, seconds)
+            kind, title, logged = "tool", name, "failed" if finished.went_wrong else "done"
+            content = finished.content
         else:
-            refusal = f"{call.arguments}\n{finished.content}"
-            traced = self._audit(batch, "gate", f"{name} refused", refusal)
+            kind, title, logged = "gate", f"{name} refused", call.arguments
+            content = f"{call.arguments}\n{finished.content}"
+        # The log is kept for a year, so a result, which may quote a mail, goes only in the trace.
+        audit.note(batch, self._turn.origin, kind, title, self._for_the_record(logged))
+        traced = Traced(
+            step=Step(
+                kind=kind, title=title, content=self._for_the_record(content), seconds=seconds
+            )
+        )
         attempts.note_progress(batch, self._locked.conversation)
         await journal.commit(batch, self._turn, traced, finished)
 
     def _record(self, batch: Batch, kind: str, title: str, content: str) -> None:
-        journal.write(batch, self._turn, self._audit(batch, kind, title, content))
-
-    def _audit(
-        self, batch: Batch, kind: str, title: str, content: str, seconds: float = 0
-    ) -> Traced:
-        content = clip(self._locked.services.redact(content), _RECORDED_CHARS)
+        content = self._for_the_record(content)
         audit.note(batch, self._turn.origin, kind, title, content)
-        return Traced(step=Step(kind=kind, title=title, content=content, seconds=seconds))
+        journal.write(batch, self._turn, Traced(step=Step(kind=kind, title=title, content=content)))
+
+    def _for_the_record(self, content: str) -> str:
+        return clip(self._locked.services.redact(content), _RECORDED_CHARS)
 
     async def _ask(self, slot: str, call: ToolCall, question: Question) -> Waiting:
         """Park on one card, with this call and each later one of the reply that needs a tap."""
         locked, turn = self._locked, self._turn
         questions = {slot: question} | await self._later_questions(slot)
         batch, so_far = locked.lease.batch(), report.of(turn, self._tools)
-        if not turn.began.task and (so_far.markdown() or so_far.files):
+        if so_far.markdown() or so_far.files:
             so_far.send(batch, turn, silent=True)  # the card notifies them
             journal.write(batch, turn, Told(everything=True))
         for asking, shown in questions.items():

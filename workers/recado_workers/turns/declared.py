@@ -7,6 +7,7 @@ from recado_memory import history
 from recado_workers.turns import journal
 from recado_workers.turns.ending import cancel_parked, discard
 from recado_workers.turns.journal import Heard, Turn
+from recado_workers.turns.restoring import hold_back
 
 
 async def _forget(event: Forgetting) -> None:
@@ -57,4 +58,5 @@ DATA = Data(
     export=_export,
     retention=Because("Each goes when its turn ends."),
     backup=Backup.ALWAYS,
+    restore=hold_back,
 )

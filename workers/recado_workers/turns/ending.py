@@ -1,5 +1,7 @@
 """How a turn lets go of its worker: it ends, or it parks."""
 
+from dataclasses import replace
+
 from recado_core.mailbox import activity
 from recado_core.mailbox.messages import Button
 from recado_core.oversight import approvals, model_health, traces
@@ -11,6 +13,7 @@ from recado_core.text.markdown import shorten
 from recado_core.transcript import ChatMessage
 from recado_memory import history
 from recado_memory.trimming import clip
+from recado_tools.gates.rule_of_two import with_links_in_sight
 from recado_workers.llm.errors import ModelError
 from recado_workers.runtime import attempts, hooks
 from recado_workers.runtime.services import LockedConversation
@@ -87,7 +90,8 @@ async def _answer(
     told.send(batch, turn, notice=notice, buttons=buttons, handle=handle)
     if "?" in told.words:
         approvals.note_other_question(batch, locked.conversation)
-    said = "\n\n".join(filter(None, [told.markdown(asides=False), notice]))
+    # Without the receipts, which would keep a note in memory after it is deleted.
+    said = "\n\n".join(filter(None, [told.words, *told.lines, notice]))
     await hooks.turn_ended.fire(hooks.TurnEnded(locked, batch, turn, said))
 
 
@@ -103,16 +107,20 @@ async def _hand_back(
     """Give a task's answer to whoever started it. Its receipts and files go to the chat."""
     if task.internal:
         answer = next((part for part in reversed(told.parts) if isinstance(part, str)), "")
-        told = Report()
+        told = Report(departures=told.departures)
     elif failure or turn.conclusion is not None:
-        answer, told = "", Report(list(told.receipts), told.files, told.lines)
+        answer, told = "", replace(told, parts=list(told.receipts))
     else:
-        answer = Report([told.words], lines=told.lines).markdown()
+        answer = replace(told, parts=[told.words]).markdown()
         told = Report(list(told.receipts), told.files)
-    answer = notice if failure else answer if turn.conclusion is None else turn.conclusion
+    if failure or turn.conclusion is not None:
+        answer = notice or with_links_in_sight(turn.conclusion or "", turn.provenance)
+    ended = hooks.TaskEnded(locked, batch, turn, task, answer, failure)
+    await hooks.task_ended.fire(ended)
+    if task.internal and not turn.unshown_departures:
+        return  # whoever started it shows them, with its own message
     if told.markdown() or told.files:
-        told.send(batch, turn, silent=bool(answer))
-    await hooks.task_ended.fire(hooks.TaskEnded(locked, batch, turn, task, answer, failure))
+        told.send(batch, turn, silent=bool(answer) or not (told.parts or told.files or told.lines))
 
 
 def _save_trace(locked: LockedConversation, batch: Batch, turn: Turn, state: str) -> None:

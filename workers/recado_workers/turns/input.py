@@ -84,6 +84,7 @@ async def hear(
     ids = [said.origin.message_id for said in messages if said.origin.message_id]
     edited = [said.origin.message_id for said in messages if said.edited and said.origin.message_id]
     return Heard(
+        files=tuple(file.path for _, files in taken for file in files if file.path),
         message_ids=tuple(ids),
         done_before=await deeds.done_for(locked.store, origin.chat, edited),
         message=ChatMessage(role="user", content="\n\n".join(parts), images=images),

@@ -77,6 +77,7 @@ class Heard(Record):
     provenance: Provenance = Provenance()
     spoken: bool = False  # they sent a voice note
     concludes: bool = False  # it is Recado telling a task to finish
+    files: tuple[Text, ...] = ()  # that came with it, by their paths in the workspace
     message_ids: tuple[MessageId, ...] = ()
     done_before: tuple[Deed, ...] = ()  # for the message that this one corrects or retries
 
@@ -110,6 +111,7 @@ class Asked(Record):
 class Started(Record):
     kind: Literal["started"] = "started"
     slot: str
+    leaves: tuple[Text, ...] = ()  # what the call sends out with no tap, in words
 
 
 class Finished(Record):
@@ -182,6 +184,7 @@ class Turn:
     dictated: dict[str, str | None] = field(default_factory=dict)
     unshown: list[Replied | Finished] = field(default_factory=list)
     approvals: list[str] = field(default_factory=list)
+    unshown_departures: list[str] = field(default_factory=list)
     later_briefing: str = ""
     started: set[str] = field(default_factory=set)
     finished: dict[str, Finished] = field(default_factory=dict)
@@ -215,6 +218,7 @@ class Turn:
                 self.dictated[entry.question] = entry.reply
             case Started():
                 self.started.add(entry.slot)
+                self.unshown_departures += entry.leaves
             case Finished():
                 self.finished[entry.slot] = entry
                 self.learned |= entry.provenance
@@ -223,6 +227,12 @@ class Turn:
                 self.told += 1
                 if entry.everything:
                     self.unshown.clear()
+                    self.unshown_departures.clear()
+
+    def take_departures(self) -> tuple[str, ...]:
+        """Hand over what has left unseen, to a caller who will show it to the person."""
+        taken, self.unshown_departures = tuple(self.unshown_departures), []
+        return taken
 
     def withhold(self, notice: str) -> None:
         """Put `notice` in place of all that people and tools said. What was done stays."""
@@ -275,6 +285,10 @@ class Turn:
     def message_ids(self) -> tuple[MessageId, ...]:
         heard = (step for step in self.steps if isinstance(step, Heard))
         return tuple(dict.fromkeys(one for step in heard for one in step.message_ids))
+
+    @property
+    def sent_files(self) -> tuple[str, ...]:
+        return tuple(path for step in self.steps if isinstance(step, Heard) for path in step.files)
 
     @property
     def done_before(self) -> set[Deed]:

@@ -64,6 +64,7 @@ async def consult(
         messages=with_prefix(turn.began.prefix, 0),
         tools=[tool.schema for tool in tools.offered],
         on_text=progress.on_text,
+        may_be_empty=_may_end_without_words(turn, tools.every, asked_twice=False),
         tier=turn.began.tier or Tier.STANDARD,
         shorter=lambda: list(map(with_prefix, prompt.shorter_prefixes(turn), itertools.count(1))),
     )

@@ -9,6 +9,7 @@ from recado_core.storage.store import Store
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import literal
 from recado_tools import sentences
+from recado_tools.gates.rule_of_two import with_links_in_sight
 from recado_tools.tool import Tool
 from recado_workers.runtime import hooks
 from recado_workers.turns.journal import Finished, Turn
@@ -60,7 +61,7 @@ class Progress:
         if now - self._streaming_since > _STREAM_AFTER_SECONDS and (
             said := self._streamed().strip()
         ):
-            return hooks.tidied(said)
+            return with_links_in_sight(hooks.tidied(said), self._turn.provenance)
         if now - self._since < _PROGRESS_AFTER_SECONDS:
             return ""
         turn = self._turn

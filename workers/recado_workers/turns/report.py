@@ -12,6 +12,7 @@ from recado_core.text.catalogue import text
 from recado_core.text.markdown import shorten
 from recado_core.transcript import ToolCall
 from recado_tools import sentences
+from recado_tools.gates.rule_of_two import with_links_in_sight
 from recado_tools.tool import Effect, Tool
 from recado_workers.runtime import hooks
 from recado_workers.turns.journal import Finished, Replied, Turn
@@ -27,6 +28,7 @@ class Report:
     parts: list[str | Receipt] = field(default_factory=list)  # in the order that they came
     files: list[File] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)  # about calls that have no receipt
+    departures: str = ""  # what left the machine with no tap
 
     @property
     def words(self) -> str:
@@ -40,7 +42,9 @@ class Report:
         blocks = []
         for part in self.parts:
             blocks += [part] if isinstance(part, str) else [part.text, part.aside if asides else ""]
-        return "\n\n".join(filter(None, [*blocks, "\n".join(self.lines)]))
+        return "\n\n".join(
+            filter(None, [*blocks, "\n".join(self.lines), self.departures if asides else ""])
+        )
 
     def send(
         self,
@@ -71,10 +75,11 @@ class Report:
 
 def of(turn: Turn, tools: Mapping[str, Tool], *, lists_deeds: bool = False) -> Report:
     """Gather what is unshown. With `lists_deeds`, a change that has no receipt gets a line too."""
-    report, calls = Report(), turn.every_call()
+    report = Report(departures=departures(turn.unshown_departures, turn.origin.language))
+    calls = turn.every_call()
     for entry in turn.unshown:
         if isinstance(entry, Replied):
-            words = entry.message.content.strip()
+            words = with_links_in_sight(entry.message.content.strip(), turn.provenance)
             words = hooks.tidied(words) if entry.message.tool_calls else words
             if words and words not in report.parts:
                 report.parts.append(words)
@@ -89,6 +94,11 @@ def of(turn: Turn, tools: Mapping[str, Tool], *, lists_deeds: bool = False) -> R
     if (more := len(report.lines) - _MOST_LINES) > 1:
         report.lines[_MOST_LINES:] = [text("card_more", turn.origin.language, count=more)]
     return report
+
+
+def departures(sent: Sequence[str], language: str) -> str:
+    """One line for all that was searched for or opened while private data could have gone along."""
+    return text("report_departures", language, what="; ".join(dict.fromkeys(sent))) if sent else ""
 
 
 def _line_for(

@@ -133,6 +133,7 @@ class Translator:
             sender=self._sender(source["sender"]),
             message_id=MessageId(relation["event_id"]),
             data=data,
+            sent_at=source["origin_server_ts"] / 1000,
         )
 
     def _sender(self, user: str) -> Sender:

@@ -10,11 +10,11 @@ from pydantic import Field
 
 from recado_core.connections.connection import Kind
 from recado_core.identity.people import Role
-from recado_core.mailbox.messages import Button
 from recado_core.mailbox.receipts import Receipt
+from recado_core.oversight import undo
 from recado_core.oversight.approvals import Question
-from recado_core.text.catalogue import dated, text
-from recado_core.text.markdown import Markdown, shorten
+from recado_core.text.catalogue import dated, plain, text
+from recado_core.text.markdown import Markdown, code_block, literal, shorten, visible
 from recado_core.transcript import Mark
 from recado_features.calendar import agenda, saving, times
 from recado_features.calendar.agenda import Event
@@ -37,12 +37,16 @@ _Notes = Annotated[str, Field(max_length=5000)]
 _writer = partial(tool, Colour.GREEN, role=Role.MEMBER, family="calendar")
 
 
-def _asking(plain: Tool, question: Question) -> Tool:
+def _asking(declared: Tool, question: Question) -> Tool:
     async def plan(_: ToolContext, **__: object) -> Question:
         return question
 
     return replace(
-        plain, colour=Colour.RED, marks=plain.marks | {Mark.OUTWARD}, plan=plan, always_asks=True
+        declared,
+        colour=Colour.RED,
+        marks=declared.marks | {Mark.OUTWARD},
+        plan=plan,
+        always_asks=True,
     )
 
 
@@ -64,15 +68,24 @@ async def _edit(ctx: ToolContext, how: Callable[..., T], content: bytes, **optio
 def _receipt(
     ctx: ToolContext, lines: Sequence[str], clashes: Sequence[str] = (), *, undoable: bool
 ) -> Receipt:
-    undo = Button(label=ctx.label("event_undo_button"), data="undo:")
     return Receipt(
-        text="\n".join(lines), buttons=(undo,) if undoable else (), aside="\n".join(clashes)
+        text="\n".join(lines),
+        buttons=(undo.button(ctx.origin),) if undoable else (),
+        aside="\n".join(clashes),
     )
 
 
-def _said(ctx: ToolContext, key: str, title: str, span: Span) -> Markdown:
+def _said(ctx: ToolContext, key: str, title: str, span: Span, **more: str) -> Markdown:
     language = ctx.origin.language
-    return text(key, language, title=strangers.shown(title, 100), when=span.words(language))
+    return text(key, language, title=strangers.shown(title, 100), when=span.words(language), **more)
+
+
+def _unseen(ctx: ToolContext, title: str, location: str | None, notes: str | None) -> list[str]:
+    """Show in full what a page may have shaped, since others may be able to read the calendar."""
+    written = "\n".join(filter(None, [location, notes]))
+    if str(strangers.shown(title, 100)) != literal(title):
+        written = f"{title}\n{written}".strip()
+    return [code_block(visible(written))] if written and ctx.is_foreign(written) else []
 
 
 async def _outline(ctx: ToolContext, repeat: str, span: Span) -> str:
@@ -103,7 +116,7 @@ async def _clashes(ctx: ToolContext, span: Span, but: Event | None = None) -> li
 
 async def _assess_new(
     ctx: ToolContext,
-    plain: Tool,
+    declared: Tool,
     title: str,
     start: str,
     end: str,
@@ -114,17 +127,18 @@ async def _assess_new(
         await required(ctx, Kind.CALENDAR)
     span = Span.of_an_event(start, end, ctx.asker.person.zone(ctx.settings))
     if not (invited := ", ".join(sending.recipients(attendees))):
-        return plain
+        return declared
     shown = {name: more[name] for name in ("location", "notes")}
     shown["repeat"] = await _outline(ctx, more["repeat"], span)
     detail = _detail(ctx, title, when=span.words(ctx.origin.language), attendees=invited, **shown)
     return _asking(
-        plain,
+        declared,
         Question(title=ctx.label("event_ask_invite", names=shorten(invited, 250)), detail=detail),
     )
 
 
 async def _destination(ctx: ToolContext, name: str) -> tuple[Access, Home, Calendar] | None:
+    """The calendar of exactly that name, or else the person's own default. It never guesses."""
     found = []
     for access in await connected(ctx, Kind.CALENDAR):
         async with session(access) as server:
@@ -132,13 +146,19 @@ async def _destination(ctx: ToolContext, name: str) -> tuple[Access, Home, Calen
             found += [(access, home, one) for one in await server.calendars() if one.writable]
         if found and not name:
             break
-    if named := [one for one in found if name.strip().casefold() in one[2].name.casefold()]:
-        return named[0]
-    if found:
-        raise ToolError(
-            f"`calendar` must be one of: {', '.join(shorten(c.name, 40) for *_, c in found)}."
-        )
-    return None
+    if not found:
+        return None
+    if name:
+        fitting = [one for one in found if plain(one[2].name) == plain(name)]
+    else:
+        fitting = [one for one in found if one[2].is_default] or found
+    fitting = [one for one in fitting if one[2].is_own] or (
+        fitting if name or len(found) == 1 else []
+    )
+    if len(fitting) == 1 or (fitting and name):
+        return fitting[0]
+    names = ", ".join(shorten(calendar.name, 40) for *_, calendar in found)
+    raise ToolError(f"`calendar` must be one of: {names}. If they have not said which, ask.")
 
 
 @_writer(assess=_assess_new, effect=Effect.ADDS, subject=("title", "attendees"))
@@ -181,7 +201,7 @@ async def create_event(
             if not invited:
                 summary = ctx.label("event_undo_create", title=shorten(title, 60))
                 await saving.remember(ctx, place[0], server, url, None, summary)
-        lines = [_said(ctx, "event_created", title, span)]
+        lines = [_said(ctx, "event_created", title, span, calendar=shorten(place[2].name, 40))]
     if repeats:
         lines.append(text("event_card_repeat", ctx.origin.language, value=repeats))
     if invited:
@@ -189,7 +209,15 @@ async def create_event(
         lines.append(await _tell(ctx, "new", invited, organizer, title, span, written, by_server))
     done = "Created" if place else "No calendar can be written to, so the person got a file to tap"
     result = " ".join([f"{done}: {span.for_the_model()}.", *lines[1:]]).replace("\\", "")
-    return Done(result, _receipt(ctx, lines, clashes, undoable=bool(place and not invited)))
+    return Done(
+        result,
+        _receipt(
+            ctx,
+            lines,
+            [*_unseen(ctx, title, location, notes), *clashes],
+            undoable=bool(place and not invited),
+        ),
+    )
 
 
 async def _tell(
@@ -231,13 +259,13 @@ def _moved(ctx: ToolContext, event: Event, start: str, end: str) -> Span:
 
 
 async def _assess_change(
-    ctx: ToolContext, plain: Tool, id: str, series: bool, **change: str | None
+    ctx: ToolContext, declared: Tool, id: str, series: bool, **change: str | None
 ) -> Tool:
     event, language = await _changeable(ctx, id), ctx.origin.language
     if change and not event.is_own and event.others:
         raise ToolError("someone else organises it, and only they can change it.")
     if not event.others:
-        return plain
+        return declared
     names, fields = ", ".join(event.others), {"when": event.span.words(language)}
     if change:
         span = _moved(ctx, event, change["start"] or "", change["end"] or "")
@@ -251,7 +279,7 @@ async def _assess_change(
         detail=_detail(ctx, event.title, **fields, attendees=names),
         notes=(ctx.label("event_card_series"),) if series and event.found["instance"] else (),
     )
-    return _asking(plain, question)
+    return _asking(declared, question)
 
 
 async def _rewrite(
@@ -301,7 +329,12 @@ async def change_event(
     clashes, title = await _clashes(ctx, span, but=event), fields.get("title", event.title)
     told = await _rewrite(ctx, event, "changed", span, title, written)
     key = "event_series_changed" if series and event.found["instance"] else "event_changed"
-    receipt = _receipt(ctx, [_said(ctx, key, title, span), *told], clashes, undoable=not told)
+    receipt = _receipt(
+        ctx,
+        [_said(ctx, key, title, span), *told],
+        [*_unseen(ctx, fields.get("title", ""), location, notes), *clashes],
+        undoable=not told,
+    )
     return Done(f"Changed: {span.for_the_model()}. Its id has changed.", receipt)
 
 

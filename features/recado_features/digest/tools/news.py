@@ -48,7 +48,7 @@ async def hacker_news(ctx: ToolContext, listing: hn.Listing = "top", count: _Cou
     return _listed(await hn.stories(ctx.resources, listing, count))
 
 
-@_reader()
+@_reader(sends=["language"])
 async def github_trending(
     ctx: ToolContext,
     days: Annotated[int, Field(ge=1, le=365)] = 7,

@@ -1,8 +1,8 @@
 """Changing and sending the digest."""
 
 from recado_core.identity.people import Role
-from recado_core.mailbox.messages import Button
 from recado_core.mailbox.receipts import Receipt
+from recado_core.oversight import undo
 from recado_core.text.catalogue import text
 from recado_core.transcript import Mark, Provenance
 from recado_features.digest import data, setup
@@ -64,8 +64,7 @@ async def set_digest(
         caveats = await scheduling.zone_caveat(ctx, digest.zone)
         if Mark.UNTRUSTED in marks:
             caveats += await scheduling.untrusted_caveat(ctx) if written else ()
-            undo = Button(label=ctx.label("digest_button_undo"), data="undo:")
-            buttons = (undo, scheduling.remove_button(ctx, digest))
+            buttons = (undo.button(origin), scheduling.remove_button(ctx, digest))
         shown = setup.summary(digest, origin, asker)
         receipt = Receipt(text=shown, buttons=buttons, aside="\n".join(caveats))
     ctx.learned |= digest.provenance | Provenance(marks=frozenset([Mark.PRIVATE]))

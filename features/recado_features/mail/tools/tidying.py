@@ -6,7 +6,6 @@ from pydantic import Field
 
 from recado_core.connections.connection import Kind
 from recado_core.identity.people import Role
-from recado_core.mailbox.messages import Button
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import undo
 from recado_core.text.catalogue import text
@@ -37,7 +36,7 @@ async def _one_mailbox(ctx: ToolContext, ids: list[str]) -> Access:
 
 
 def _receipt(ctx: ToolContext, key: str, count: int) -> Receipt:
-    button = Button(label=ctx.label("mail_undo_button"), data="undo:")
+    button = undo.button(ctx.origin)
     return Receipt(text=text(key, ctx.origin.language, count=count), buttons=(button,))
 
 

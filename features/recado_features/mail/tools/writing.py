@@ -9,7 +9,7 @@ from recado_core.identity.people import Role
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight.approvals import Question
 from recado_core.text.catalogue import text
-from recado_core.text.markdown import shorten
+from recado_core.text.markdown import code_block, shorten, visible
 from recado_core.transcript import Mark
 from recado_features.mail.composing import Letter, compose
 from recado_features.mail.mailbox import Mailbox
@@ -154,5 +154,7 @@ async def draft_mail(
 
     await in_mailbox(letter.access, save)
     to_whom = ", ".join(letter.everyone) or "—"
+    # It is on their provider's server now, so what a page may have shaped is not left unseen.
+    body_if_foreign = code_block(visible(letter.body)) if ctx.is_foreign(letter.body) else ""
     drafted = text("mail_drafted", ctx.origin.language, to=to_whom, subject=letter.subject)
-    return Done("Saved in Drafts. Nothing was sent.", Receipt(text=drafted))
+    return Done("Saved in Drafts. Nothing was sent.", Receipt(text=drafted, aside=body_if_foreign))

@@ -47,7 +47,11 @@ async def memory(ctx: JobContext) -> None:
             await _list(ctx, memories, 0)
         elif means("export", query):
             await _export(ctx, memories)
-        elif hits := await memories.search(query, _PAGE):
+        elif hits := [
+            hit
+            for hit in await memories.search(query, _PAGE)
+            if ctx.asker.may_change(hit.memory.account)
+        ]:
             best = [hit for hit in hits if hit.related] or hits
             show(ctx, text("memory_found", ctx.origin.language), [h.memory for h in best], query)
         else:
@@ -55,8 +59,13 @@ async def memory(ctx: JobContext) -> None:
 
 
 async def _list(ctx: JobContext, memories: Memories, start: int) -> None:
-    language, kept = ctx.origin.language, await memories.notes()
-    episodes = len(await memories.all()) - len(kept)
+    language, kept = (
+        ctx.origin.language,
+        [one for one in await memories.notes() if ctx.asker.may_change(one.account)],
+    )
+    episodes = sum(
+        one.is_episode and ctx.asker.may_change(one.account) for one in await memories.all()
+    )
     if not kept:
         return ctx.say("memory_no_notes", episodes=episodes)
     start = start if start < len(kept) else 0
@@ -96,7 +105,10 @@ def show(
 async def _export(ctx: JobContext, memories: Memories) -> None:
     kept, zone = await memories.all(), ctx.asker.person.zone(ctx.settings)
     accounts = ctx.asker.person.accounts if ctx.origin.chat.private else ()
-    rest = await exporting.everything_else(ctx.resources, ctx.origin.audience, accounts)
+    if (own := ctx.asker.confined_to) is None:
+        rest = await exporting.everything_else(ctx.resources, ctx.origin.audience, accounts)
+    else:  # an answer may quote what others said
+        kept, rest = [one.but(answer="") for one in kept if one.account in own], {}
     as_json = await asyncio.to_thread(export.as_json, kept, rest)
     if len(as_json) > _LARGEST_EXPORT:
         return ctx.say("memory_export_large", account=Markdown(ctx.origin.account))

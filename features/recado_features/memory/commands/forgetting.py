@@ -10,7 +10,7 @@ from recado_core.mailbox.messages import Button
 from recado_core.storage import backups
 from recado_core.storage.declared import Forgetting
 from recado_core.text.catalogue import FALLBACK, entries, label, means, text
-from recado_core.text.markdown import literal, visible
+from recado_core.text.markdown import literal, shorten, visible
 from recado_features.memory import ERASE, FORGET, Confirmed
 from recado_features.memory.commands.browsing import may_erase, show
 from recado_memory import recall
@@ -70,17 +70,20 @@ async def _forget(ctx: JobContext, named: str, agreed: str | None) -> None:
     try:
         matching = await memories.matching(topic.is_in)
         near = [] if topic.everything else await _near(memories, named, matching)
+        near = [memory for memory in near if ctx.asker.may_change(memory.account)]
         seen = await forgetting.preview(ctx, topic)
         if agreed is not None and (topic.everything or agreed == _fingerprint(seen)):
             done = await forgetting.forget(ctx, topic)
             # In place of the list, so that its words leave the screen too.
             said = text("forget_done", language, count=sum(map(len, _by_kind(done).values())))
-            ctx.reply(f"{said} {_about_backups(ctx)}", rewrites=ctx.origin.message_id)
+            ctx.reply(
+                f"{said} {_about_backups(ctx)}{_about_unread(done)}", rewrites=ctx.origin.message_id
+            )
         elif seen.batch.writes or seen.found:
             _ask(ctx, named, seen)
             near = []  # they are shown once the rest has gone
         elif not matching:
-            ctx.say("forget_nothing")
+            ctx.reply(text("forget_nothing", language) + _about_unread(seen))
     except MemoryDown:
         return _wait(ctx, named, agreed)
     if not all(may_erase(ctx, memory) for memory in matching):
@@ -115,6 +118,13 @@ async def _near(memories: Memories, named: str, found: list[Memory]) -> list[Mem
     return [memory for memory in near if memory.id not in erased][:_NEAR_SHOWN]
 
 
+def _about_unread(seen: Forgetting) -> str:
+    if not seen.unread:
+        return ""
+    names = shorten(", ".join(seen.unread), 300)
+    return "\n\n" + text("forget_unread", seen.origin.language, count=len(seen.unread), names=names)
+
+
 def _by_kind(seen: Forgetting) -> dict[str, list[str]]:
     """What was found, as a person would list and count it."""
     by_kind = defaultdict(list)
@@ -137,7 +147,7 @@ def _ask(ctx: JobContext, named: str, seen: Forgetting) -> None:
         for wording in found[:_SHOWN_OF_EACH]:
             lines.append(f"- {literal(visible(recall.excerpt(wording, named, _LINE_CHARS)))}")
         parts.append("\n".join([*lines, *["- …"] * (len(found) > _SHOWN_OF_EACH)]))
-    parts.append(_about_backups(ctx))
+    parts.append(_about_backups(ctx) + _about_unread(seen))
     buttons = [
         Button(
             label=label(f"forget_{choice}", language),

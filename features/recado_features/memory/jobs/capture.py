@@ -50,6 +50,7 @@ async def keep_episode(ended: hooks.TurnEnded) -> None:
         answer=ended.answer,
         at=origin.at,
         thread=ended.locked.conversation,
+        files=turn.sent_files,
         untrusted=Mark.UNTRUSTED in turn.provenance.marks,
     )
     shelves.put(batch, [episode])

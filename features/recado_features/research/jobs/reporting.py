@@ -23,6 +23,7 @@ from recado_features.research.board import Board
 from recado_features.research.citing import findings, judging, showing
 from recado_features.research.data import FOLDER
 from recado_tools import outgoing
+from recado_tools.gates.rule_of_two import with_links_in_sight
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
@@ -32,6 +33,7 @@ from recado_workers.runtime import hooks
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import tasks
 from recado_workers.turns.journal import Turn
+from recado_workers.turns.report import departures
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +53,8 @@ async def deliver_report(event: hooks.TaskEnded) -> None:
         nothing = all(notes.failed for notes in shared.notes.values())
         if nothing or await activity.is_stopped(locked.store, origin):
             notice = text("research_failed", origin.language, question=turn.request, reason=reason)
-            outbox.reply(batch, origin, notice, supersedes=progress.handle(turn.id))
+            shown = f"{notice}\n\n{departures(shared.departures, origin.language)}".strip()
+            outbox.reply(batch, origin, shown, supersedes=progress.handle(turn.id))
             occasion = f"[Research: {turn.request}]"
             return tasks.add_to_history(batch, origin, occasion, notice, turn.provenance)
         notice = text("research_findings_only", origin.language, reason=reason)
@@ -65,7 +68,7 @@ async def _deliver(
     origin, language, provenance = turn.origin, turn.origin.language, turn.provenance
     for notes in shared.notes.values():
         provenance |= notes.provenance
-    written, options = report.take_options(written)
+    written, options = report.take_options(with_links_in_sight(written, provenance))
     ids = [
         *findings.ids_in(written),
         *(i for notes in shared.notes.values() for i in notes.findings),
@@ -96,7 +99,7 @@ async def _deliver(
     outbox.reply(
         batch,
         origin,
-        "\n\n".join([answer, *remarks]),
+        "\n\n".join([answer, *remarks, departures(shared.departures, language)]).strip(),
         file=await _for_a_phone(locked, turn, title, markdown),
         buttons=[buttons],
         supersedes=progress.handle(turn.id),
@@ -114,7 +117,9 @@ async def _for_a_phone(locked: LockedConversation, turn: Turn, title: str, markd
     try:
         pdf = await parse(locked.services, documents.pdf, markdown.encode(), seconds=60, **options)
         name = names.readable(title, ".pdf")
-        return await outgoing.keep_file(locked.settings, turn.id, name, base64.b64decode(pdf))
+        return await outgoing.keep_file(
+            locked.settings, turn.origin, turn.id, name, base64.b64decode(pdf)
+        )
     except (Unreadable, OSError) as error:
         log.warning("A report is sent as Markdown, since no PDF could be made: %s", error)
         return File(name=names.readable(title, ".md"), text=markdown)

@@ -110,6 +110,7 @@ async def report_to_coordinator(event: hooks.TaskEnded) -> None:
         provenance=turn.learned.lasting(),
         findings=tuple(one.id for one in checked),
         read=tuple(findings.read_in(turn)),
+        departures=turn.take_departures(),
         steps=len(turn.replies),
         usd=sum(step.usd for step in turn.trace),
     )

@@ -5,7 +5,7 @@ from recado_features.scheduled_tasks import triggers
 from recado_tools import scheduling
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
-from recado_tools.tool import Colour, Effect, tool
+from recado_tools.tool import Colour, Effect, ToolError, tool
 
 
 @tool(
@@ -24,8 +24,9 @@ async def add_trigger(ctx: ToolContext, prompt: str, quiet: bool = False) -> Don
     with scheduling.refusals_explained():
         saved = await scheduling.save(ctx, trigger)
     # In a message of its own, which is in no history, trace or prompt.
-    triggers.show_address(ctx.batch, ctx.origin, ctx.settings, trigger, url)
+    if not await triggers.show_address(ctx, trigger, url):
+        raise ToolError("its URL is a secret, so they must first open a private chat with you.")
     return Done(
-        f"{saved.result} They have its URL too, which you cannot see.",
+        f"{saved.result} Its URL went to them in private, and you cannot see it.",
         saved.receipt.but(buttons=()),
     )

@@ -37,6 +37,7 @@ _Urls = Annotated[list[str], Field(min_length=1, max_length=MOST_URLS), BeforeVa
     effect=Effect.READS,
     marks=[Mark.UNTRUSTED],
     vouches=True,
+    sends=["query"],
 )
 async def web_search(ctx: ToolContext, query: str) -> str:
     """Search the web. In your answer, link the sources that you use."""

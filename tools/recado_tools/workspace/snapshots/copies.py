@@ -6,7 +6,7 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from recado_core.identity.ids import AudienceId, new_id
@@ -75,8 +75,11 @@ class Copies:
             copied.append(target)
         return digest
 
+    def path_of(self, digest: str) -> Path:
+        return self._objects / digest
+
     def content(self, digest: str) -> bytes:
-        return (self._objects / digest).read_bytes()
+        return self.path_of(digest).read_bytes()
 
     def portable(self, path: str) -> str:
         """As it is stored: the home may move, or be restored somewhere else."""
@@ -99,6 +102,29 @@ class Copies:
 
     def drop(self, name: str) -> None:
         (self.folder / f"{name}.json").unlink(missing_ok=True)
+
+    def kept(self) -> list[Path]:
+        return list(self._objects.glob("*"))
+
+    def digests_in(self, name: str) -> dict[str, str]:
+        """The digest of each file's copy in a saved tree, by its path."""
+        tree = self.load(name) or {}
+        return {path: state.split()[2] for path, state in tree.items() if state.startswith("f ")}
+
+    def leave_out(self, name: str, paths: Collection[str]) -> None:
+        """Take paths out of a saved tree, so that no undo touches them."""
+        if (tree := self.load(name)) and not tree.keys().isdisjoint(paths):
+            self.save(name, {path: state for path, state in tree.items() if path not in paths})
+
+    def drop_spare(self) -> None:
+        for spare in self.spare():
+            spare.unlink(missing_ok=True)
+
+    def spare(self) -> list[Path]:
+        """List what no undo needs: the copies of files as they are now, and their index."""
+        trees = (file.stem for file in self.folder.glob("*-before.json"))
+        needed = {digest for name in trees for digest in self.digests_in(name).values()}
+        return [self.folder / "index.json", *(one for one in self.kept() if one.name not in needed)]
 
     def prune(self, changes: set[str]) -> None:
         """Keep only what these changes need, and the index of the present files."""

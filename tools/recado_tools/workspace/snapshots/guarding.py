@@ -4,12 +4,14 @@ import asyncio
 import contextlib
 import math
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from recado_core.identity.file_owners import workspace_lease
 from recado_core.oversight import undo
+from recado_core.storage.collection import Scope
+from recado_core.storage.lease import Lease
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, Tool
 from recado_tools.workspace.paths import Reach
@@ -20,20 +22,31 @@ KIND = "files"
 _REMOVES = re.compile(r"\b(rm|rmdir|rmtree|mv|move|rename|unlink|delete|shred|rsync|clean)\b")
 
 
-def _roots(reach: Reach, arguments: dict[str, Any]) -> list[str]:
-    """A tool that takes a `path` changes only that. Any other could change all that is in reach."""
-    if not isinstance(path := arguments.get("path"), str):
+def _roots(reach: Reach, paths: Sequence[str] | None) -> list[str]:
+    """With no paths, a call could change all that is in reach."""
+    if paths is None:
         return [str(root) for root in (reach.workspace, *reach.extra) if reach.allows(root)]
-    roots = [named := reach.resolve(path, follow=False)]
-    if named.is_symlink() and reach.allows(real := named.resolve()):
-        roots.append(real)
+    roots = [reach.resolve(path, follow=False) for path in paths]
+    roots += [real for one in roots if one.is_symlink() and reach.allows(real := one.resolve())]
     return [str(next((p for p in reversed(one.parents) if not p.exists()), one)) for one in roots]
 
 
-async def _list(ctx: ToolContext, arguments: dict[str, Any]) -> tuple[Reach, Listing]:
-    reach = Reach.of(ctx)
-    most = ctx.settings.undo_max_mb * 2**20
-    return reach, await asyncio.to_thread(list_paths, reach, _roots(reach, arguments), most)
+def _paths_in(arguments: dict[str, Any]) -> list[str] | None:
+    return [path] if isinstance(path := arguments.get("path"), str) else None
+
+
+async def listing_of(scope: Scope, paths: Sequence[str] | None) -> tuple[Reach, Listing]:
+    settings = scope.resources.settings
+    reach, most = (
+        Reach.of_audience(settings, scope.origin, scope.asker),
+        settings.undo_max_mb * 2**20,
+    )
+    return reach, await asyncio.to_thread(list_paths, reach, _roots(reach, paths), most)
+
+
+async def is_too_large(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> bool:
+    """Say whether a call could change something of which no copy can be kept."""
+    return tool.changes_files and bool((await listing_of(ctx, _paths_in(arguments)))[1].too_large)
 
 
 async def caveats(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> list[str]:
@@ -43,7 +56,7 @@ async def caveats(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> li
     if outside or (tool.colour is not Colour.GREEN and not tool.changes_files):
         found.append(ctx.label("no_undo_outside"))
     if tool.changes_files:
-        reach, listing = await _list(ctx, arguments)
+        reach, listing = await listing_of(ctx, _paths_in(arguments))
         if listing.too_large:
             paths = ", ".join(reach.show(Path(path)) for path in listing.too_large[:3])
             found.append(
@@ -55,20 +68,29 @@ async def caveats(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> li
     return found
 
 
-@contextlib.asynccontextmanager
-async def undoable(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> AsyncIterator[None]:
-    """Holds the workspace's lock. The change is listed first, so a crash leaves it undoable."""
+def undoable(
+    ctx: ToolContext, tool: Tool, arguments: dict[str, Any]
+) -> contextlib.AbstractAsyncContextManager[None]:
     if not tool.changes_files:
-        yield
-        return
-    async with ctx.resources.leases.hold(workspace_lease(ctx.origin.audience), wait=True):
-        copies, whole = Copies(ctx.settings, ctx.origin.audience), "path" not in arguments
-        reach, listing = await _list(ctx, arguments)
+        return contextlib.nullcontext()
+    return snapshot(ctx, ctx.lease, _paths_in(arguments))
+
+
+@contextlib.asynccontextmanager
+async def snapshot(scope: Scope, lease: Lease, paths: Sequence[str] | None) -> AsyncIterator[None]:
+    """Hold the workspace's lock, and make what the block does to these paths undoable.
+
+    The change is listed first, so a crash leaves it undoable too.
+    """
+    resources, origin, whole = scope.resources, scope.origin, paths is None
+    async with resources.leases.hold(workspace_lease(origin.audience), wait=True):
+        copies = Copies(resources.settings, origin.audience)
+        reach, listing = await listing_of(scope, paths)
         roots: list[Any] = [copies.portable(root) for root in listing.roots]
-        change = undo.Change(kind=KIND, origin=ctx.origin, summary="", before={"roots": roots})
+        change = undo.Change(kind=KIND, origin=origin, summary="", before={"roots": roots})
         before = await asyncio.to_thread(copies.describe, listing.paths.items(), whole=whole)
         await asyncio.to_thread(copies.save, f"{change.id}-before", before)
-        batch = ctx.lease.batch()
+        batch = lease.batch()
         undo.record(batch, change)
         await batch.commit()
 
@@ -89,6 +111,6 @@ async def undoable(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> A
             yield
         finally:
             if not await asyncio.to_thread(keep_only_what_changed):
-                batch = ctx.lease.batch()
-                await undo.remove(batch, change)
+                batch = lease.batch()
+                await undo.remove(batch, [change])
                 await batch.commit()

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from recado_core.identity import file_owners
 from recado_core.identity.people import Role
 from recado_core.oversight.approvals import Question
 from recado_core.oversight.standing import Permission
 from recado_core.transcript import Provenance
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, ToolError, tool
-from recado_tools.workspace import textfiles
+from recado_tools.workspace import saving, textfiles
 from recado_tools.workspace.paths import Reach
 from recado_tools.workspace.textfiles import TextFile
 
@@ -72,6 +73,11 @@ def _question(ctx: ToolContext, change: _Change) -> Question:
 
 async def _apply(ctx: ToolContext, change: _Change) -> str:
     content = (change.before or TextFile()).encode(change.after)
+    if change.real.is_relative_to(ctx.workspace.resolve()):
+        grows = len(content) - (change.real.stat().st_size if change.before else 0)
+        await saving.require_room(ctx.resources, ctx.origin, grows)
+        if change.before is None and not ctx.origin.chat.private:
+            file_owners.note(ctx.batch, ctx.origin.audience, change.shown, ctx.origin.account)
     await asyncio.to_thread(textfiles.write_bytes, change.real, content)
     ctx.learned |= Provenance(files_read={str(change.real): textfiles.checksum(content)})
     return f"Wrote {change.shown} ({len(content)} bytes)."

@@ -1,0 +1,48 @@
+"""How much room an audience's files may take."""
+
+import asyncio
+import contextlib
+import os
+from pathlib import Path
+
+from recado_core.identity import file_owners
+from recado_core.identity.access import asker_of
+from recado_core.mailbox.messages import Origin
+from recado_core.settings import Settings
+from recado_core.storage.store import Store
+from recado_core.text.catalogue import label, text
+from recado_core.text.markdown import Markdown
+
+_MB = 2**20
+
+
+class OverQuota(Exception):
+    def __init__(self, key: str, megabytes: int) -> None:
+        super().__init__(label(key, "en", megabytes=megabytes))
+        self.key, self.megabytes = key, megabytes
+
+    def explain(self, language: str) -> Markdown:
+        return text(self.key, language, megabytes=self.megabytes)
+
+
+def sizes(workspace: Path) -> dict[str, int]:
+    """Each file's size, by its path in the workspace."""
+    found = {}
+    for folder, _, names in os.walk(workspace):
+        for path in (Path(folder, name) for name in names):
+            with contextlib.suppress(FileNotFoundError):  # it was deleted meanwhile
+                found[str(path.relative_to(workspace))] = path.lstat().st_size
+    return found
+
+
+async def require_room(store: Store, settings: Settings, origin: Origin, size: int) -> None:
+    """Raises `OverQuota` unless the asker may add that many bytes."""
+    kept = await asyncio.to_thread(sizes, settings.workspace(origin.audience))
+    if sum(kept.values()) + size > settings.files_quota_mb * _MB:
+        raise OverQuota("quota_full", settings.files_quota_mb)
+    asker = await asker_of(store, settings, origin)
+    if asker and asker.confined_to is not None:
+        bringers = await file_owners.bringers(store, origin.audience)
+        theirs = sum(kept[path] for path in kept if bringers.get(path) in asker.confined_to)
+        if theirs + size > settings.guest_quota_mb * _MB:
+            raise OverQuota("quota_guest", settings.guest_quota_mb)

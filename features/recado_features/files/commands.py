@@ -1,0 +1,120 @@
+"""/files and its buttons. None of it calls a model."""
+
+import asyncio
+import math
+from datetime import datetime
+
+from recado_core.handlers import Pressed
+from recado_core.identity.ids import MessageId, new_id
+from recado_core.mailbox.messages import Button
+from recado_core.oversight import undo
+from recado_core.text.catalogue import dated, label, plain, text
+from recado_core.text.markdown import Markdown, literal, visible
+from recado_features.files import FILES, belongings
+from recado_features.files.belongings import BadName, Belonging
+from recado_tools import outgoing
+from recado_tools.tool import ToolError
+from recado_tools.workspace import textfiles
+from recado_tools.workspace.tools.reading import LARGEST_SENT
+from recado_workers.runtime.jobs import JobContext, handles
+
+_ON_A_PAGE = 4  # Discord shows five rows of buttons
+
+
+@handles(FILES)
+async def files(ctx: JobContext) -> None:
+    """`/files`, `/files WORDS`, or `/files CODE NEW NAME`."""
+    theirs, (code, _, name) = await belongings.of(ctx), ctx.job.text.strip().partition(" ")
+    if name and (file := next((one for one in theirs if one.code == code), None)):
+        return await _rename(ctx, file, name)
+    _show(ctx, theirs, ctx.job.text.strip(), 0)
+
+
+@handles(Pressed("files"))
+async def press(ctx: JobContext) -> None:
+    """The data is `action:code`, or `page:number:words`."""
+    (action, _, rest), theirs = ctx.job.text.partition(":"), await belongings.of(ctx)
+    if action == "page":
+        page, _, wanted = rest.partition(":")
+        return _show(
+            ctx, theirs, wanted, int(page) if page.isdecimal() else 0, ctx.origin.message_id
+        )
+    if (file := next((one for one in theirs if one.code == rest), None)) is None:
+        return ctx.say("files_gone")
+    if action == "get":
+        await _send(ctx, file)
+    elif action == "rename":
+        ctx.say("files_rename_how", name=file.name, code=Markdown(file.code))
+    else:
+        await _delete(ctx, file, is_sure=action == "erase")
+
+
+def _show(
+    ctx: JobContext,
+    theirs: list[Belonging],
+    wanted: str,
+    page: int,
+    rewrites: MessageId | None = None,
+) -> None:
+    language, zone = ctx.origin.language, ctx.asker.person.zone(ctx.settings)
+    wanted = wanted.encode()[:40].decode(errors="ignore")  # it must fit a button
+    if not (found := [one for one in theirs if plain(wanted) in plain(one.name)]):
+        return ctx.say("files_none_match" if theirs else "files_none")
+    is_guest = ctx.asker.confined_to is not None
+    most = ctx.settings.guest_quota_mb if is_guest else ctx.settings.files_quota_mb
+    used = _size(sum(one.size for one in theirs))
+    lines: list[str] = [text("files_title", language, count=len(theirs), used=used, megabytes=most)]
+    pages, rows = math.ceil(len(found) / _ON_A_PAGE), []
+    page %= pages
+    for number, file in list(enumerate(found, 1))[page * _ON_A_PAGE :][:_ON_A_PAGE]:
+        day = dated("pattern_far_day", language, datetime.fromtimestamp(file.changed_at, zone))
+        lines.append(literal(f"{number}. {visible(file.name)} · {_size(file.size)} · {day}"))
+        rows.append(
+            [
+                Button(
+                    label=label(f"files_button_{action}", language, number=number),
+                    data=f"files:{action}:{file.code}",
+                )
+                for action in ("get", "rename", "delete")
+            ]
+        )
+    if pages > 1:
+        more = label("files_button_more", language, page=page + 1, pages=pages)
+        rows.append([Button(label=more, data=f"files:page:{(page + 1) % pages}:{wanted}")])
+    ctx.reply("\n".join(lines), buttons=rows, rewrites=rewrites)
+
+
+def _size(size: int) -> str:
+    return f"{size / 2**20:.1f} MB" if size >= 2**20 else f"{math.ceil(size / 1024)} kB"
+
+
+async def _send(ctx: JobContext, file: Belonging) -> None:
+    real = ctx.settings.workspace(ctx.origin.audience).resolve() / file.path
+    try:
+        content = await asyncio.to_thread(textfiles.read_bytes, real, LARGEST_SENT)
+    except (ToolError, OSError) as error:
+        return ctx.say("files_not_sent", name=file.name, reason=str(error).rstrip("."))
+    ctx.reply(
+        "", file=await outgoing.keep_file(ctx.settings, ctx.origin, new_id(), file.name, content)
+    )
+
+
+async def _rename(ctx: JobContext, file: Belonging, given: str) -> None:
+    try:
+        name = await belongings.rename(ctx, ctx.locked.lease, file, given)
+    except BadName as error:
+        return ctx.say(error.args[0])
+    renamed = text("files_renamed", ctx.origin.language, old=file.name, new=name)
+    ctx.reply(renamed, buttons=[[undo.button(ctx.origin)]])
+
+
+async def _delete(ctx: JobContext, file: Belonging, *, is_sure: bool) -> None:
+    language, can_come_back = ctx.origin.language, await belongings.can_come_back(ctx, file)
+    if not (can_come_back or is_sure):
+        sure = Button(label=label("files_button_erase", language), data=f"files:erase:{file.code}")
+        return ctx.reply(
+            text("files_too_large_to_undo", language, name=file.name), buttons=[[sure]]
+        )
+    await belongings.delete(ctx, ctx.locked.lease, file)
+    buttons = [[undo.button(ctx.origin)]] if can_come_back else []
+    ctx.reply(text("file_deleted", language, name=file.name), buttons=buttons)
