@@ -136,7 +136,7 @@ async def installation(tmp_path, values):
 @pytest.fixture
 async def store(tmp_path):
     """A Redis with nothing else running."""
-    async with running_stores(Settings(home=tmp_path / "home"), chroma=False) as connected:
+    async with running_stores(Settings(home=tmp_path / "home")) as connected:
         yield connected
 
 

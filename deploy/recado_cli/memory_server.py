@@ -1,7 +1,5 @@
 """One person's memory as an MCP server. No tool takes a person, so none can reach another."""
 
-import contextlib
-from collections.abc import AsyncIterator
 from typing import Annotated
 
 from mcp.server.mcpserver import MCPServer
@@ -13,8 +11,7 @@ from recado_cli.opened_memory import Opened, look_up, opened
 from recado_core.identity.ids import AccountId
 from recado_core.process.background import alongside
 from recado_core.settings import Settings
-from recado_memory import flushing, shelves
-from recado_memory.errors import MemoryDown
+from recado_memory import shelves
 from recado_memory.extraction import is_same
 from recado_memory.memory import LONGEST_NOTE, Kind, Memory, Shelf
 from recado_memory.recall import line_of
@@ -32,12 +29,8 @@ def _server(first: Opened) -> MCPServer:
     server = MCPServer("recado", instructions=_INSTRUCTIONS, log_level="WARNING")
     reads = ToolAnnotations(read_only_hint=True)
 
-    @contextlib.asynccontextmanager
-    async def own_memory() -> AsyncIterator[Opened]:
-        try:
-            yield await look_up(resources, first.account)  # they may have unlinked since
-        except MemoryDown as error:
-            raise ToolError(f"Memory cannot be used now: {error}.") from None
+    async def own_memory() -> Opened:
+        return await look_up(resources, first.account)  # they may have unlinked since
 
     def listed(own: Opened, memories: list[Memory], query: str = "") -> str:
         zone = own.person.zone(resources.settings)
@@ -46,33 +39,27 @@ def _server(first: Opened) -> MCPServer:
     @server.tool(annotations=reads)
     async def recall(query: str, limit: Annotated[int, Field(ge=1, le=50)] = 10) -> str:
         """Search the notes about this person, and their past conversations."""
-        async with own_memory() as own:
-            hits = await own.memories.search(query, limit)
-            return listed(own, [hit.memory for hit in hits], query)
+        own = await own_memory()
+        return listed(own, [hit.memory for hit in await own.memories.search(query, limit)], query)
 
     @server.tool(annotations=reads)
     async def list_notes() -> str:
         """This person's profile, and all the notes about them."""
-        async with own_memory() as own:
-            return listed(own, await own.memories.notes())
+        own = await own_memory()
+        return listed(own, await own.memories.notes())
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=False, idempotent_hint=True))
     async def remember(text: Annotated[str, Field(max_length=LONGEST_NOTE)]) -> str:
         """Save a lasting fact about this person, as one sentence."""
         if not (text := text.strip()):
             raise ToolError("The note is empty.")
-        async with own_memory() as own:
-            if any(is_same(text, note) for note in await own.memories.notes()):
-                return "That is already saved."
-            shelf, batch = Shelf(own.account), resources.store.batch()
-            # What the other tool had been reading is not known.
-            note = Memory(
-                shelf=shelf, account=own.account, kind=Kind.NOTE, text=text, untrusted=True
-            )
-            shelves.put(batch, [note])
-            await batch.commit()
-            with contextlib.suppress(MemoryDown):  # it is safe in Redis, and a worker flushes it
-                await flushing.flush(resources, shelf)
-            return "Saved."
+        own = await own_memory()
+        if any(is_same(text, note) for note in await own.memories.notes()):
+            return "That is already saved."
+        # What the other tool had been reading is not known.
+        fields = {"shelf": Shelf(own.account), "account": own.account, "untrusted": True}
+        shelves.put(batch := resources.store.batch(), [Memory(**fields, kind=Kind.NOTE, text=text)])
+        await batch.commit()
+        return "Saved."
 
     return server

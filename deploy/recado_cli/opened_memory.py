@@ -9,18 +9,16 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from recado_cli.stores import running_stores
-from recado_core.errors import SetupError
 from recado_core.identity import people
 from recado_core.identity.ids import AccountId
 from recado_core.identity.people import Person
 from recado_core.mailbox.messages import Sender
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
-from recado_memory import flushing, shelves
-from recado_memory.chroma import Chroma
 from recado_memory.embedder import Embedder
-from recado_memory.errors import MemoryDown
+from recado_memory.errors import RecallDown
 from recado_memory.memories import Memories
+from recado_memory.vectors.indexer import Indexer
 
 _LINES_EVERY = 2000  # where there is no terminal to draw a bar on
 
@@ -33,29 +31,21 @@ class Opened:
     memories: Memories
 
     async def load_embedder(self) -> None:
-        """Also gives a vector to whatever lacks one, so that a search sees everything."""
+        """Load the embedder and index whatever lacks a vector, so that a search sees everything."""
         resources = self.memories.resources
-        embedder = resources.get(Embedder)
         try:
-            await embedder.load()
-            for shelf in self.memories.shelves if embedder.ready else ():
-                await flushing.flush(resources, shelf)
-                made_by = (await shelves.embedders(resources.store)).get(shelf, embedder.name)
-                if made_by != embedder.name:
-                    with progress_bar("Indexing") as progress:
-                        await flushing.reindex(resources, shelf, progress)
-        except MemoryDown as error:
+            await resources.get(Embedder).load()
+            for shelf in {*await resources.get(Indexer).behind()} & {*self.memories.shelves}:
+                with progress_bar("Indexing") as progress:
+                    await resources.get(Indexer).catch_up(shelf, progress=progress)
+        except RecallDown as error:
             print(f"Going on by full text alone: {error}.", file=sys.stderr)
 
 
 @contextlib.asynccontextmanager
 async def opened(settings: Settings, account: AccountId) -> AsyncIterator[Opened]:
     async with running_stores(settings), Resources(settings) as resources:
-        try:
-            await resources.get(Chroma).wait()
-            yield await look_up(resources, account)
-        except MemoryDown as error:
-            raise SetupError(f"Memory cannot be used: {error}.") from None
+        yield await look_up(resources, account)
 
 
 async def look_up(resources: Resources, account: AccountId) -> Opened:

@@ -12,39 +12,29 @@ from functools import partial
 
 import redis
 
-from recado_cli import redis_files
+from recado_cli import migrations, redis_files
 from recado_cli.supervisor import Service, supervising
 from recado_core.errors import SetupError
-from recado_core.process import children
 from recado_core.settings import Settings
-from recado_core.storage import disk, formats
+from recado_core.storage import disk
 from recado_core.storage.store import Store
-from recado_memory import server
-from recado_memory.server_rest import Rest
 
 _EMBEDDED_START_SECONDS = 30
 _OUTSIDE_START_SECONDS = 3
 
 
 @contextlib.asynccontextmanager
-async def running_stores(
-    settings: Settings, *, chroma: bool = True, as_it_is: bool = False
-) -> AsyncIterator[Store]:
-    """Redis is ready when the block starts. Chroma is started too, but is not waited for.
-
-    The data is in the current format, unless it is taken `as_it_is`.
-    """
+async def running_stores(settings: Settings, *, as_it_is: bool = False) -> AsyncIterator[Store]:
+    """Have Redis ready for a block, with the data in the current format unless `as_it_is`."""
     make_folders(settings)
     store = connect(settings)
     services = [] if settings.redis_url else [redis_service(settings)]
-    if chroma and not settings.chroma_url:
-        services.append(chroma_service(settings))
     logged = redis_files.logged(settings)
     async with supervising(*services):
         try:
             await _wait_for_redis(store, settings, logged)
             if not as_it_is:
-                await formats.bring_up_to_date(store, settings)
+                await migrations.bring_up_to_date(store, settings)
             yield store
         finally:
             await store.close()
@@ -93,24 +83,6 @@ def redis_service(settings: Settings) -> Service:
         lock=data / "lock",
         output=redis_files.log_file(settings),
         prepare=partial(redis_files.mend_the_end, settings),
-    )
-
-
-def chroma_service(settings: Settings) -> Service:
-    data = server.folder(settings.home)
-    data.mkdir(0o700, exist_ok=True)
-    (rest := Rest(settings.home)).note_use()  # so that the stores are compared at every start
-    # Its own variables could make it listen elsewhere, or report to someone.
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("CHROMA_", "OTEL_"))}
-    return Service(
-        "chroma",
-        children.python_module(server.__name__, str(settings.home)),
-        lock=data / "lock",
-        output=data / "chroma.log",
-        environment=environment | {"ANONYMIZED_TELEMETRY": "False"},
-        needs=(data / "lock", server.database(settings.home)),
-        prepare=rest.note_use,
-        rest=rest,
     )
 
 

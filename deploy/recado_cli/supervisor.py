@@ -16,7 +16,6 @@ from recado_cli.forks import Fork
 from recado_core.process import children
 from recado_core.process.background import alongside, repeat
 from recado_core.settings import Settings
-from recado_memory.server_rest import Rest
 
 log = logging.getLogger(__name__)
 
@@ -32,11 +31,8 @@ class Service:
     grace: float = 10  # seconds that it gets to stop
     lock: Path | None = None  # of all the commands that need it, the one holding this runs it
     output: Path | None = None  # by default it shares ours
-    environment: dict[str, str] | None = None
     prepare: Callable[[], None] | None = None  # called before each start, with the lock held
-    needs: tuple[Path, ...] = ()  # if one of these is removed while it runs, it is started again
     fork: Fork | None = None  # it takes the place of the first start
-    rest: Rest | None = None  # it is stopped while that is due
 
 
 def gateway_service(fork: Fork | None = None) -> Service:
@@ -64,9 +60,6 @@ async def supervising(*services: Service) -> AsyncIterator[None]:
 async def _keep(service: Service, stop: asyncio.Event) -> None:
     pause = 0.1
     while not stop.is_set():
-        if service.rest and service.rest.is_due() and service.rest.was_stopped():
-            await asyncio.sleep(0.05)
-            continue
         started = time.monotonic()
         try:
             status = await _run_once(service, stop)
@@ -84,7 +77,7 @@ async def _keep(service: Service, stop: asyncio.Event) -> None:
 async def _run_once(service: Service, stop: asyncio.Event) -> str | None:
     """How it died; None if we stopped it, or if another command is running it."""
     with contextlib.ExitStack() as files:
-        options: dict[str, Any] = {"env": service.environment}
+        options: dict[str, Any] = {}
         if service.lock:
             service.lock.parent.mkdir(0o700, exist_ok=True)
             lock = files.enter_context(service.lock.open("a"))
@@ -110,39 +103,9 @@ async def _run_once(service: Service, stop: asyncio.Event) -> str | None:
             if service.output:
                 _trim(service.output)
 
-        async def end_without_its_file(file: Path) -> None:
-            await _removal_of(file)
-            log.error("%s was removed while the %s was running", file, service.name)
-            await children.end(child, grace=0)
-
-        rested = asyncio.Event()
-
-        async def end_when_idle() -> None:
-            while rest := service.rest:
-                await asyncio.sleep(1)
-                if rest.is_due():
-                    rested.set()
-                    rest.note_stopped()  # first, so that a call that it cuts off waits for it
-                    return await children.end(child, service.grace)
-
-        trimming = repeat("Trimming a log", trim, 60)
-        watching = map(end_without_its_file, service.needs)
-        async with alongside(end_on_stop(), end_when_idle(), trimming, *watching):
+        async with alongside(end_on_stop(), repeat("Trimming a log", trim, 60)):
             status = await child.wait()
-    return None if stop.is_set() or rested.is_set() else f"ended with status {status}"
-
-
-async def _removal_of(file: Path) -> None:
-    first = None
-    while True:
-        try:
-            now = file.stat().st_ino
-        except FileNotFoundError:
-            now = None
-        if first not in (None, now):
-            return
-        first = now
-        await asyncio.sleep(1 if first else 0.1)
+    return None if stop.is_set() else f"ended with status {status}"
 
 
 def _trim(log_file: Path) -> None:

@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any
 from recado_core.identity.ids import SYSTEM, AudienceId
 from recado_core.process import children
 from recado_core.process.resources import Resources
-from recado_memory.embedders import files
-from recado_memory.embedders.resting import RestingModel
-from recado_memory.errors import MemoryDown
+from recado_memory.embedders import local_model
+from recado_memory.errors import RecallDown
+from recado_memory.vectors import packing
+from recado_memory.vectors.link import ServerLink
 
 if TYPE_CHECKING:
     import numpy as np
@@ -37,19 +38,17 @@ class Embedder:
         chosen = resources.settings.embedder
         self.enabled = chosen != "none"
         self.local = chosen == "local"
-        self.name = files.NAME if self.local else chosen
-        self.unrelated_below = files.UNRELATED_BELOW if self.local else 1.0  # not known of others
+        self.name = local_model.NAME if self.local else chosen
+        self.unrelated_below = (
+            local_model.UNRELATED_BELOW if self.local else 1.0
+        )  # not known of others
         self.problem: str | None = None  # why it last failed to load
         self._resources = resources
-        self._model: Any = None
         self._loading = asyncio.Lock()
-
-    @property
-    def ready(self) -> bool:
-        return self._model is not None
+        self.ready = False
 
     async def load(self) -> None:
-        """Make it ready, downloading it if need be. Raises `MemoryDown`."""
+        """Make it ready, downloading it if need be. Raises `RecallDown`."""
         async with self._loading:
             if self.ready or not self.enabled:
                 return
@@ -57,64 +56,51 @@ class Embedder:
             try:
                 if self.local:
                     await download(settings.cache_dir, bar=settings.log_level in ("debug", "info"))
-                self._model = await self._open()
-            except MemoryDown as error:
+                    await self._embed_locally(["It works."])
+                else:
+                    await asyncio.to_thread(
+                        importlib.import_module, "recado_memory.embedders.hosted"
+                    )
+            except RecallDown as error:
                 self.problem = str(error)
                 raise
-            self.problem = None
-
-    async def _open(self) -> Any:
-        if not self.local:
-            return await asyncio.to_thread(
-                importlib.import_module, "recado_memory.embedders.hosted"
-            )
-        model = RestingModel(files.folder(self._resources.settings.cache_dir))
-        try:
-            await model.embed(["It works."])
-        except BaseException:
-            await model.close()
-            raise
-        return model
-
-    def wake(self) -> None:
-        """For one who will need it in a moment."""
-        if self.local and self.ready:
-            self._model.wake()
-
-    async def rest_if_idle(self) -> None:
-        if self.local and self.ready:
-            await self._model.rest_if_idle()
+            self.problem, self.ready = None, True
 
     async def embed(self, texts: Sequence[str], audience: AudienceId = SYSTEM) -> Vectors:
-        """A unit vector for each text. A hosted embedder is charged to `audience`.
+        """Give a unit vector for each text. A hosted embedder is charged to `audience`.
 
-        Raises `MemoryDown` if it is not ready, or fails.
+        Raises `RecallDown` if it is not ready, or fails.
         """
         import numpy as np
 
         if not self.ready:
-            raise MemoryDown(self.problem or "the embedder is not loaded")
+            raise RecallDown(self.problem or "the embedder is not loaded")
         rows: list[Any] = []
         step = _LOCAL_AT_ONCE if self.local else _HOSTED_AT_ONCE
         for part in (texts[start : start + step] for start in range(0, len(texts), step)):
             if self.local:
-                packed = await self._model.embed(part)
-                rows.extend(np.frombuffer(packed, np.float32).reshape(len(part), -1))
+                rows.extend(await self._embed_locally(part))
             else:
-                rows.extend(await self._model.embed(self._resources, part, audience))
+                from recado_memory.embedders import hosted
+
+                rows.extend(await hosted.embed(self._resources, part, audience))
         vectors = np.array(rows, np.float32, ndmin=2)[: len(rows)]
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
         return vectors
 
+    async def _embed_locally(self, texts: Sequence[str]) -> Any:
+        folder = str(local_model.folder(self._resources.settings.cache_dir))
+        short = [text[: local_model.MOST_CHARS] for text in texts]
+        packed = await self._resources.get(ServerLink).ask("embed", folder, texts=short)
+        return packing.unpack(packed, len(texts))
+
     async def close(self) -> None:
-        if self.local and self.ready:
-            await self._model.close()
-        self._model = None
+        self.ready = False
 
 
 async def download(cache: Path, *, bar: bool = True) -> Path:
-    """Put the local embedder in `cache`, unless it is there. Raises `MemoryDown`."""
-    if not (folder := files.folder(cache)).exists():
+    """Put the local embedder in `cache`, unless it is there. Raises `RecallDown`."""
+    if not (folder := local_model.folder(cache)).exists():
         log.info("Downloading the embedder (480 MB, once) into %s", cache)
         quiet = {} if bar and sys.stderr.isatty() else {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}
         child = await children.spawn(
@@ -128,5 +114,5 @@ async def download(cache: Path, *, bar: bool = True) -> Path:
             await children.end(child, grace=1)
         if child.returncode:
             reason = said.decode(errors="replace").strip() or f"status {child.returncode}"
-            raise MemoryDown(f"the embedder could not be downloaded into {cache} ({reason})")
+            raise RecallDown(f"the embedder could not be downloaded into {cache} ({reason})")
     return folder

@@ -1,6 +1,5 @@
-"""One audience's memories, arranged for search. It is derived from what Chroma holds."""
+"""One audience's memories, arranged for the search by words. It is derived from the record."""
 
-import base64
 import json
 import math
 from array import array
@@ -30,7 +29,7 @@ _COLUMNS = np.dtype(
     [
         *((name, "?") for name in ("alive", "episode", "asks", "dated")),
         *((name, "i4") for name in ("speaker", "thread", "position")),
-        *((name, "f4") for name in ("length", "scale")),  # a scale of 0 means no vector
+        ("length", "f4"),
         *((name, "f8") for name in ("at", "touched")),
     ],
     align=True,
@@ -67,15 +66,13 @@ class Rows:
 class Index:
     """A changed or removed memory leaves a dead row behind, which holds no text."""
 
-    def __init__(self, embedder: str) -> None:
+    def __init__(self) -> None:
         self.memories = Rows()
         self.rows: dict[str, int] = {}  # by key
         self.names: dict[int, frozenset[str]] = {}  # what each note names, by row
         self.speakers: dict[str, int] = {}
         self.threads: dict[str, int] = {}
-        self._embedder = embedder
         self._columns = np.zeros(4, _COLUMNS)
-        self._vectors = np.zeros((0, 0), np.int8)
         self._postings: dict[str, array[int]] = defaultdict(lambda: array("i"))  # row, count, …
         self._timeline: Timeline | None = None
 
@@ -100,27 +97,13 @@ class Index:
             self.threads.setdefault(memory.thread, len(self.threads)),
             memory.position,
             length,
-            self._put_vector(row, memory.vector) if memory.embedder == self._embedder else 0,
             memory.at,
             memory.touched,
         )
         if not memory.is_episode:
             self.names[row] = words.names(memory.text)
-        bare = memory.but(vector="", embedder="")
-        self.memories.held.append(bare.dump().encode() if memory.is_episode else bare)
+        self.memories.held.append(memory.dump().encode() if memory.is_episode else memory)
         self._timeline = None
-
-    def _put_vector(self, row: int, packed: str) -> float:
-        vector = np.frombuffer(base64.b64decode(packed), np.int8)
-        held, width = self._vectors.shape
-        if width and width != len(vector):
-            return 0
-        if row >= held:
-            grown = np.zeros((len(self._columns), len(vector)), np.int8)
-            grown[:held, :width] = self._vectors
-            self._vectors = grown
-        self._vectors[row] = vector
-        return 1 / max(float(np.linalg.norm(vector)), 1)
 
     def remove(self, key: str) -> None:
         if (row := self.rows.pop(key, None)) is not None:
@@ -158,17 +141,16 @@ class Index:
             "lists": np.frombuffer(json.dumps(lists).encode(), np.uint8),
             "memories": np.frombuffer(b"\n".join(lines), np.uint8),
             "columns": columns,
-            "vectors": self._vectors[alive[alive < len(self._vectors)]],
             "postings": np.concatenate([np.zeros(0, np.int32), *postings.values()]),
             "ends": np.cumsum([len(found) for found in postings.values()], dtype=np.int64),
         }
 
     @classmethod
-    def from_arrays(cls, embedder: str, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        index, lists = cls(embedder), json.loads(arrays["lists"].tobytes())
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        index, lists = cls(), json.loads(arrays["lists"].tobytes())
         index.rows = {key: row for row, key in enumerate(lists["keys"])}
         index.memories = Rows(arrays["memories"].tobytes().splitlines())
-        index._columns, index._vectors = arrays["columns"].astype(_COLUMNS), arrays["vectors"]
+        index._columns = arrays["columns"].astype(_COLUMNS)
         # A name that was left out keeps its number, under a name that no one can have.
         index.speakers, index.threads = (
             {f"\0{n}" if name is None else name: n for n, name in enumerate(lists[kind])}
@@ -235,12 +217,9 @@ class Index:
             spread[reached] = np.maximum(spread[reached], share * own[line.rows[source]])
         return spread
 
-    def by_meaning(self, vector: NDArray[Any] | None) -> Scores:
-        """Cosines, and 0 for a memory that has no vector yet."""
-        scores = np.zeros(len(self.memories), np.float32)
-        if vector is not None and self._vectors.shape[1] == len(vector):
-            held = min(len(scores), len(self._vectors))
-            for start in range(0, held, 512):  # pieces that fit the processor's cache
-                end = min(start + 512, held)
-                scores[start:end] = self._vectors[start:end].astype(np.float32) @ vector
-        return np.asarray(scores * self.columns["scale"])
+    def by_row(self, scores: Mapping[str, float]) -> Scores:
+        """Arrange scores that are given by key. A row that has none gets 0."""
+        arranged = np.zeros(len(self.memories), np.float32)
+        for key in scores.keys() & self.rows.keys():
+            arranged[self.rows[key]] = scores[key]
+        return arranged

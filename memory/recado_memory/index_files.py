@@ -1,17 +1,17 @@
 """A large index is kept on disk too, since building it takes half a minute for 100,000 messages."""
 
-import hashlib
 import json
 import logging
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from recado_core.identity.ids import new_id
 from recado_core.settings import Settings
 from recado_core.text.catalogue import languages
-from recado_memory.memory import Shelf
+from recado_memory.memory import Shelf, file_name_of
+from recado_memory.shelves import ShelfState
 
 if TYPE_CHECKING:
     from recado_memory.index import Index
@@ -19,34 +19,36 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 FOLDER = "indexes"
-FROM_VERSION = 1000  # a shelf that has had fewer changes is indexed in a moment
-_FORMAT = 1  # raise it when the index, or the way that words are stemmed, changes
+FROM_SIZE = 1000  # fewer memories are indexed in a moment
+_FORMAT = 2  # raise it when the index, or the way that words are stemmed, changes
 
 
-def _name(shelf: Shelf) -> str:
-    return hashlib.sha256(shelf.encode()).hexdigest()[:12]
+def _parts(states: Mapping[Shelf, ShelfState], epoch: float) -> list[str]:
+    """Name each shelf so that a scrub or a restore outdates every file that holds it."""
+    return [f"{file_name_of(shelf)}_{state.scrubs}_{epoch:.0f}" for shelf, state in states.items()]
 
 
-def path(settings: Settings, shelves: Sequence[Shelf]) -> Path:
-    return settings.home / FOLDER / f"{'-'.join(map(_name, shelves))}.npz"
+def path(settings: Settings, states: Mapping[Shelf, ShelfState], epoch: float) -> Path:
+    return settings.home / FOLDER / f"{'-'.join(_parts(states, epoch))}.npz"
 
 
-def remove(settings: Settings, shelves: Iterable[Shelf]) -> None:
-    for shelf in shelves:
-        for file in (settings.home / FOLDER).glob(f"*{_name(shelf)}*"):
+def remove_outdated(settings: Settings, every: Mapping[Shelf, ShelfState], epoch: float) -> None:
+    current = set(_parts(every, epoch))
+    for file in (settings.home / FOLDER).glob("*"):
+        if not current.issuperset(file.name.partition(".")[0].split("-")):
             file.unlink(missing_ok=True)
 
 
-def _made_with(embedder: str) -> list[object]:
-    return [_FORMAT, embedder, *languages()]
+def _made_with() -> list[object]:
+    return [_FORMAT, *languages()]
 
 
-def save(file: Path, index: "Index", embedder: str, versions: dict[Shelf, int]) -> None:
+def save(file: Path, index: "Index", versions: dict[Shelf, int]) -> None:
     import numpy as np
 
     file.parent.mkdir(0o700, exist_ok=True)
     draft = file.with_suffix(f".{new_id()}.npz")
-    head = np.frombuffer(json.dumps([_made_with(embedder), versions]).encode(), np.uint8)
+    head = np.frombuffer(json.dumps([_made_with(), versions]).encode(), np.uint8)
     try:
         np.savez(draft, allow_pickle=False, head=head, **index.as_arrays())
         draft.replace(file)
@@ -54,8 +56,8 @@ def save(file: Path, index: "Index", embedder: str, versions: dict[Shelf, int]) 
         draft.unlink(missing_ok=True)
 
 
-def load(file: Path, embedder: str) -> "tuple[Index, dict[Shelf, int]] | None":
-    """With each shelf's version. None if it cannot be used."""
+def load(file: Path) -> "tuple[Index, dict[Shelf, int]] | None":
+    """Read an index and each shelf's version, or None if the file cannot be used."""
     import numpy as np
 
     from recado_memory.index import Index
@@ -63,8 +65,8 @@ def load(file: Path, embedder: str) -> "tuple[Index, dict[Shelf, int]] | None":
     try:
         with np.load(file) as arrays:
             made_with, versions = json.loads(arrays["head"].tobytes())
-            if made_with == _made_with(embedder):
-                return Index.from_arrays(embedder, arrays), versions
+            if made_with == _made_with():
+                return Index.from_arrays(arrays), versions
     except FileNotFoundError:
         return None
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:

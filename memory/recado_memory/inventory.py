@@ -6,11 +6,12 @@ from recado_core.identity.ids import ConversationId, is_background
 from recado_core.mailbox import conversations
 from recado_core.process.resources import Resources
 from recado_core.storage.declared import Backup, Because, Data, Exporting, Forgetting, Moving, Rows
-from recado_memory import history, index_files, shelves, tally
+from recado_memory import from_chroma, history, index_files, shelves, witness
 from recado_memory.history import Exchange, Summary
 from recado_memory.memories import Memories
-from recado_memory.memory import Memory, Shelf
+from recado_memory.memory import Memory
 from recado_memory.topics import quotes_of
+from recado_memory.vectors.index import FOLDER as VECTORS_FOLDER
 
 
 async def _forget_memories(event: Forgetting) -> None:
@@ -24,12 +25,6 @@ async def _forget_memories(event: Forgetting) -> None:
     event.threads.update(one.thread for one in found)
     for one in found:
         event.show("messages" if one.is_episode else "notes", one.wording)
-
-
-async def _drop_index(event: Forgetting) -> None:
-    """It may hold a note's earlier wording. A worker writes it again."""
-    theirs = list(map(Shelf, (event.audience, *event.accounts)))
-    event.batch.afterwards.append(partial(index_files.remove, event.settings, theirs))
 
 
 async def _forget_history(event: Forgetting) -> None:
@@ -105,13 +100,14 @@ async def _export_history(event: Exporting) -> Rows:
     return rows
 
 
-_AS_MEMORIES = Because("They hold the memories, which are erased and backed up through Chroma.")
+_DERIVED = Because("They are made from the memories, and made again after an erasure.")
 _BY_ACCOUNT = Because("They are kept by account, so nothing has to move.")
 # Memories come first: the quotes that they give are looked for in everything after them.
 DATA = [
     Data(
         name="memories",
-        keys=("memory:pending:*", "memory:changes:*", *shelves.KEYS),
+        keys=shelves.KEYS,
+        migrations={2: from_chroma.migrate},
         forget=_forget_memories,
         link=_BY_ACCOUNT,
         unlink=_BY_ACCOUNT,
@@ -119,25 +115,15 @@ DATA = [
         retention=Because("They are kept until they are erased."),
         backup=Backup.ALWAYS,
     ),
-    tally.DATA,
+    witness.DATA,
     Data(
-        name="Chroma's own files",
-        folders=("chroma",),
-        forget=_AS_MEMORIES,
-        link=_AS_MEMORIES,
-        unlink=_AS_MEMORIES,
-        export=_AS_MEMORIES,
-        retention=_AS_MEMORIES,
-        backup=Backup.NEVER,
-    ),
-    Data(
-        name="large indexes",
-        folders=(index_files.FOLDER,),
-        forget=_drop_index,
+        name="memory's indexes",
+        folders=(VECTORS_FOLDER, index_files.FOLDER),
+        forget=_DERIVED,
         link=_BY_ACCOUNT,
         unlink=_BY_ACCOUNT,
-        export=Because("They are made from the memories."),
-        retention=Because("Each is replaced by a newer one."),
+        export=_DERIVED,
+        retention=_DERIVED,
         backup=Backup.NEVER,
     ),
     Data(

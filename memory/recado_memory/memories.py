@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import logging
 import time
 from collections.abc import Callable, Sequence
@@ -16,9 +17,9 @@ from recado_core.process import threads
 from recado_core.process.resources import Resources
 from recado_core.storage.collection import Scope
 from recado_core.storage.store import Batch
-from recado_memory import shelves, trust
+from recado_memory import shelves
 from recado_memory.embedder import Embedder
-from recado_memory.errors import MemoryDown
+from recado_memory.errors import RecallDown
 from recado_memory.memory import (
     ARCHIVED_AFTER_SECONDS,
     LONGEST_NOTE,
@@ -26,17 +27,17 @@ from recado_memory.memory import (
     Kind,
     Memory,
     Shelf,
-    key_of,
 )
-from recado_memory.open_indexes import Held, OpenIndexes
+from recado_memory.open_indexes import OpenIndex, OpenIndexes
 from recado_memory.trimming import clip
+from recado_memory.vectors.index import VectorIndex
 
 log = logging.getLogger(__name__)
 
 _LONGEST_QUERY = 1000
 _NEARLY = 0.6
-_QUERY_SECONDS = 0.85  # for an embedder that is hosted, or waking. Then the search is by words
-_LEAST_QUERY_SECONDS = 0.3
+MEANING_SECONDS = 2.0  # for a hosted embedder, or Chroma as it wakes. Then a turn goes by words
+_SEARCH_SECONDS = 20  # the same, for a search that someone asked for
 _RANKED_IN_A_THREAD_FROM = 3000
 _TOUCHED_EVERY_SECONDS = 7 * 86_400
 
@@ -54,8 +55,6 @@ def new_memory(origin: Origin, kind: Kind, text: str, **fields: Any) -> Memory:
 
 @dataclass(frozen=True)
 class Memories:
-    """Its methods raise `MemoryDown` if they need Chroma, and it is not there."""
-
     resources: Resources
     audience: AudienceId
     shelves: tuple[Shelf, ...]
@@ -82,13 +81,13 @@ class Memories:
             return cls.of_person(resources, person)
         return cls(resources, audience, (Shelf(audience),))
 
-    def _open(self) -> contextlib.AbstractAsyncContextManager[Held]:
+    def _open(self) -> contextlib.AbstractAsyncContextManager[OpenIndex]:
         return self.resources.get(OpenIndexes).open(self.shelves)
 
     async def is_empty(self) -> bool:
-        """Cheap: it builds no index."""
+        """Say whether there is no memory, without building an index."""
         states = await shelves.states(self.resources.store, self.shelves)
-        return not any(state.version or state.pending for state in states.values())
+        return not any(state.size for state in states.values())
 
     async def all(self) -> list[Memory]:
         """Oldest first."""
@@ -105,28 +104,21 @@ class Memories:
             return self._notes(held)
 
     async def get(self, *ids: str) -> list[Memory]:
-        async with self._open() as held:
-            return self._get(held, ids)
+        store = self.resources.store
+        found = [await shelves.get(store, shelf, ids) for shelf in self.shelves]
+        return sorted(itertools.chain(*found), key=lambda memory: ids.index(memory.id))
 
-    def _get(self, held: Held, ids: Sequence[str]) -> list[Memory]:
-        rows = (held.index.rows.get(key_of(s, one)) for one in ids for s in self.shelves)
-        return [m for row in rows if row is not None and (m := held.index.memories[row])]
-
-    def _notes(self, held: Held) -> list[Memory]:
-        notes = [
-            trust.as_supported(note, next(iter(self._get(held, [note.source])), None))
-            if note.untrusted
-            else note
-            for note in filter(None, (held.index.memories[row] for row in held.index.names))
-        ]
+    def _notes(self, held: OpenIndex) -> list[Memory]:
+        notes = filter(None, (held.index.memories[row] for row in held.index.names))
         return sorted(notes, key=lambda note: -note.at)
 
     async def search(self, query: str, limit: int, *, only_notes: bool = False) -> list[Hit]:
         """An explicit search, which reaches the archive too."""
+        nearest = await self._nearest(query, _SEARCH_SECONDS)
         async with self._open() as held:
             columns = held.index.columns
             among = columns["alive"] & ~(columns["episode"] & only_notes)
-            return await self._rank(held, query, among, limit)
+            return await self._rank(held, query, nearest, among, limit)
 
     async def recall(
         self, query: str, limit: int, thread: str, since: float
@@ -135,17 +127,15 @@ class Memories:
 
         What was said in `thread` from `since` on is left out: the turn has it in its history.
         """
-        deadline = asyncio.get_running_loop().time() + _QUERY_SECONDS
-        if query:
-            self.resources.get(Embedder).wake()  # while Chroma wakes, if that is needed too
-        async with self._open() as held:
+        nearest, _ = await asyncio.gather(self._nearest(query, MEANING_SECONDS), self.notes())
+        async with self._open() as held:  # it was brought up to date while Chroma searched
             columns, notes = held.index.columns, self._notes(held)
             faded = columns["touched"] < time.time() - ARCHIVED_AFTER_SECONDS
             known = (columns["thread"] == held.index.threads.get(thread, -1)) & (
                 columns["at"] >= since
             )
             among = columns["alive"] & ~(columns["episode"] & (faded | known))
-            hits = await self._rank(held, query, among, 2 * limit, deadline)
+            hits = await self._rank(held, query, nearest, among, 2 * limit)
             # One shared word makes a hit related, so it must also be nearly as good as the best.
             hits = [hit for hit in hits if hit.related]
             best = max((hit.score for hit in hits if hit.memory.is_episode), default=0)
@@ -159,32 +149,36 @@ class Memories:
             return notes, related
 
     async def _rank(
-        self, held: Held, query: str, among: Any, limit: int, deadline: float | None = None
+        self, held: OpenIndex, query: str, nearest: dict[str, float], among: Any, limit: int
     ) -> list[Hit]:
         from recado_memory.ranking import WEIGHTS, rank
 
         if not (query := clip(query.strip(), _LONGEST_QUERY)) or not among.any():
             return []
-        vector, embedder = await self._vector(query, deadline), self.resources.get(Embedder)
-        arguments = held.index, query, vector, among, limit, WEIGHTS, embedder.unrelated_below
+        unrelated_below = self.resources.get(Embedder).unrelated_below
+        arguments = held.index, query, nearest, among, limit, WEIGHTS, unrelated_below
         if len(among) < _RANKED_IN_A_THREAD_FROM:
             return rank(*arguments)
         return await threads.for_recall(rank, *arguments)
 
-    async def _vector(self, query: str, deadline: float | None) -> Any:
-        if not (embedder := self.resources.get(Embedder)).ready:
-            return None
-        seconds = None if embedder.local else _QUERY_SECONDS
-        if deadline:
-            seconds = max(deadline - asyncio.get_running_loop().time(), _LEAST_QUERY_SECONDS)
+    async def _nearest(self, query: str, seconds: float) -> dict[str, float]:
+        """Ask Chroma for what is closest in meaning. If it cannot say in time, there is nothing."""
+        embedder, index = self.resources.get(Embedder), self.resources.get(VectorIndex)
+        indexed = [shelf for shelf in self.shelves if index.may_exist(shelf)]
+        if not (embedder.ready and indexed and query.strip()):
+            return {}
+        cosines: dict[str, float] = {}
         try:
             async with asyncio.timeout(seconds):
-                return (await embedder.embed([query], self.audience))[0]
-        except (MemoryDown, TimeoutError) as error:
-            log.warning("Searching by words alone: %s", str(error) or "the embedder is slow")
-            return None
+                embedding = embedder.embed([clip(query.strip(), _LONGEST_QUERY)], self.audience)
+                [vector], _ = await asyncio.gather(embedding, index.wake(indexed[0]))
+                for shelf in indexed:
+                    cosines |= await index.nearest(shelf, vector, embedder.name)
+        except (RecallDown, TimeoutError) as error:
+            log.warning("Searching by words alone: %s", str(error) or "the rest is slow")
+        return cosines
 
-    async def _touch(self, held: Held, recalled: Sequence[Memory]) -> None:
+    async def _touch(self, held: OpenIndex, recalled: Sequence[Memory]) -> None:
         """Being recalled keeps an episode from fading."""
         now, batch = time.time(), self.resources.store.batch()
         stale = [m for m in recalled if m.is_episode and now - m.touched > _TOUCHED_EVERY_SECONDS]
@@ -213,7 +207,7 @@ class Memories:
     async def delete(self, batch: Batch, memory_id: str) -> list[Memory]:
         """Returns what was deleted."""
         shelves.delete(batch, found := await self.get(memory_id))
-        shelves.want_scrub(batch)
+        shelves.want_scrub(batch, self.shelves)
         return found
 
     async def matching(self, matches: Callable[[str], bool]) -> list[Memory]:

@@ -1,5 +1,6 @@
 """One thing that is remembered."""
 
+import hashlib
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -28,8 +29,6 @@ class Kind(StrEnum):
 
 
 PROFILE_FIELDS = ("style", "task")
-# These are the person's settings. The first release also kept them as notes.
-SETTINGS = {"name": "called", "timezone": "timezone", "language": "language"}
 
 
 class Memory(Record):
@@ -52,8 +51,6 @@ class Memory(Record):
     undone: bool = False  # for an episode: they took back what was done in it
     at: float = Field(default_factory=time.time)
     touched: float = Field(default_factory=time.time)  # when it was stored, or last recalled
-    embedder: str = ""
-    vector: str = ""  # int8, in base64
 
     @property
     def key(self) -> str:
@@ -85,6 +82,10 @@ class Hit:
 
 def key_of(shelf: Shelf, memory_id: str) -> str:
     return f"{shelf}/{memory_id}"
+
+
+def file_name_of(shelf: Shelf) -> str:
+    return hashlib.sha256(shelf.encode()).hexdigest()[:12]
 
 
 def provenance_of(memories: list[Memory], asker: Collection[AccountId]) -> Provenance:

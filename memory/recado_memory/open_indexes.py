@@ -5,19 +5,18 @@ import contextlib
 import time
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from recado_core.process import threads
 from recado_core.process.background import cancel, log_failure
 from recado_core.process.resources import Resources
-from recado_memory import index_files, shelves
-from recado_memory.embedder import Embedder
-from recado_memory.errors import MemoryDown
+from recado_memory import index_files, shelves, witness
+from recado_memory.errors import RecallDown
 from recado_memory.memory import Memory, Shelf, key_of
-from recado_memory.shelves import State
+from recado_memory.shelves import ShelfState
 
 if TYPE_CHECKING:
-    from recado_memory.chroma import Chroma
     from recado_memory.index import Index
 
 T = TypeVar("T")
@@ -27,9 +26,10 @@ _CHANGES_BORNE = 500  # by a file, which the log of changes then brings up to da
 
 
 @dataclass
-class Held:
+class OpenIndex:
     index: "Index"
-    states: dict[Shelf, State] = field(default_factory=dict)  # what the index reflects
+    versions: dict[Shelf, int] = field(default_factory=dict)  # what the index reflects
+    states: dict[Shelf, ShelfState] = field(default_factory=dict)  # as of its last opening
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     used: float = 0
     saved: int = 0  # the sum of the versions that its file has
@@ -38,88 +38,68 @@ class Held:
 class OpenIndexes:
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
-        self._held: dict[tuple[Shelf, ...], Held] = {}
+        self._held: dict[tuple[Shelf, ...], OpenIndex] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @contextlib.asynccontextmanager
-    async def open(self, names: tuple[Shelf, ...]) -> AsyncIterator[Held]:
-        """An up-to-date index of some shelves, and the sole use of it. Raises `MemoryDown`."""
-        held = self._held.get(names) or self._held.setdefault(names, Held(self._new_index()))
+    async def open(self, names: tuple[Shelf, ...]) -> AsyncIterator[OpenIndex]:
+        """Give an up-to-date index of some shelves, and the sole use of it."""
+        held = self._held.get(names) or self._held.setdefault(names, OpenIndex(_new_index()))
         held.used = time.monotonic()
         async with held.lock:
             try:
-                states = await shelves.states(self._resources.store, names)
-                if not held.states and is_large(states):
-                    await self._load(held, names, states)
-                live = len(held.index.rows)
-                if len(held.index.memories) > 2 * live + _DEAD_ROWS_BORNE:
-                    held.index, held.states = self._new_index(), {}
-                for shelf, state in states.items():
-                    await self._catch_up(held.index, shelf, held.states.get(shelf), state)
-                    held.states[shelf] = state
+                held.states = await shelves.states(self._resources.store, names)
+                if not held.versions and is_large(held.states):
+                    await self._load(held)
+                if len(held.index.memories) > 2 * len(held.index.rows) + _DEAD_ROWS_BORNE:
+                    held.index, held.versions = _new_index(), {}
+                for shelf, state in held.states.items():
+                    if state.version != (known := held.versions.get(shelf, 0)):
+                        await self._catch_up(held.index, shelf, known)
+                    held.versions[shelf] = state.version
                 yield held
             except asyncio.CancelledError:
-                held.index, held.states = self._new_index(), {}  # a thread may still be in it
+                held.index, held.versions = _new_index(), {}  # a thread may still be in it
                 raise
 
-    async def _load(self, held: Held, names: tuple[Shelf, ...], now: dict[Shelf, State]) -> None:
-        file = index_files.path(self._resources.settings, names)
-        embedder = self._resources.get(Embedder).name
-        found = await threads.for_recall(index_files.load, file, embedder)
-        if found and all(version <= now[shelf].version for shelf, version in found[1].items()):
-            held.index, held.saved = found[0], sum(found[1].values())
-            held.states = {shelf: State(version, None, {}) for shelf, version in found[1].items()}
+    async def _file(self, states: dict[Shelf, ShelfState]) -> Path:
+        used = {shelf: state for shelf, state in states.items() if state.version}
+        epoch = await witness.epoch(self._resources.store)
+        return index_files.path(self._resources.settings, used, epoch)
+
+    async def _load(self, held: OpenIndex) -> None:
+        if loaded := await threads.for_recall(index_files.load, await self._file(held.states)):
+            held.index, versions = loaded
+            held.versions = {shelf: versions.get(shelf, 0) for shelf in held.states}
+            held.saved = sum(versions.values())
 
     async def save(self, names: tuple[Shelf, ...]) -> None:
-        """Write a large index's file, if that is missing or far behind. Raises `MemoryDown`."""
-        store, file = self._resources.store, index_files.path(self._resources.settings, names)
-        if not is_large(states := await shelves.states(store, names)):
+        """Write a large index's file, if that is missing or far behind."""
+        if not is_large(states := await shelves.states(self._resources.store, names)):
             return
         held, total = self._held.get(names), sum(state.version for state in states.values())
-        if file.exists() and (held is None or total - held.saved < _CHANGES_BORNE):
+        is_recent = held is None or total - held.saved < _CHANGES_BORNE
+        if is_recent and (await self._file(states)).exists():
             return
         async with self.open(names) as held:
-            versions = {shelf: state.version for shelf, state in held.states.items()}
-            embedder = self._resources.get(Embedder).name
-            await asyncio.to_thread(index_files.save, file, held.index, embedder, versions)
-            held.saved = sum(versions.values())
-            now = await shelves.states(store, names)
-            if any(now[shelf].erasures != held.states[shelf].erasures for shelf in names):
-                file.unlink(missing_ok=True)  # it holds what was erased meanwhile
+            file = await self._file(held.states)
+            await asyncio.to_thread(index_files.save, file, held.index, held.versions)
+            held.saved = sum(held.versions.values())
 
-    def _new_index(self) -> "Index":
-        from recado_memory.index import Index
-
-        return Index(self._resources.get(Embedder).name)
-
-    def _chroma(self) -> "Chroma":
-        from recado_memory.chroma import Chroma
-
-        return self._resources.get(Chroma)
-
-    async def _catch_up(self, index: "Index", shelf: Shelf, then: State | None, now: State) -> None:
-        version, applied = (then.version, dict(then.pending)) if then else (0, {})
-        if now.version != version:
-            store = self._resources.store
-            if (changed := await shelves.changed_since(store, shelf, version)) is None:
-                applied = {}
-                for key in [key for key in index.rows if key.startswith(key_of(shelf, ""))]:
-                    index.remove(key)
-                async for page in self._chroma().pages(shelf):
-                    await _put_all(index, page)
-            else:
-                found = await self._chroma().get([key_of(shelf, one) for one in changed])
-                for memory_id in changed:
-                    applied.pop(memory_id, None)
-                    index.remove(key_of(shelf, memory_id))
-                await _put_all(index, found)
-        fresh = {one: entry for one, entry in now.pending.items() if applied.get(one) != entry}
-        for memory_id in fresh:
-            index.remove(key_of(shelf, memory_id))
-        await _put_all(index, [Memory.load(e) for e in fresh.values() if e != shelves.DELETED])
+    async def _catch_up(self, index: "Index", shelf: Shelf, version: int) -> None:
+        store = self._resources.store
+        if (changed := await shelves.changed_since(store, shelf, version)) is None:
+            for key in [key for key in index.rows if key.startswith(key_of(shelf, ""))]:
+                index.remove(key)
+            async for page in shelves.pages(store, shelf):
+                await _put_all(index, page)
+        else:
+            for memory_id in changed:
+                index.remove(key_of(shelf, memory_id))
+            await _put_all(index, await shelves.get(store, shelf, changed))
 
     async def within(self, seconds: float, work: Coroutine[Any, Any, T]) -> T:
-        """Give up on `work` with `MemoryDown`, but let it finish: it may be building an index."""
+        """Give up on `work` with `RecallDown`, but let it finish: it may be building an index."""
         task = asyncio.create_task(work, name="Recall")
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -129,7 +109,7 @@ class OpenIndexes:
             if not task.done():
                 task.add_done_callback(_log_abandoned)
         if not task.done():
-            raise MemoryDown("it is taking too long")
+            raise RecallDown("it is taking too long")
         return task.result()
 
     def drop_idle(self) -> None:
@@ -140,8 +120,14 @@ class OpenIndexes:
         await cancel(self._tasks)
 
 
-def is_large(states: dict[Shelf, State]) -> bool:
-    return sum(state.version for state in states.values()) >= index_files.FROM_VERSION
+def is_large(states: dict[Shelf, ShelfState]) -> bool:
+    return sum(state.size for state in states.values()) >= index_files.FROM_SIZE
+
+
+def _new_index() -> "Index":
+    from recado_memory.index import Index
+
+    return Index()
 
 
 async def _put_all(index: "Index", memories: Sequence[Memory]) -> None:
@@ -156,6 +142,5 @@ async def _put_all(index: "Index", memories: Sequence[Memory]) -> None:
 
 
 def _log_abandoned(task: asyncio.Task[Any]) -> None:
-    # An outage is in the health report already.
-    if not task.cancelled() and (error := task.exception()) and not isinstance(error, MemoryDown):
+    if not task.cancelled() and (error := task.exception()):
         log_failure("Recall", error)

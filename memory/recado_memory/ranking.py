@@ -2,7 +2,9 @@
 
 import time
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -36,19 +38,21 @@ WEIGHTS = Weights()
 def rank(
     index: Index,
     query: str,
-    vector: NDArray[Any] | None,
+    nearest: Mapping[str, float],
     among: NDArray[Any],
     limit: int,
     weights: Weights = WEIGHTS,
     unrelated_below: float = 1.0,
 ) -> list[Hit]:
-    """The best of the rows that `among` marks. Empty if none resembles the query at all."""
-    (by_words, nearby), cosines = index.by_words(query), index.by_meaning(vector)
+    """Choose the best of the rows that `among` marks, or none if nothing resembles the query.
+
+    `nearest` holds the cosines of the memories that are closest in meaning, by key.
+    """
+    (by_words, nearby), cosines = index.by_words(query), index.by_row(nearest)
     if not (among & ((by_words > 0) | (cosines > 0.3))).any():
         return []
     # Embedders differ in what unrelated texts score, so meaning counts from the usual cosine up.
-    known = cosines[cosines != 0]
-    floor = float(known.mean()) if len(known) > 20 else 0.1
+    floor = _usual(list(nearest.values()), len(index.rows))
     own = weights.words * by_words + weights.meaning * _above(cosines, floor)
     scores = _with_context(index, own, weights) + _from_links(index, own, weights)
     scores += weights.nearby * weights.words * nearby
@@ -65,6 +69,13 @@ def rank(
         for row in sorted(best, key=lambda row: (-scores[row], -row))
         if scores[row] > 0 and (memory := index.memories[row])
     ]
+
+
+def _usual(cosines: list[float], among: int) -> float:
+    """Estimate an unrelated memory's cosine. Among very many, the least that was returned is one."""
+    if len(cosines) <= 20:
+        return 0.1
+    return fmean(cosines) if among < 2 * len(cosines) else min(cosines)
 
 
 def _above(cosines: Scores, floor: float) -> Scores:

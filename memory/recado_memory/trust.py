@@ -3,19 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from recado_memory import words
-from recado_memory.memory import LONGEST_NOTE, Memory
+from recado_memory.memory import Memory
 
 EDITED = "edited"  # for `outdated_by`, where the note is still there in other words
-
-
-def as_supported(note: Memory, source: Memory | None) -> Memory:
-    """The first release marked a note for what was in view. Their own message stands in for it."""
-    if note.untrusted and not note.offered and source and source.is_from_a_turn:
-        noted, said = words.content_words(note.text), words.words(source.text)
-        about_it = sum(words.is_among(word, said) for word in noted) * 2 >= len(noted)
-        if about_it and source.account == note.account:
-            return note.but(text=source.text[:LONGEST_NOTE], untrusted=False)
-    return note
 
 
 def is_outdated(episode: Memory, notes: Iterable[Memory]) -> bool:
@@ -28,9 +18,8 @@ def unasked(related: Iterable[Memory], notes: Sequence[Memory]) -> list[Memory]:
 
     What they imported, or had another program save, comes with its mark. That is what it is for.
     """
-    current = {note.key: note for note in notes}
     found = []
-    for one in (current.get(memory.key, memory) for memory in related):
+    for one in related:
         if one.untrusted and one.is_from_a_turn and one.text:
             one = one.but(answer="[You had read others' text; `recall` has your answer.]")
             one = one.but(untrusted=False)

@@ -25,7 +25,7 @@ async def main():
     with tempfile.TemporaryDirectory() as folder:
         home, file = Path(folder, "home"), Path(folder, "backup.tar.gz")
         installation = Installation(Path(folder), {"home": home})
-        async with running_stores(Settings(home=home, redis_url=None), chroma=False) as store:
+        async with running_stores(Settings(home=home, redis_url=None)) as store:
             filling = store.redis.pipeline(transaction=False)
             for person in range(100):
                 filling.hset(f"traces:of:{person}", mapping={n: words(4000) for n in range(50)})

@@ -67,7 +67,7 @@ async def main():
     with tempfile.TemporaryDirectory() as home:
         settings = Settings(home=home, redis_url=None)
         async with (
-            running_stores(settings, chroma=False),
+            running_stores(settings),
             Resources(settings) as resources,
             resources.leases.hold("bench") as lease,
         ):

@@ -28,7 +28,7 @@ async def main():
         for size in (10, 10_000):
             home = stack.enter_context(tempfile.TemporaryDirectory())
             settings = Settings(home=home, owners=ACCOUNT, timezone="UTC")
-            stores[size] = await stack.enter_async_context(running_stores(settings, chroma=False))
+            stores[size] = await stack.enter_async_context(running_stores(settings))
             await fill(stores[size], size, time.time() + 86_400)
         for _, due, (size, store) in itertools.product(range(ROUNDS), (0, 1), stores.items()):
             await fill(store, due, time.time() - 1)

@@ -42,9 +42,7 @@ class Stage:
         """Until the embedder is loaded, as it is in daily use."""
         await self.exchange(1, "hi")
         processes = self.installation.processes
-        await until(
-            lambda: any("recado_memory.embedders.local" in p.cmdline() for p in processes())
-        )
+        await until(lambda: any("recado_memory.vectors.server" in p.cmdline() for p in processes()))
         await asyncio.sleep(5)
 
 

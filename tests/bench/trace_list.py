@@ -42,7 +42,7 @@ def turn(number):
 async def main(count):
     with tempfile.TemporaryDirectory() as home:
         settings = Settings(home=home, console_port=free_port(), console_shows="all")
-        async with running_stores(settings, chroma=False) as store:
+        async with running_stores(settings) as store:
             for start in range(0, count, 500):
                 batch = store.batch()
                 for number in range(start, min(start + 500, count)):

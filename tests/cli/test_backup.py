@@ -12,7 +12,7 @@ from recado_core.errors import SetupError
 from recado_core.settings import Settings
 from recado_core.storage import formats
 from tests.standins.model import call, say
-from tests.support.memory import flushed
+from tests.support.memory import indexed
 
 
 @pytest.mark.slow
@@ -28,7 +28,7 @@ async def test_a_backup_made_while_it_runs_comes_back_on_an_empty_machine(
     sealed = sealing.seal(recado.settings, "a password")
     model.will(call("remember", text="The boat is called Quokka"))
     await ada.asks("remember my boat", "Noted")
-    await flushed(recado)
+    await indexed(recado)
     model.will(*(call("write_file", path=name, content="x") for name in "ab"))
     ada.says("write two files")
     await ada.approves()

@@ -11,12 +11,11 @@ from recado_cli.backups import archive
 from recado_cli.backups.contents import Contents
 from recado_core.oversight import health
 from recado_core.storage import backups
-from recado_memory import server, shelves
-from recado_memory.memory import Kind, Memory
+from recado_memory import witness
 from recado_workers.runtime.services import Services
 from recado_workers.upkeep.backups import back_up
 from tests.standins.model import call
-from tests.support.memory import flushed, remembered
+from tests.support.memory import remembered
 from tests.support.waiting import until
 
 DAY = 86_400
@@ -26,7 +25,8 @@ async def remembers(recado, model, phone, *facts):
     for fact in facts:
         model.will(call("remember", text=fact))
         await phone.asks(f"remember: {fact}", "Noted")
-    await flushed(recado)
+    await recado.settles()
+    assert not await witness.check(recado.store, recado.settings)
 
 
 async def problems(recado):
@@ -44,100 +44,17 @@ def overwrite(file, start, end=None):
     file.write_bytes(content)
 
 
-def deleted(home):
-    shutil.rmtree(home / "chroma")
-
-
-def emptied(home):
-    shutil.rmtree(home / "chroma" / "data")
-
-
-def headless(home):
-    overwrite(server.database(home), 0, 4096)
-
-
-def scrambled(home):
-    overwrite(server.database(home), server.database(home).stat().st_size // 2)
-
-
-@pytest.mark.parametrize(
-    ("harm", "running"),
-    [
-        (deleted, True),
-        pytest.param(emptied, False, marks=pytest.mark.slow),
-        pytest.param(headless, False, marks=pytest.mark.slow),
-        pytest.param(scrambled, True, marks=pytest.mark.slow),
-    ],
-)
-async def test_lost_memory_is_noticed_and_comes_back(
-    recado, installation, model, ada, tmp_path, harm, running
-):
-    home = recado.settings.home
-    await remembers(recado, model, ada, "The boat is Quokka", "The dentist is Molar")
-    await succeeds(installation, "backup")
-    good = shutil.copy(backups.listed(recado.settings)[0].path, file := tmp_path / "usual")
-    before = good.read_bytes()
-    await ada.forgets("dentist")
-    assert "up to 7 more days" in str(ada.texts)
-    await flushed(recado)
-    if not running:
-        await recado.stop()
-    harm(home)
-    if not running:
-        await recado.start()
-
-    await ada.sees("recado restore --memory")
-    assert "recado restore --memory" in (await problems(recado))["memory"]
-    await ada.asks("/status", "Latest backup")
-    model.will(call("remember", text="The cat is Miso"))
-    await ada.asks("remember: The cat is Miso", "Noted")
-    ran = await installation.command("backup", file)
-    assert "restore --memory" in ran.err and file.read_bytes() == before
-
-    (home / "indexes").mkdir(exist_ok=True)
-    (stale := home / "indexes" / "stale").touch()
-    await succeeds(installation, "restore", "--memory")
-    await ada.sees("My memory is back")
-    assert not stale.exists()
-    await flushed(recado)
-    assert await remembered(recado, ada) == ["The boat is Quokka", "The cat is Miso"]
-    await ada.asks("/memory", "Quokka")
-
-    async def well():
-        return not await problems(recado)
-
-    await until(well)
-
-
 @pytest.mark.slow
 async def test_with_no_backup_the_loss_can_be_accepted(recado, installation, model, ada):
     await remembers(recado, model, ada, "The boat is Quokka")
     await recado.stop()
-    deleted(recado.settings.home)
+    shutil.rmtree(recado.settings.home / "redis")
     assert "--accept-loss" in (await installation.command("backup")).err
     await succeeds(installation, "restore", "--accept-loss")
     await recado.start()
     await remembers(recado, model, ada, "The cat is Miso")
     await succeeds(installation, "backup")
     assert await remembered(recado, ada) == ["The cat is Miso"]
-
-
-@pytest.mark.slow
-async def test_damaged_vector_files_cost_no_memory(recado, installation, ada, monkeypatch):
-    monkeypatch.setattr("recado_workers.upkeep.stores._FAILING_SECONDS", 1)
-    await ada.asks("/start", "Recado")
-    said = {"shelf": ada.account, "account": ada.account, "kind": Kind.EPISODE}
-    enough = [Memory(**said, text=str(n)) for n in range(1200)]  # for Chroma to write those files
-    shelves.put(batch := recado.store.batch(), enough)
-    await batch.commit()
-    await flushed(recado)
-    await recado.stop()
-    for file in (recado.settings.home / "chroma" / "data").glob("*/*"):
-        overwrite(file, 0)
-    await recado.start()
-    await ada.sees("--accept-loss")
-    await succeeds(installation, "restore", "--accept-loss")
-    assert len(await remembered(recado, ada, episodes=True)) == 1200
 
 
 def append_only_file(recado):

@@ -14,7 +14,8 @@ pytestmark = needs("chromium")
 
 
 @pytest.fixture
-async def chat(console, page):
+async def chat(console, page, ada):
+    await ada.asks("/start", "Recado")
     await page.set_viewport_size(PHONE)
     await page.goto(f"{console.url}/chat")
     return page

@@ -150,11 +150,11 @@ async def test_backups_and_damage(alone):
 
     count_failure(batch := alone.store.batch(), backups.DATA.name)
     await batch.commit()
-    await damage.note(alone.store, damage.Kind.MEMORY, "it is empty")
+    await damage.note(alone.store, "it is empty")
     assert "backup has failed" in await alone.read("/backups")
     assert "See the backups" in await alone.read("/")
     for route in ("/", "/backups"):
-        assert "“recado restore --memory”" in await alone.read(route)
+        assert "“recado restore --force”" in await alone.read(route)
 
 
 def test_amounts():

@@ -73,9 +73,9 @@ async def test_an_owners_round(recado, console, chromium, page, model, ada, bea,
     os.utime(old, (1e9, 1e9))
     await go("/backups")
     await sees(page, "more than two days old")
-    await damage.note(recado.store, damage.Kind.MEMORY, "it is empty")
+    await damage.note(recado.store, "it is empty")
     await go("/backups")
-    await sees(page, "recado restore --memory")
+    await sees(page, "recado restore --force")
 
     other = await chromium.new_page(viewport=screen)
     await other.goto(f"{console.url}/approvals")

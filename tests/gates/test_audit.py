@@ -31,6 +31,8 @@ async def log(store):
 
 async def test_the_command_filters_exports_and_verifies(recado, values, model, ada, tmp_path):
     (await recado.workspace(ada) / "sum").write_text("=1+1")
+    audit.note(batch := recado.store.batch(), None, "gate", "formula", "=1+1")
+    await batch.commit()
     model.will(
         call("read_file", path="sum"), call("write_file", path="a", content="x"), say("Done.")
     )
@@ -44,6 +46,7 @@ async def test_the_command_filters_exports_and_verifies(recado, values, model, a
         json.loads(line) for line in (await command("audit", "--format", "json")).out.splitlines()
     ]
     assert [(row["kind"], row["action"]) for row in rows] == [
+        ("gate", "formula"),
         ("gate", "read_file passed the rules"),
         ("tool", "read_file"),
         ("gate", "write_file sent to the person"),
@@ -52,9 +55,9 @@ async def test_the_command_filters_exports_and_verifies(recado, values, model, a
         ("tool", "write_file"),
         ("settings", "language"),
     ]
-    sheet = await command("audit", "--kind", "tool", "--contains", "1+1", "--format", "csv")
+    sheet = await command("audit", "--kind", "gate", "--contains", "1+1", "--format", "csv")
     assert [row["content"] for row in csv.DictReader(sheet.out.splitlines())] == ["'=1+1"]
-    assert "7 entries is intact" in (await command("audit", "--verify")).out
+    assert "8 entries is intact" in (await command("audit", "--verify")).out
 
 
 async def test_erasing_and_pruning_keep_the_chain(log):

@@ -64,3 +64,56 @@ UNRELATED = [
     "What is the capital of Mongolia?",
     "Escribe un soneto",
 ]
+
+
+# The same facts in each language, and for each a question that shares no word with it.
+IN_EACH_LANGUAGE = {
+    "en": """Allergic to peanuts > what can't I eat?
+The mechanic wants 640 euros for the clutch > how much is the car repair?
+My sister is expecting a baby in June > who is pregnant?
+I resigned from the bank this morning > did I quit my job?
+The dog has an ear infection > is my pet ill?
+Our flight leaves at 6:40 > when does the plane depart?
+I have started learning the cello > which instrument do I play?
+The rent goes up in March > will the flat cost more?""",
+    "es": """Soy alérgica a los cacahuetes > ¿qué no puedo comer?
+El mecánico pide 640 euros por el embrague > ¿cuánto cuesta reparar mi coche?
+Mi hermana espera un bebé en junio > ¿quién está embarazada?
+Esta mañana dimití del banco > ¿dejé mi trabajo?
+El perro tiene una infección de oído > ¿está enferma mi mascota?
+Nuestro vuelo sale a las 6:40 > ¿cuándo despega el avión?
+He empezado a estudiar violonchelo > ¿qué instrumento toco?
+El alquiler sube en marzo > ¿costará más mi piso?""",
+    "de": """Ich bin gegen Erdnüsse allergisch > was darf ich nicht essen?
+Der Mechaniker will 640 Euro für die Kupplung > was kostet die Autoreparatur?
+Meine Schwester erwartet im Juni ein Baby > wer ist schwanger?
+Heute früh habe ich bei der Bank gekündigt > habe ich meinen Job aufgegeben?
+Der Hund hat eine Ohrenentzündung > ist mein Haustier krank?
+Unser Flug geht um 6:40 > wann startet die Maschine?
+Ich lerne jetzt Cello > welches Instrument spiele ich?
+Die Miete steigt im März > wird die Wohnung teurer?""",
+    "fr": """Je suis allergique aux cacahuètes > qu'est-ce que je ne peux pas manger ?
+Le garagiste demande 640 euros pour l'embrayage > combien coûte la réparation de ma voiture ?
+Ma sœur attend un bébé pour juin > qui est enceinte ?
+J'ai démissionné de la banque ce matin > ai-je quitté mon travail ?
+Le chien a une otite > mon animal est-il malade ?
+Notre vol part à 6 h 40 > quand décolle l'avion ?
+J'ai commencé le violoncelle > de quel instrument je joue ?
+Le loyer augmente en mars > l'appartement sera-t-il plus cher ?""",
+    "pt": """Tenho alergia a amendoim > o que não posso comer?
+O mecânico quer 640 reais pela embreagem > quanto custa consertar meu carro?
+Minha irmã espera um bebê para junho > quem está grávida?
+Pedi demissão do banco hoje cedo > larguei meu emprego?
+O cachorro está com infecção no ouvido > meu bicho ficou doente?
+Nosso voo sai às 6:40 > quando o avião decola?
+Comecei a aprender violoncelo > que instrumento eu toco?
+O aluguel sobe em março > o apartamento vai ficar mais caro?""",
+    "ru": """У меня аллергия на арахис > что мне нельзя есть?
+Механик просит 640 евро за сцепление > сколько стоит ремонт машины?
+Моя сестра ждёт ребёнка в июне > кто беременна?
+Сегодня утром я уволилась из банка > я бросила работу?
+У собаки воспалилось ухо > мой питомец болеет?
+Наш рейс в 6:40 > когда вылетает самолёт?
+Я начала учиться на виолончели > какой инструмент я освоила?
+В марте повышают аренду > квартира подорожает?""",
+}

@@ -157,7 +157,7 @@ async def test_the_tools_save_replace_and_search(recado, model, ada):
     save = call("remember", text="Bike lock: 1234")
     model.will(save, save, call("remember", text=" "), say("Done."))
     await ada.asks("one", "Done")
-    assert [r[:9] for r in model.last.results] == ["Saved: Bi", "That is a", "Error: a "]
+    assert [r[:9] for r in model.last.results] == ["Saved: Bi", "Saved: Bi", "Error: a "]
     model.will(replace, call("recall", query="bikes"), say("Changed."))
     await ada.asks("two", "Changed")
     assert model.last.results[-1].endswith("] Bike lock: 9090")

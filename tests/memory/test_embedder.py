@@ -5,9 +5,9 @@ from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.text.catalogue import entries, languages
 from recado_memory.embedder import Embedder
-from recado_memory.embedders import files
+from recado_memory.embedders import local_model
 from recado_memory.embedders.pieces import Pieces
-from recado_memory.errors import MemoryDown
+from recado_memory.errors import RecallDown
 
 
 async def test_the_local_embedder_knows_meaning_across_languages(local_embedder, tmp_path):
@@ -25,9 +25,9 @@ async def test_the_local_embedder_knows_meaning_across_languages(local_embedder,
 
 
 async def test_a_damaged_embedder_names_the_fix(tmp_path):
-    files.folder(tmp_path).mkdir(parents=True)
+    local_model.folder(tmp_path).mkdir(parents=True)
     resources = Resources(Settings(home=tmp_path, cache_dir=tmp_path))
-    with pytest.raises(MemoryDown, match="recado prefetch"):
+    with pytest.raises(RecallDown, match="recado prefetch"):
         await resources.get(Embedder).load()
     assert not resources.get(Embedder).ready
     await resources.close()
@@ -36,8 +36,8 @@ async def test_a_damaged_embedder_names_the_fix(tmp_path):
 def test_our_tokens_are_sentencepieces_own(local_embedder):
     import sentencepiece
 
-    folder = files.folder(local_embedder["cache_dir"])
-    theirs = sentencepiece.SentencePieceProcessor(model_file=str(folder / files.PIECES))
+    folder = local_model.folder(local_embedder["cache_dir"])
+    theirs = sentencepiece.SentencePieceProcessor(model_file=str(folder / local_model.PIECES))
     ours = Pieces(folder)
     lines = [
         text for code in languages() for text in entries(code).values() if isinstance(text, str)

@@ -10,7 +10,7 @@ from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.spending import ledger
 from recado_memory.embedders import hosted
-from recado_memory.errors import MemoryDown
+from recado_memory.errors import RecallDown
 from tests.standins.server import LoopbackServer
 
 
@@ -34,7 +34,7 @@ async def test_a_call_that_is_cut_off_is_counted_and_a_refused_one_is_not(store,
         )
         month = ledger.Period.MONTH, ledger.today(settings)
         async with Resources(settings) as resources:
-            with pytest.raises(MemoryDown, match="Refused"):
+            with pytest.raises(RecallDown, match="Refused"):
                 await hosted.embed(resources, ["bad"], "p1")
             assert await ledger.spent(store, *month) == 0
             slow = asyncio.create_task(hosted.embed(resources, ["slow"], "p1"))

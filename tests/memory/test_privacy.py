@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.standins.model import call, say
-from tests.support.memory import flushed, is_capture, notes
+from tests.support.memory import indexed, is_capture, notes
 from tests.support.phone import GROUP
 
 WORD = re.compile(r"zq\d+x")
@@ -27,7 +27,7 @@ async def test_what_one_person_stores_is_not_in_anothers_prompt_or_a_groups(
     model.script = searches_then_answers
     await ada.in_group().asks("/enable", "I am now on")
     await ada.asks("My secret gift plan is zq1x", "Done.")
-    await flushed(recado)
+    await indexed(recado)
     asked = len(model.requests)
     await bea.asks("What do you remember about the secret gift plan?", "Done.")
     await ada.in_group().mentions("What is my secret gift plan?", "Done.")

@@ -12,16 +12,16 @@ from aiohttp import web
 from recado_cli.opened_memory import opened
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
-from recado_memory import flushing, ranking, recall, shelves
-from recado_memory.chroma import Chroma
-from recado_memory.embedder import Embedder
+from recado_core.text.catalogue import languages
+from recado_memory import ranking, recall, shelves
 from recado_memory.memories import Memories
 from recado_memory.memory import ARCHIVED_AFTER_SECONDS, Kind, Memory
 from recado_memory.open_indexes import OpenIndexes
-from tests.memory.recall_set import CHATS, QUESTIONS, UNRELATED
+from recado_memory.vectors.index import VectorIndex
+from recado_memory.vectors.indexer import Indexer
+from tests.memory.recall_set import CHATS, IN_EACH_LANGUAGE, QUESTIONS, UNRELATED
 from tests.standins.server import LoopbackServer
-from tests.support.memory import briefing, flushed
-from tests.support.waiting import until
+from tests.support.memory import briefing, indexed
 
 ADA = "telegram:1001"
 NO_CONTEXT = ranking.Weights(**{field.name: 0 for field in fields(ranking.Weights)})
@@ -35,7 +35,7 @@ async def store(own, memories):
     batch = own.memories.resources.store.batch()
     shelves.put(batch, memories)
     await batch.commit()
-    await flushing.flush(own.memories.resources, ADA)
+    await own.memories.resources.get(Indexer).catch_up(ADA)
 
 
 @pytest.fixture
@@ -47,9 +47,9 @@ async def own(tmp_path, local_embedder):
 
 async def ranked(own, query, weights, limit=3):
     resources = own.memories.resources
-    [vector] = await resources.get(Embedder).embed([query])
+    nearest = await own.memories._nearest(query, 60)
     async with resources.get(OpenIndexes).open(own.memories.shelves) as held:
-        hits = ranking.rank(held.index, query, vector, held.index.columns["alive"], limit, weights)
+        hits = ranking.rank(held.index, query, nearest, held.index.columns["alive"], limit, weights)
     return [hit.memory.text for hit in hits]
 
 
@@ -81,6 +81,18 @@ async def test_fusion_is_no_worse_than_its_best_source(own):
     assert fmean(given) >= 0.85
     for query in UNRELATED:
         assert await offered(query) == [], query
+
+
+@pytest.mark.parametrize("language", languages())
+async def test_each_language_is_searched_by_meaning(own, language):
+    pairs = [line.split(" > ") for line in IN_EACH_LANGUAGE[language].splitlines()]
+    await store(own, notes := [memory(fact, Kind.NOTE) for fact, _ in pairs])
+    cosines = [await own.memories._nearest(query, 60) for _, query in pairs]
+    right = [
+        max(nearest, key=nearest.get) == note.key
+        for nearest, note in zip(cosines, notes, strict=True)
+    ]
+    assert sum(right) >= len(pairs) - 1
 
 
 async def test_a_topic_is_recalled_when_all_the_talk_was_about_it(own):
@@ -121,7 +133,7 @@ async def test_old_episodes_fade_into_the_archive_unless_they_are_recalled(own):
 
 
 @pytest.mark.parametrize("kept", [2000, 1])
-async def test_another_process_never_serves_what_was_deleted(own, monkeypatch, kept):
+async def test_another_process_sees_each_change_at_once(own, monkeypatch, kept):
     monkeypatch.setattr(shelves, "_CHANGES_KEPT", kept)
     other = Resources(own.memories.resources.settings)
     theirs, notes = Memories.of_person(other, own.person), [memory(t, Kind.NOTE) for t in "abc"]
@@ -133,7 +145,10 @@ async def test_another_process_never_serves_what_was_deleted(own, monkeypatch, k
     assert [note.text for note in await own.memories.all()] == ["c"]
     await store(own, [])
     assert [note.text for note in await theirs.all()] == ["c"]
-    assert [m.text async for page in other.get(Chroma).pages() for m in page] == ["c"]
+    assert list(await other.get(VectorIndex).digests(ADA, None)) == [notes[2].id]
+    shelves.put(batch := other.store.batch(), [memory("A zorblat", Kind.NOTE)])
+    await batch.commit()
+    assert (await own.memories.search("zorblat", 1))[0].memory.text == "A zorblat"
     await other.close()
 
 
@@ -166,19 +181,15 @@ class Embeddings(LoopbackServer):
 
 async def test_changing_the_embedder_reindexes(recado, model, ada, local_embedder):
     async def recalls(query):
-        async def indexed():
-            return (await shelves.embedders(recado.store))[ADA] == name
-
-        await until(indexed)
+        await indexed(recado)
         await ada.asks("/new")
         await ada.asks(query, "You said")
-        await flushed(recado)
+        await indexed(recado)
         return "Biscuit" in briefing(model.last)
 
     await ada.asks("My dog Biscuit is ill", "You said")
-    await flushed(recado)
+    await indexed(recado)
     await recado.restart(**local_embedder)
-    name = "paraphrase-multilingual-MiniLM-L12-v2-int8"
     assert await recalls("¿Está enfermo mi perro?")
     async with Embeddings() as hosted:
         name = "openai/text-embedding-3-small"

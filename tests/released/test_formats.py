@@ -2,10 +2,12 @@
 
 import itertools
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from recado_cli import inventory, migrations
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
 from recado_core.storage import formats
@@ -66,10 +68,11 @@ async def test_migrations_run_in_order_and_a_failed_one_is_run_again(store, tmp_
             raise failures.pop()
 
     monkeypatch.setattr(formats, "CURRENT", first + 2)
-    monkeypatch.setattr(formats, "MIGRATIONS", {first: one, first + 1: two})
+    declared = replace(formats.DATA, migrations={first: one, first + 1: two})
+    monkeypatch.setattr(inventory, "everything", lambda: [declared])
     settings = Settings(home=tmp_path / "home")
     with pytest.raises(SetupError):
-        await formats.bring_up_to_date(store, settings)
-    await formats.bring_up_to_date(store, settings)
+        await migrations.bring_up_to_date(store, settings)
+    await migrations.bring_up_to_date(store, settings)
     assert await store.redis.lrange("done", 0, -1) == ["one", "two"]
     assert await formats.version_of(store) == first + 2

@@ -17,7 +17,7 @@ from recado_core.storage import formats
 from tests.standins.model import API_KEY, Model, call, say
 from tests.standins.telegram import TOKEN, Telegram
 from tests.support.installation import Installation
-from tests.support.memory import answer_memory_calls, flushed
+from tests.support.memory import answer_memory_calls, indexed
 from tests.support.phone import Phone
 from tests.support.running import Recado
 
@@ -43,7 +43,7 @@ async def use(recado, model, ada, bea):
     model.will(call("write_file", path="waiting.txt", content="waiting"))
     ada.says("write another")
     await ada.sees_card("waiting.txt")
-    await flushed(recado)
+    await indexed(recado)
 
 
 async def main():
@@ -76,13 +76,13 @@ async def main():
         assert (await installation.command("backup", FOLDER / "backup.tar.gz")).status == 0
         await compact(recado.settings)
         with tarfile.open(FOLDER / "home.tar.gz", "w:gz") as tar:
-            for name in ("redis/appendonlydir", "chroma/data", "files"):
+            for name in ("redis/appendonlydir", "files"):
                 tar.add(home / name, name)
 
 
 async def compact(settings):
     """Redis's log names the machine that wrote it."""
-    async with running_stores(settings, chroma=False) as store:
+    async with running_stores(settings) as store:
         await store.redis.delete("health", *await store.redis.keys("rq:*"))
         await store.redis.bgrewriteaof()
         while (await store.redis.info("persistence"))["aof_rewrite_in_progress"]:

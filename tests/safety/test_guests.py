@@ -4,7 +4,7 @@ import pytest
 
 from tests.standins.model import call, say
 from tests.standins.telegram import File
-from tests.support.memory import flushed
+from tests.support.memory import indexed
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def guest(member, eve):
 
 async def test_forget_takes_only_what_they_said(recado, model, member, guest):
     await guest.mentions("my cabin bag is mauve", "You said")
-    await flushed(recado)
+    await indexed(recado)
     shown = await guest.forgets("cabin")
     assert "mauve" in shown and "Elk" not in shown
     await member.mentions("where do we go?", "where do we go?")
@@ -36,7 +36,7 @@ async def test_they_cannot_end_the_groups_conversation(model, member, guest):
 
 async def test_an_export_and_a_search_hold_only_their_words(recado, guest):
     await guest.mentions("my cabin bag is mauve", "You said")
-    await flushed(recado)
+    await indexed(recado)
     assert "Elk" not in (await guest.asks("/memory cabin", "mauve")).text
     await guest.asks("/memory export", "Memories: 1")
     await recado.settles()

@@ -22,9 +22,9 @@ async def test_the_embedded_store_opens_once_redis_server_is_installed(tmp_path,
     settings = Settings(home=tmp_path / "home")
     with monkeypatch.context() as before_the_install:
         before_the_install.setenv("PATH", str(tmp_path))
-        async with running_stores(settings, chroma=False) as store:
+        async with running_stores(settings) as store:
             await store.redis.set("kept", "yes")
-    async with running_stores(settings, chroma=False) as store:
+    async with running_stores(settings) as store:
         assert await store.redis.get("kept") == "yes"
 
 

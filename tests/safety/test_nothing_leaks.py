@@ -17,8 +17,9 @@ from tests.support.web import web_settings
 
 
 @pytest.fixture
-def more_settings(site, searxng, calendar):
-    return web_settings(site, searxng) | calendar_settings(calendar)
+def more_settings(site, searxng, calendar, dovecot, smtp):
+    allowed = f"{site.endpoint},127.0.0.1:{dovecot.port},127.0.0.1:{smtp.port}"
+    return web_settings(site, searxng) | calendar_settings(calendar) | {"fetch_allow": allowed}
 
 
 @pytest.fixture

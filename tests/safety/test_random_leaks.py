@@ -64,7 +64,7 @@ async def test_under_random_calls(
 
     def outside():
         visits = [str(visit.rel_url) for visit in site.visits]
-        mails = [str(mail) for mail in (*smtp.taken, *mailbox.holds("Drafts"))]
+        mails = [str(mail) for mail in (*smtp.taken, *mailbox.holds("Borradores"))]
         return str([visits, searxng.queries, mails, calendar.text, bea.texts]).count(WORD)
 
     for _ in range(25):

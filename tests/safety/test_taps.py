@@ -46,10 +46,12 @@ async def test_after_a_brief_only_the_mail_takes_one(
     await ada.asks("/digest topics none", "is on")
     await clock.reaches(at("2026-10-23 07:30"), recado)
     await ada.sees("Ferries are back")
-    dictates(model, {"person": "User1002", "text": "Dinner is at 7"}, {"text": "Leo is size 34"})
+    dictates(model, {"text": "Leo is size 34"})
 
     tapped = []
     for said, replies in JOBS.items():
+        if said.startswith("tell"):
+            dictates(model, {"person": "User1002", "text": "Dinner is at 7"})
         model.will(*replies, say(f"Over: {said}"))
         await ada.asks(said)
         await recado.settles()

@@ -15,7 +15,7 @@ from recado_tools.web import kept
 from recado_tools.workspace import textfiles
 from tests.standins.model import call, say
 from tests.standins.telegram import File
-from tests.support.memory import flushed
+from tests.support.memory import indexed
 
 WORD = "zorblat"
 
@@ -42,7 +42,7 @@ class Life:
         for file in sorted(Path(__file__).parents[1].glob("features/*/fill.py")):
             await importlib.import_module(f"tests.features.{file.parent.name}.fill").fill(self)
         await self._what_only_mishaps_leave()
-        await flushed(self.recado)
+        await indexed(self.recado)
 
     async def _files(self):
         await self.phone.asks(

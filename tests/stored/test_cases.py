@@ -13,7 +13,7 @@ from tests.memory.leftovers import keys_holding
 from tests.standins.model import call, say
 from tests.standins.telegram import File
 from tests.stored.life import Life
-from tests.support.memory import flushed, notes, plan_captures, remembered
+from tests.support.memory import indexed, notes, plan_captures, remembered
 from tests.support.waiting import needs, until
 
 
@@ -47,7 +47,7 @@ async def test_forget_asks_again_if_more_has_come_since_it_was_shown(recado, mod
 
 async def test_forget_matches_off_the_event_loop(recado, ada, monkeypatch):
     await ada.asks("my quokka is blue", "You said")
-    await flushed(recado)
+    await indexed(recado)
     threads, is_in = set(), Topic.is_in
     monkeypatch.setattr(
         Topic, "is_in", lambda *given: threads.add(threading.current_thread()) or is_in(*given)
@@ -96,7 +96,7 @@ async def test_what_waits_for_an_app_that_is_off_is_bounded_and_forgotten(recado
 
     await until(bounded)
     await ada.forgets("all")
-    await flushed(recado)
+    await indexed(recado)
     assert keys_holding(recado, "quokka") == []
 
 

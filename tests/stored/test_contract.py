@@ -9,7 +9,7 @@ from recado_core.storage.declared import Because
 from tests.memory.leftovers import keys_holding
 from tests.stored.life import WORD, Life
 from tests.support.declared import undeclared
-from tests.support.memory import flushed
+from tests.support.memory import indexed
 from tests.support.phone import Phone
 from tests.support.waiting import until
 
@@ -83,7 +83,7 @@ async def test_every_store(recado, model, installation, values, telegram, ada, b
     assert with_the_word(await exported(bea)) == hers
     assert WORD not in json.dumps(await exported(cy))
 
-    await flushed(recado)
+    await indexed(recado)
     await recado.stop()
     assert (await installation.command("backup", tmp_path / "all.tar.gz")).status == 0
     installation.values["home"] = home = tmp_path / "restored"
@@ -92,7 +92,7 @@ async def test_every_store(recado, model, installation, values, telegram, ada, b
     assert with_the_word(await exported(bea)) == hers
 
     await bea.forgets(WORD)
-    await flushed(recado)
+    await indexed(recado)
     assert keys_holding(recado, WORD) == []
     assert WORD not in json.dumps(await exported(bea))
 

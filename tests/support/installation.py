@@ -150,7 +150,7 @@ class Installation:
         return found
 
     def child(self, role):
-        """`role` is redis, gateway, worker or recado_memory.server (Chroma)."""
+        """`role` is redis, gateway or worker."""
         return self.children(role)[0]
 
     async def kill(self):

@@ -4,9 +4,10 @@ import contextlib
 import json
 
 from recado_core.process.resources import Resources
-from recado_memory import extraction, summaries
-from recado_memory.chroma import Chroma
+from recado_memory import extraction, shelves, summaries
+from recado_memory.embedder import Embedder
 from recado_memory.memories import Memories
+from recado_memory.vectors.indexer import Indexer
 from tests.standins.model import say, text_of
 from tests.support.clean_calls import answer_clean_calls
 from tests.support.waiting import until
@@ -54,24 +55,24 @@ def briefing(request):
 @contextlib.asynccontextmanager
 async def memories_of(recado, phone):
     """As another process would see them."""
-    resources = Resources(recado.settings)
-    try:
-        await resources.get(Chroma).wait()
+    async with Resources(recado.settings) as resources:
         yield Memories.of_person(resources, await recado.person(phone))
-    finally:
-        await resources.close()
+
+
+async def indexed(recado):
+    """Wait until Chroma has everything, and what was erased has left the files."""
+    await recado.settles()
+    embedder, indexer = recado.services.get(Embedder), recado.services.get(Indexer)
+
+    async def done():
+        is_loaded = embedder.ready or not embedder.enabled
+        return is_loaded and not (
+            await shelves.scrub_wanted(recado.store) or await indexer.behind()
+        )
+
+    await until(done)
 
 
 async def remembered(recado, phone, *, episodes=False):
     async with memories_of(recado, phone) as memories:
         return sorted(m.wording for m in await memories.all() if m.is_episode == episodes)
-
-
-async def flushed(recado):
-    """Wait until Chroma has everything, and what was erased has left the files."""
-    await recado.settles()
-
-    async def done():
-        return not await recado.store.redis.exists("memory:due", "memory:scrub")
-
-    await until(done)

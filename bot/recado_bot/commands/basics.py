@@ -110,9 +110,9 @@ async def status(request: Request) -> None:
 async def _about_the_server(request: Request) -> list[Markdown]:
     settings, language = request.settings, request.origin.language
     found, damaged = await health.check(request.store, settings), await damage.noted(request.store)
-    lines = [Markdown(f"⚠️ {damage.in_words(settings, kind, language)}") for kind in damaged]
+    lines = [Markdown(f"⚠️ {damage.in_words(settings, language)}")] if damaged else []
     for part, problem in (found.problems | found.warnings).items():
-        if part not in damaged:
+        if part != damage.RECORDS:
             lines.append(text("status_problem", language, component=part, detail=problem))
     for latest in backups.listed(settings)[:1]:
         moment = datetime.fromtimestamp(latest.at, request.asker.person.zone(settings))

@@ -16,6 +16,6 @@ async def show(visit: Visit) -> Response:
     return visit.page(
         "backups",
         archives=await asyncio.to_thread(backups.listed, settings),
-        damaged=[damage.in_words(settings, kind) for kind in await damage.noted(visit.store)],
+        damaged=[damage.in_words(settings)] if await damage.noted(visit.store) else [],
         failing=backups.DATA.name in (await health.check(visit.store, settings)).warnings,
     )

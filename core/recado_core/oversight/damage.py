@@ -3,7 +3,6 @@
 import contextlib
 import logging
 from collections.abc import Callable
-from enum import StrEnum
 
 from recado_core.identity import owners
 from recado_core.settings import Settings
@@ -15,33 +14,30 @@ from recado_core.text.markdown import Markdown
 
 log = logging.getLogger(__name__)
 
-_KEY = "damage"  # Kind -> what was seen, for the log and the doctor
+_KEY = "damage"
+RECORDS = "records"  # the field that holds what was seen, for the log and the doctor
 _REMINDED_SECONDS = 86_400
 
 
-class Kind(StrEnum):
-    MEMORY = "memory"  # Chroma has lost memories, or its files cannot be read
-    RECORDS = "records"  # Redis has lost what it held
+async def note(store: Store, seen: str) -> None:
+    """Record that Redis has lost what it held."""
+    if await store.redis.hsetnx(_KEY, RECORDS, seen):
+        log.error("The records are damaged: %s", seen)
 
 
-async def note(store: Store, kind: Kind, seen: str) -> None:
-    if await store.redis.hsetnx(_KEY, kind, seen):
-        log.error("The %s are damaged: %s", "memories" if kind is Kind.MEMORY else kind, seen)
+async def noted(store: Store) -> str | None:
+    seen: str | None = await store.redis.hget(_KEY, RECORDS)
+    return seen
 
 
-async def noted(store: Store) -> dict[Kind, str]:
-    return {Kind(kind): seen for kind, seen in (await store.redis.hgetall(_KEY)).items()}
+def clear(batch: Batch) -> None:
+    batch.add("DEL", _KEY, _told(RECORDS))
 
 
-def clear(batch: Batch, kind: Kind) -> None:
-    batch.add("HDEL", _KEY, kind)
-    batch.add("DEL", _told(kind))
-
-
-def in_words(settings: Settings, kind: Kind, language: str = FALLBACK) -> Markdown:
-    """What is wrong, and the one command that mends it."""
-    mend = f"damage_{kind}_mend" if backups.listed(settings) else "damage_no_backup"
-    return Markdown(f"{label(f'damage_{kind}', language)} {label(mend, language)}")
+def in_words(settings: Settings, language: str = FALLBACK) -> Markdown:
+    """Say what is wrong, and the one command that mends it."""
+    mend = "damage_records_mend" if backups.listed(settings) else "damage_no_backup"
+    return Markdown(f"{label('damage_records', language)} {label(mend, language)}")
 
 
 def _told(about: str) -> str:

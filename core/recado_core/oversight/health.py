@@ -116,8 +116,8 @@ async def check(store: Store, settings: Settings) -> Health:
             damaged = await damage.noted(store)
     except (redis.RedisError, TimeoutError) as error:
         return Health(full | {"redis": Report(problem=f"not answering ({type(error).__name__})")})
-    for kind in damaged:
-        parts[kind.value] = Report(problem=damage.in_words(settings, kind))
+    if damaged:
+        parts[damage.RECORDS] = Report(problem=damage.in_words(settings))
     for what, count in failures.items():
         parts[what] = Report(warning=f"recent failures: {count}. The log has the causes")
     for platform in settings.platforms:

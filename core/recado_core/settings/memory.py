@@ -7,7 +7,7 @@ class MemorySettings(Section):
     """Memory"""
 
     chroma_url: HttpUrl | None = None
-    """An outside Chroma server. Unset, Recado runs its own on loopback."""
+    """An outside Chroma server. Unset, Recado runs its own, which has no port."""
     embedder: str = "local"
     """`local`, `none` for full-text recall only, or a litellm embedding model, such as
     `openai/text-embedding-3-small`. Changing it re-indexes memory."""

@@ -148,6 +148,11 @@ class Data:
     backup: Backup
     not_worth_saving: Callable[[Settings], Iterable[Path]] | None = None  # among its folders' files
     restore: Callable[[Restoring], Awaitable[None]] | None = None  # if it holds work that waits
+    # A format's version -> what turns this data into the next format. The batch is committed with
+    # the new version. Whatever else a migration does is repeated after a crash.
+    migrations: Mapping[int, Callable[[Resources, Batch], Awaitable[None]]] = field(
+        default_factory=dict
+    )
 
     def has_key(self, key: str) -> bool:
         return any(fnmatchcase(key, pattern) for pattern in self.keys)

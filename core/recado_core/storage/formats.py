@@ -1,30 +1,12 @@
-"""The version of the stored data's format, and the way up from each older one."""
-
-import logging
-from collections.abc import Awaitable, Callable
+"""The version of the stored data's format. Each kind of data declares its own migrations."""
 
 from recado_core.errors import SetupError
-from recado_core.mailbox import conversations
-from recado_core.process.resources import Resources
-from recado_core.settings import Settings
 from recado_core.storage.declared import wordless
-from recado_core.storage.store import Batch, Store
+from recado_core.storage.store import Store
 
-log = logging.getLogger(__name__)
-
-CURRENT = 2
+CURRENT = 3
 KEY = "format"
 RESTORING = "restoring"  # in place of a version, until a restore has finished
-
-
-async def _list_threads(resources: Resources, batch: Batch) -> None:
-    async for key in resources.store.redis.scan_iter("history*:*-*", count=2000):
-        conversations.note(batch, key.partition(":")[2])
-
-
-# A version -> what turns it into the next. The batch is committed with the new version. Whatever
-# else a migration does, to files or to Chroma, is repeated after a crash.
-MIGRATIONS: dict[int, Callable[[Resources, Batch], Awaitable[None]]] = {1: _list_threads}
 
 
 def refuse_newer(version: object, what: str) -> int:
@@ -34,24 +16,6 @@ def refuse_newer(version: object, what: str) -> int:
             "It is from a newer Recado: upgrade this one. Nothing was changed."
         )
     return int(str(version))
-
-
-async def bring_up_to_date(
-    store: Store, settings: Settings, restored_from: int | None = None
-) -> None:
-    """Call before any other use of the stores. Raises `SetupError`.
-
-    A restore names its backup's version, and sets the current one itself once it has finished.
-    """
-    if (restored_from or await version_of(store)) == CURRENT:
-        return
-    async with Resources(settings) as own, own.leases.hold("migration", wait=True) as lease:
-        for version in range(restored_from or await version_of(store), CURRENT):
-            log.warning("Migrating the stored data from format %d to %d", version, version + 1)
-            await MIGRATIONS[version](own, batch := lease.batch())
-            if not restored_from:
-                batch.add("SET", KEY, version + 1)
-            await batch.commit()
 
 
 async def version_of(store: Store) -> int:

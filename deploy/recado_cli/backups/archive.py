@@ -27,6 +27,9 @@ UNREADABLE = (tarfile.TarError, EOFError, zlib.error, ValueError, LookupError, g
 _DRAFT = ".recado-partial-"
 
 
+OLD_MEMORIES = "memory.jsonl"  # before format 3, the memories were not among Redis's keys
+
+
 class Writer:
     def __init__(self, tar: tarfile.TarFile, scratch: Path, spare: int) -> None:
         self._tar = tar

@@ -26,6 +26,8 @@ class Contents:
         self.keys += 1
         if (key := json.loads(line))["key"] == shelves.ERASURES:
             self.erased = sum(map(int, keys.as_dict(key).values()))
+        elif key["key"].startswith(shelves.RECORD):
+            self.memories += len(keys.as_dict(key))
 
     def is_much_less_than(self, other: "Contents", *, unless_erased: bool = False) -> bool:
         """Under half, of any one kind. With `unless_erased`, what people erased is no loss."""
@@ -47,7 +49,7 @@ def of(path: Path) -> Contents:
                 if member.name == "redis.jsonl":
                     for line in tar.extractfile(member) or ():
                         found.count_key(line)
-                elif member.name == "memory.jsonl":
+                elif member.name == archive.OLD_MEMORIES:
                     found.memories = sum(1 for _ in tar.extractfile(member) or ())
                 elif (member.isreg() or member.islnk()) and "/" in member.name:
                     found.files += 1

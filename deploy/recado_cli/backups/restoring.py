@@ -1,29 +1,25 @@
 """Bringing a backup back."""
 
 import contextlib
-import itertools
 import json
 import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from recado_cli import inventory
-from recado_cli.backups import aftermath, archive, keys, mending
+from recado_cli import inventory, migrations
+from recado_cli.backups import aftermath, archive, keys
 from recado_cli.inventory import STAGING, top_folders
 from recado_core.identity import people
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.settings.envfile import read_env_file, update_env_file
-from recado_core.storage import formats
+from recado_core.storage import backups, formats
 from recado_core.storage.declared import Backup
-from recado_memory import shelves
-from recado_memory.chroma import Chroma
-from recado_memory.memory import Memory
+from recado_memory import from_chroma, shelves, witness
 
 # These say where the old machine kept things. The data is now wherever this one's settings say.
 _OF_THE_OLD_MACHINE = ("HOME", "CACHE_DIR", "REDIS_URL", "CHROMA_URL", "MCP_CONFIG")
-_MEMORIES_AT_ONCE = 1000
 
 
 @contextlib.contextmanager
@@ -46,8 +42,7 @@ async def holds_data(resources: Resources) -> bool:
     return (
         any(entry.is_file() or any(entry.iterdir()) for entry in kept)
         or bool(await people.everyone(resources.store))
-        or await anext(resources.get(Chroma).pages(), None) is not None
-        or bool(await shelves.due(resources.store))
+        or bool(await shelves.every_state(resources.store))
         # Or this is another program's Redis.
         or (await redis.dbsize() > 0 and not await redis.exists(formats.KEY))
     )
@@ -56,28 +51,30 @@ async def holds_data(resources: Resources) -> bool:
 async def restore(resources: Resources, staging: Path) -> list[str]:
     """Replace all that is stored, and say what came back. Until it ends, nothing else will start."""
     made_at, revoked = archive.made_at(staging), await aftermath.revoked_accounts(resources)
-    settings, store, chroma = resources.settings, resources.store, resources.get(Chroma)
+    settings, store = resources.settings, resources.store
     await store.redis.pipeline().flushdb().set(formats.KEY, formats.RESTORING).execute()
-    async for page in chroma.pages():
-        await chroma.delete([memory.key for memory in page])
     with (staging / "redis.jsonl").open("rb") as lines, keys.connect(settings) as client:
         version = keys.load(client, lines)
-    with (staging / "memory.jsonl").open("rb") as lines:
-        while page := [Memory.load(line) for line in itertools.islice(lines, _MEMORIES_AT_ONCE)]:
-            await chroma.put(page)
-            batch = store.batch()
-            for shelf in {memory.shelf for memory in page}:  # some are newer than Redis's keys
-                shelves.note_changed(batch, shelf, [m.id for m in page if m.shelf == shelf])
-            await batch.commit()
+    if (staging / archive.OLD_MEMORIES).exists():
+        with (staging / archive.OLD_MEMORIES).open("rb") as lines:
+            await from_chroma.take_in(store, lines)
     _restore_files(settings, staging)
-    mending.drop_indexes(settings)
     os.sync()
-    await formats.bring_up_to_date(store, settings, restored_from=int(version))
+    await migrations.bring_up_to_date(store, settings, restored_from=int(version))
     batch = store.batch()
     said = await aftermath.settle(batch, resources, made_at, revoked)
+    witness.start_again(batch)
     batch.add("SET", formats.KEY, formats.CURRENT)
     await batch.commit()
     return said
+
+
+def set_aside(settings: Settings, folder: Path) -> None:
+    """Move a store's damaged files among the backups, so that it starts again with nothing."""
+    if folder.exists():
+        shutil.move(folder, to := backups.new_path(settings, backups.DAMAGED, f"-{folder.name}"))
+        os.utime(to)  # its days are counted from now
+        print(f"The damaged files are now in {to}")
 
 
 def _restore_files(settings: Settings, staging: Path) -> None:

@@ -18,7 +18,6 @@ from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.settings.envfile import read_env_file
 from recado_core.storage.declared import Backup
-from recado_memory.chroma import Chroma
 
 
 async def save(
@@ -28,17 +27,13 @@ async def save(
     secrets: bool,
     before_placing: Callable[[Contents], None] = lambda _: None,
 ) -> Contents:
-    """Redis goes first. It holds each memory until Chroma does, so none can fall between them."""
-    settings, chroma, saved = resources.settings, resources.get(Chroma), Contents()
+    """Write an archive. `before_placing` may raise, to leave an earlier one as it is."""
+    settings, saved = resources.settings, Contents()
     with archive.writing(path, settings.min_free_mb * 2**20) as writer:
         with writer.file("redis.jsonl") as file, keys.connect(settings) as client:
             for line in await asyncio.to_thread(list, keys.dump(client, secrets=secrets)):
                 saved.count_key(line)
                 file.write(line)
-        with writer.file("memory.jsonl") as file:
-            async for page in chroma.pages():
-                saved.memories += len(page)
-                file.writelines(f"{memory.dump()}\n".encode() for memory in page)
         kinds = [Backup.ALWAYS, Backup.WITH_SECRETS] if secrets else [Backup.ALWAYS]
         left_out = await asyncio.to_thread(inventory.not_worth_saving, settings)
         for kind in set(Backup).difference(kinds):

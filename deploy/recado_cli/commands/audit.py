@@ -88,13 +88,13 @@ def _inert(value: object) -> object:
 
 
 async def _read(settings: Settings) -> list[audit_log.Entry]:
-    async with running_stores(settings, chroma=False) as store:
+    async with running_stores(settings) as store:
         await audit_log.chain(store, Redactor(settings))
         return [entry async for entry in audit_log.entries(store)]
 
 
 async def _verify(settings: Settings) -> None:
-    async with running_stores(settings, chroma=False) as store:
+    async with running_stores(settings) as store:
         await audit_log.chain(store, Redactor(settings))
         try:
             count, newest = await audit_log.verify(store)

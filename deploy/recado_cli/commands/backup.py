@@ -5,25 +5,21 @@ import contextlib
 import os
 import time
 from collections.abc import AsyncIterator
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recado_cli import redis_files
+from recado_cli import migrations, redis_files
 from recado_cli.commands import app, prepare
 from recado_cli.stores import make_folders, running_stores
 from recado_core.errors import SetupError
-from recado_core.identity import owners
 from recado_core.oversight import damage, health
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.storage import backups, formats
 from recado_core.storage.declared import Backup
-from recado_core.text.catalogue import text
 from recado_core.text.markdown import visible
-from recado_memory.errors import MemoryDown
 
 if TYPE_CHECKING:
     from recado_cli.backups.contents import Contents
@@ -68,10 +64,10 @@ def backup(
 
 
 async def _require_sound(resources: Resources) -> None:
-    from recado_memory import tally
+    from recado_memory import witness
 
-    for kind in await tally.examine(resources):
-        raise SetupError(f"No backup was made. {damage.in_words(resources.settings, kind)}")
+    if await witness.check(resources.store, resources.settings):
+        raise SetupError(f"No backup was made. {damage.in_words(resources.settings)}")
 
 
 async def _save_as(resources: Resources, file: Path, secrets: bool, compare: bool) -> "Contents":
@@ -119,9 +115,6 @@ def restore(
         Path | None, typer.Argument(help="Without one, the latest daily backup.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace what is stored here.")] = False,
-    memory: Annotated[
-        bool, typer.Option("--memory", help="Only memories that are missing. It can keep running.")
-    ] = False,
     accept_loss: Annotated[
         bool, typer.Option("--accept-loss", help="After damage, go on with what is left.")
     ] = False,
@@ -131,7 +124,7 @@ def restore(
 
     settings = prepare("restore", quiet=True)
     if accept_loss:
-        if file or memory or force:
+        if file or force:
             raise SetupError("--accept-loss restores nothing, so it goes alone.")
         return asyncio.run(_accept_loss(settings))
     file = file or _latest(settings)
@@ -140,8 +133,6 @@ def restore(
     make_folders(settings)
     try:
         with restoring.unpacked(settings, file) as staging:
-            if memory:
-                return asyncio.run(_restore_memory(settings, staging))
             print("\n".join(asyncio.run(_restore_all(settings, staging, force))))
     except OSError as error:
         raise SetupError(f"It was not restored: {error}.") from None
@@ -159,51 +150,44 @@ def _latest(settings: Settings) -> Path:
 
 
 async def _restore_all(settings: Settings, staging: Path, force: bool) -> list[str]:
-    from recado_cli.backups import mending, restoring, saving
-    from recado_memory import tally
-    from recado_memory.chroma import Chroma
+    from recado_cli.backups import restoring, saving
 
     async with _opened(settings, "It was not restored", as_it_is=True, anyhow=force) as resources:
         await _require_stopped(resources)
-        if await resources.store.redis.get(formats.KEY) == formats.RESTORING:
-            await resources.get(Chroma).wait()
-            return await restoring.restore(resources, staging)
-        damaged = await tally.examine(resources)
-        if damaged or await restoring.holds_data(resources):
+        was_interrupted = await resources.store.redis.get(formats.KEY) == formats.RESTORING
+        if not was_interrupted and await restoring.holds_data(resources):
             if not force:
                 raise SetupError(
                     f"There is already data in {settings.home} or its stores. Nothing was "
                     "changed. Add --force to replace it, or set another RECADO_HOME."
                 )
-            await formats.bring_up_to_date(resources.store, settings)
-            if damage.Kind.MEMORY in damaged:
-                await mending.mend(resources, None)
+            await _migrate_what_is_left(resources)
             kept = settings.home / time.strftime("replaced-%Y%m%d-%H%M%S.tar.gz")
             await saving.save(resources, kept, secrets=True)
             print(f"What was here is now in {kept}")
         return await restoring.restore(resources, staging)
 
 
-async def _restore_memory(settings: Settings, staging: Path) -> None:
-    from recado_cli.backups import archive, mending
-
-    async with _opened(settings, "Memory was not restored") as resources:
-        count, batch = await mending.mend(resources, staging), resources.store.batch()
-        day = time.strftime("%Y-%m-%d %H:%M", time.localtime(archive.made_at(staging)))
-        if count:
-            await owners.tell(batch, settings, partial(text, "damage_memory_restored", day=day))
-            await batch.commit()
-    print(f"Brought back {count:,} memories from the backup of {day}.")
-
-
 async def _accept_loss(settings: Settings) -> None:
-    from recado_cli.backups import mending
+    from recado_memory import witness
 
-    async with _opened(settings, "It was not mended", anyhow=True) as resources:
-        await mending.mend(resources, None)
-        damage.clear(batch := resources.store.batch(), damage.Kind.RECORDS)
+    async with _opened(settings, "It was not mended", as_it_is=True, anyhow=True) as resources:
+        await _migrate_what_is_left(resources)
+        witness.start_again(batch := resources.store.batch())
         await batch.commit()
     print("Recado goes on with what is left.")
+
+
+async def _migrate_what_is_left(resources: Resources) -> None:
+    from recado_cli.backups import restoring
+    from recado_memory import from_chroma
+
+    try:
+        await migrations.bring_up_to_date(resources.store, resources.settings)
+    except from_chroma.ChromaUnreadable:
+        restoring.set_aside(resources.settings, from_chroma.old_folder(resources.settings))
+        await from_chroma.take_in(resources.store, [])
+        await migrations.bring_up_to_date(resources.store, resources.settings)
 
 
 @contextlib.asynccontextmanager
@@ -211,7 +195,7 @@ async def _opened(
     settings: Settings, otherwise: str, *, as_it_is: bool = False, anyhow: bool = False
 ) -> AsyncIterator[Resources]:
     """To open them `anyhow`, files that Redis cannot read are set aside."""
-    from recado_cli.backups import mending
+    from recado_cli.backups import restoring
 
     try:
         async with contextlib.AsyncExitStack() as stack:
@@ -220,10 +204,10 @@ async def _opened(
             except redis_files.Unreadable:
                 if not anyhow:
                     raise
-                mending.set_aside(settings, redis_files.folder(settings))
+                restoring.set_aside(settings, redis_files.folder(settings))
                 await stack.enter_async_context(running_stores(settings, as_it_is=as_it_is))
             yield await stack.enter_async_context(Resources(settings))
-    except (MemoryDown, OSError) as error:
+    except OSError as error:
         raise SetupError(f"{otherwise}: {error}.") from None
 
 

@@ -47,7 +47,12 @@ async def _examine(settings: Settings) -> list[Finding]:
     async with contextlib.AsyncExitStack() as stack:
         try:
             await stack.enter_async_context(running_stores(settings, as_it_is=True))
-            checks += [stores.check_redis, stores.check_chroma, stores.check_embedder]
+            checks += [
+                stores.check_redis,
+                stores.check_records,
+                stores.check_chroma,
+                stores.check_embedder,
+            ]
             checks += [services.check_models, services.check_search, connections.check]
             checks += [stores.check_backups, stores.check_running]
         except SetupError as error:

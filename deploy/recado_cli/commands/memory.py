@@ -31,7 +31,7 @@ class Format(StrEnum):
 @memory.command("import")
 def import_(file: Path, person: Person = None) -> None:
     """Read JSON Lines, a ChatGPT or Telegram export, or a folder of Markdown."""
-    from recado_cli.opened_memory import opened, progress_bar
+    from recado_cli.opened_memory import opened
     from recado_memory.importing import importer
     from recado_memory.importing.entries import Unreadable
 
@@ -48,9 +48,8 @@ def import_(file: Path, person: Person = None) -> None:
                 print(visible(f"{file}, {one.where}: {one.why}"), file=sys.stderr)
             added = 0
             if entries:
+                added = await importer.store(own.memories, account, entries)
                 await own.load_embedder()
-                with progress_bar("Importing") as progress:
-                    added = await importer.store(own.memories, account, entries, progress)
                 await own.memories.save_index()
             skipped = f", {len(bad):,} unreadable" if bad else ""
             print(f"{added:,} added, {len(entries) - added:,} already there{skipped}.")

@@ -10,7 +10,7 @@ from recado_core.errors import SetupError
 def prefetch() -> None:
     """Download the local models, so that they load with no network."""
     from recado_memory import embedder
-    from recado_memory.errors import MemoryDown
+    from recado_memory.errors import RecallDown
     from recado_tools.parsing.errors import Unreadable
     from recado_tools.speech import local
 
@@ -22,5 +22,5 @@ def prefetch() -> None:
             print(f"RECADO_EMBEDDER is {settings.embedder}, so there is no embedder to download.")
         if settings.transcriber == "local" and local.installed():
             print(f"The speech model is in {asyncio.run(local.download(settings))}")
-    except (MemoryDown, Unreadable) as error:
+    except (RecallDown, Unreadable) as error:
         raise SetupError(f"Not done: {error}. Check the network and RECADO_CACHE_DIR.") from None

@@ -67,7 +67,7 @@ def console(
     async def print_link(settings: Settings) -> None:
         from recado_console import sessions
 
-        async with running_stores(settings, chroma=False) as store:
+        async with running_stores(settings) as store:
             print(await sessions.new_link(store, settings))
             if not settings.redis_url and not await health.live_parts(store):
                 print(f"Recado is not running in {settings.home}. Start it first.", file=sys.stderr)
@@ -115,5 +115,5 @@ async def _play(
         await serve(settings, stop)
     else:
         settings = prepare(role)
-        async with running_stores(settings, chroma=role == "worker"):
+        async with running_stores(settings):
             await serve(settings, stop)

@@ -39,7 +39,7 @@ async def _undo(settings: Settings, account: AccountId, yes: bool, force: bool) 
     from recado_tools.workspace import undoing
     from recado_tools.workspace.snapshots.guarding import KIND
 
-    async with running_stores(settings, chroma=False) as store, Resources(settings) as resources:
+    async with running_stores(settings) as store, Resources(settings) as resources:
         if (person := await people.by_account(store, account)) is None:
             raise SetupError(f"{account} has never written to Recado, so there is nothing to undo.")
         origin = Origin(

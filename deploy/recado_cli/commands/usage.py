@@ -50,7 +50,7 @@ def usage(
 
 
 async def _views(settings: Settings, period: Period, day: date) -> dict[str, dict[str, float]]:
-    async with running_stores(settings, chroma=False) as store:
+    async with running_stores(settings) as store:
         rows = await ledger.details(store, period, day)
         by_audience = ledger.summed(rows, attrgetter("audience")).items()
         named = {f"{await name_of(store, AudienceId(a))} ({a})": usd for a, usd in by_audience}

@@ -10,13 +10,14 @@ from recado_core.errors import SetupError
 from recado_core.oversight import damage, health
 from recado_core.process.resources import Resources
 from recado_core.storage import backups, formats
-from recado_memory import tally
+from recado_memory import witness
 from recado_memory.embedder import Embedder
-from recado_memory.embedders import files
-from recado_memory.errors import MemoryDown
+from recado_memory.embedders import local_model
+from recado_memory.errors import RecallDown
+from recado_memory.memory import Shelf
+from recado_memory.vectors.index import VectorIndex
 
 _DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
-_MEND_CHROMA = "Mend what its log names. If its files are damaged, run `recado restore --memory`."
 
 
 async def check_redis(resources: Resources) -> AsyncIterator[Finding]:
@@ -39,16 +40,23 @@ async def check_redis(resources: Resources) -> AsyncIterator[Finding]:
         yield ok("Redis", "It syncs every write to disk, and evicts nothing.")
 
 
+async def check_records(resources: Resources) -> AsyncIterator[Finding]:
+    if seen := await witness.check(resources.store, resources.settings):
+        yield fault("Data", f"{seen}.", damage.in_words(resources.settings))
+
+
 async def check_chroma(resources: Resources) -> AsyncIterator[Finding]:
+    index, probe = resources.get(VectorIndex), Shelf("doctor")
+    if not resources.get(Embedder).enabled:
+        yield ok("Chroma", "It is not needed, since there is no embedder.")
+        return
     try:
-        for kind, seen in (found := await tally.examine(resources)).items():
-            yield fault("Data", f"{seen}.", damage.in_words(resources.settings, kind))
-        if not found:
-            yield ok("Chroma", "It answers, and agrees with Redis.")
-    except MemoryDown as error:
-        outside = resources.settings.chroma_url
-        fix = "Start it, or unset RECADO_CHROMA_URL." if outside else _MEND_CHROMA
-        yield fault("Chroma", f"{error}.", fix)
+        await index.describe(probe)
+        await index.drop(probe)
+        yield ok("Chroma", "It answers.")
+    except RecallDown as error:
+        fix = "" if index.is_embedded else "Start it, or unset RECADO_CHROMA_URL."
+        yield fault("Chroma", f"{error}. Recall is by words alone.", fix)
 
 
 async def check_backups(resources: Resources) -> AsyncIterator[Finding]:
@@ -70,7 +78,7 @@ async def check_embedder(resources: Resources) -> AsyncIterator[Finding]:
     embedder = resources.get(Embedder)
     if not embedder.enabled:
         yield ok("Embedder", "It is off, so recall is by words alone.")
-    elif embedder.local and not files.folder(resources.settings.cache_dir).exists():
+    elif embedder.local and not local_model.folder(resources.settings.cache_dir).exists():
         what = "It is not downloaded yet, so recall is by words alone."
         yield warning(
             "Embedder", what, "Run `recado prefetch`, or wait for `recado run` to get it."
@@ -80,7 +88,7 @@ async def check_embedder(resources: Resources) -> AsyncIterator[Finding]:
             await embedder.load()
             await embedder.embed(["A check."])
             yield ok("Embedder", "It works.")
-        except MemoryDown as error:
+        except RecallDown as error:
             hosted = "Check RECADO_EMBEDDER, and its key."
             yield fault("Embedder", f"{error}.", "" if embedder.local else hosted)
 

@@ -30,7 +30,7 @@ def claim(setup: Setup, app: App) -> None:
 async def _claim(setup: Setup, app: App, invitation: str) -> None:
     from recado_bot.adapters.configured import configured_adapters
 
-    async with running_stores(setup.settings, chroma=False), contextlib.AsyncExitStack() as stack:
+    async with running_stores(setup.settings), contextlib.AsyncExitStack() as stack:
         resources = await stack.enter_async_context(Resources(setup.settings))
         try:
             lease = await stack.enter_async_context(

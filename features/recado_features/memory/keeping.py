@@ -36,7 +36,7 @@ def offer(batch: Batch, origin: Origin, note: Memory, key: str = "memory_keep_th
 
 
 def offer_old_ones(batch: Batch, origin: Origin, every: Sequence[Memory]) -> None:
-    """Those that the first release stored, or that another program saved. Each is offered once."""
+    """Offer the notes that no one has been asked about, such as another program's. Each once."""
     waiting = [
         note
         for note in every

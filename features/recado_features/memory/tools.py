@@ -1,14 +1,11 @@
 """Remember and recall, on request. Most of both happens without them."""
 
-import contextlib
-
 from pydantic import Field
 
 from recado_core.mailbox.receipts import Receipt
 from recado_core.storage.records import Text
 from recado_features.memory import keeping
 from recado_memory import notes, trust
-from recado_memory.errors import MemoryDown
 from recado_memory.extraction import is_same
 from recado_memory.memories import Memories, new_memory
 from recado_memory.memory import LONGEST_NOTE, Kind, Memory, provenance_of
@@ -34,9 +31,7 @@ async def remember(ctx: ToolContext, text: str, replaces: str = "") -> Done:
     date, give that one's id as `replaces`."""
     if not 0 < len(text := text.strip()) <= LONGEST_NOTE:
         raise ToolError(f"a note has between 1 and {LONGEST_NOTE} characters.")
-    known: list[Memory] = []
-    with contextlib.suppress(MemoryDown):  # the note waits in Redis; at worst it is a repeat
-        known = await ctx.data(Memories.here).notes()
+    known = await ctx.data(Memories.here).notes()
     old = _named(ctx, replaces, known)
     if ctx.has_read_others and (old or not _is_known(text, known)):
         if (dictated := await _dictated(ctx, text, old)) is None:
@@ -101,13 +96,9 @@ def _save_for_a_tap(ctx: ToolContext, text: str, known: list[Memory]) -> Done:
 @tool(Colour.GREEN, effect=Effect.READS, safe_to_repeat=True)
 async def recall(ctx: ToolContext, query: str) -> str:
     """Search your notes and all past conversations."""
-    try:
-        memories = ctx.data(Memories.here)
-        hits, current = await memories.search(query, _FOUND), await memories.notes()
-    except MemoryDown:
-        raise ToolError("memory cannot be searched just now. Say so.") from None
-    by_key = {note.key: note for note in current}
-    found = [by_key.get(hit.memory.key, hit.memory) for hit in hits]
+    memories = ctx.data(Memories.here)
+    found = [hit.memory for hit in await memories.search(query, _FOUND)]
+    current = await memories.notes()
     ctx.learned |= provenance_of(found, ctx.asker.person.accounts)
     zone = ctx.asker.person.zone(ctx.settings)
     lines = (

@@ -1,7 +1,6 @@
 """Changing a person's name, place or language: by a command, by the model, or from their notes."""
 
 import asyncio
-import contextlib
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -17,10 +16,6 @@ from recado_core.text.catalogue import entry, label, languages, means, plain, te
 from recado_core.text.markdown import Markdown, shorten
 from recado_core.text.zones import find_zone, nearest_zone
 from recado_features.preferences import UNDO, Before
-from recado_memory import shelves
-from recado_memory.errors import MemoryDown
-from recado_memory.memories import Memories
-from recado_memory.memory import SETTINGS
 
 
 @dataclass
@@ -130,8 +125,3 @@ async def _save(scope: Scope, person: Person, outcome: Outcome) -> None:
     )
     for name in was:
         audit.note(scope.batch, origin, "settings", name, getattr(person, name) or "auto")
-    with contextlib.suppress(MemoryDown):  # a prompt leaves such notes out in any case
-        memories = Memories.of_person(scope.resources, person)
-        if not await memories.is_empty():
-            old = [note for note in await memories.notes() if SETTINGS.get(note.topic) in was]
-            shelves.delete(scope.batch, old)

@@ -20,7 +20,7 @@ from huggingface_hub import hf_hub_download
 from onnx import helper, numpy_helper
 from safetensors import safe_open
 
-from recado_memory.embedders import files
+from recado_memory.embedders import local_model
 
 _ROWS_AT_ONCE = 10_000
 
@@ -48,7 +48,7 @@ class _Encoder:
             helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [1, "tokens", width])
             for name in ("words", state)
         )
-        graph = helper.make_graph(self._nodes, files.NAME, [given], [made], self._constants)
+        graph = helper.make_graph(self._nodes, local_model.NAME, [given], [made], self._constants)
         operators = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=operators, ir_version=8)
 
@@ -100,13 +100,13 @@ def _write_words(weights: Any, path: Path) -> None:
     with path.open("wb") as file:
         for start in range(0, count, _ROWS_AT_ONCE):
             values, scales = _quantized(table[start : min(start + _ROWS_AT_ONCE, count)], 127)
-            rows = np.empty(len(scales), files.word_row(width))
+            rows = np.empty(len(scales), local_model.word_row(width))
             rows["scale"], rows["values"] = scales, values
             file.write(rows.tobytes())
 
 
 def build(cache: Path) -> None:
-    target = files.folder(cache)
+    target = local_model.folder(cache)
     target.parent.mkdir(parents=True, exist_ok=True)
     downloads, unfinished = target.parent / "downloads", target.parent / "unfinished"
     with (target.parent / "lock").open("a") as lock:
@@ -114,17 +114,23 @@ def build(cache: Path) -> None:
         if target.exists():  # another process built it meanwhile
             return
         config, pieces, tensors = (
-            Path(hf_hub_download(files.REPOSITORY, n, revision=files.REVISION, local_dir=downloads))
-            for n in ("config.json", files.PIECES, "model.safetensors")
+            Path(
+                hf_hub_download(
+                    local_model.REPOSITORY, n, revision=local_model.REVISION, local_dir=downloads
+                )
+            )
+            for n in ("config.json", local_model.PIECES, "model.safetensors")
         )
         shutil.rmtree(unfinished, ignore_errors=True)
         unfinished.mkdir()
         shutil.copy(pieces, unfinished)
         with safe_open(tensors, "np") as weights:
-            _write_words(weights, unfinished / files.WORDS)
+            _write_words(weights, unfinished / local_model.WORDS)
             model = _Encoder(weights, json.loads(config.read_text())).model()
         # As external data, the weights are not held a second time in the parsed graph.
-        onnx.save(model, unfinished / files.GRAPH, save_as_external_data=True, location="weights")
+        onnx.save(
+            model, unfinished / local_model.GRAPH, save_as_external_data=True, location="weights"
+        )
         for path in unfinished.iterdir():
             with path.open("rb") as file:
                 os.fsync(file.fileno())

@@ -11,7 +11,7 @@ from recado_core.process.resources import Resources
 from recado_core.spending.budget import Budget, OverBudget
 from recado_core.spending.ledger import Spending
 from recado_core.spending.limits import limits_on
-from recado_memory.errors import MemoryDown
+from recado_memory.errors import RecallDown
 
 _CAUTIOUS_PRICE = 0.2e-6  # USD a token, for an embedder that litellm cannot price
 _MOST_CHARS = 4000
@@ -38,10 +38,10 @@ async def embed(
             except openai.OpenAIError as error:
                 tab.usd = tab.usd if getattr(error, "status_code", None) == 408 else 0
                 reason = resources.redact(str(error)).partition("\n")[0]
-                raise MemoryDown(f"the embedder {model} failed: {reason}") from error
+                raise RecallDown(f"the embedder {model} failed: {reason}") from error
             tab.usd = response.usage.prompt_tokens * price
     except (OverBudget, Later):
-        raise MemoryDown("the budget has no room for the embedder") from None
+        raise RecallDown("the budget has no room for the embedder") from None
     return [item["embedding"] for item in sorted(response.data, key=lambda item: item["index"])]
 
 

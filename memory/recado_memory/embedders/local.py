@@ -1,9 +1,6 @@
-"""The local embedder's process. It is lean: tokens' vectors stay on disk, and are read as they occur."""
+"""The local embedder. It is lean: tokens' vectors stay on disk, and are read as they occur."""
 
-import base64
-import json
 import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,12 +10,11 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import numpy as np
 import onnxruntime
 
-from recado_memory.embedders import files
+from recado_memory.embedders import local_model
 from recado_memory.embedders.pieces import Pieces
 
 _START, _END, _UNKNOWN = 0, 2, 3
 _MOST_TOKENS = 126  # it was trained on no more
-_MOST_CHARS = 2000
 
 
 class LocalModel:
@@ -28,11 +24,11 @@ class LocalModel:
         options.enable_cpu_mem_arena = False
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
-            str(folder / files.GRAPH), options, providers=["CPUExecutionProvider"]
+            str(folder / local_model.GRAPH), options, providers=["CPUExecutionProvider"]
         )
         self._pieces = Pieces(folder)
-        self._row = np.dtype(files.word_row(self._session.get_inputs()[0].shape[-1]))
-        self._words = os.open(folder / files.WORDS, os.O_RDONLY)
+        self._row = np.dtype(local_model.word_row(self._session.get_inputs()[0].shape[-1]))
+        self._words = os.open(folder / local_model.WORDS, os.O_RDONLY)
 
     def embed(self, texts: Sequence[str]) -> Any:
         """One at a time: nothing is padded, and a text's vector does not depend on its batch."""
@@ -40,22 +36,10 @@ class LocalModel:
 
     def _mean_state(self, text: str) -> Any:
         # The model's ids are sentencepiece's plus one, except for the unknown piece.
-        pieces = self._pieces.encode(text[:_MOST_CHARS])[:_MOST_TOKENS]
+        pieces = self._pieces.encode(text)[:_MOST_TOKENS]
         tokens = [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces), _END]
         size = self._row.itemsize
         stored = b"".join(os.pread(self._words, size, token * size) for token in tokens)
         rows = np.frombuffer(stored, self._row)
         words = rows["values"] * rows["scale"][:, None]
         return self._session.run(None, {"words": words[None]})[0][0].mean(axis=0)
-
-
-def _serve(folder: Path) -> None:
-    """A line of JSON with texts gets a line with their vectors, in base64."""
-    model = LocalModel(folder)
-    for line in sys.stdin.buffer:
-        vectors = model.embed(json.loads(line)).astype(np.float32)
-        print(base64.b64encode(vectors.tobytes()).decode(), flush=True)
-
-
-if __name__ == "__main__":
-    _serve(Path(sys.argv[1]))

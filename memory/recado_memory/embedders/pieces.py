@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import sentencepiece
 
-from recado_memory.embedders import files
+from recado_memory.embedders import local_model
 
 UNKNOWN = 0
 _LONGEST_PIECE = 16  # characters
@@ -22,7 +22,7 @@ _UNKNOWN_SCORE = -30.0  # below any piece's
 class Pieces:
     def __init__(self, folder: Path) -> None:
         self._normaliser = sentencepiece.SentencePieceNormalizer(
-            model_file=str(folder / files.PIECES),
+            model_file=str(folder / local_model.PIECES),
             add_dummy_prefix=True,
             escape_whitespaces=True,
             remove_extra_whitespaces=True,
@@ -64,7 +64,7 @@ def _table(folder: Path) -> tuple[Any, Any]:
     names = (folder / "pieces.npy", folder / "piece-numbers.npy")
     if all(name.exists() for name in names):
         return np.load(names[0], "r"), np.load(names[1], "r")
-    model = sentencepiece.SentencePieceProcessor(model_file=str(folder / files.PIECES))
+    model = sentencepiece.SentencePieceProcessor(model_file=str(folder / local_model.PIECES))
     usual = (n for n in range(len(model)) if not (model.is_control(n) or model.is_unknown(n)))
     rows = sorted((model.id_to_piece(n).encode(), n, model.get_score(n)) for n in usual)
     texts = np.array([row[0] for row in rows], f"S{4 * _LONGEST_PIECE}")

@@ -4,12 +4,12 @@ import hashlib
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import tzinfo
 from pathlib import Path
 
 from recado_core.identity.ids import AccountId
-from recado_memory import flushing, shelves
+from recado_memory import shelves
 from recado_memory.importing import chats, documents
 from recado_memory.importing.entries import Bad, Entry, Unreadable
 from recado_memory.memories import Memories
@@ -37,12 +37,7 @@ def _read(path: Path, zone: tzinfo, name: str) -> Iterator[Entry | Bad]:
     return chats.read(path, zone, name)
 
 
-async def store(
-    memories: Memories,
-    account: AccountId,
-    entries: Sequence[Entry],
-    progress: Callable[[int, int], None],
-) -> int:
+async def store(memories: Memories, account: AccountId, entries: Sequence[Entry]) -> int:
     """Returns how many were new. If it is interrupted, running it again does the rest."""
     known = {memory.id for memory in await memories.all()}
     shelf = Shelf(account)
@@ -53,11 +48,9 @@ async def store(
         if memory.id not in known and memory.imported_id not in known  # as in our own export
     ]
     for start in range(0, len(new), _AT_ONCE):
-        progress(start, len(new))
         batch = memories.resources.store.batch()
         shelves.put(batch, new[start : start + _AT_ONCE])
         await batch.commit()
-        await flushing.flush(memories.resources, shelf)
     return len(new)
 
 

@@ -67,7 +67,7 @@ async def test_a_member_does_the_same_by_asking(recado, model, bea):
     await bea.asks("call it flat", "is now flat.txt")
     model.will(call("delete_file", path="received/flat.txt"))
     bea.says("delete it")
-    await bea.approves("flat.txt")
+    await bea.approves("Delete received/flat.txt?")
     await undoes(recado, bea, await bea.sees("Deleted received/flat.txt"))
     assert (await recado.workspace(bea) / "received/flat.txt").exists()
 
@@ -126,7 +126,7 @@ async def test_forget_reads_a_scan(recado, ada):
     assert not list((await recado.workspace(ada)).rglob("*.pdf"))
 
 
-async def test_forget_names_what_it_could_not_search(ada):
+async def test_forget_names_what_it_could_not_search(recado, ada):
     await ada.asks(
         "keep it", "", document=File("old.doc", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" * 99)
     )

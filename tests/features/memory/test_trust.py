@@ -94,19 +94,13 @@ async def test_a_pages_note_waits_for_keep_and_brings_no_mark_back(recado, model
 
 
 @pytest.mark.settings(capture_delay_seconds=0)
-async def test_the_first_releases_untrusted_notes_are_trusted_or_offered(recado, model, ada):
+async def test_a_note_that_no_one_was_asked_about_is_offered(recado, model, ada):
     await ada.asks("hi", "You said")
     origin, batch = await Life(recado, model, ada, ada).origin(), recado.store.batch()
-    old = [
-        new_memory(origin, Kind.EPISODE, "remember I am allergic to figs", id="t1"),
-        new_memory(origin, Kind.NOTE, "Allergic to figs", source="t1"),
-        new_memory(origin, Kind.NOTE, "The shop closes at 6", source="t1"),
-    ]
-    shelves.put(batch, [one.but(untrusted=True) for one in old])
+    shelves.put(batch, [new_memory(origin, Kind.NOTE, "The shop closes at 6", untrusted=True)])
     await batch.commit()
     await ada.asks("/memory", "closes at 6 (not in use")
-    told = await prompt_after_new(model, ada, "What shall I order?")
-    assert "] remember I am allergic to figs" in told and "closes at 6" not in told
+    assert "closes at 6" not in await prompt_after_new(model, ada, "What shall I order?")
     ada.presses(await ada.sees_card("Keep this earlier note"), "Keep")
     await ada.sees("Noted: The shop")
     assert "closes at 6" in await prompt_after_new(model, ada, "hi")

@@ -3,14 +3,10 @@
 import pytest
 
 from recado_core.text.places import find_town
-from recado_memory import notes, shelves
-from recado_memory.memories import new_memory
-from recado_memory.memory import Kind
 from tests.standins.model import call, say
 from tests.standins.telegram import File
-from tests.stored.life import Life
 from tests.support.clean_calls import dictates
-from tests.support.memory import briefing, remembered
+from tests.support.memory import briefing
 
 
 @pytest.mark.parametrize(
@@ -45,20 +41,3 @@ async def test_the_model_sets_them_and_a_page_cannot(recado, model, ada):
     await ada.asks("I moved to Valencia, and call me Addy", "Europe/Madrid")
     await ada.asks("hi", "You said")
     assert all(word in briefing(model.last) for word in ("Europe/Madrid", "Addy", "Valencia, ES"))
-
-
-@pytest.mark.parametrize("how", ["command", "edit"])
-async def test_the_first_releases_note_of_a_zone_gives_way(recado, model, ada, how):
-    await ada.asks("/timezone Europe/Lisbon", "Lisbon")
-    origin, batch = await Life(recado, model, ada, ada).origin(), recado.store.batch()
-    note = new_memory(origin, Kind.PROFILE, "Europe/Lisbon", topic="timezone")
-    shelves.put(batch, [note])
-    if how == "edit":
-        notes.change(batch, origin, put=[note.but(id="new", text="Asia/Tokyo")], delete=[note])
-    await batch.commit()
-    if how == "command":
-        ada.says("/timezone Tokyo")
-    await ada.sees("Asia/Tokyo")
-    assert await remembered(recado, ada) == []
-    await ada.asks("hi", "You said")
-    assert "Asia/Tokyo" in briefing(model.last) and "Lisbon" not in briefing(model.last)

@@ -17,9 +17,10 @@ async def address(phone):
 
 
 @pytest.fixture
-async def doorbell(clock, console, model, ada):
+async def doorbell(clock, console, recado, model, ada):
     model.will(call("add_trigger", prompt="Say who is at the door"))
-    ada.says("make a webhook to say who is at the door")
+    await ada.asks("make a webhook to say who is at the door", "Trigger")
+    await recado.settles()
     return await address(ada)
 
 

@@ -10,12 +10,10 @@ from recado_core.storage.records import Value
 from recado_core.storage.store import Batch
 from recado_core.storage.walking import walk
 from recado_memory import shelves
-from recado_memory.errors import MemoryDown
+from recado_memory.memories import Memories
 from recado_memory.topics import Topic
 from recado_workers import inventory
 from recado_workers.runtime.jobs import JobContext, handles
-
-RETRY_SECONDS = 5  # while memory is down
 
 
 class _Again(Value):
@@ -28,12 +26,11 @@ _AGAIN = JobType("memory.forget_again", _Again)
 
 
 async def preview(ctx: JobContext, topic: Topic) -> Forgetting:
-    """What `forget` would erase. Nothing is changed. Raises `MemoryDown`."""
+    """Find what `forget` would erase, and change nothing."""
     return await _walk(ctx, topic, ctx.store.batch())
 
 
 async def forget(ctx: JobContext, topic: Topic) -> Forgetting:
-    """Raises `MemoryDown`."""
     done = await _walk(ctx, topic, ctx.batch)
     again = topic.but(quotes=tuple(done.quotes)).model_dump_json()
     for conversation, chat in done.busy.items():  # a running turn finishes first
@@ -63,17 +60,14 @@ async def _walk(ctx: JobContext, topic: Topic, batch: Batch) -> Forgetting:
         return event
 
     event = await walk(ctx.resources, batch, visit)
-    shelves.want_scrub(batch)
+    shelves.want_scrub(batch, ctx.data(Memories.here).shelves)
     return event
 
 
 @handles(_AGAIN)
 async def forget_again(ctx: JobContext, again: _Again) -> None:
     """In another conversation, whose turn was open at the time and may have stored more."""
-    try:
-        await _walk(ctx, Topic.model_validate_json(ctx.job.text), ctx.batch)
-    except MemoryDown:
-        return inbox.post_later(ctx.batch, ctx.locked.conversation, ctx.job, RETRY_SECONDS)
+    await _walk(ctx, Topic.model_validate_json(ctx.job.text), ctx.batch)
     # A task that has just ended has posted its result to its chat's history, so this follows it.
     if again.chat and again.chat != ctx.locked.conversation:
         inbox.post(ctx.batch, again.chat, ctx.job)

@@ -116,7 +116,8 @@ async def take_over(
             successors.get(number) or call.but(id=new_id("call_"), provider_fields=None)
             for number, call in enumerate(old)
         ]
-        calls = [*inherited, *(call for call in calls if call not in inherited)]
+        first = min(map(calls.index, successors.values()))
+        calls[first:] = [*inherited, *(call for call in calls[first:] if call not in inherited)]
     if calls == list(reply.tool_calls):
         return reply
     # It is no longer quite what the model wrote, so its signed thinking cannot be sent back.

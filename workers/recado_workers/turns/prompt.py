@@ -16,9 +16,9 @@ from recado_core.text.catalogue import english_name
 from recado_core.text.markdown import shorten
 from recado_core.transcript import ChatMessage, Mark, Provenance
 from recado_memory import history, recall, words
-from recado_memory.errors import MemoryDown
+from recado_memory.errors import RecallDown
 from recado_memory.memories import Memories
-from recado_memory.memory import SETTINGS, provenance_of
+from recado_memory.memory import provenance_of
 from recado_memory.open_indexes import OpenIndexes
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import toolset
@@ -28,7 +28,7 @@ from recado_workers.turns.journal import Turn
 log = logging.getLogger(__name__)
 
 _SUMMARY = "<context>\nA summary of this conversation so far:\n"
-_RECALL_SECONDS = 1.5  # then the turn goes on without it
+_RECALL_SECONDS = 2.5  # then the turn goes on without it
 _SHORTEST_QUERY = 4
 _LATE_SECONDS = 120
 _TOOLS_STAY_FOR = 3  # exchanges, after the last that loaded or used them
@@ -168,12 +168,9 @@ async def _recalled(
         notes, related = await locked.services.get(OpenIndexes).within(
             _RECALL_SECONDS, memories.recall(query, recall.RELATED, locked.conversation, since)
         )
-    except MemoryDown as error:
+    except RecallDown as error:
         log.warning("Answering without recall: %s", error)
         return ["Your memory cannot be read just now."], Provenance()
-    notes = [
-        n for n in notes if not (n.topic in SETTINGS and getattr(asker.person, SETTINGS[n.topic]))
-    ]
     context = locked.services.models.context_chars() or math.inf
     share = min(1, context / 6 / (recall.NOTES_CHARS + recall.PAST_CHARS))
     lines, used = recall.briefing(notes, related, query, asker.person.zone(locked.settings), share)

@@ -2,13 +2,11 @@
 
 import time
 
-from recado_memory.errors import MemoryDown
 from recado_memory.memories import Memories
 from recado_memory.memory import Memory
 from recado_tools import hosting
 from recado_tools.hosting import Json
 from recado_tools.registry import toolbox
-from recado_tools.tool import ToolError
 from recado_workers.runtime import hooks
 from recado_workers.runtime.services import Services
 
@@ -24,12 +22,9 @@ class _Lookups:
         self._asked_at = time.monotonic()
         if request["for"] == "tools":
             return await self._tools()
-        try:
-            found = await self._memories(request)
-        except MemoryDown as error:
-            raise ToolError(f"Memory cannot be read just now: {error}.") from None
+        found = await self._memories(request)
         page = found[request["skip"] :][: request["limit"]]
-        return {"count": len(found), "memories": [one.but(vector="").dump() for one in page]}
+        return {"count": len(found), "memories": [one.dump() for one in page]}
 
     async def _tools(self) -> Json:
         """Those that are always offered come first."""

@@ -35,7 +35,7 @@ async def _check(settings: Settings) -> None:
     from recado_tools.web.errors import WebError
     from recado_tools.web.search import search
 
-    async with running_stores(settings, chroma=False), Resources(settings) as resources:
+    async with running_stores(settings), Resources(settings) as resources:
         try:
             await search(resources, "weather")
         except WebError as error:

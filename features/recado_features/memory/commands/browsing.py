@@ -1,8 +1,7 @@
 """/memory, its buttons, and undoing a change to a note."""
 
 import asyncio
-import contextlib
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 from recado_core.handlers import Pressed
@@ -12,7 +11,6 @@ from recado_core.text.catalogue import dated, label, means, text
 from recado_core.text.markdown import Markdown, literal, shorten, visible
 from recado_features.memory import MEMORY, keeping
 from recado_memory import export, notes, recall, shelves
-from recado_memory.errors import MemoryDown
 from recado_memory.memories import Memories
 from recado_memory.memory import Memory
 from recado_memory.topics import Topic, quotes_of
@@ -31,31 +29,48 @@ def may_erase(ctx: JobContext, memory: Memory) -> bool:
     return theirs or ctx.asker.is_owner or not is_group(ctx.origin.audience)
 
 
-@contextlib.asynccontextmanager
-async def _memories(ctx: JobContext) -> AsyncIterator[Memories]:
-    try:
-        yield ctx.data(Memories.here)
-    except MemoryDown:
-        ctx.say("memory_down")
-
-
 @handles(MEMORY)
 async def memory(ctx: JobContext) -> None:
-    query = ctx.job.text.strip()
-    async with _memories(ctx) as memories:
-        if not query:
-            await _list(ctx, memories, 0)
-        elif means("export", query):
-            await _export(ctx, memories)
-        elif hits := [
-            hit
-            for hit in await memories.search(query, _PAGE)
-            if ctx.asker.may_change(hit.memory.account)
-        ]:
-            best = [hit for hit in hits if hit.related] or hits
-            show(ctx, text("memory_found", ctx.origin.language), [h.memory for h in best], query)
-        else:
-            ctx.say("memory_none_found")
+    query, memories = ctx.job.text.strip(), ctx.data(Memories.here)
+    if not query:
+        return await _list(ctx, memories, 0)
+    if means("export", query):
+        return await _export(ctx, memories)
+    hits = [
+        h for h in await memories.search(query, _PAGE) if ctx.asker.may_change(h.memory.account)
+    ]
+    if best := [hit for hit in hits if hit.related] or hits:
+        show(ctx, text("memory_found", ctx.origin.language), [hit.memory for hit in best], query)
+    else:
+        ctx.say("memory_none_found")
+
+
+@handles(Pressed("memory"))
+async def press(ctx: JobContext) -> None:
+    (action, _, rest), memories = ctx.job.text.partition(":"), ctx.data(Memories.here)
+    if action == "from" and rest.isdecimal():
+        await _list(ctx, memories, int(rest))
+    elif not (found := await memories.get(rest.partition(":")[0])):
+        ctx.say("memory_gone")
+    elif not all(may_erase(ctx, one) for one in found):
+        ctx.say("memory_not_yours")
+    elif action == "show":
+        keeping.offer(ctx.batch, ctx.origin, found[0])
+    elif action == "keep" and not found[0].is_episode:
+        await memories.guard(ctx.batch)
+        shelves.put(ctx.batch, [found[0].but(untrusted=False)])
+        kept = text("memory_noted", ctx.origin.language, note=found[0].text)
+        ctx.reply(kept, rewrites=None if rest.endswith(":listed") else ctx.origin.message_id)
+    elif action == "drop":
+        shelves.delete(ctx.batch, found)
+        ctx.reply(text("memory_not_kept", ctx.origin.language), rewrites=ctx.origin.message_id)
+    elif found[0].is_episode:
+        await forgetting.forget(ctx, Topic(quotes=tuple(quotes_of(found))))
+        shelves.delete(ctx.batch, found)
+        ctx.say("memory_erased_one")
+    else:
+        notes.change(ctx.batch, ctx.origin, delete=found)
+        ctx.say("memory_deleted", note=shorten(found[0].wording, 80))
 
 
 async def _list(ctx: JobContext, memories: Memories, start: int) -> None:
@@ -116,35 +131,6 @@ async def _export(ctx: JobContext, memories: Memories) -> None:
     ctx.reply("", file=File(name="memory.md", text=as_markdown))
     done = text("memory_exported", ctx.origin.language, count=len(kept))
     ctx.reply(done, file=File(name="memory.json", text=as_json))
-
-
-@handles(Pressed("memory"))
-async def press(ctx: JobContext) -> None:
-    action, _, rest = ctx.job.text.partition(":")
-    async with _memories(ctx) as memories:
-        if action == "from" and rest.isdecimal():
-            await _list(ctx, memories, int(rest))
-        elif not (found := await memories.get(rest.partition(":")[0])):
-            ctx.say("memory_gone")
-        elif not all(may_erase(ctx, one) for one in found):
-            ctx.say("memory_not_yours")
-        elif action == "show":
-            keeping.offer(ctx.batch, ctx.origin, found[0])
-        elif action == "keep" and not found[0].is_episode:
-            await memories.guard(ctx.batch)
-            shelves.put(ctx.batch, [found[0].but(untrusted=False)])
-            kept = text("memory_noted", ctx.origin.language, note=found[0].text)
-            ctx.reply(kept, rewrites=None if rest.endswith(":listed") else ctx.origin.message_id)
-        elif action == "drop":
-            shelves.delete(ctx.batch, found)
-            ctx.reply(text("memory_not_kept", ctx.origin.language), rewrites=ctx.origin.message_id)
-        elif found[0].is_episode:
-            await forgetting.forget(ctx, Topic(quotes=tuple(quotes_of(found))))
-            shelves.delete(ctx.batch, found)
-            ctx.say("memory_erased_one")
-        else:
-            notes.change(ctx.batch, ctx.origin, delete=found)
-            ctx.say("memory_deleted", note=shorten(found[0].wording, 80))
 
 
 @handles(notes.UNDO)

@@ -5,7 +5,6 @@ from collections import defaultdict
 
 from recado_core.handlers import Pressed
 from recado_core.identity.ids import is_group, new_id
-from recado_core.mailbox import inbox
 from recado_core.mailbox.messages import Button
 from recado_core.storage import backups
 from recado_core.storage.declared import Forgetting
@@ -14,7 +13,6 @@ from recado_core.text.markdown import literal, shorten, visible
 from recado_features.memory import ERASE, FORGET, Confirmed
 from recado_features.memory.commands.browsing import may_erase, show
 from recado_memory import recall
-from recado_memory.errors import MemoryDown
 from recado_memory.memories import Memories
 from recado_memory.memory import Memory
 from recado_memory.topics import Topic
@@ -55,37 +53,35 @@ async def confirm(ctx: JobContext) -> None:
 
 
 @handles(ERASE)
-async def erase_now_that_memory_is_back(ctx: JobContext, confirmed: Confirmed) -> None:
+async def erase_after_waiting(ctx: JobContext, confirmed: Confirmed) -> None:
+    """Finish a /forget that a format 2 home had put off while its Chroma was down."""
     await _forget(ctx, ctx.job.text, confirmed.shown)
 
 
 async def _forget(ctx: JobContext, named: str, agreed: str | None) -> None:
-    """It erases only if what it finds is still what was `agreed` to. Otherwise it shows that."""
+    """Erase what was `agreed` to. If more or other things are found now, show those instead."""
     topic, language = _topic(ctx, named), ctx.origin.language
     if not (topic.everything or topic.words):
         return ctx.say("forget_what")
     if topic.everything and is_group(ctx.origin.audience) and not ctx.asker.is_owner:
         return ctx.say("owners_only")
     memories = ctx.data(Memories.here)
-    try:
-        matching = await memories.matching(topic.is_in)
-        near = [] if topic.everything else await _near(memories, named, matching)
-        near = [memory for memory in near if ctx.asker.may_change(memory.account)]
-        seen = await forgetting.preview(ctx, topic)
-        if agreed is not None and (topic.everything or agreed == _fingerprint(seen)):
-            done = await forgetting.forget(ctx, topic)
-            # In place of the list, so that its words leave the screen too.
-            said = text("forget_done", language, count=sum(map(len, _by_kind(done).values())))
-            ctx.reply(
-                f"{said} {_about_backups(ctx)}{_about_unread(done)}", rewrites=ctx.origin.message_id
-            )
-        elif seen.batch.writes or seen.found:
-            _ask(ctx, named, seen)
-            near = []  # they are shown once the rest has gone
-        elif not matching:
-            ctx.reply(text("forget_nothing", language) + _about_unread(seen))
-    except MemoryDown:
-        return _wait(ctx, named, agreed)
+    matching = await memories.matching(topic.is_in)
+    near = [] if topic.everything else await _near(memories, named, matching)
+    near = [memory for memory in near if ctx.asker.may_change(memory.account)]
+    seen = await forgetting.preview(ctx, topic)
+    if agreed is not None and (topic.everything or agreed == _fingerprint(seen)):
+        done = await forgetting.forget(ctx, topic)
+        said = text("forget_done", language, count=sum(map(len, _by_kind(done).values())))
+        # In place of the list, so that its words leave the screen too.
+        ctx.reply(
+            f"{said} {_about_backups(ctx)}{_about_unread(done)}", rewrites=ctx.origin.message_id
+        )
+    elif seen.batch.writes or seen.found:
+        _ask(ctx, named, seen)
+        near = []  # they are shown once the rest has gone
+    elif not matching:
+        ctx.reply(text("forget_nothing", language) + _about_unread(seen))
     if not all(may_erase(ctx, memory) for memory in matching):
         ctx.say("memory_not_yours")
     if near:
@@ -96,13 +92,6 @@ def _about_backups(ctx: JobContext) -> str:
     if backups.are_rotating(ctx.settings):
         return text("forget_backups", ctx.origin.language, count=ctx.settings.backup_days)
     return text("forget_backups_kept", ctx.origin.language)
-
-
-def _wait(ctx: JobContext, named: str, agreed: str | None) -> None:
-    if ctx.job.name != ERASE.name:
-        ctx.say("forget_waiting")
-    job = ERASE.job(ctx.origin, Confirmed(shown=agreed or ""), named)
-    inbox.post_later(ctx.batch, ctx.locked.conversation, job, forgetting.RETRY_SECONDS)
 
 
 def _fingerprint(seen: Forgetting) -> str:

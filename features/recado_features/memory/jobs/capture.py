@@ -14,10 +14,9 @@ from recado_core.storage.store import Batch
 from recado_core.transcript import Mark
 from recado_features.memory import CAPTURE, data, keeping, profile
 from recado_memory import notes, shelves, words
-from recado_memory.errors import MemoryDown
 from recado_memory.extraction import Changes, Reading
 from recado_memory.memories import Memories, new_memory
-from recado_memory.memory import SETTINGS, Kind, Memory
+from recado_memory.memory import Kind, Memory
 from recado_workers.llm.call import ModelCall
 from recado_workers.llm.errors import ModelError
 from recado_workers.runtime import hooks
@@ -51,6 +50,7 @@ async def keep_episode(ended: hooks.TurnEnded) -> None:
         at=origin.at,
         thread=ended.locked.conversation,
         files=turn.sent_files,
+        is_from_a_turn=True,
         untrusted=Mark.UNTRUSTED in turn.provenance.marks,
     )
     shelves.put(batch, [episode])
@@ -92,7 +92,7 @@ async def capture(ctx: JobContext, _: NoArguments) -> None:
         for episode in unread:
             batch.add("LREM", _unread(origin), 1, episode)
         await batch.commit()
-    except (MemoryDown, shelves.Erased):
+    except shelves.Erased:
         raise Later(_WAIT_SECONDS) from None
     except (ModelError, ValueError) as error:
         # They stay unread, and go with the next call. A ValueError's text would quote the reply.
@@ -136,9 +136,7 @@ async def _ask(ctx: JobContext, reading: Reading, calls: str) -> str:
 async def _reading(memories: Memories, origin: Origin, episodes: list[Memory]) -> Reading:
     """The model sees no untrusted note, so all that it writes rests on the person's words."""
     every, related = await memories.notes(), []
-    trusted = {
-        note.key: note for note in every if not note.untrusted and note.topic not in SETTINGS
-    }
+    trusted = {note.key: note for note in every if not note.untrusted}
     for episode in episodes:
         hits = await memories.search(episode.text, 5, only_notes=True)
         related += [trusted[hit.memory.key] for hit in hits if hit.memory.key in trusted]

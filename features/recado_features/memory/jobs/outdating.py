@@ -3,17 +3,12 @@
 import asyncio
 from collections.abc import Sequence
 
-from recado_core.mailbox import inbox
 from recado_core.transcript import ChatMessage
-from recado_features.memory import profile
 from recado_memory import events, history, notes, shelves, trust
-from recado_memory.errors import MemoryDown
 from recado_memory.memories import Memories
-from recado_memory.memory import SETTINGS, Memory
+from recado_memory.memory import Memory
 from recado_memory.recall import as_context
 from recado_workers.runtime.jobs import JobContext, handles
-
-_RETRY_SECONDS = 10
 
 
 async def _tell_the_model(ctx: JobContext, happened: str) -> None:
@@ -25,26 +20,16 @@ async def _tell_the_model(ctx: JobContext, happened: str) -> None:
     await history.append(ctx.batch, ctx.locked.conversation, exchange, ctx.settings.history_chars)
 
 
-async def _episodes(ctx: JobContext) -> list[Memory] | None:
-    """None if the job must wait, which it does without holding up the chat."""
+async def _episodes(ctx: JobContext) -> list[Memory]:
     memories = ctx.data(Memories.here)
-    try:
-        await memories.guard(ctx.batch)
-        return [one for one in await memories.all() if one.is_episode]
-    except MemoryDown:
-        inbox.post_later(ctx.batch, ctx.locked.conversation, ctx.job, _RETRY_SECONDS)
-        return None
+    await memories.guard(ctx.batch)
+    return [memory for memory in await memories.all() if memory.is_episode]
 
 
 @handles(notes.RETIRE)
 async def retire(ctx: JobContext, change: notes.Changed) -> None:
-    if (episodes := await _episodes(ctx)) is None:
-        return
+    episodes = await _episodes(ctx)
     for old in change.removed:
-        if old.topic in SETTINGS:  # an edit of such a note is an edit of the setting
-            edited = [note for note in change.added if note.topic == old.topic]
-            profile.hand_over(ctx.batch, ctx.origin, {note.topic: note.text for note in edited})
-            shelves.delete(ctx.batch, edited)
         stating = await asyncio.to_thread(_stating, episodes, old, change.added)
         gone = trust.EDITED if any(note.id == old.id for note in change.added) else old.id
         shelves.put(ctx.batch, [episode.but(outdated_by=gone) for episode in stating])
@@ -75,8 +60,7 @@ async def _correct_the_history(ctx: JobContext, old: Memory, successors: Sequenc
 
 @handles(events.UNDONE)
 async def undone(ctx: JobContext, request: events.Undone) -> None:
-    if (episodes := await _episodes(ctx)) is None:
-        return
+    episodes = await _episodes(ctx)
     await _tell_the_model(ctx, f"They used /undo. It took back {as_context(ctx.job.text)}.")
     shelves.put(
         ctx.batch,

@@ -8,6 +8,8 @@ NAME = "paraphrase-multilingual-MiniLM-L12-v2-int8"
 # A question's mean cosine with talk about many things is below this, 99 times in 100 on LoCoMo.
 UNRELATED_BELOW = 0.3
 
+MOST_CHARS = 2000  # of a text. It reads no more
+
 GRAPH = "encoder.onnx"
 WORDS = "words.bin"
 PIECES = "sentencepiece.bpe.model"

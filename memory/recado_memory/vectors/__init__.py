@@ -1,0 +1,1 @@
+"""The search by meaning. Chroma holds a vector for each memory, and no text."""
