@@ -7,7 +7,7 @@ import pytest
 
 from recado_core.oversight import approvals
 from tests.standins.model import call
-from tests.support.clicking import PHONE, sees, send
+from tests.support.clicking import PHONE, press, sees
 from tests.support.waiting import needs
 
 pytestmark = needs("chromium")
@@ -19,6 +19,11 @@ async def chat(console, page, ada):
     await page.set_viewport_size(PHONE)
     await page.goto(f"{console.url}/chat")
     return page
+
+
+async def send(page, text):
+    await page.get_by_label("Message").fill(text)
+    await press(page, "Send")
 
 
 async def middle_of(button):

@@ -1,12 +1,11 @@
 """Under the default settings."""
 
 import gzip
-import json
 
 import pytest
 
 from recado_bot.adapters.matrix import session
-from recado_core.oversight import traces
+from recado_core.oversight import audit, audit_log, traces
 from recado_tools.gates.rule_of_two import MOST_LINKS_UNASKED
 from tests.memory.leftovers import keys_holding
 from tests.standins.model import call, say
@@ -61,9 +60,9 @@ async def test_mail_is_in_no_audit_and_leaves_with_its_connection(recado, mailbo
     await bea.asks(f"{connecting(mailbox, smtp)} {mail_servers.PASSWORD}", "is connected")
     assert "zorblat" in await use(bea, call("search_mail"))
     await recado.settles()
-    redis = recado.store.redis
-    logged = [await redis.xrange("audit:log"), await redis.hgetall("audit:content")]
-    assert "search_mail" in json.dumps(logged) and "zorblat" not in json.dumps(logged)
+    logged = str([entry async for entry in audit_log.entries(recado.store)])
+    logged += str(await recado.store.redis.lrange(audit.UNCHAINED, 0, -1))
+    assert "search_mail" in logged and "zorblat" not in logged
     bea.presses(await bea.asks("/connect", mailbox.address), "Disconnect")
     await bea.sees("is disconnected")
     assert await traces.of(recado.store, (await recado.person(bea)).audience)

@@ -1,5 +1,5 @@
 from recado_features.research.citing import findings, showing
-from recado_features.research.citing.numbering import Numbering
+from recado_features.research.citing.numbering import Numbering, Verdict
 from tests.stored.life import WORD
 
 
@@ -8,5 +8,7 @@ async def fill(life):
     where = {"url": "https://example.org", "asked_as": "https://example.org"}
     finding = findings.Finding(**where, title="", date="", quote=f"A {WORD}", claim="It exists")
     await findings.save(life.recado.settings, origin.audience, finding)
-    await showing.remember(batch, origin, f"What is a {WORD}?", Numbering([finding]))
+    await showing.remember(
+        batch, origin, f"What is a {WORD}?", Numbering([finding], Verdict(frozenset()))
+    )
     await batch.commit()
