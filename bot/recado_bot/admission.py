@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from recado_bot import edits, group_policy, link_codes, pairing, replays, threads, together
 from recado_bot.adapters.base import Event
-from recado_bot.commands import Request, Typed, every_command, handles, secrets
+from recado_bot.commands import Request, Typed, every_command, handles, intercepts, secret_quotes
 from recado_bot.commands.approvals import decided_in_words
 from recado_bot.edits import Change
 from recado_bot.flood_control import within_limits
@@ -67,11 +67,10 @@ async def _press(batch: Batch, settings: Settings, press: Press) -> str | None:
     if not (chat.private or group) or not (admitted := await admit(batch, settings, press, group)):
         return catalogue.label("no_access", language_of(press.sender.language))
     request = Request(settings, *admitted, rest, batch)
-    if kind != secrets.BUTTON:
-        return await _dispatch(f"button.{kind}", request)
-    if held := await secrets.settle(request):
-        origin = request.origin.but(message_id=held.message_id)
-        await _act_on(held, replace(request, origin=origin, text=held.text, quote=held.quote), None)
+    if not isinstance(held := await _dispatch(f"button.{kind}", request), Incoming):
+        return held
+    origin = request.origin.but(message_id=held.message_id)
+    await _act_on(held, replace(request, origin=origin, text=held.text, quote=held.quote), None)
     return None
 
 
@@ -99,7 +98,7 @@ async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
         request.say(message.unreadable)
     elif message.unreadable:  # every message in the group may have the same fault
         await group_policy.hint(batch, message, message.unreadable, quiet_seconds=600)
-    elif not (command and command.name in every_command()) and await secrets.takes(
+    elif not (command and command.name in every_command()) and await _is_intercepted(
         request, message
     ):
         edits.note(batch, message, carried_out=True)
@@ -129,10 +128,19 @@ async def _act_on(message: Incoming, request: Request, change: Change | None) ->
     return False
 
 
+async def _is_intercepted(request: Request, message: Incoming) -> bool:
+    every_command()  # which loads the features' own
+    return any([await intercept(request, message) for intercept in intercepts])
+
+
 async def _without_secrets(message: Incoming, request: Request) -> Incoming:
-    if message.quote and await secrets.held_one(request, message.quote.text):
+    async def is_secret(quoted: str) -> bool:
+        return any([await says_so(request, quoted) for says_so in secret_quotes])
+
+    every_command()
+    if message.quote and await is_secret(message.quote.text):
         message = message.but(quote=None)
-    if message.root and await secrets.held_one(request, message.root.quote.text):
+    if message.root and await is_secret(message.root.quote.text):
         message = message.but(root=None)
     return message
 
@@ -163,10 +171,10 @@ async def _command(name: str, request: Request) -> None:
         await _dispatch(f"command.{name}", request)
 
 
-async def _dispatch(name: str, request: Request) -> str | None:
+async def _dispatch(name: str, request: Request) -> str | Incoming | None:
     every_command()  # which loads the handlers
     if name in handles:
-        notice: str | None = await handles.run(name, request)
+        notice: str | Incoming | None = await handles.run(name, request)
         return notice
     origin = request.origin
     if await within_limits(request.batch, request.settings, origin, request.text):

@@ -5,9 +5,9 @@ from recado_bot.commands import Typed, every_command
 from recado_bot.commands.approvals import is_under_their_card
 from recado_core.identity import groups, people
 from recado_core.identity.groups import Group
-from recado_core.identity.people import Role
 from recado_core.mailbox import discussion, outbox
 from recado_core.mailbox.messages import Incoming, Outgoing
+from recado_core.people import Role
 from recado_core.settings import Settings
 from recado_core.storage.store import Batch, Store
 from recado_core.text import catalogue

@@ -8,8 +8,7 @@ from zoneinfo import ZoneInfo
 
 import jinja2
 
-from recado_console import menu, sessions
-from recado_console.visit import Visit
+from recado_console import menu
 from recado_core.spending.budget import purpose_in_words
 from recado_core.spending.ledger import dollars
 from recado_core.text.markdown import shorten, visible
@@ -69,15 +68,5 @@ _TEMPLATES.filters |= {
 }
 
 
-def render(visit: Visit, template: str, values: dict[str, Any]) -> str:
-    return _TEMPLATES.get_template(f"{template}.html").render(
-        url=visit.url,
-        settings=visit.settings,
-        signed_in=visit.signed_in,
-        csrf=sessions.form_token(visit.session),
-        page_id=visit.page_id,
-        waiting=visit.waiting,
-        zone=visit.zone,
-        now=time.time(),
-        **values,
-    )
+def render(template: str, values: dict[str, Any]) -> str:
+    return _TEMPLATES.get_template(f"{template}.html").render(now=time.time(), **values)

@@ -10,10 +10,11 @@ from recado_core.identity import groups, people
 from recado_core.identity.access import Asker
 from recado_core.identity.groups import Group
 from recado_core.identity.ids import AccountId, AudienceId, is_group
-from recado_core.identity.people import Person, Role
+from recado_core.identity.people import Person
 from recado_core.mailbox import console_chat
 from recado_core.mailbox.messages import Origin, Outgoing, Sender
 from recado_core.oversight.audit import Event
+from recado_core.people import Role
 from recado_core.settings import Settings
 
 HIDDEN = (

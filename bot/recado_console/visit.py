@@ -94,7 +94,16 @@ class Visit:
     def render(self, template: str, /, **values: Any) -> str:
         from recado_console import templating
 
-        return storable(templating.render(self, template, values))
+        on_every_page = {
+            "url": self.url,
+            "settings": self.settings,
+            "signed_in": self.signed_in,
+            "csrf": sessions.form_token(self.session),
+            "page_id": self.page_id,
+            "waiting": self.waiting,
+            "zone": self.zone,
+        }
+        return storable(templating.render(template, on_every_page | values))
 
     def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
         notice = unquote(self.request.cookies.get(_NOTICE, "")) if self.signed_in else ""

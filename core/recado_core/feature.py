@@ -1,22 +1,14 @@
 """What a feature declares. Its `__init__.py` holds one `Feature`, and imports only core.
 
-Workers also load its `tools`, `commands` and `jobs`. Its words are in `texts/LANGUAGE.toml`, and
-its skills in `skills/`.
+Workers also load its `tools`, `commands` and `jobs`, the gateway its `gateway`, and the `recado`
+command its `setup`, `checks` and `evals`. Its words are in `texts/`, and its skills in `skills/`.
 """
 
-import functools
-import importlib
-import importlib.util
-import logging
-import pkgutil
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from importlib import metadata
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
+from recado_core import installed
 from recado_core.brief import BriefSection
 from recado_core.console_pages import ConsolePage
 from recado_core.handlers import Command, JobType
@@ -25,15 +17,13 @@ from recado_core.settings.fields import Section
 from recado_core.storage.collection import Collection
 from recado_core.storage.declared import Data, WorkspaceFolder
 
-log = logging.getLogger(__name__)
-
-ENTRY_POINTS = "recado.features"
-
 
 @dataclass(frozen=True)
 class Feature:
     name: str
     about: str  # for the model, it describes the family of tools with the feature's name
+    family: str | None = None  # the name of that family, if it is not the feature's
+    requires: Sequence[str] = ()  # the features that it may import
     settings: type[Section] | None = None
     data: Sequence[Data | Collection[Any]] = ()
     folders: Sequence[WorkspaceFolder] = ()
@@ -47,64 +37,28 @@ class Feature:
     def declared(self) -> list[Data]:
         return [one if isinstance(one, Data) else one.declared for one in self.data]
 
+    def check_beside(self, others: Iterable["Feature"]) -> None:
+        """Raise `ValueError` if one of the others has taken a name that this one uses."""
+        if taken := self._names() & {name for other in others for name in other._names()}:
+            raise ValueError(f"another feature has {', '.join(sorted(taken))}")
 
-@functools.cache
+    def _names(self) -> set[str]:
+        named: dict[str, Sequence[Any]] = {
+            "feature": [self],
+            "data": self.data,
+            "command": self.commands,
+            "job": self.jobs,
+            "kind of schedule": self.schedule_kinds,
+            "section of the brief": self.brief,
+            "page": self.pages,
+        }
+        return {f"the {what} {part.name}" for what, parts in named.items() for part in parts}
+
+
 def packages() -> dict[str, Feature]:
-    """By the name of its package. An entry point names one feature, or a package of them.
-
-    Ours are found in the same way, and come first.
-    """
-    found: dict[str, Feature] = {}
-    points = metadata.entry_points(group=ENTRY_POINTS)
-    for point in sorted(points, key=lambda one: (not is_ours(one.module), one.name)):
-        try:
-            for package in _with_features(point.load()):
-                _refuse_taken_names(package.FEATURE, list(found.values()))
-                found[package.__name__] = package.FEATURE
-        except Exception:
-            if is_ours(point.module):
-                raise
-            log.exception("The feature %s could not be loaded", point.value)
-    return found
+    """Give each installed feature, by the name of its package."""
+    return installed.declarations()
 
 
 def features() -> list[Feature]:
     return list(packages().values())
-
-
-def folders() -> list[Path]:
-    return [Path(sys.modules[package].__path__[0]) for package in packages()]
-
-
-def is_ours(module: str) -> bool:
-    """A fault in our own code is raised. One in another package only leaves that out."""
-    return module.partition(".")[0] in ("recado_features", "recado_tools", "recado_workers")
-
-
-def modules(package: str, *names: str) -> Iterator[ModuleType]:
-    """Import those of `names` that the package has. Each is a module, or a folder of them."""
-    for name in names:
-        if importlib.util.find_spec(f"{package}.{name}"):
-            yield (module := importlib.import_module(f"{package}.{name}"))
-            yield from _inside(module)
-
-
-def _inside(package: ModuleType) -> Iterator[ModuleType]:
-    for found in pkgutil.iter_modules(getattr(package, "__path__", []), f"{package.__name__}."):
-        yield importlib.import_module(found.name)
-
-
-def _with_features(package: ModuleType) -> Iterator[ModuleType]:
-    return iter([package]) if hasattr(package, "FEATURE") else _inside(package)
-
-
-def _refuse_taken_names(new: Feature, others: list[Feature]) -> None:
-    def names(one: Feature) -> set[str]:
-        parts = {"command": one.commands, "job": one.jobs, "kind of schedule": one.schedule_kinds}
-        named: dict[str, Sequence[Any]] = {"feature": [one], "data": one.data, **parts}
-        named["section of the brief"] = one.brief
-        named["page"] = one.pages
-        return {f"the {what} {each.name}" for what, some in named.items() for each in some}
-
-    if taken := names(new) & {name for other in others for name in names(other)}:
-        raise ValueError(f"another feature has {', '.join(sorted(taken))}")

@@ -6,9 +6,9 @@ from typing import Any, Generic, TypeVar
 
 from recado_core.identity.access import Asker
 from recado_core.identity.ids import ConversationId
-from recado_core.identity.people import Role
 from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.messages import Origin
+from recado_core.people import Role
 from recado_core.storage.records import Value
 from recado_core.storage.store import Batch, Store
 from recado_core.text.catalogue import text

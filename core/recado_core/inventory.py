@@ -1,6 +1,5 @@
 """All that core stores. Each is declared beside the code that owns it."""
 
-from recado_core.connections import connection, problems, requests, sealing
 from recado_core.identity import caveats, contacts, groups, links, people, roles
 from recado_core.mailbox import (
     activity,
@@ -26,7 +25,8 @@ from recado_core.oversight import (
 )
 from recado_core.schedules import declared
 from recado_core.spending import budget, ledger, limits
-from recado_core.storage import backups, formats, lease
+from recado_core.storage import backups, formats, sealing
+from recado_core.storage.declared import Backup, wordless
 
 DATA = [
     people.DATA,
@@ -35,9 +35,6 @@ DATA = [
     roles.DATA,
     links.DATA,
     declared.DATA,
-    connection.DATA,
-    problems.DATA,
-    requests.DATA,
     sealing.DATA,
     inbox.DATA,
     undelivered.DATA,
@@ -62,6 +59,6 @@ DATA = [
     ledger.DATA,
     limits.DATA,
     budget.DATA,
-    lease.DATA,
+    wordless("leases", "lease:*", lasts="five seconds", backup=Backup.NEVER),
     formats.DATA,
 ]

@@ -1,5 +1,9 @@
-"""Where packages of tools import `Role` from, as docs/tools.md says."""
+"""The roles that people have."""
 
-from recado_core.identity.people import Role
+from enum import StrEnum
 
-__all__ = ["Role"]
+
+class Role(StrEnum):
+    OWNER = "owner"
+    MEMBER = "member"
+    GUEST = "guest"  # known only from an allowed group

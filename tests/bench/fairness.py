@@ -7,6 +7,7 @@ import asyncio
 import time
 
 from recado_memory.embedders.resting import IDLE_SECONDS
+
 from tests.bench.staging import staged
 from tests.bench.tables import workbook
 from tests.standins.model import Reply, call, echo, say

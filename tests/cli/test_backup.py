@@ -7,10 +7,9 @@ import pytest
 
 from recado_bot.adapters.matrix import session
 from recado_cli.backups import archive, keys
-from recado_core.connections import sealing
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
-from recado_core.storage import formats
+from recado_core.storage import formats, sealing
 from tests.standins.model import call, say
 from tests.support.memory import indexed
 

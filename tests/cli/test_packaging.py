@@ -12,7 +12,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 A_FEATURE = "recado_features/*/__init__.py"
 INVENTORY = """
 import json, recado_core
-from recado_core.feature import folders
+from recado_core.installed import folders
 from recado_core.text.catalogue import entries, languages
 
 features = sorted(folder.name for folder in folders())

@@ -8,8 +8,6 @@ import pytest
 from recado_bot.rendering.markdown import render
 from recado_bot.rendering.web import as_web
 from recado_console import amounts
-from recado_core.connections import connection, problems
-from recado_core.connections.connection import CONNECTIONS
 from recado_core.oversight import damage
 from recado_core.oversight.health import count_failure
 from recado_core.oversight.standing import STANDING, Permission, Standing
@@ -17,6 +15,8 @@ from recado_core.schedules import stored
 from recado_core.spending import ledger
 from recado_core.storage import backups
 from recado_core.storage.collection import Items
+from recado_features.accounts import connection, problems
+from recado_features.accounts.connection import CONNECTIONS
 from tests.standins.model import call, echo, fail, say
 from tests.support.console import serving, words
 from tests.support.installation import free_port

@@ -8,7 +8,7 @@ import pytest
 from babel import Locale
 
 import recado_core
-from recado_core.feature import folders
+from recado_core.installed import folders
 from recado_core.text.catalogue import FALLBACK, entries, languages
 
 

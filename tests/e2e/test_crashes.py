@@ -180,7 +180,7 @@ async def test_a_turn_that_keeps_killing_workers_is_set_aside(installation, mode
         if request.said != "poison":
             return echo(request)
         worker = installation.child("worker")
-        alone = [c for c in worker.children() if "recado_workers.runtime.isolated" in c.cmdline()]
+        alone = [c for c in worker.children() if "recado_workers.runtime.wakeup" in c.cmdline()]
         killed.append("alone" if alone else "worker")
         (alone or [worker])[0].kill()
         return call("list_files")

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from recado_core.text.decoding import decode
+from recado_features.documents.writers import pdf
 from recado_tools.documents import office, pdfs, saved_items
-from recado_tools.writing.documents import pdf
 from tests.standins.model import call, echo, fail, say
 from tests.standins.telegram import File
 from tests.support import documents

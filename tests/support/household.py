@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from recado_core.identity import people
-from recado_core.mailbox.letters import RECEIVED
+from recado_features.household.letters import RECEIVED
 from recado_features.lists.data import LISTS
 from tests.standins.model import call, say
 from tests.support import clean_calls

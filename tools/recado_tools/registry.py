@@ -4,13 +4,15 @@ import functools
 import json
 import logging
 import pkgutil
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from importlib import metadata
 
 import recado_tools
-from recado_core.feature import Feature, is_ours, modules, packages
-from recado_core.identity.people import Role
+from recado_core import installed
+from recado_core.feature import features, packages
+from recado_core.people import Role
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_tools.tool import Colour, Effect, Tool
@@ -31,37 +33,28 @@ def tool_source(source: Source) -> Source:
 
 @functools.cache
 def all_tools() -> dict[str, Tool]:
-    """The tools that are declared in code: ours, then those of other packages."""
-    folders = pkgutil.iter_modules(recado_tools.__path__, "recado_tools.")
-    general = {folder.name: None for folder in folders if folder.ispkg}
+    """Load the tools that are declared in code: ours, then those of other packages."""
     tools: dict[str, Tool] = {}
-
-    def add(found: list[Tool], source: str) -> None:
-        for tool in found:
-            if tools.setdefault(tool.name, tool).function is not tool.function:
-                log.error("%s was left out of %s: the name is taken", tool.name, source)
-
-    for package, feature in (general | packages()).items():
-        add(_of_package(package, feature), package)
-    for point in sorted(metadata.entry_points(group=ENTRY_POINTS), key=lambda one: one.name):
-        add(_added_by(point), point.value)
+    for package, family, load in _packages_with_tools():
+        with installed.leaving_out_faults(package, f"The tools of {package}"):
+            declared = [tool for module in load() for tool in _declared_in(module)]
+            if not installed.is_ours(package):
+                declared = [_from_elsewhere(tool, family) for tool in declared]
+            for tool in map(_described, declared):
+                if tools.setdefault(tool.name, tool).function is not tool.function:
+                    log.error("%s was left out of %s: the name is taken", tool.name, package)
     return tools
 
 
-def _of_package(package: str, feature: Feature | None) -> list[Tool]:
-    try:
-        found = [tool for module in modules(package, "tools") for tool in _declared_in(module)]
-    except Exception:
-        if is_ours(package):
-            raise
-        log.exception("The tools of %s could not be loaded", package)
-        return []
-    if feature and not is_ours(package):  # so that no package adds to every prompt
-        found = [
-            replace(tool, family=tool.family or feature.name, everyday=False) for tool in found
-        ]
-    abouts = {one.name: one.about for one in packages().values()}
-    return [replace(tool, about=abouts.get(tool.family or "", "")) for tool in found]
+def _packages_with_tools() -> Iterator[tuple[str, str, Callable[[], Iterable[object]]]]:
+    """Yield each package, the family that its tools have by default, and what loads them."""
+    folders = pkgutil.iter_modules(recado_tools.__path__, "recado_tools.")
+    families = {folder.name: "" for folder in folders if folder.ispkg}
+    families |= {package: feature.family or feature.name for package, feature in packages().items()}
+    for package, family in families.items():
+        yield package, family, partial(installed.modules, package, "tools")
+    for point in sorted(metadata.entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
+        yield point.value, point.name, partial(map, metadata.EntryPoint.load, [point])
 
 
 def _declared_in(module: object) -> list[Tool]:
@@ -69,20 +62,16 @@ def _declared_in(module: object) -> list[Tool]:
     return [value for value in values if isinstance(value, Tool)]
 
 
-def _added_by(point: metadata.EntryPoint) -> list[Tool]:
-    """Each has a family, so that no package adds to every prompt."""
-    try:
-        declared = _declared_in(point.load())
-        tools = [replace(t, family=t.family or point.name, everyday=False) for t in declared]
-        for tool in tools:
-            json.dumps(tool.schema)  # a fault here would otherwise stop every turn that loads it
-    except Exception:
-        log.exception("The tools of %s could not be loaded", point.value)
-        return []
-    return [
-        replace(tool, for_research=True, effect=Effect.READS) if _only_reads(tool) else tool
-        for tool in tools
-    ]
+def _from_elsewhere(tool: Tool, family: str) -> Tool:
+    """Give another package's tool a family, so that no package adds to every prompt."""
+    json.dumps(tool.schema)  # a fault here would otherwise stop every turn that loads it
+    tool = replace(tool, family=tool.family or family, everyday=False)
+    return replace(tool, for_research=True, effect=Effect.READS) if _only_reads(tool) else tool
+
+
+def _described(tool: Tool) -> Tool:
+    abouts = {feature.family or feature.name: feature.about for feature in features()}
+    return replace(tool, about=abouts.get(tool.family or "", tool.about))
 
 
 def _only_reads(tool: Tool) -> bool:

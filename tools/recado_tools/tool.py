@@ -10,8 +10,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from recado_core.identity.people import Role
 from recado_core.oversight.approvals import Question
+from recado_core.people import Role
 from recado_core.settings import Settings
 from recado_core.transcript import Mark, ToolCall
 from recado_tools.outcomes import Outcome

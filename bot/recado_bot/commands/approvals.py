@@ -5,11 +5,11 @@ import time
 from recado_bot.commands import Request, handles
 from recado_core.handlers import Command, Pressed
 from recado_core.identity.ids import AudienceId
-from recado_core.identity.people import Role
 from recado_core.mailbox import discussion, outbox
 from recado_core.mailbox.messages import Incoming
 from recado_core.oversight import approvals
 from recado_core.oversight.approvals import Approval, State
+from recado_core.people import Role
 from recado_core.storage.store import Store
 from recado_core.text.catalogue import label, means
 from recado_core.text.markdown import Markdown, literal

@@ -3,14 +3,13 @@
 import itertools
 from datetime import datetime
 
-from recado_bot.commands import Request, every_command, handles
-from recado_core.connections import problems
+from recado_bot.commands import Request, every_command, handles, status_lines
 from recado_core.feature import features
 from recado_core.handlers import Command
 from recado_core.identity.ids import audience_of
-from recado_core.identity.people import Role
 from recado_core.mailbox import activity, inbox
 from recado_core.oversight import approvals, damage, health
+from recado_core.people import Role
 from recado_core.storage import backups
 from recado_core.text.catalogue import dated, label, text
 from recado_core.text.markdown import Markdown
@@ -101,7 +100,7 @@ async def status(request: Request) -> None:
     role = label(f"role_{request.asker.role}", language)
     lines.append(text("status_you", language, account=origin.account, role=role))
     if origin.chat.private:
-        lines += await problems.lines(store, request.settings, request.asker.person, language)
+        lines += [line for more in status_lines for line in await more(request)]
     if request.asker.is_owner and origin.chat.private:
         lines += await _about_the_server(request)
     request.reply("\n".join(lines))

@@ -3,7 +3,7 @@
 from recado_bot.commands import Request, handles
 from recado_core.handlers import Command
 from recado_core.identity import groups
-from recado_core.identity.people import Role
+from recado_core.people import Role
 
 
 @handles(Command("enable", Role.OWNER, order=810))

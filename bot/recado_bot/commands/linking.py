@@ -5,9 +5,9 @@ from recado_bot.commands import Request, handles
 from recado_core.handlers import Command
 from recado_core.identity import links
 from recado_core.identity.ids import chat_conversation
-from recado_core.identity.people import Role
 from recado_core.mailbox import inbox
 from recado_core.mailbox.messages import Sender
+from recado_core.people import Role
 from recado_core.text.markdown import Markdown
 
 

@@ -5,8 +5,9 @@ from recado_bot.pairing import knock_card
 from recado_core.handlers import Command, Pressed
 from recado_core.identity import groups, people, roles
 from recado_core.identity.ids import AccountId, PersonId
-from recado_core.identity.people import Person, Role
+from recado_core.identity.people import Person
 from recado_core.mailbox.messages import Button
+from recado_core.people import Role
 from recado_core.settings.fields import is_group_chat, parse_account
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten, visible

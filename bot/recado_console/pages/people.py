@@ -11,9 +11,9 @@ from recado_console.viewer import Viewer
 from recado_console.visit import Visit
 from recado_core.identity import groups, people, roles
 from recado_core.identity.ids import AccountId, AudienceId
-from recado_core.identity.people import Role
 from recado_core.mailbox.messages import APPS
 from recado_core.oversight import audit, model_health, undo
+from recado_core.people import Role
 from recado_core.settings.fields import parse_account
 from recado_core.spending import ledger, limits
 from recado_core.spending.ledger import EVERYONE, Period, dollars

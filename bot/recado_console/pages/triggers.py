@@ -6,7 +6,7 @@ from starlette.responses import JSONResponse, Response
 from recado_console.visit import Visit
 from recado_core.schedules.schedule import Schedule
 from recado_core.storage.store import Conflict
-from recado_features.scheduled_tasks import triggers
+from recado_features.schedules import triggers
 
 
 async def call(visit: Visit) -> Response:

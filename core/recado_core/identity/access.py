@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from recado_core.identity import groups, people
 from recado_core.identity.ids import AccountId
-from recado_core.identity.people import Person, Role
+from recado_core.identity.people import Person
 from recado_core.mailbox.messages import Origin
+from recado_core.people import Role
 from recado_core.settings import Settings
 from recado_core.storage.store import Store
 

@@ -2,8 +2,9 @@
 
 from recado_core.identity import people
 from recado_core.identity.ids import AccountId, AudienceId, PersonId
-from recado_core.identity.people import Person, Role
+from recado_core.identity.people import Person
 from recado_core.mailbox.messages import APPS, Chat, Origin, Sender
+from recado_core.people import Role
 from recado_core.settings import Settings
 from recado_core.storage.declared import wordless
 from recado_core.storage.records import Record

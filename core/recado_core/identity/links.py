@@ -6,8 +6,9 @@ from pydantic import Field
 
 from recado_core.handlers import JobType
 from recado_core.identity.ids import AccountId, new_id
-from recado_core.identity.people import Person, Role, role_of
+from recado_core.identity.people import Person, role_of
 from recado_core.mailbox.messages import Chat, Origin, Sender
+from recado_core.people import Role
 from recado_core.settings import Settings
 from recado_core.storage.declared import Backup, wordless
 from recado_core.storage.records import Record, Value

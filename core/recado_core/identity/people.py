@@ -1,12 +1,12 @@
 """People: who is behind an account, and what role they have."""
 
-from enum import StrEnum
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
 from recado_core.identity.ids import AccountId, AudienceId, PersonId, new_id
 from recado_core.mailbox.messages import Chat, Sender
+from recado_core.people import Role as Role  # docs/development.md has shown it here too
 from recado_core.settings import Settings
 from recado_core.storage.declared import Backup, Because, Data, Exporting, Rows
 from recado_core.storage.records import Record, Text
@@ -20,12 +20,6 @@ _REVISIONS = "people:revisions"  # person id -> Person.revision, where a guard c
 
 # Whoever can run `recado chat` can read the disk, so they are an owner.
 TERMINAL_OWNER = AccountId("terminal:owner")
-
-
-class Role(StrEnum):
-    OWNER = "owner"
-    MEMBER = "member"
-    GUEST = "guest"  # known only from an allowed group
 
 
 class Person(Record):

@@ -6,10 +6,11 @@ from pydantic import Field
 
 from recado_core.identity import people
 from recado_core.identity.ids import AccountId, new_id
-from recado_core.identity.people import Person, Role
+from recado_core.identity.people import Person
 from recado_core.mailbox import activity, outbox
 from recado_core.mailbox.messages import Chat, Origin, Outgoing, Sender
 from recado_core.oversight import audit
+from recado_core.people import Role
 from recado_core.settings import Settings
 from recado_core.storage.declared import wordless
 from recado_core.storage.records import Record

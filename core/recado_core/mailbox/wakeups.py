@@ -1,6 +1,7 @@
 """RQ jobs. One says only "drain this conversation", so losing or repeating one is harmless."""
 
 import functools
+from dataclasses import replace
 from typing import Any
 
 import redis
@@ -8,11 +9,13 @@ from rq import Queue
 from rq.serializers import JSONSerializer
 
 from recado_core.identity.ids import ConversationId, is_background, new_id
+from recado_core.process.resources import Resources
 from recado_core.storage.declared import Backup, wordless
 from recado_core.storage.store import Batch, Store
 
 CHAT_QUEUE = "chat"
 BACKGROUND_QUEUE = "background"
+JOB = "recado_workers.runtime.wakeup.drain_conversation"  # by name, so no gateway imports it
 _UNCLAIMED_SECONDS = 3600
 
 
@@ -28,7 +31,7 @@ def enqueue(batch: Batch, conversation: ConversationId) -> None:
     """Add RQ's own commands to `batch`, so that the job and its work appear together."""
     queue = _queue(BACKGROUND_QUEUE if is_background(conversation) else CHAT_QUEUE)
     job = queue.create_job(
-        "drain",
+        JOB,
         args=[conversation],
         job_id=f"{conversation}_{new_id()}",
         timeout=-1,
@@ -50,5 +53,13 @@ async def queued(store: Store) -> set[ConversationId]:
     }
 
 
-# The sweeper wakes whatever has work, so a restore needs none.
-DATA = wordless("wake-ups", "rq:*", lasts="an hour", backup=Backup.NEVER)
+async def _drop_all(resources: Resources, batch: Batch) -> None:
+    """Drop the jobs of format 2, which named no function that can be imported."""
+    async for key in resources.store.redis.scan_iter("rq:*", count=2000):
+        batch.add("DEL", key)
+
+
+# The sweeper wakes whatever has work, so neither a restore nor a migration needs them.
+DATA = replace(
+    wordless("wake-ups", "rq:*", lasts="an hour", backup=Backup.NEVER), migrations={2: _drop_all}
+)

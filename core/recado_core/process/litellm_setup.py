@@ -1,53 +1,23 @@
 """litellm, imported so that it contacts no one and prints nothing."""
 
-# ruff: noqa: E402 - it reads its surroundings as it is imported
-
-import functools
-import json
 import logging
 import os
+import pkgutil
 import sys
 import uuid
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
-
-from recado_core.process import lean_imports
 
 os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
 os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
 os.environ["LITELLM_MODE"] = "PRODUCTION"
 
 
-def _keep_one_table(loading: Any) -> None:
-    """litellm holds its table of models up to three times over, once for the pricing that is off."""
-    table = json.loads(loading.GetModelCostMap.read_local_model_cost_map_bytes())
-    loading._set_fallback_rules(table.pop(loading.FALLBACK_GENERALIZATIONS_KEY))
-    table |= {name: table[row["alias_of"]] for name, row in table.items() if "alias_of" in row}
-    loading.load_model_cost_map_for_import = lambda _: dict(table)
-
-    @functools.cache
-    def as_loaded(_revision: str) -> Any:
-        fields = frozenset(field for entry in table.values() for field in entry)
-        return loading._LoadedSnapshot(table, fields, {name.casefold(): name for name in table})
-
-    loading._loaded_snapshot = as_loaded
-
-
-lean_imports.reexport_on_demand("openai.types")  # over a thousand modules, of which few are used
-with (
-    lean_imports.json_left_unread("anthropic_tokenizer.json"),  # 25 MiB, and we count no tokens
-    lean_imports.models_built_on_demand(),
-    lean_imports.changed_once_loaded(
-        "litellm.litellm_core_utils.get_model_cost_map", _keep_one_table
-    ),
-):
-    import litellm
-
+import litellm
 import openai
-from litellm.litellm_core_utils import core_helpers
-from litellm.litellm_core_utils.litellm_logging import Logging
-from litellm.llms.ollama.chat.transformation import OllamaChatCompletionResponseIterator
+
+log = logging.getLogger(__name__)
 
 litellm.disable_hf_tokenizer_download = True
 litellm.disable_token_counter = True  # it would download a vocabulary, on the event loop
@@ -59,44 +29,62 @@ warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier|Pydantic serializer wa
 for _name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
     logging.getLogger(_name).handlers.clear()
 
+unpatched: list[str] = []  # the targets that this version of litellm does not have
 
-async def _no_logging(*_: object, **__: object) -> None:
-    """Nothing subscribes to it."""
+
+def _patch(holder: str, name: str, change: Callable[[Any], Any]) -> None:
+    """Replace an attribute with `change(attribute)`. If it has moved, leave litellm as it is."""
+    try:
+        owner = pkgutil.resolve_name(holder)
+        setattr(owner, name, change(getattr(owner, name)))
+    except (ImportError, AttributeError):
+        unpatched.append(name)
+        log.warning("This version of litellm has no %s, so it is used as it is", name)
+
+
+async def _skip_success_handlers(*_: object, **__: object) -> None:
+    """Skip litellm's success callbacks, which we do not use."""
+
+
+def _leaving_content(parse: Callable[..., Any]) -> Callable[..., Any]:
+    """Keep Ollama's text as it came. litellm removes `<think>` tags, but not the thought beside them."""
+
+    def parse_chunk(self: Any, chunk: dict[str, Any]) -> Any:
+        content = chunk.get("message", {}).pop("content", None)
+        for call in chunk.get("message", {}).get("tool_calls") or []:
+            call.setdefault("id", uuid.uuid4().hex)  # or it drops a call that has no arguments
+        parsed = parse(self, chunk)
+        parsed.choices[0].delta.content = content or None
+        return parsed
+
+    return parse_chunk
 
 
 # We price calls ourselves. litellm would price each three more times and build a log entry for it,
 # which is half of what a call costs in CPU, and it has no setting to stop that.
-Logging.response_cost_calculator = lambda *_, **__: None
-Logging.dispatch_success_handlers = _no_logging
-# This is for its proxy's files, and would load that proxy at the first call: 8 MiB, half a second.
-litellm.main.update_messages_with_model_file_ids = lambda messages, **_: messages
-
-_parse_ollama_chunk = OllamaChatCompletionResponseIterator.chunk_parser
-
-
-def _parse_leaving_content(self: Any, chunk: dict[str, Any]) -> Any:
-    """litellm removes `<think>` tags, and leaves in the answer what shared a chunk with them."""
-    content = chunk.get("message", {}).pop("content", None)
-    for call in chunk.get("message", {}).get("tool_calls") or []:
-        call.setdefault("id", uuid.uuid4().hex)  # or it drops a call that has no arguments
-    parsed = _parse_ollama_chunk(self, chunk)
-    parsed.choices[0].delta.content = content or None
-    return parsed
-
-
-OllamaChatCompletionResponseIterator.chunk_parser = _parse_leaving_content
+_LOGGING = "litellm.litellm_core_utils.litellm_logging:Logging"
+_patch(_LOGGING, "response_cost_calculator", lambda _: lambda *_, **__: None)
+_patch(_LOGGING, "dispatch_success_handlers", lambda _: _skip_success_handlers)
+_patch(
+    "litellm.llms.ollama.chat.transformation:OllamaChatCompletionResponseIterator",
+    "chunk_parser",
+    _leaving_content,
+)
 
 
 def keep_finish_reasons(reasons: Iterable[str]) -> None:
-    """In a stream, litellm would report each of these as an ordinary stop."""
-    core_helpers._FINISH_REASON_MAP.update({reason: reason for reason in reasons})
+    """Have litellm pass these on. In a stream, it would report each as an ordinary stop."""
+    kept = {reason: reason for reason in reasons}
+    _patch(
+        "litellm.litellm_core_utils.core_helpers", "_FINISH_REASON_MAP", lambda known: known | kept
+    )
 
 
 def listed(name: str) -> dict[str, Any]:
-    """A model's entry in litellm's table, or an empty one."""
+    """Look a model up in litellm's table. One that it does not know has an empty entry."""
     unprefixed = name.partition("/")[2].removeprefix("responses/")
     entry: dict[str, Any] = litellm.model_cost.get(name) or litellm.model_cost.get(unprefixed, {})
     return entry
 
 
-__all__ = ["keep_finish_reasons", "listed", "litellm", "openai"]
+__all__ = ["keep_finish_reasons", "listed", "litellm", "openai", "unpatched"]

@@ -1,17 +1,14 @@
 """Schedules as stored data: bound to an audience, forgotten, moved and exported."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 from recado_core.identity import people
 from recado_core.identity.ids import PersonId
-from recado_core.mailbox import letters, outbox
-from recado_core.mailbox.letters import CONSENTS
+from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Chat
 from recado_core.process import clock
 from recado_core.schedules import kinds, stored, wording
 from recado_core.schedules.schedule import Pause, Schedule
-from recado_core.storage.collection import Scope
 from recado_core.storage.declared import (
     Backup,
     Because,
@@ -23,38 +20,6 @@ from recado_core.storage.declared import (
     Rows,
 )
 from recado_core.text.catalogue import text
-
-
-@dataclass(frozen=True)
-class Schedules:
-    """For `ctx.data`."""
-
-    scope: Scope
-
-    async def all(self) -> list[Schedule]:
-        """Those made here, and in private the reminders that other members have set for them."""
-        return (
-            await stored.of(self.scope.batch.store, self.scope.origin.audience)
-            + await self._from_others()
-        )
-
-    async def get(self, schedule_id: str) -> Schedule | None:
-        found = await stored.get(self.scope.batch.store, schedule_id)
-        return found if found and found.origin.audience == self.scope.origin.audience else None
-
-    async def _from_others(self) -> list[Schedule]:
-        store, person = self.scope.batch.store, self.scope.asker.person
-        consents = (
-            await CONSENTS.of(store, person.audience) if self.scope.origin.chat.private else []
-        )
-        agreed = {one.sender for one in consents if one.standing is letters.Standing.AGREED}
-        senders = [await people.by_account(store, account) for account in agreed]
-        return [
-            schedule
-            for audience in {sender.audience for sender in senders if sender} - {person.audience}
-            for schedule in await stored.of(store, audience)
-            if schedule.for_account in person.accounts
-        ]
 
 
 async def _forget(event: Forgetting) -> None:

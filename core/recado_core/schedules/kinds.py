@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from recado_core.schedules.schedule import Schedule
-    from recado_core.settings import Settings
+from recado_core import installed
+from recado_core.identity.access import Asker
+from recado_core.people import Role
+from recado_core.schedules.schedule import Schedule
+from recado_core.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -21,16 +22,23 @@ class ScheduleKind:
     # The text of a button, with the data `KIND:ID`, that /schedules shows in place of "Run now".
     button: str | None = None
     # For a kind that limits its interval: the fewest seconds between two runs.
-    shortest: "Callable[[Settings], float] | None" = None
+    shortest: Callable[[Settings], float] | None = None
     # What is left of one once matching words are forgotten. By default it goes whole, or stays.
-    without: "Callable[[Schedule, Callable[[str], bool]], Schedule] | None" = None
+    without: Callable[[Schedule, Callable[[str], bool]], Schedule] | None = None
     # For a kind of which an audience has only one: the one that arrives by a link, and their own.
-    joined: "Callable[[Schedule, Schedule | None], Schedule] | None" = None
+    joined: Callable[[Schedule, Schedule | None], Schedule] | None = None
 
 
 def named(name: str) -> ScheduleKind:
-    """A schedule outlives the removal of its feature, and can still be listed and deleted."""
-    from recado_core.feature import features  # late: features import this module
-
-    known = (kind for feature in features() for kind in feature.schedule_kinds)
+    """Find a kind by name. One whose feature was removed can still be listed and deleted."""
+    known = (
+        kind for feature in installed.declarations().values() for kind in feature.schedule_kinds
+    )
     return next((kind for kind in known if kind.name == name), ScheduleKind(name, "•"))
+
+
+def may_change(asker: Asker, schedule: Schedule) -> bool:
+    """Say whether someone who can see a schedule may change it."""
+    is_shared = named(schedule.kind).shared and asker.role is not Role.GUEST
+    is_theirs = {schedule.origin.account, schedule.for_account} & {*asker.person.accounts}
+    return is_shared or asker.is_owner or bool(is_theirs)

@@ -10,12 +10,11 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, JsonValue
 
-from recado_core.identity.access import Asker
 from recado_core.identity.ids import AccountId, ConversationId, background_conversation, new_id
-from recado_core.identity.people import Person, Role
+from recado_core.identity.people import Person
 from recado_core.mailbox.messages import Origin
 from recado_core.process import clock
-from recado_core.schedules import kinds, recurrence
+from recado_core.schedules import recurrence
 from recado_core.schedules.recurrence import Pace
 from recado_core.settings import Settings
 from recado_core.storage.records import Record, Text
@@ -77,12 +76,6 @@ class Schedule(Record):
     def upcoming(self, count: int) -> list[float]:
         later = itertools.islice(self.runs_after(self.next_at), count - 1)
         return [] if self.woken else [self.next_at, *later]
-
-    def may_be_changed_by(self, asker: Asker) -> bool:
-        """For someone in its audience."""
-        shared = kinds.named(self.kind).shared and asker.role is not Role.GUEST
-        theirs = {self.origin.account, self.for_account} & {*asker.person.accounts}
-        return shared or asker.is_owner or bool(theirs)
 
     @property
     def crosses(self) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError, model_validator
 
+from recado_core import installed
 from recado_core.errors import SetupError
 from recado_core.settings.access import AccessSettings
 from recado_core.settings.agent import AgentSettings
@@ -83,9 +84,8 @@ class Settings(
 
 
 def sections() -> list[type[Section]]:
-    from recado_core.feature import features  # late: features import the settings
-
-    return [*Settings.__bases__, *(one.settings for one in features() if one.settings)]
+    of_features = (feature.settings for feature in installed.declarations().values())
+    return [*Settings.__bases__, *filter(None, of_features)]
 
 
 @functools.cache

@@ -11,10 +11,6 @@ from collections.abc import AsyncIterator, Sequence
 import redis
 
 from recado_core.identity.ids import new_id
-from recado_core.storage.declared import (
-    Backup,
-    wordless,
-)
 from recado_core.storage.store import Batch, Conflict, Store
 
 log = logging.getLogger(__name__)
@@ -149,6 +145,3 @@ async def take_away(store: Store, name: str) -> None:
 async def are_held(store: Store, names: Sequence[str]) -> list[bool]:
     tokens = await store.redis.mget([_key(name) for name in names]) if names else []
     return [token is not None for token in tokens]
-
-
-DATA = wordless("leases", "lease:*", lasts="five seconds", backup=Backup.NEVER)

@@ -16,6 +16,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from recado_core import installed
 from recado_core.text.markdown import Markdown, literal
 
 FALLBACK = "en"  # for whatever a language lacks
@@ -39,10 +40,9 @@ def language_of(reported: str | None) -> str:
 @functools.cache
 def entries(language: str) -> dict[str, Any]:
     """Of two entries with one key the first counts, so no other package can reword ours."""
-    from recado_core.feature import folders  # late: a feature's own modules use the catalogue
 
     found: dict[str, Any] = {}
-    for folder in (_OWN, *(feature / "texts" for feature in folders())):
+    for folder in (_OWN, *(feature / "texts" for feature in installed.folders())):
         for file in sorted(folder.rglob(f"{language}.toml")):
             found = tomllib.loads(file.read_text(encoding="utf-8-sig")) | found
     return found

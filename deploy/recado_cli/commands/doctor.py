@@ -11,6 +11,7 @@ import typer
 from recado_cli.commands import app
 from recado_cli.doctor import Finding, Level, fault
 from recado_cli.stores import connect, running_stores
+from recado_core import installed
 from recado_core.errors import SetupError
 from recado_core.oversight import health as core_health
 from recado_core.oversight.logs import start_logging
@@ -39,7 +40,7 @@ def doctor() -> None:
 
 
 async def _examine(settings: Settings) -> list[Finding]:
-    from recado_cli.doctor import connections, machine, services, stores
+    from recado_cli.doctor import machine, services, stores
 
     found = []
     checks = [machine.check_settings, machine.check_disk, machine.check_sandbox]
@@ -53,7 +54,8 @@ async def _examine(settings: Settings) -> list[Finding]:
                 stores.check_chroma,
                 stores.check_embedder,
             ]
-            checks += [services.check_models, services.check_search, connections.check]
+            checks += [services.check_models, services.check_search]
+            checks += [module.check for module in installed.of_every_feature("checks")]
             checks += [stores.check_backups, stores.check_running]
         except SetupError as error:
             fix = "Then run this again: memory, the models and search were not checked."

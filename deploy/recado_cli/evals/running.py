@@ -15,6 +15,7 @@ from recado_cli.evals import post, site, tasks
 from recado_cli.evals.phones import Phones
 from recado_cli.evals.trial import CAPTURE_SECONDS, TASKS, ZONE, Failed, Task, Trial
 from recado_cli.stores import running_stores
+from recado_core import installed
 from recado_core.errors import SetupError
 from recado_core.identity.ids import AccountId
 from recado_core.oversight.logs import start_logging
@@ -55,6 +56,7 @@ class _Counted(Models):
 def chosen(words: list[str]) -> dict[str, Task]:
     for module in pkgutil.iter_modules(tasks.__path__, f"{tasks.__name__}."):
         importlib.import_module(module.name)
+    installed.of_every_feature("evals")
     if found := {n: t for n, t in TASKS.items() if not words or any(w in n for w in words)}:
         return found
     raise SetupError(f"No task has such a name. They are: {', '.join(TASKS)}.")

@@ -22,6 +22,7 @@ RESTORE = JobType("undo.event", Restore)
 FEATURE = Feature(
     "calendar",
     about=__doc__,
+    requires=["accounts", "mail", "schedules"],
     data=[wordless("hashes of events that were nudged", "calendar:nudged:*", lasts="days")],
     jobs=[RESTORE],
     schedule_kinds=[NUDGE],

@@ -10,11 +10,11 @@ from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from recado_core.connections.connection import Kind
 from recado_core.storage.collection import Scope
+from recado_features.accounts.access import Access, connected, from_each
+from recado_features.accounts.connection import Kind
+from recado_features.calendar.calendar_servers import Calendar, Stored, session
 from recado_features.calendar.times import Span
-from recado_tools.connections.access import Access, connected, from_each
-from recado_tools.connections.calendar_servers import Calendar, Stored, session
 from recado_tools.formats import events
 from recado_tools.formats.events import Occurrence
 from recado_tools.parsing.errors import Unreadable

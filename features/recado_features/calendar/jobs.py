@@ -5,18 +5,18 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from recado_core.brief import Day, Unavailable, supplies
-from recado_core.connections.connection import Kind
 from recado_core.mailbox import outbox
 from recado_core.process import clock
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import Markdown
+from recado_features.accounts import strangers
+from recado_features.accounts.access import connected, for_the_person, polled
+from recado_features.accounts.connection import Kind
 from recado_features.calendar import NUDGE, NUDGE_MINUTES, RESTORE, TODAY, Restore, agenda, saving
 from recado_features.calendar.agenda import Agenda, Event
+from recado_features.calendar.calendar_servers import ChangedMeanwhile, session
 from recado_features.calendar.times import Span
-from recado_tools.connections import strangers
-from recado_tools.connections.access import connected, for_the_person, polled
-from recado_tools.connections.calendar_servers import ChangedMeanwhile, session
 from recado_tools.tool import ToolError
 from recado_workers.runtime.jobs import JobContext, handles
 from recado_workers.runtime.scheduler import runs

@@ -3,15 +3,15 @@
 import hashlib
 import re
 
-from recado_core.connections.connection import Kind
 from recado_core.oversight import undo
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import Markdown
+from recado_features.accounts.access import Access, connected
+from recado_features.accounts.connection import Kind
 from recado_features.calendar import RESTORE, Restore
+from recado_features.calendar.calendar_servers import Server, Stored
+from recado_features.mail import sending
 from recado_tools import outgoing
-from recado_tools.connections import sending
-from recado_tools.connections.access import Access, connected
-from recado_tools.connections.calendar_servers import Server, Stored
 from recado_tools.context import ToolContext
 from recado_tools.tool import ToolError
 

@@ -6,15 +6,14 @@ from typing import Annotated, Literal
 from pydantic import Field, FiniteFloat
 
 from recado_core.transcript import Mark, Provenance
-from recado_features.charts import FOLDER
+from recado_features.charts import FOLDER, drawing
+from recado_features.documents import made, names
 from recado_memory.trimming import clip
 from recado_tools.context import ToolContext
 from recado_tools.documents import querying
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, ToolError, tool
-from recado_tools.workspace import made
-from recado_tools.writing import charts, names
 
 # Past these, it could not be read on a phone.
 _MOST_SERIES = 8
@@ -40,7 +39,7 @@ async def make_chart(
     options = {"kind": kind, "title": title, "labels": shown, "series": series}
     place = {"language": ctx.origin.language, "cache": str(ctx.settings.cache_dir / "fonts")}
     try:
-        drawn = await parse(ctx.resources, charts.draw, b"", seconds=90, **options, **place)
+        drawn = await parse(ctx.resources, drawing.draw, b"", seconds=90, **options, **place)
     except Unreadable as error:
         raise ToolError(f"the chart could not be drawn: {error}.") from None
     name = names.readable(title, ".png")
@@ -49,14 +48,14 @@ async def make_chart(
 
 async def _queried(
     ctx: ToolContext, paths: list[str], sql: str
-) -> tuple[list[str], charts.Series, str]:
+) -> tuple[list[str], drawing.Series, str]:
     if "query_sql" not in ctx.tools or not paths:
         raise ToolError("`sql` needs `paths`, and works only where query_sql does.")
     ctx.learned |= Provenance(marks=frozenset([Mark.PRIVATE]))
     answer = await querying.query(ctx, paths, sql, most_rows=max(_MOST_VALUES.values()))
     if answer["more"]:
         raise ToolError(f"the query has more than {len(answer['rows'])} rows. Group them.")
-    series: charts.Series = {}
+    series: drawing.Series = {}
     for place, name in enumerate(answer["names"][1:], 1):
         cells = [row[place] for row in answer["rows"]]
         series[name] = [cell for cell in cells if not isinstance(cell, str)]
@@ -67,7 +66,7 @@ async def _queried(
     return shown, series, f" It shows:\n{clip(answer['text'], 3000)}"
 
 
-def _check(kind: str, labels: list[str], series: charts.Series) -> None:
+def _check(kind: str, labels: list[str], series: drawing.Series) -> None:
     values = [value for numbers in series.values() for value in numbers]
     if not labels or all(value is None for value in values):
         raise ToolError("there is nothing to draw: it needs labels, and a series of numbers.")

@@ -2,7 +2,7 @@
 
 from recado_core.feature import Feature
 from recado_core.handlers import Command, JobType, NoArguments
-from recado_core.identity.people import Role
+from recado_core.people import Role
 from recado_features.digest import data
 from recado_features.digest.settings import NewsSettings
 
@@ -15,6 +15,7 @@ SEND = JobType("digest.send", NoArguments, shown_as="digest_name")
 FEATURE = Feature(
     "digest",
     about=__doc__,
+    requires=["accounts", "schedules"],
     settings=NewsSettings,
     data=[data.DATA],
     folders=[data.FOLDER],

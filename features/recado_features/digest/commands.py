@@ -4,7 +4,7 @@ import re
 
 from recado_core.handlers import JobType, NoArguments, Pressed
 from recado_core.identity.ids import MessageId, background_conversation
-from recado_core.identity.people import Role
+from recado_core.people import Role
 from recado_core.schedules.errors import BadSchedule
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import means, text
@@ -16,11 +16,11 @@ from recado_features.digest import (
     TODAY,
     data,
     day,
+    preferences,
     sections,
-    setup,
 )
-from recado_features.digest.setup import Wishes
-from recado_tools import scheduling
+from recado_features.digest.preferences import Wishes
+from recado_features.schedules import scheduling
 from recado_workers.runtime.jobs import JobContext, handles
 
 
@@ -37,8 +37,8 @@ async def command(ctx: JobContext) -> None:
     origin, given = ctx.origin, ctx.job.text.strip()
     if not given or means("digest_status", given):
         digest, usage = await _digest(ctx), text("digest_usage", origin.language)
-        shown = f"{setup.summary(digest, origin, ctx.asker)}\n\n{usage}"
-        return ctx.reply(shown, buttons=setup.buttons(digest, origin))
+        shown = f"{preferences.summary(digest, origin, ctx.asker)}\n\n{usage}"
+        return ctx.reply(shown, buttons=preferences.buttons(digest, origin))
     if ctx.asker.role is Role.GUEST:
         return ctx.say("members_only")
     if means("digest_now", given):
@@ -48,14 +48,14 @@ async def command(ctx: JobContext) -> None:
     if (wishes := _wishes(given)) is None:
         return ctx.say("digest_usage")
     try:
-        digest = await setup.change(ctx.resources, ctx.batch, origin, ctx.asker, wishes)
+        digest = await preferences.change(ctx.resources, ctx.batch, origin, ctx.asker, wishes)
     except BadSchedule as error:
         return ctx.reply(error.explain(origin.language))
     lines = [
-        setup.summary(digest, origin, ctx.asker),
+        preferences.summary(digest, origin, ctx.asker),
         *await scheduling.zone_caveat(ctx, digest.zone),
     ]
-    ctx.reply("\n".join(lines), buttons=setup.buttons(digest, origin))
+    ctx.reply("\n".join(lines), buttons=preferences.buttons(digest, origin))
 
 
 @handles(Pressed("brief"))
@@ -70,7 +70,7 @@ async def choose_sections(ctx: JobContext) -> None:
     named = [name or action]
     wishes = Wishes(remove_sections=named) if action == "off" else Wishes(add_sections=named)
     try:
-        digest = await setup.change(ctx.resources, ctx.batch, origin, ctx.asker, wishes)
+        digest = await preferences.change(ctx.resources, ctx.batch, origin, ctx.asker, wishes)
     except BadSchedule as error:
         return ctx.reply(error.explain(origin.language))
     _show_switches(ctx, digest, rewrites=origin.message_id)
@@ -78,9 +78,9 @@ async def choose_sections(ctx: JobContext) -> None:
 
 def _show_switches(ctx: JobContext, digest: Schedule, rewrites: MessageId | None = None) -> None:
     language = ctx.origin.language
-    hint = setup.town_hint(sections.chosen(digest), day.town_of(digest, ctx.asker), language)
+    hint = preferences.town_hint(sections.chosen(digest), day.town_of(digest, ctx.asker), language)
     words = "\n".join([text("digest_choose_sections", language), *hint])
-    ctx.reply(words, buttons=setup.switches(digest, language), rewrites=rewrites)
+    ctx.reply(words, buttons=preferences.switches(digest, language), rewrites=rewrites)
 
 
 async def _digest(ctx: JobContext) -> Schedule:
@@ -88,7 +88,7 @@ async def _digest(ctx: JobContext) -> Schedule:
 
 
 async def _send(ctx: JobContext, job: JobType[NoArguments]) -> None:
-    if not await setup.send_now(ctx.batch, ctx.origin, job):
+    if not await preferences.send_now(ctx.batch, ctx.origin, job):
         ctx.say("digest_busy")
     elif job is SEND_NEWS or sections.NEWS in sections.chosen(await _digest(ctx)):
         ctx.say("digest_started")

@@ -2,17 +2,17 @@
 
 import contextlib
 
-from recado_core.connections import connection
 from recado_core.handlers import NoArguments
 from recado_core.identity import contacts, people
-from recado_core.identity.people import Role
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Button
+from recado_core.people import Role
 from recado_core.schedules import changes, stored
 from recado_core.schedules.schedule import Schedule
 from recado_core.schedules.times import parse_time
 from recado_core.storage.store import Conflict
 from recado_core.text.catalogue import dated, label, text
+from recado_features.accounts import connection
 from recado_features.digest import (
     OFFER,
     SEND,
@@ -21,8 +21,8 @@ from recado_features.digest import (
     data,
     day,
     pipeline,
+    preferences,
     sections,
-    setup,
 )
 from recado_features.digest.settings import OFF, NewsSettings
 from recado_workers.runtime import hooks
@@ -90,15 +90,15 @@ async def show_day(ctx: JobContext, _: NoArguments) -> None:
     )
     buttons = []
     if ctx.asker.role is not Role.GUEST:
-        blocks += setup.town_hint(wanted, today.town, language)
+        blocks += preferences.town_hint(wanted, today.town, language)
         if origin.chat.private and not (
             own.blocks or await connection.of(ctx.store, ctx.settings, ctx.asker.person)
         ):
             blocks.append(text("brief_connect", language))
         buttons.append(Button(label=label("digest_button_sections", language), data="brief:"))
         had = await data.news_sent_since(ctx.store, origin.audience, today.start.timestamp())
-        if sections.NEWS in wanted and setup.is_on(digest) and not had:
-            await setup.send_now(ctx.batch, origin, SEND_NEWS)
+        if sections.NEWS in wanted and preferences.is_on(digest) and not had:
+            await preferences.send_now(ctx.batch, origin, SEND_NEWS)
             blocks.append(text("digest_started", language))
         elif sections.NEWS in wanted:
             buttons.insert(0, Button(label=label("brief_button_news", language), data="brief:news"))

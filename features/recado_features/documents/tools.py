@@ -8,14 +8,12 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, FiniteFloat
 
 from recado_core.storage.records import storable
-from recado_features.documents import FOLDER
+from recado_features.documents import FOLDER, made, names, outline, writers
 from recado_tools.context import ToolContext
 from recado_tools.gates.rule_of_two import with_links_in_sight
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, ToolError, tool
-from recado_tools.workspace import made
-from recado_tools.writing import documents, names, outline
 
 _NO_PICTURES = " Its pictures were left out, with only their captions in their place: say so."
 _Title = Annotated[str, Field(min_length=1, max_length=200)]
@@ -31,7 +29,7 @@ async def make_document(
     kind: Literal["pdf", "docx"] = "pdf",
 ) -> str:
     """Send a PDF or a Word file, named after `title`. Its Markdown may have tables, but no pictures."""
-    writer = documents.pdf if kind == "pdf" else documents.word
+    writer = writers.pdf if kind == "pdf" else writers.word
     markdown = with_links_in_sight(markdown, ctx.provenance)
     sent = await _make(ctx, names.readable(title, f".{kind}"), writer, markdown, title=title)
     return sent + _NO_PICTURES * outline.pictures_in(markdown)
@@ -45,7 +43,7 @@ async def make_workbook(
 ) -> str:
     """Send an Excel file. `sheets` has each name's rows, the header first. Give numbers as numbers
     and dates as 2026-01-31. Formulas stay text, so work totals out."""
-    return await _make(ctx, names.readable(title, ".xlsx"), documents.workbook, json.dumps(sheets))
+    return await _make(ctx, names.readable(title, ".xlsx"), writers.workbook, json.dumps(sheets))
 
 
 async def _make(

@@ -2,7 +2,7 @@
 
 from recado_core.feature import Feature
 from recado_core.handlers import Command
-from recado_core.identity.people import Role
+from recado_core.people import Role
 
 FILES = Command("files", Role.GUEST, order=128)
 FEATURE = Feature("files", about=__doc__, commands=[FILES])

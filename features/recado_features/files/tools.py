@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from recado_core.identity.people import Role
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import undo
+from recado_core.people import Role
 from recado_core.text.catalogue import label, text
 from recado_features.files import belongings
 from recado_tools.context import ToolContext

@@ -3,7 +3,7 @@
 from recado_core.brief import BriefSection
 from recado_core.feature import Feature
 from recado_core.handlers import Command
-from recado_core.identity.people import Role
+from recado_core.people import Role
 from recado_features.lists import data, page
 
 SHOW = Command("lists", Role.GUEST, order=125)
@@ -11,6 +11,7 @@ DUE = BriefSection(name="due", icon="📝", order=300, in_groups=True)
 FEATURE = Feature(
     "lists",
     about=__doc__,
+    requires=["household", "schedules"],
     data=[data.LISTS, data.JOINED],
     commands=[SHOW],
     jobs=[data.UNDO, data.SHARED],

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from recado_core.identity import members
 from recado_core.identity.access import asker_of
 from recado_core.identity.ids import MessageId, new_id
 from recado_core.mailbox import outbox
@@ -14,6 +13,7 @@ from recado_core.schedules.recurrence import day_of
 from recado_core.storage.collection import Scope
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import literal, shorten
+from recado_features.household import members
 from recado_features.lists.data import JOINED, Card, Checklist, Entry, store_or_drop
 from recado_features.lists.reach import Held
 

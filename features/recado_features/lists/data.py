@@ -8,13 +8,13 @@ from pydantic import Field
 from recado_core.handlers import JobType
 from recado_core.identity import people
 from recado_core.identity.ids import AccountId, AudienceId, new_id
-from recado_core.mailbox.letters import Offer
 from recado_core.mailbox.messages import Origin
 from recado_core.storage.collection import Collection, Item, Items, OnForget, OnLink
 from recado_core.storage.declared import Exporting, Forgetting, Moving, Rows
 from recado_core.storage.records import Text, Value
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import plain, typed
+from recado_features.household.letters import Offer
 
 MOST_ENTRIES = 300
 LONGEST_ENTRY = 200

@@ -2,9 +2,9 @@
 
 from recado_core.brief import Day, supplies
 from recado_core.identity import people
-from recado_core.mailbox.letters import Offer
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import literal
+from recado_features.household.letters import Offer
 from recado_features.lists import DUE, cards, editing
 from recado_features.lists.data import (
     JOINED,

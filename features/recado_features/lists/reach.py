@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from recado_core.identity import members
 from recado_core.storage.collection import Items, Scope
 from recado_core.text.catalogue import typed
+from recado_features.household import members
 from recado_features.lists.data import JOINED, LISTS, Checklist, behind, key_of
 
 

@@ -7,16 +7,17 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from recado_core.identity.people import Role
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import audit
 from recado_core.oversight.approvals import Question
+from recado_core.people import Role
 from recado_core.schedules.recurrence import parse_day
 from recado_core.storage.collection import Full
 from recado_core.storage.records import Text
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark, Provenance
+from recado_features.household import door
 from recado_features.lists import cards, editing
 from recado_features.lists.data import (
     LISTS,
@@ -28,12 +29,11 @@ from recado_features.lists.data import (
 )
 from recado_features.lists.editing import Edit
 from recado_features.lists.reach import Held, Lists, is_usual
-from recado_tools import scheduling
+from recado_features.schedules import scheduling
 from recado_tools.context import ToolContext
 from recado_tools.dictation import Errand, Unread
 from recado_tools.outcomes import Done
 from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
-from recado_workers import door
 
 _CONFIRMED_CHARS = 600
 

@@ -6,6 +6,7 @@ from recado_core.handlers import JobType
 from recado_core.schedules.kinds import ScheduleKind
 from recado_core.storage.declared import wordless
 from recado_core.storage.records import Value
+from recado_features.mail.filing import FILE
 
 
 class Unarchive(Value):
@@ -27,8 +28,9 @@ UNMARK = JobType("undo.mail_mark", Unmark)
 FEATURE = Feature(
     "mail",
     about=__doc__,
+    requires=["accounts", "schedules"],
     data=[wordless("hashes of mail that was shown or sent", "mail:*", lasts="days")],
-    jobs=[UNARCHIVE, UNMARK],
+    jobs=[UNARCHIVE, UNMARK, FILE],
     schedule_kinds=[WATCH],
     brief=[TO_ANSWER],
 )

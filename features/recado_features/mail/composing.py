@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from email.message import EmailMessage
 
-from recado_core.connections.connection import Kind
+from recado_features.accounts.access import Access, required
+from recado_features.accounts.connection import Kind
+from recado_features.mail import sending
 from recado_features.mail.mailbox import Mail, message_ids, owner_of
 from recado_features.mail.opening import attached, in_mailbox
-from recado_tools.connections import sending
-from recado_tools.connections.access import Access, required
 from recado_tools.context import ToolContext
 from recado_tools.tool import ToolError
 from recado_tools.workspace import textfiles

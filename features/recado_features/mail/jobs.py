@@ -1,30 +1,44 @@
 """Watching an inbox, the brief's section, and undoing. None of it calls a model."""
 
+import logging
 import re
 from datetime import timedelta
 from functools import partial
 from typing import cast
 
 from recado_core.brief import Day, Unavailable, supplies
-from recado_core.connections.connection import Kind
-from recado_core.mailbox import outbox
+from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.messages import Button
 from recado_core.schedules import stored
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import Markdown
-from recado_features.mail import TO_ANSWER, UNARCHIVE, UNMARK, WATCH, Unarchive, Unmark, tidying
+from recado_features.accounts import strangers
+from recado_features.accounts.access import Access, connected, for_the_person, from_each, polled
+from recado_features.accounts.connection import Kind
+from recado_features.mail import (
+    TO_ANSWER,
+    UNARCHIVE,
+    UNMARK,
+    WATCH,
+    Unarchive,
+    Unmark,
+    sending,
+    tidying,
+)
+from recado_features.mail.filing import FILE, Unfiled
+from recado_features.mail.folders import INBOX
 from recado_features.mail.mailbox import Mail, Mailbox, criteria, message_ids, owner_of
 from recado_features.mail.opening import in_mailbox
-from recado_tools.connections import strangers
-from recado_tools.connections.access import Access, connected, for_the_person, from_each, polled
-from recado_tools.connections.folders import INBOX
 from recado_tools.formats import mail
 from recado_tools.tool import ToolError
 from recado_workers.runtime.jobs import JobContext, handles
 from recado_workers.runtime.scheduler import runs
 from recado_workers.turns import tasks
 
+log = logging.getLogger(__name__)
+
+_REFILED_SECONDS = 3600
 _SHOWN = 5
 _WAITING_DAYS = 4  # so that Friday's mail is still there on Monday
 _NO_ONE = re.compile(
@@ -161,3 +175,15 @@ async def unmark(ctx: JobContext, before: Unmark) -> None:
         await in_mailbox(owner_of(await connected(ctx, Kind.MAIL), before.ids[0]), mark)
     except ToolError:
         ctx.say("mail_not_undone")
+
+
+@handles(FILE)
+async def file_in_sent(ctx: JobContext, unfiled: Unfiled) -> None:
+    """Put a sent mail in Sent. It is tried for as long as the copy is kept, which is a week."""
+    for access in await connected(ctx, Kind.MAIL, patient=True):
+        if access.connection.id == unfiled.connection:
+            try:
+                await sending.file(access, unfiled)
+            except ToolError as error:
+                log.info("A sent mail is still not filed: %s", error)
+                inbox.post_later(ctx.batch, ctx.locked.conversation, ctx.job, _REFILED_SECONDS)

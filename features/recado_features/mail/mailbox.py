@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 from email.message import Message
 from email.utils import parsedate_to_datetime
 
-from recado_tools.connections.access import Access
-from recado_tools.connections.folders import INBOX, Folders
-from recado_tools.connections.mail_servers import Imap
+from recado_features.accounts.access import Access
+from recado_features.mail.folders import INBOX, Folders
+from recado_features.mail.mail_servers import Imap
 from recado_tools.formats import mail
 from recado_tools.tool import ToolError
 

@@ -4,10 +4,10 @@ import base64
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from recado_core.connections.connection import Kind
+from recado_features.accounts.access import Access, required
+from recado_features.accounts.connection import Kind
+from recado_features.mail.mail_servers import with_imap
 from recado_features.mail.mailbox import Mailbox, owner_of
-from recado_tools.connections.access import Access, required
-from recado_tools.connections.mail_servers import with_imap
 from recado_tools.context import ToolContext
 from recado_tools.formats import mail
 from recado_tools.parsing.errors import Unreadable

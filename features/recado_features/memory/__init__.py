@@ -2,7 +2,7 @@
 
 from recado_core.feature import Feature
 from recado_core.handlers import Command, JobType, NoArguments
-from recado_core.identity.people import Role
+from recado_core.people import Role
 from recado_core.storage.records import Value
 from recado_features.memory import data
 
@@ -18,5 +18,10 @@ FORGET = Command("forget", Role.GUEST, order=110)
 CAPTURE = JobType("memory.capture", NoArguments)
 ERASE = JobType("memory.erase", Confirmed)
 FEATURE = Feature(
-    "memory", about=__doc__, data=data.DATA, commands=[MEMORY, FORGET], jobs=[CAPTURE, ERASE]
+    "memory",
+    about=__doc__,
+    requires=["preferences"],
+    data=data.DATA,
+    commands=[MEMORY, FORGET],
+    jobs=[CAPTURE, ERASE],
 )

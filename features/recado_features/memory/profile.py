@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from recado_core.identity import profile
 from recado_core.mailbox.messages import Origin
 from recado_core.storage.store import Batch
+from recado_features.preferences import profile
 
 
 def hand_over(batch: Batch, origin: Origin, found: Mapping[str, str]) -> None:

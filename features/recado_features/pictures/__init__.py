@@ -7,4 +7,6 @@ from recado_features.pictures.settings import PictureSettings
 FOLDER = WorkspaceFolder(
     name="made-pictures", untrusted=True
 )  # no one approved what went into them
-FEATURE = Feature("pictures", about=__doc__, folders=[FOLDER], settings=PictureSettings)
+FEATURE = Feature(
+    "pictures", about=__doc__, requires=["documents"], folders=[FOLDER], settings=PictureSettings
+)

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from recado_core.process.litellm_setup import litellm
 from recado_core.spending.ledger import Spending
+from recado_features.documents import made, names
 from recado_features.pictures import FOLDER
 from recado_features.pictures.settings import PictureSettings
 from recado_tools.context import ToolContext
@@ -16,8 +17,6 @@ from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, ToolError, tool
 from recado_tools.web.client import download
 from recado_tools.web.errors import WebError
-from recado_tools.workspace import made
-from recado_tools.writing import names
 from recado_workers.llm.priced import within_budget
 
 

@@ -6,7 +6,6 @@ from datetime import datetime
 
 from recado_core.identity import people
 from recado_core.identity.people import Person
-from recado_core.identity.profile import Wanted
 from recado_core.mailbox.messages import Button
 from recado_core.oversight import audit, undo
 from recado_core.schedules import changes
@@ -16,6 +15,7 @@ from recado_core.text.catalogue import entry, label, languages, means, plain, te
 from recado_core.text.markdown import Markdown, shorten
 from recado_core.text.zones import find_zone, nearest_zone
 from recado_features.preferences import UNDO, Before
+from recado_features.preferences.profile import Wanted
 
 
 @dataclass

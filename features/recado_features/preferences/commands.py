@@ -3,11 +3,11 @@
 from datetime import datetime
 
 from recado_core.handlers import Pressed
-from recado_core.identity import people, profile
-from recado_core.identity.profile import Wanted
+from recado_core.identity import people
 from recado_core.schedules import changes
-from recado_features.preferences import LANGUAGE, TIMEZONE, UNDO, Before
+from recado_features.preferences import LANGUAGE, TIMEZONE, UNDO, Before, profile
 from recado_features.preferences.changing import Outcome, change, own_names
+from recado_features.preferences.profile import Wanted
 from recado_workers.runtime.jobs import JobContext, handles
 
 

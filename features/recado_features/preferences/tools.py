@@ -4,10 +4,10 @@ import contextlib
 
 from pydantic import Field
 
-from recado_core.identity.profile import Wanted
 from recado_core.mailbox.receipts import Receipt
 from recado_core.storage.records import Text
 from recado_features.preferences.changing import change
+from recado_features.preferences.profile import Wanted
 from recado_tools.context import ToolContext
 from recado_tools.dictation import Errand, Unread
 from recado_tools.outcomes import Done

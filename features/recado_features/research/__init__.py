@@ -3,7 +3,7 @@
 from recado_core.feature import Feature
 from recado_core.handlers import Command, JobType, NoArguments
 from recado_core.identity.ids import TurnId
-from recado_core.identity.people import Role
+from recado_core.people import Role
 from recado_core.storage.records import Text, Value
 from recado_core.transcript import Provenance
 from recado_features.research import data
@@ -32,6 +32,7 @@ PROGRESS = JobType("research.progress", NoArguments)  # its text is the coordina
 FEATURE = Feature(
     "research",
     about=__doc__,
+    requires=["documents"],
     settings=ResearchSettings,
     data=[data.BOARDS, data.FINDINGS.declared, data.ANSWERS],
     folders=[data.FOLDER],

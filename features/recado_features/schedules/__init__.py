@@ -1,8 +1,35 @@
-"""Set up or send the morning brief, or news digest."""
+"""Reminders, prompts that run on a schedule or when their URL is called, and /schedules."""
 
+from recado_core.brief import BriefSection
 from recado_core.feature import Feature
-from recado_core.handlers import Command
-from recado_core.identity.people import Role
+from recado_core.handlers import Command, JobType
+from recado_core.people import Role
+from recado_core.schedules.kinds import ScheduleKind
+from recado_core.storage.records import Value
+from recado_features.schedules import sent_reminders, triggers
+from recado_features.schedules.settings import TriggerSettings
 
+
+class RefusedTask(Value):
+    """A task whose models the provider refuses. The job's text is the reason."""
+
+    schedule: str
+    models: tuple[str, ...]
+
+
+REMINDER = ScheduleKind("reminder", "⏰", confirmed="reminder_saved", inert=True)
+TASK = ScheduleKind("task", "🗓", confirmed="task_saved")
+TODAY = BriefSection(name="reminders", icon="⏰", order=200, in_groups=True)
+HOLD = JobType("schedule.hold", RefusedTask)
 SCHEDULES = Command("schedules", Role.GUEST, order=130)
-FEATURE = Feature("schedules", about=__doc__, commands=[SCHEDULES])
+FEATURE = Feature(
+    "schedules",
+    about="Set up or send the morning brief, or news digest.",
+    requires=["household"],
+    settings=TriggerSettings,
+    data=[sent_reminders.DATA, triggers.DATA],
+    commands=[SCHEDULES],
+    jobs=[HOLD, triggers.CALLED],
+    schedule_kinds=[REMINDER, TASK, triggers.TRIGGER],
+    brief=[TODAY],
+)

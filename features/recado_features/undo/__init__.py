@@ -2,7 +2,7 @@
 
 from recado_core.feature import Feature
 from recado_core.handlers import Command
-from recado_core.identity.people import Role
+from recado_core.people import Role
 
 UNDO = Command("undo", Role.GUEST, order=60)
 FEATURE = Feature("undo", about=__doc__, commands=[UNDO])

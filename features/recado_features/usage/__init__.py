@@ -3,7 +3,7 @@
 from recado_core.feature import Feature
 from recado_core.handlers import Command, JobType
 from recado_core.identity.ids import AudienceId
-from recado_core.identity.people import Role
+from recado_core.people import Role
 from recado_core.spending.ledger import Period
 from recado_core.storage.records import Value
 

@@ -6,8 +6,8 @@ from operator import attrgetter
 from recado_core.identity import people
 from recado_core.identity.audiences import name_of
 from recado_core.identity.ids import AccountId, AudienceId
-from recado_core.identity.people import Role
 from recado_core.oversight import undo
+from recado_core.people import Role
 from recado_core.spending import ledger, limits
 from recado_core.spending.budget import describe, purpose_in_words
 from recado_core.spending.ledger import EVERYONE, Period, dollars

@@ -4,7 +4,7 @@ from typing import Literal
 
 from recado_core.feature import Feature
 from recado_core.handlers import Command, JobType, NoArguments
-from recado_core.identity.people import Role
+from recado_core.people import Role
 from recado_core.storage.collection import Collection, Item, OnForget, OnLink
 from recado_features.voice.settings import VoiceSettings
 
@@ -30,5 +30,11 @@ CHOICES = Collection(
 VOICE = Command("voice", Role.GUEST, order=640)
 SPEAK = JobType("voice.speak", NoArguments)  # its text is the answer
 FEATURE = Feature(
-    "voice", about=__doc__, settings=VoiceSettings, data=[CHOICES], commands=[VOICE], jobs=[SPEAK]
+    "voice",
+    about=__doc__,
+    requires=["documents"],
+    settings=VoiceSettings,
+    data=[CHOICES],
+    commands=[VOICE],
+    jobs=[SPEAK],
 )

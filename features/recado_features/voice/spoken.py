@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from recado_core.text import urls
-from recado_tools.writing import outline
+from recado_features.documents import outline
 
 _LONGEST = 1800  # about two minutes. The text has the rest
 _SURE, _FEWEST_LETTERS = 0.8, 12

@@ -12,4 +12,6 @@ WATCH = ScheduleKind(
     patient=True,
     shortest=lambda settings: settings.section(WatchSettings).watch_min_seconds,
 )
-FEATURE = Feature("watches", about=__doc__, settings=WatchSettings, schedule_kinds=[WATCH])
+FEATURE = Feature(
+    "watches", about=__doc__, requires=["schedules"], settings=WatchSettings, schedule_kinds=[WATCH]
+)

@@ -4,20 +4,20 @@ from typing import Annotated
 
 from pydantic import Field
 
-from recado_core.identity.people import Role
+from recado_core.people import Role
 from recado_core.process import clock
 from recado_core.schedules import stored
 from recado_core.schedules.recurrence import Pace
 from recado_core.schedules.timing import Timing
 from recado_core.transcript import Mark, Provenance
+from recado_features.schedules import scheduling
+from recado_features.schedules.scheduling import nothing_to_report
 from recado_features.watches import WATCH, comparing
 from recado_features.watches.data import Memory
 from recado_features.watches.looking import look
 from recado_features.watches.settings import WatchSettings
-from recado_tools import scheduling
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Concluded, Done
-from recado_tools.scheduling import nothing_to_report
 from recado_tools.tool import Colour, Effect, ToolError, tool
 from recado_tools.web.errors import SiteDown
 from recado_tools.web.feeds import feed_url

@@ -3,8 +3,8 @@ import io
 import pytest
 from PIL import Image
 
+from recado_features.charts import drawing
 from recado_tools.parsing.errors import Unreadable
-from recado_tools.writing import charts
 from tests.standins.model import call
 
 
@@ -39,7 +39,7 @@ def test_no_letter_is_drawn_as_a_box(tmp_path):
     def draw(*labels):
         series = {"x": [1] * len(labels)}
         given = {"labels": list(labels), "series": series, "cache": str(tmp_path)}
-        return charts.draw(b"", kind="bar", title="", language="en", **given)
+        return drawing.draw(b"", kind="bar", title="", language="en", **given)
 
     assert draw("Ελλάδα", "中国", "한국", "ישראל", "مصر") != draw("a", "b", "c", "d", "e")
     with pytest.raises(Unreadable, match="no font here has"):
@@ -59,6 +59,6 @@ async def test_a_year_of_days_is_drawn_from_a_file(recado, use, bea):
 def test_long_labels_can_be_told_apart(tmp_path, start):
     def draw(last):
         given = {"labels": [f"{start}{last}"], "series": {"x": [1]}, "cache": str(tmp_path)}
-        return charts.draw(b"", kind="bar", title="", language="en", **given)
+        return drawing.draw(b"", kind="bar", title="", language="en", **given)
 
     assert draw("一") != draw("二")

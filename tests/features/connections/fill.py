@@ -1,6 +1,6 @@
-from recado_core.connections import connection
-from recado_core.connections.connection import CONNECTIONS, Secrets
 from recado_core.storage.collection import Items
+from recado_features.accounts import connection
+from recado_features.accounts.connection import CONNECTIONS, Secrets
 
 
 async def fill(life):

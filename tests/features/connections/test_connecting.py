@@ -4,10 +4,11 @@ import logging
 
 import pytest
 
-from recado_cli.doctor import Level, connections
+from recado_cli.doctor import Level
 from recado_core.process.resources import Resources
-from recado_tools.connections import discovery, mail_servers
-from recado_tools.connections.access import Broken
+from recado_features.accounts import checks, discovery
+from recado_features.accounts.access import Broken
+from recado_features.mail import mail_servers
 from tests.memory.leftovers import keys_holding
 from tests.standins.microsoft import CLIENT, Microsoft
 from tests.standins.model import call
@@ -40,7 +41,7 @@ def autoconfig(imap_port, smtp_port):
 
 async def findings(recado):
     async with Resources(recado.settings) as resources:
-        return [finding async for finding in connections.check(resources)]
+        return [finding async for finding in checks.check(resources)]
 
 
 @pytest.mark.settings(allow=f"telegram:1002,telegram:{GROUP}")

@@ -5,7 +5,7 @@ import io
 import docx
 import openpyxl
 
-from recado_tools.writing import documents
+from recado_features.documents import writers
 from tests.standins.model import call
 from tests.support.documents import text_of_pdf
 
@@ -51,6 +51,6 @@ async def test_a_pdf_a_word_file_and_a_workbook(recado, use, bea):
 
 def test_what_models_write_for_a_chat_reads_well_on_paper():
     written = "## 🛒 Shop\n- [x] 🥛 Milk ✅\n- [ ] Eggs ❌\n\n| Day |\n|--:|\n| Wine<br>Boat |"
-    made = base64.b64decode(documents.pdf(written.encode(), title=""))
+    made = base64.b64decode(writers.pdf(written.encode(), title=""))
     assert text_of_pdf(made).startswith("Shop • ☑ Milk ✓ • ☐ Eggs ✗ Day Wine Boat")
     assert b"LastResort" not in made

@@ -1,7 +1,6 @@
 import pytest
 
-from recado_features.messages import jobs
-from recado_workers import door
+from recado_features.household import door, jobs
 from tests.standins.model import call, say
 from tests.support.clean_calls import dictates
 from tests.support.clock import at, clock_fixture

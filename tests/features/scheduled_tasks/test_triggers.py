@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from recado_features.scheduled_tasks.triggers import LARGEST_PAYLOAD, MOST_A_MINUTE
+from recado_features.schedules.triggers import LARGEST_PAYLOAD, MOST_A_MINUTE
 from tests.console.conftest import console, more_settings, site
 from tests.memory.leftovers import keys_holding
 from tests.standins.model import call, say

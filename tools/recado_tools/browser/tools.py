@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
 
-from recado_core.identity.people import Role
 from recado_core.oversight.approvals import Question
+from recado_core.people import Role
 from recado_core.text.urls import loose
 from recado_core.transcript import Mark, Provenance
 from recado_tools import outgoing, seeing

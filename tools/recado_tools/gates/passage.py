@@ -10,11 +10,11 @@ from typing import Any
 
 import redis
 
-from recado_core.identity.people import Role
 from recado_core.mailbox.later import Later
 from recado_core.oversight import audit, standing
 from recado_core.oversight.approvals import Question
 from recado_core.oversight.standing import Permission
+from recado_core.people import Role
 from recado_core.storage.collection import Full
 from recado_core.storage.lease import LeaseLost
 from recado_core.text.catalogue import FALLBACK

@@ -14,8 +14,8 @@ from mcp.client.oauth import (
     UserAuth,
 )
 
-from recado_core.connections import sealing
 from recado_core.process.resources import Resources
+from recado_core.storage import sealing
 from recado_core.storage.store import Conflict
 from recado_core.text.markdown import shorten
 from recado_tools.mcp import listings

@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from recado_core.identity.people import Role
 from recado_core.oversight.approvals import Question
+from recado_core.people import Role
 from recado_core.process.resources import Resources
 from recado_core.text.catalogue import label
 from recado_core.text.markdown import shorten

@@ -5,8 +5,8 @@ import contextlib
 import shutil
 import sys
 
-from recado_core.identity.people import Role
 from recado_core.oversight.approvals import Question
+from recado_core.people import Role
 from recado_core.transcript import Mark, Provenance
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Failed

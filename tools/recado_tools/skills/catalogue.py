@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from recado_core.feature import folders
+from recado_core.installed import folders
 from recado_core.settings import Settings
 from recado_core.storage.declared import wordless
 from recado_core.text.markdown import shorten

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from recado_core.identity.people import Person
 from recado_core.mailbox.messages import Button
 from recado_core.storage.declared import Every
 from recado_core.storage.store import Batch
@@ -81,6 +82,8 @@ turn_ended = Hook[TurnEnded]()
 task_ended = Hook[TaskEnded]()
 # Each is called for a task that ends in any way, cancelled too, to drop what was kept for it.
 task_discarded: list[Callable[[Batch, Turn], None]] = []
+# Each names families of tools that a person is offered in private without loading them.
+families_in_private: list[Callable[[LockedConversation, Person], Awaitable[set[str]]]] = []
 periodic: list[Every] = []
 
 

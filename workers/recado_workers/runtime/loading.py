@@ -1,11 +1,8 @@
 """Importing all that registers a handler, a hook or periodic work."""
 
 import functools
-import logging
 
-from recado_core.feature import is_ours, modules, packages
-
-log = logging.getLogger(__name__)
+from recado_core import installed
 
 _OWN = (
     "personal_data",
@@ -20,11 +17,5 @@ _OWN = (
 
 @functools.cache
 def load_handlers() -> None:
-    list(modules("recado_workers", *_OWN))
-    for package in packages():
-        try:
-            list(modules(package, "commands", "jobs"))
-        except Exception:
-            if is_ours(package):
-                raise
-            log.exception("The commands and jobs of %s could not be loaded", package)
+    list(installed.modules("recado_workers", *_OWN))
+    installed.of_every_feature("commands", "jobs")

@@ -12,9 +12,11 @@ from rq.exceptions import StopRequested
 from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.timeouts import TimerDeathPenalty
+from rq.worker import WorkerStatus
 
 from recado_core.identity.ids import ConversationId
 from recado_core.mailbox.wakeups import BACKGROUND_QUEUE, CHAT_QUEUE
+from recado_workers.runtime import wakeup
 
 log = logging.getLogger(__name__)
 Handle = Callable[[ConversationId], None]
@@ -27,7 +29,6 @@ class _ThreadWorker(SimpleWorker):
     """RQ's bookkeeping costs an fsync a write. Leases and the sweeper replace most of it."""
 
     death_penalty_class = TimerDeathPenalty
-    handle: Handle
     closing: threading.Event
     _beat_at = 0.0
 
@@ -60,6 +61,7 @@ class _ThreadWorker(SimpleWorker):
             raise StopRequested
         if time.monotonic() - self._beat_at > _HEARTBEAT_SECONDS:
             super().heartbeat(timeout, pipeline)
+            super().set_state(WorkerStatus.IDLE, pipeline)  # a busy thread sends no heartbeat
             self._beat_at = time.monotonic()
 
     def dequeue_job_and_maintain_ttl(
@@ -69,7 +71,7 @@ class _ThreadWorker(SimpleWorker):
         return super().dequeue_job_and_maintain_ttl(timeout, max_idle_time)
 
     def execute_job(self, job: Job, queue: Queue) -> None:
-        self.handle(ConversationId(job.args[0]))
+        job.perform()
         with self.connection.pipeline(transaction=False) as cleanup:
             cleanup.lrem(queue.intermediate_queue_key, 1, job.id)
             cleanup.delete(job.key)
@@ -93,11 +95,12 @@ def start(connection: redis.Redis, count: int, handle: Handle, closing: threadin
 
     def work(number: int) -> None:
         queues = [CHAT_QUEUE, BACKGROUND_QUEUE] if number % 2 else [CHAT_QUEUE]
+        wakeup.shared_loop.set(handle)
         closing.wait(number * _APART_SECONDS)
         while not closing.is_set():
             try:
                 worker = _ThreadWorker(queues, connection=connection, serializer=JSONSerializer)
-                worker.handle, worker.closing = handle, closing
+                worker.closing = closing
                 worker.work()  # returns on any error
             except redis.RedisError as error:
                 log.debug("An RQ worker lost Redis: %s", error)

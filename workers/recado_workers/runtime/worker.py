@@ -135,7 +135,7 @@ class Worker:
         async with self._one_isolated:
             log.warning("Retrying the work in %s in a process of its own", conversation)
             child = await children.spawn(
-                children.python_module("recado_workers.runtime.isolated", conversation)
+                children.python_module("recado_workers.runtime.wakeup", conversation)
             )
             try:
                 await child.wait()

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
-from recado_core.connections import connection
 from recado_core.identity.access import Asker
 from recado_core.mailbox import console_chat
 from recado_core.oversight import prompt_versions
@@ -11,6 +10,7 @@ from recado_core.oversight.prompt_versions import PromptVersion
 from recado_core.storage.lease import Lease
 from recado_tools.registry import may_use, toolbox
 from recado_tools.tool import Tool
+from recado_workers.runtime import hooks
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns.journal import Task, Turn
 
@@ -67,8 +67,9 @@ async def of_turn(locked: LockedConversation, turn: Turn, asker: Asker) -> Tools
     usable = [
         tool for tool in every.values() if may_use(settings, tool, asker.role, private=private)
     ]
-    connections = await connection.of(locked.store, settings, asker.person) if private else []
-    always = {str(one.kind) for one in connections}
+    always: set[str] = set()
+    for families_of in hooks.families_in_private if private else ():
+        always |= await families_of(locked, asker.person)
     on_demand = [tool for tool in usable if not (tool.everyday or tool.family in always)]
     unloaded = {tool.name for tool in on_demand if tool.family not in turn.provenance.families}
     return Toolset(every, [tool for tool in usable if tool.name not in unloaded], on_demand)

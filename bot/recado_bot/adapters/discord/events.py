@@ -10,8 +10,8 @@ from recado_bot.adapters.base import MALFORMED
 from recado_bot.adapters.discord.contents import all_in, attachments_of, typed_in
 from recado_bot.commands import commands_for, every_command
 from recado_core.identity.ids import AccountId, MessageId
-from recado_core.identity.people import Role
 from recado_core.mailbox.messages import Chat, Incoming, Press, Quote, Root, Sender
+from recado_core.people import Role
 from recado_core.text import catalogue
 
 log = logging.getLogger(__name__)

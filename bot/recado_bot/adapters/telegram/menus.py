@@ -9,7 +9,7 @@ from telegram.error import TelegramError
 
 from recado_bot.adapters.notebook import Notebook
 from recado_bot.commands import commands_for
-from recado_core.identity.people import Role
+from recado_core.people import Role
 from recado_core.text import catalogue
 
 log = logging.getLogger(__name__)

@@ -1,8 +1,8 @@
 """Forwards and edits."""
 
-from recado_cli.evals.tasks.schedules import is_at
 from recado_cli.evals.trial import Trial, local, says, task
 from recado_core.mailbox.messages import Quote
+from recado_features.schedules.evals import is_at
 
 
 @task

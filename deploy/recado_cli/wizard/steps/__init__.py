@@ -1,4 +1,4 @@
-"""The steps of the set-up. Each module here has a `STEP`."""
+"""The steps of the set-up. Each module here has a `STEP`, and so has a feature's `setup`."""
 
 import importlib
 import pkgutil
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from recado_cli.wizard.setup import Setup
+from recado_core import installed
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,6 @@ class Step:
 
 
 def all_steps() -> list[Step]:
-    modules = pkgutil.iter_modules(__path__, f"{__name__}.")
-    steps: list[Step] = [importlib.import_module(module.name).STEP for module in modules]
+    own = (importlib.import_module(m.name) for m in pkgutil.iter_modules(__path__, f"{__name__}."))
+    steps: list[Step] = [module.STEP for module in (*own, *installed.of_every_feature("setup"))]
     return sorted(steps, key=lambda step: step.order)

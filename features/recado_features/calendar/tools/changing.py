@@ -8,23 +8,23 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from recado_core.connections.connection import Kind
-from recado_core.identity.people import Role
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import undo
 from recado_core.oversight.approvals import Question
+from recado_core.people import Role
 from recado_core.text.catalogue import dated, plain, text
 from recado_core.text.markdown import Markdown, code_block, literal, shorten, visible
 from recado_core.transcript import Mark
-from recado_features.calendar import agenda, saving, times
+from recado_features.accounts import strangers
+from recado_features.accounts.access import Access, connected, required
+from recado_features.accounts.connection import Kind
+from recado_features.calendar import agenda, event_changes, saving, times
 from recado_features.calendar.agenda import Event
+from recado_features.calendar.calendar_servers import Calendar, Home, session
+from recado_features.calendar.event_changes import Fields, Written
 from recado_features.calendar.times import Span
-from recado_tools.connections import sending, strangers
-from recado_tools.connections.access import Access, connected, required
-from recado_tools.connections.calendar_servers import Calendar, Home, session
+from recado_features.mail import sending
 from recado_tools.context import ToolContext
-from recado_tools.formats import event_changes
-from recado_tools.formats.event_changes import Fields, Written
 from recado_tools.formats.events import instant
 from recado_tools.outcomes import Done
 from recado_tools.parsing.errors import Unreadable

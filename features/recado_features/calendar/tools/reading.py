@@ -7,15 +7,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from recado_core.connections.connection import Kind
-from recado_core.identity.people import Role
+from recado_core.people import Role
 from recado_core.process import clock
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark
+from recado_features.accounts.access import for_the_model, required
+from recado_features.accounts.connection import Kind
 from recado_features.calendar import agenda
 from recado_features.calendar.agenda import Agenda, Event
 from recado_features.calendar.times import Span
-from recado_tools.connections.access import for_the_model, required
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, Effect, ToolError, tool
 

@@ -1,12 +1,12 @@
 """Changing and sending the digest."""
 
-from recado_core.identity.people import Role
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import undo
+from recado_core.people import Role
 from recado_core.text.catalogue import text
 from recado_core.transcript import Mark, Provenance
-from recado_features.digest import data, setup
-from recado_tools import scheduling
+from recado_features.digest import data, preferences
+from recado_features.schedules import scheduling
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
 from recado_tools.tool import Colour, ToolError, tool
@@ -38,7 +38,7 @@ async def set_digest(
     "Hacker News" and "trending repositories". `here` sends it to this chat from now on. Sections
     are such as events, reminders, mail, weather and news. `town` is for the weather."""
     origin, asker = ctx.origin, ctx.asker
-    wishes = setup.Wishes(
+    wishes = preferences.Wishes(
         on,
         time or None,
         days or None,
@@ -51,7 +51,7 @@ async def set_digest(
         town=town or None,
     )
     receipt = None
-    if wishes == setup.Wishes():
+    if wishes == preferences.Wishes():
         digest = await data.digest_for(ctx.store, origin, asker.person.zone(ctx.settings).key)
     else:
         written = [one for one in (*(topics or ()), *(add_feeds or ()), town) if one]
@@ -59,23 +59,25 @@ async def set_digest(
         theirs = written and not any(map(ctx.is_foreign, written))
         marks = ctx.provenance.marks - ({Mark.UNTRUSTED} if theirs else set())
         with scheduling.refusals_explained():
-            digest = await setup.change(ctx.resources, ctx.batch, origin, asker, wishes, marks)
-        buttons = tuple(button for row in setup.buttons(digest, origin) for button in row)
+            digest = await preferences.change(
+                ctx.resources, ctx.batch, origin, asker, wishes, marks
+            )
+        buttons = tuple(button for row in preferences.buttons(digest, origin) for button in row)
         caveats = await scheduling.zone_caveat(ctx, digest.zone)
         if Mark.UNTRUSTED in marks:
             caveats += await scheduling.untrusted_caveat(ctx) if written else ()
             buttons = (undo.button(origin), scheduling.remove_button(ctx, digest))
-        shown = setup.summary(digest, origin, asker)
+        shown = preferences.summary(digest, origin, asker)
         receipt = Receipt(text=shown, buttons=buttons, aside="\n".join(caveats))
     ctx.learned |= digest.provenance | Provenance(marks=frozenset([Mark.PRIVATE]))
-    result = setup.summary(digest, origin, asker).replace("\\", "")
+    result = preferences.summary(digest, origin, asker).replace("\\", "")
     return Done(result, receipt) if receipt else result
 
 
 @tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="schedules", schedules=True)
 async def send_digest(ctx: ToolContext) -> Done:
     """Send the brief, with its news, now."""
-    if not await setup.send_now(ctx.batch, ctx.origin):
+    if not await preferences.send_now(ctx.batch, ctx.origin):
         raise ToolError("one is already being made.")
     return Done(
         "Started. It will come by itself.",

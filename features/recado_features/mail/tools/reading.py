@@ -6,16 +6,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from recado_core.connections.connection import Kind
-from recado_core.identity.people import Role
+from recado_core.people import Role
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark
+from recado_features.accounts.access import Access, for_the_model, from_each, required
+from recado_features.accounts.connection import Kind
 from recado_features.mail import mailbox
+from recado_features.mail.folders import INBOX
 from recado_features.mail.mailbox import Mail, Mailbox
 from recado_features.mail.opening import attached, in_mailbox, unpack
 from recado_tools import outgoing
-from recado_tools.connections.access import Access, for_the_model, from_each, required
-from recado_tools.connections.folders import INBOX
 from recado_tools.context import ToolContext
 from recado_tools.documents.reading import text_of
 from recado_tools.formats import mail

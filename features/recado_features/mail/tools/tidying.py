@@ -4,16 +4,16 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from recado_core.connections.connection import Kind
-from recado_core.identity.people import Role
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import undo
+from recado_core.people import Role
 from recado_core.text.catalogue import text
+from recado_features.accounts.access import Access, required
+from recado_features.accounts.connection import Kind
 from recado_features.mail import UNARCHIVE, UNMARK, Unarchive, Unmark, tidying
+from recado_features.mail.folders import INBOX
 from recado_features.mail.mailbox import Mail, Mailbox, message_ids, owner_of
 from recado_features.mail.opening import in_mailbox
-from recado_tools.connections.access import Access, required
-from recado_tools.connections.folders import INBOX
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
 from recado_tools.tool import Colour, ToolError, tool

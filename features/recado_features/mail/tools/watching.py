@@ -4,18 +4,18 @@ from typing import Annotated
 
 from pydantic import Field
 
-from recado_core.connections.connection import Kind
-from recado_core.connections.settings import ConnectionSettings
-from recado_core.identity.people import Role
 from recado_core.mailbox.messages import Button
 from recado_core.mailbox.receipts import Receipt
+from recado_core.people import Role
 from recado_core.schedules import changes
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import text
+from recado_features.accounts.access import required
+from recado_features.accounts.connection import Kind
+from recado_features.accounts.settings import ConnectionSettings
 from recado_features.mail import WATCH, mailbox
 from recado_features.mail.opening import in_mailbox
-from recado_tools import scheduling
-from recado_tools.connections.access import required
+from recado_features.schedules import scheduling
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
 from recado_tools.tool import Colour, Effect, tool

@@ -5,17 +5,17 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from recado_core.identity.people import Role
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight.approvals import Question
+from recado_core.people import Role
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import code_block, shorten, visible
 from recado_core.transcript import Mark
+from recado_features.mail import sending
 from recado_features.mail.composing import Letter, compose
+from recado_features.mail.folders import append_once
 from recado_features.mail.mailbox import Mailbox
 from recado_features.mail.opening import in_mailbox
-from recado_tools.connections import sending
-from recado_tools.connections.folders import append_once
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
 from recado_tools.tool import Colour, Effect, ToolError, tool

@@ -12,6 +12,7 @@ from recado_core.oversight.traces import Step
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import Markdown, literal, shorten
+from recado_features.documents import names, writers
 from recado_features.research import (
     COORDINATOR,
     SPECIALIST,
@@ -28,7 +29,6 @@ from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 from recado_tools.workspace import saving
-from recado_tools.writing import documents, names
 from recado_workers.runtime import hooks
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import tasks
@@ -115,7 +115,7 @@ async def _deliver(
 async def _for_a_phone(locked: LockedConversation, turn: Turn, title: str, markdown: str) -> File:
     options = {"title": title, "for_phone": True}
     try:
-        pdf = await parse(locked.services, documents.pdf, markdown.encode(), seconds=60, **options)
+        pdf = await parse(locked.services, writers.pdf, markdown.encode(), seconds=60, **options)
         name = names.readable(title, ".pdf")
         return await outgoing.keep_file(
             locked.settings, turn.origin, turn.id, name, base64.b64decode(pdf)

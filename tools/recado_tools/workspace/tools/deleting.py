@@ -7,10 +7,10 @@ import shutil
 from pathlib import Path
 
 from recado_core.identity import file_owners
-from recado_core.identity.people import Role
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import undo
 from recado_core.oversight.approvals import Question
+from recado_core.people import Role
 from recado_core.text.catalogue import text
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from recado_core.identity import file_owners
-from recado_core.identity.people import Role
 from recado_core.oversight.approvals import Question
 from recado_core.oversight.standing import Permission
+from recado_core.people import Role
 from recado_core.transcript import Provenance
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, ToolError, tool

@@ -1,0 +1,89 @@
+"""What is wrong with a connection. Its person is told once, and `/status` shows it meanwhile."""
+
+import contextlib
+from typing import Literal
+
+from recado_core.identity.people import Person
+from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Origin
+from recado_core.process import clock
+from recado_core.settings import Settings
+from recado_core.storage.declared import wordless
+from recado_core.storage.records import Record
+from recado_core.storage.store import Batch, Conflict, Store
+from recado_core.text.catalogue import label, text
+from recado_core.text.markdown import Markdown
+from recado_features.accounts import connection
+from recado_features.accounts.connection import Connection
+
+Reason = Literal[
+    "refused",
+    "signed_out",
+    "key_lost",
+    "unreachable",
+    "certificate",
+    "no_tls",
+    "private",
+    "no_servers",
+    "no_calendar",
+    "too_large",
+]
+_PATIENCE_SECONDS = 1800  # with a server that is away, while no one waits for it
+_KEPT_SECONDS = 30 * 86_400  # since it was last seen
+
+
+class Problem(Record):
+    reason: Reason
+    since: float
+    told: bool = False
+
+    @property
+    def may_pass(self) -> bool:
+        return self.reason == "unreachable"
+
+    def explain(self, language: str) -> str:
+        return label(f"connection_{self.reason}", language)
+
+
+def _key(one: Connection) -> str:
+    return f"connection-problem:{one.account}:{one.id}"
+
+
+async def get(store: Store, one: Connection) -> Problem | None:
+    stored = await store.redis.get(_key(one))
+    return Problem.load(stored) if stored else None
+
+
+async def note(
+    store: Store, one: Connection, reason: Reason, to: Origin | None, *, patient: bool
+) -> None:
+    stored, batch = await store.redis.get(_key(one)), store.batch()
+    known = Problem.load(stored) if stored else Problem(reason=reason, since=clock.now())
+    problem = known.but(reason=reason)
+    early = patient and problem.may_pass and clock.now() - problem.since < _PATIENCE_SECONDS
+    if to and not (problem.told or early):
+        mend = "connection_mend_settings" if one.by_operator else "connection_mend"
+        advice = "connection_will_retry" if problem.may_pass else mend
+        outbox.reply(batch, to, f"{line(one, problem, to.language)} {text(advice, to.language)}")
+        problem = problem.but(told=True)
+    batch.require("GET", _key(one), equals=stored)
+    batch.add("SET", _key(one), problem.dump(), "EX", _KEPT_SECONDS)
+    with contextlib.suppress(Conflict):  # another use has just noted it
+        await batch.commit()
+
+
+def clear(batch: Batch, one: Connection) -> None:
+    batch.add("DEL", _key(one))
+
+
+def line(one: Connection, problem: Problem, language: str) -> Markdown:
+    return text(f"{one.kind}_not_working", language, name=one.name, why=problem.explain(language))
+
+
+async def lines(store: Store, settings: Settings, person: Person, language: str) -> list[Markdown]:
+    """One for each of their connections that is not working. Show them only in private."""
+    theirs = await connection.of(store, settings, person)
+    return [line(one, problem, language) for one in theirs if (problem := await get(store, one))]
+
+
+DATA = wordless("connections that do not work", "connection-problem:*", lasts="until they do")

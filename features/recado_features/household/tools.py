@@ -1,0 +1,104 @@
+"""Passing a message or a file to another member."""
+
+import asyncio
+
+from pydantic import Field
+
+from recado_core.mailbox.messages import File
+from recado_core.mailbox.receipts import Receipt
+from recado_core.oversight.approvals import Question
+from recado_core.people import Role
+from recado_core.storage.records import Text
+from recado_core.text.catalogue import label
+from recado_core.text.catalogue import text as worded
+from recado_features.household import door
+from recado_features.household.wording import receipt
+from recado_tools import outgoing
+from recado_tools.context import ToolContext
+from recado_tools.outcomes import Done
+from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
+from recado_tools.workspace import textfiles
+from recado_tools.workspace.paths import Reach
+
+
+class Message(door.ToSomeone):
+    """A message that they ask to have passed on to another member now."""
+
+    text: Text = Field(description="the message, as they would write it to that member")
+
+
+class Muting(door.ToSomeone):
+    """They ask to get no more messages from another member."""
+
+
+async def _assess(ctx: ToolContext, one: Tool, person: str, text: str, file: str) -> Tool:
+    errands = [] if file else await door.dictated_for(ctx, Message, person)
+    if message := ctx.dictation.take(errands, like=f"{person} {text}"):
+        return one.as_dictated(text=message.text)
+    return one.outward()
+
+
+async def _plan(ctx: ToolContext, person: str, text: str, file: str) -> Question:
+    name = (await door.for_call(ctx, person)).receiver.name
+    if not (text.strip() or file):
+        raise ToolError("give a text or a file.")
+    if len(text) > door.LONGEST:
+        raise ToolError(f"a message has at most {door.LONGEST} characters. Send it as a file.")
+    if file and not Reach.of(ctx).resolve(file).is_file():
+        raise ToolError(f"{file} does not exist.")
+    detail = f"{text}\n📎 {file}".strip() if file else text
+    return Question(title=ctx.label("message_ask", name=name), detail=detail)
+
+
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    role=Role.MEMBER,
+    family="messages",
+    everyday=True,
+    effect=Effect.ADDS,
+    assess=_assess,
+    plan=_plan,
+)
+async def tell(ctx: ToolContext, person: str, text: str, file: str = "") -> Done:
+    """Send another member a message now, or an answer to theirs. `person` is their name. It is
+    shown as the sender's own, so keep their words. `file` is a path to send with it."""
+    way, attached = await door.for_call(ctx, person), await _copied(ctx, file) if file else None
+    with door.refusals_explained():
+        outcome = await way.send(text, file=attached)
+    waits = outcome is door.Outcome.WAITS
+    return Done(
+        "It waits until they agree to hear from this person." if waits else "Delivered.",
+        Receipt(text=receipt(way, outcome, text, attached, ctx.origin.language)),
+    )
+
+
+async def _copied(ctx: ToolContext, path: str) -> File:
+    """The copy is out of every tool's reach, so it cannot be swapped while it waits."""
+    real = Reach.of(ctx).resolve(path)
+    if not (content := await asyncio.to_thread(textfiles.read_bytes, real)):
+        raise ToolError(f"{path} is empty.")
+    return await outgoing.keep_file(ctx.settings, ctx.origin, ctx.call, real.name, content)
+
+
+async def _assess_muting(ctx: ToolContext, one: Tool, person: str, muted: bool) -> Tool:
+    """A page must neither open the door nor shut it."""
+    return one if muted and await door.dictated_for(ctx, Muting, person) else one.outward()
+
+
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    role=Role.MEMBER,
+    family="messages",
+    assess=_assess_muting,
+    describe=lambda language, person, muted: label(
+        "message_call_mute" if muted else "message_call_unmute", language, name=person
+    ),
+)
+async def mute(ctx: ToolContext, person: str, muted: bool = True) -> Done:
+    """Stop passing on a member's messages to this person, or start again."""
+    way = (await door.for_call(ctx, person)).back
+    await way.decide(agreed=not muted)
+    key = "sender_muted" if muted else "sender_accepted"
+    return Done("Done.", Receipt(text=worded(key, ctx.origin.language, name=way.sender.name)))

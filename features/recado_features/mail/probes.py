@@ -1,0 +1,15 @@
+"""How a mailbox is tried."""
+
+from recado_features.accounts.access import Access
+from recado_features.accounts.connection import Kind
+from recado_features.accounts.probes import Probe, Reached
+from recado_features.mail.folders import INBOX
+from recado_features.mail.mail_servers import with_imap, with_smtp
+
+
+async def _read(access: Access) -> Reached:
+    await with_imap(access, lambda client: client.select_folder(INBOX, readonly=True))
+    return Reached()
+
+
+PROBE = Probe(Kind.MAIL, _read, lambda access: with_smtp(access, lambda _: None))

@@ -1,0 +1,122 @@
+"""Sending a mail once, and filing it in Sent."""
+
+import asyncio
+import email.policy
+import logging
+import smtplib
+from collections.abc import Sequence
+from datetime import datetime
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.utils import format_datetime, getaddresses
+from functools import partial
+
+from recado_core.identity.ids import background_conversation
+from recado_core.mailbox import inbox
+from recado_core.process import clock
+from recado_core.text.markdown import shorten
+from recado_features.accounts.access import Access
+from recado_features.accounts.addresses import mail_address
+from recado_features.mail.filing import FILE, Unfiled
+from recado_features.mail.folders import Folders, append_once
+from recado_features.mail.mail_servers import Imap, with_imap, with_smtp
+from recado_tools.context import ToolContext
+from recado_tools.tool import InDoubt, ToolError
+from recado_tools.workspace import textfiles
+
+log = logging.getLogger(__name__)
+
+MOST_RECIPIENTS = 50
+_FILING_SECONDS = 120
+
+
+def recipients(given: Sequence[str]) -> list[str]:
+    """Only the addresses: a name beside one could pass it off as someone else's."""
+    found = []
+    for entry in given:
+        try:
+            named = getaddresses([entry.replace(";", ",")]) if entry.isprintable() else []
+            found += [mail_address(address) for _, address in named or [("", "")]]
+        except ValueError:
+            raise ToolError(
+                f"“{shorten(entry, 80)}” is not a mail address. search_mail may find the right one."
+            ) from None
+    if len(found) > MOST_RECIPIENTS:
+        raise ToolError(f"there can be at most {MOST_RECIPIENTS} recipients.")
+    return list(dict.fromkeys(found))
+
+
+def new_message(ctx: ToolContext, access: Access, subject: str, body: str) -> EmailMessage:
+    """Its id comes from the call, so a repeat can be recognised."""
+    address, person = access.connection.name, ctx.asker.person
+    message = EmailMessage(email.policy.SMTP.clone(cte_type="7bit"))
+    name = "" if person.name in person.accounts else _header(person.name)
+    message["From"] = Address(name, addr_spec=address)
+    message["Subject"] = _header(subject)
+    message["Date"] = format_datetime(
+        datetime.fromtimestamp(clock.now(), person.zone(ctx.settings))
+    )
+    message["Message-ID"] = f"<{ctx.call}@{address.rpartition('@')[2]}>"
+    message.set_content(body)
+    return message
+
+
+def _header(given: str) -> str:
+    """One line, with nothing that would be decoded into what the card did not show."""
+    return " ".join(given.split()).replace("=?", "= ?")
+
+
+async def send(ctx: ToolContext, access: Access, message: EmailMessage, to: list[str]) -> list[str]:
+    """Returns the recipients that the server refused. The tool must not be safe to repeat."""
+    content, path = await asyncio.to_thread(message.as_bytes), f"outgoing/{ctx.call}.eml"
+    copy = ctx.settings.files_dir / path
+    await asyncio.to_thread(textfiles.write_bytes, copy, content)
+    try:
+        refused = await with_smtp(access, partial(_hand_over, access.connection.name, to, content))
+    except ToolError:
+        copy.unlink()
+        raise
+    # From here a crash, or a server that is away, only delays the filing.
+    unfiled = Unfiled(connection=access.connection.id, path=path, message_id=message["Message-ID"])
+    batch, conversation = ctx.store.batch(), background_conversation(ctx.origin.audience, "filing")
+    inbox.post_later(batch, conversation, FILE.job(ctx.origin, unfiled), _FILING_SECONDS)
+    await batch.commit()
+    try:
+        await file(access, unfiled)
+    except ToolError as error:
+        log.info("A sent mail will be filed later: %s", error)
+    return refused
+
+
+class MayHaveGone(InDoubt):
+    def __init__(self) -> None:
+        super().__init__(
+            "the server broke off, so the mail may or may not have been sent. Do not send it again "
+            "unless the person asks."
+        )
+
+
+def _hand_over(sender: str, to: list[str], content: bytes, client: smtplib.SMTP) -> list[str]:
+    try:
+        return list(client.sendmail(sender, to, content))
+    except smtplib.SMTPRecipientsRefused:
+        raise ToolError("nothing was sent: the server refused every recipient.") from None
+    except smtplib.SMTPResponseException as error:
+        said = shorten(f"{error.smtp_code} {error.smtp_error!r}", 200)
+        raise ToolError(f"nothing was sent: the server said {said}") from None
+    except OSError:
+        raise MayHaveGone from None
+
+
+async def file(access: Access, unfiled: Unfiled) -> None:
+    """It can be repeated."""
+    copy = access.resources.settings.files_dir / unfiled.path
+
+    def put_in_sent(client: Imap) -> None:
+        if not (access.connection.outlook or client.has_capability("X-GM-EXT-1")):  # they file it
+            sent = Folders.of(client).made(client, "sent")
+            append_once(client, sent, copy.read_bytes(), unfiled.message_id, r"\Seen")
+
+    if copy.exists():
+        await with_imap(access, put_in_sent)
+        copy.unlink(missing_ok=True)

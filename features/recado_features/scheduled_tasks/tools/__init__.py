@@ -1,1 +1,0 @@
-"""Prompts that run at a time, or when something outside calls."""

@@ -1,0 +1,109 @@
+"""/schedules, its buttons, and undoing a change."""
+
+import math
+
+from recado_core.handlers import Pressed
+from recado_core.identity.ids import MessageId
+from recado_core.mailbox.messages import Button
+from recado_core.oversight import audit
+from recado_core.schedules import changes, kinds, stored, wording
+from recado_core.schedules.schedule import Schedule
+from recado_core.text.catalogue import label, text
+from recado_core.text.markdown import literal, shorten, visible
+from recado_features.schedules import SCHEDULES
+from recado_features.schedules.visible import Schedules
+from recado_workers.runtime.jobs import JobContext, handles
+
+_ON_A_PAGE = 4  # Discord shows five rows of buttons
+
+
+@handles(SCHEDULES)
+async def schedules(ctx: JobContext) -> None:
+    _show(ctx, await ctx.data(Schedules).all(), 0)
+
+
+@handles(Pressed("schedule"))
+async def press(ctx: JobContext) -> None:
+    """The data is `action:id:page`. A button that is not in the list has no page."""
+    action, wanted, page = [*ctx.job.text.split(":"), "", ""][:3]
+    origin, batch = ctx.origin, ctx.batch
+    listed = {one.id: one for one in await ctx.data(Schedules).all()}
+    if action != "page":
+        if (schedule := listed.get(wanted)) is None:
+            return ctx.say("schedule_gone")
+        if not kinds.may_change(ctx.asker, schedule):
+            return ctx.say("schedule_not_yours")
+        name = shorten(wording.title(schedule, origin.language), 80)
+        match action:
+            case "pause":
+                listed[wanted] = changes.pause(batch, schedule, origin)
+            case "resume":
+                listed[wanted] = changes.resume(batch, schedule, origin)
+            case "run":
+                started = await changes.run_now(batch, schedule, origin)
+                return ctx.say("schedule_started" if started else "schedule_busy", name=name)
+            case "delete":
+                changes.delete(batch, listed.pop(wanted), origin)
+                ctx.say("schedule_removed", name=name)
+    if page.isdecimal():
+        _show(ctx, list(listed.values()), int(page), origin.message_id)
+
+
+def _show(
+    ctx: JobContext, found: list[Schedule], page: int, rewrites: MessageId | None = None
+) -> None:
+    language, zone = ctx.origin.language, ctx.asker.person.zone(ctx.settings).key
+    if not found:
+        return ctx.reply(text("schedules_none", language), rewrites=rewrites)
+    # By age, so that a number stays with its schedule when that is paused or has run.
+    found = sorted(found, key=lambda one: (one.created_at, one.id))
+    pages = math.ceil(len(found) / _ON_A_PAGE)
+    page, entries, rows = min(page, pages - 1), [], []
+    for number, one in list(enumerate(found, 1))[page * _ON_A_PAGE :][:_ON_A_PAGE]:
+        name = visible(shorten(wording.title(one, language), 200))
+        if not (ctx.origin.chat.private and one.origin.audience == ctx.origin.audience):
+            name += f" ({shorten(one.origin.name, 30)})"
+        lines = [f"{number}. {kinds.named(one.kind).icon} {name}"]
+        lines += [shorten(line, 100) for line in wording.particulars(one, language)]
+        lines.append(wording.plainly(one, language))
+        lines[-1] += "" if one.zone == zone or one.woken or one.paused else f" ({one.zone})"
+        entries.append(literal("\n".join(lines)))
+        row = [
+            Button(
+                label=label(f"schedule_button_{action}", language, number=number),
+                data=f"schedule:{action}:{one.id}:{page}",
+            )
+            for action in ("resume" if one.paused else "pause", "run", "delete")
+        ]
+        if own := kinds.named(one.kind).button:
+            row[1] = Button(label=label(own, language, number=number), data=f"{one.kind}:{one.id}")
+        rows.append(row)
+    if pages > 1:
+        entries.append(text("schedules_page", language, page=page + 1, pages=pages))
+        more = label("schedule_button_more", language)
+        rows.append([Button(label=more, data=f"schedule:page::{(page + 1) % pages}")])
+    ctx.reply("\n\n".join(entries), buttons=rows, rewrites=rewrites)
+
+
+@handles(changes.UNDO)
+async def restore(ctx: JobContext, before: changes.Before) -> None:
+    was, audience = before.was, ctx.origin.audience
+    present = await stored.get(ctx.store, before.id)
+    if (
+        present
+        and present.origin.audience != audience
+        and present.for_account not in ctx.asker.person.accounts
+    ):
+        return  # it has left with its account
+    if was is None:
+        if present:
+            stored.remove(ctx.batch, present)
+    elif present or before.deleted:  # a reminder that has been sent since stays sent
+        zone = present.zone if present else was.zone
+        if was.origin.account in ctx.asker.person.accounts:
+            zone = ctx.asker.person.zone(ctx.settings).key
+        was = was.but(revision=present.revision if present else None)
+        if present:  # such as a trigger's address, which must stay revoked
+            was = was.but(details=present.details)
+        stored.save(ctx.batch, was.in_zone(zone).from_now())
+    audit.note(ctx.batch, ctx.origin, "settings", "schedule restored", before.id)

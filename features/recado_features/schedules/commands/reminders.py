@@ -1,0 +1,41 @@
+"""A reminder's buttons: Done, and three lengths of snooze."""
+
+from recado_core.handlers import Pressed
+from recado_core.process import clock
+from recado_core.schedules import changes, kinds, wording
+from recado_core.schedules.errors import BadSchedule
+from recado_core.schedules.times import same_time_tomorrow
+from recado_core.text.catalogue import text
+from recado_features.schedules.jobs import reminders
+from recado_features.schedules.sent_reminders import unanswered
+from recado_workers.runtime.jobs import JobContext, handles
+
+_SNOOZES = {"snooze": reminders.SNOOZE_MINUTES * 60, "hour": 3600}
+
+
+@handles(Pressed("reminder"))
+async def answer(ctx: JobContext) -> None:
+    """In a group any member may have done the chore, so any can say so, under their own name."""
+    origin, (action, _, wanted) = ctx.origin, ctx.job.text.partition(":")
+    sent, zone = unanswered(origin.audience), ctx.asker.person.zone(ctx.settings)
+    if (reminder := next((r for r in await sent.read(ctx.store) if r.id == wanted), None)) is None:
+        return ctx.say("button_outdated")
+    words = reminders.words_of(reminder)
+    if action == "done" and any(
+        map(ctx.asker.may_change, (reminder.origin.account, reminder.for_account))
+    ):
+        key = "reminder_done" if origin.chat.private else "reminder_done_by"
+        notice = text(key, origin.language, text=words, name=origin.name)
+    elif not kinds.may_change(ctx.asker, reminder):
+        return ctx.say("schedule_not_yours")
+    else:
+        due = same_time_tomorrow(reminder.next_at, zone)
+        due = clock.now() + _SNOOZES[action] if action in _SNOOZES else due
+        try:
+            await changes.create(ctx.batch, reminder.but(next_at=due), origin)
+        except BadSchedule as error:
+            return ctx.reply(error.explain(origin.language))
+        moment = wording.soon(due, zone.key, origin.language)
+        notice = text("reminder_snoozed", origin.language, text=words, moment=moment)
+    await sent.drop(ctx.batch, lambda one: one.id == wanted, once=True)
+    ctx.reply(notice, rewrites=origin.message_id)

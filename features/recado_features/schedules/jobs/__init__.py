@@ -1,0 +1,1 @@
+"""What a reminder or a task does when it falls due."""

@@ -1,0 +1,136 @@
+"""Listing and changing what is scheduled."""
+
+from typing import Any, Literal
+
+from recado_core.mailbox.receipts import Receipt
+from recado_core.oversight import undo
+from recado_core.oversight.approvals import Question
+from recado_core.schedules import changes, kinds, wording
+from recado_core.schedules.schedule import Schedule
+from recado_core.schedules.timing import Timing
+from recado_core.text.catalogue import label
+from recado_core.text.catalogue import text as worded
+from recado_core.text.markdown import shorten
+from recado_core.transcript import Mark, Provenance
+from recado_features.schedules import scheduling
+from recado_features.schedules.visible import Schedules
+from recado_memory import words
+from recado_tools.context import ToolContext
+from recado_tools.outcomes import Done
+from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
+
+Action = Literal["edit", "pause", "resume", "run", "delete"]
+
+
+def _listing(ctx: ToolContext, found: list[Schedule]) -> str:
+    lines = []
+    for one in found:
+        ctx.learned |= one.provenance | Provenance(marks=frozenset([Mark.PRIVATE]))
+        if one.origin.account not in ctx.asker.person.accounts:
+            ctx.learned |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
+        what = shorten(one.text, 500) or ", ".join((*one.topics, *one.feeds))
+        about = ", ".join([one.kind, wording.when(one, "en"), *wording.particulars(one, "en")])
+        lines.append(f"{one.id} ({about}): {what}")
+    return "\n".join(lines) or "Nothing is scheduled here."
+
+
+@tool(Colour.GREEN, effect=Effect.READS, everyday=True, safe_to_repeat=True, family="schedules")
+async def list_schedules(ctx: ToolContext) -> str:
+    """List the reminders, tasks, watches and digest here. Never show the person an id."""
+    return _listing(ctx, await ctx.data(Schedules).all())
+
+
+def _is_about(one: Schedule, wanted: list[str], language: str) -> bool:
+    own = [wording.title(one, language), one.kind, one.for_name, *one.feeds]
+    return {*wanted} <= {*words.words(" ".join(own))}
+
+
+async def _named(ctx: ToolContext, given: str) -> Schedule:
+    """Find a schedule by its id, or by whole words that no other has."""
+    every, wanted = await ctx.data(Schedules).all(), words.content_words(given)
+    found = [one for one in every if given.strip().casefold() in (one.id, one.text.casefold())]
+    found = found or [
+        one for one in every if wanted and _is_about(one, wanted, ctx.origin.language)
+    ]
+    if len(found) > 1:
+        raise ToolError(f"several fit. Use an id, or ask which:\n{_listing(ctx, found)}")
+    if not found:
+        raise ToolError(f"nothing here has that id or those words.\n{_listing(ctx, every)}")
+    if not kinds.may_change(ctx.asker, found[0]):
+        raise ToolError("only the person who scheduled it, or an owner, can change it.")
+    return found[0]
+
+
+async def _assess(ctx: ToolContext, one: Tool, id: str, text: str, **_: Any) -> Tool:
+    return one.outward() if text and (await _named(ctx, id)).crosses else one
+
+
+async def _plan(ctx: ToolContext, id: str, text: str, **_: Any) -> Question:
+    title = ctx.label("schedule_ask_reword", name=(await _named(ctx, id)).for_name)
+    return Question(title=title, detail=text)
+
+
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    family="schedules",
+    everyday=True,
+    schedules=True,
+    assess=_assess,
+    plan=_plan,
+    describe=lambda language, action, **_: label(f"schedule_call_{action}", language),
+)
+async def change_schedule(
+    ctx: ToolContext,
+    id: str,
+    action: Action = "edit",
+    text: str = "",
+    at: str = "",
+    in_seconds: float = 0,
+    cron: str = "",
+    every: str = "",
+    until: str = "",
+    quiet: bool | None = None,
+) -> Done:
+    """Move, reword, pause or cancel a reminder, task or watch. `id` may be a word of its text, so
+    do not list first. Give only what changes. `at` as 10:00 keeps its day or days."""
+    schedule, origin = await _named(ctx, id), ctx.origin
+    if action == "run":
+        if not await changes.run_now(ctx.batch, schedule, origin):
+            raise ToolError("its last run has not ended.")
+        name = shorten(wording.title(schedule, origin.language), 200)
+        started = worded("schedule_started", origin.language, name=name)
+        return Done("Started. Its message will come by itself.", Receipt(text=started))
+    if action == "delete":
+        changes.delete(ctx.batch, schedule, origin)
+        name = shorten(wording.title(schedule, origin.language), 200)
+        return Done(
+            "Removed.", Receipt(text=worded("schedule_removed", origin.language, name=name))
+        )
+    if action == "edit":
+        timing = Timing(in_seconds=in_seconds, at=at, cron=cron, every=every, until=until)
+        schedule = _edited(ctx, schedule, text.strip(), timing, quiet)
+    else:
+        change = changes.pause if action == "pause" else changes.resume
+        schedule = change(ctx.batch, schedule, origin)
+    receipt = await scheduling.receipt(ctx, schedule, undo.button(origin), is_new=bool(text))
+    return Done(f"It is now: {wording.when(schedule, 'en')}.", receipt)
+
+
+def _edited(
+    ctx: ToolContext, before: Schedule, text: str, timing: Timing, quiet: bool | None
+) -> Schedule:
+    if not before.text:
+        raise ToolError(f"a {before.kind} has a tool of its own for that.")
+    if before.woken and (timing.at or timing.in_seconds or timing.cron or timing.every):
+        raise ToolError("it has no time: its address wakes it.")
+    kind = kinds.named(before.kind)
+    after = before if quiet is None or kind.inert else before.but(quiet=quiet)
+    if text and text != before.text:
+        if before.origin.account not in ctx.asker.person.accounts:
+            raise ToolError("only its creator can reword it, since it runs in their name.")
+        after = after.but(text=text, provenance=scheduling.carried_by(ctx, kind, text))
+    with scheduling.refusals_explained():
+        if (after := scheduling.timed(ctx, after, timing)) == before:
+            raise ToolError("that changes nothing. Give its new text or time.")
+        return changes.update(ctx.batch, before, after, ctx.origin)

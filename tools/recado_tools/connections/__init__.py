@@ -1,1 +1,0 @@
-"""Signing in to mail and calendar servers, which several features need."""

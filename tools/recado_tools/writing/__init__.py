@@ -1,1 +1,0 @@
-"""Making documents and charts, in a parser's process."""
