@@ -9,9 +9,16 @@ from dataclasses import dataclass, replace
 
 from recado_bot import edits, group_policy, link_codes, pairing, replays, threads, together
 from recado_bot.adapters.base import Event
-from recado_bot.commands import Request, Typed, every_command, handles, intercepts, secret_quotes
+from recado_bot.commands import (
+    Request,
+    TypedCommand,
+    every_command,
+    handles,
+    intercepts,
+    secret_quotes,
+)
 from recado_bot.commands.approvals import decided_in_words
-from recado_bot.edits import Change
+from recado_bot.edits import EditKind
 from recado_bot.flood_control import within_limits
 from recado_core.identity import contacts, groups, people
 from recado_core.identity.access import Asker
@@ -28,24 +35,24 @@ _BUSY_SECONDS = 3  # a message that comes sooner after another is simply part of
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Admitted:
     notice: str | None = None  # for whoever pressed a button
     queued: bool = False  # for the model
 
 
-async def route(batch: Batch, settings: Settings, event: Event) -> Outcome:
+async def route(batch: Batch, settings: Settings, event: Event) -> Admitted:
     """Add to `batch` all that follows from `event`."""
     if isinstance(event, Moved):
         await groups.move(batch.store, settings, event.old_id, event.chat)
-        return Outcome()
+        return Admitted()
     if isinstance(event, Reachable):
         await _note_reach(batch, settings, event)
-        return Outcome()
+        return Admitted()
     if event.sender.is_bot or await replays.is_replayed(batch, event):
-        return Outcome()
+        return Admitted()
     if isinstance(event, Press):
-        return Outcome(notice=await _press(batch, settings, event))
-    return Outcome(queued=await _message(batch, settings, event))
+        return Admitted(notice=await _press(batch, settings, event))
+    return Admitted(queued=await _message(batch, settings, event))
 
 
 async def _note_reach(batch: Batch, settings: Settings, event: Reachable) -> None:
@@ -75,9 +82,9 @@ async def _press(batch: Batch, settings: Settings, press: Press) -> str | None:
 
 
 async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
-    private, command = message.chat.private, Typed.parse(message.text)
+    private, command = message.chat.private, TypedCommand.parse(message.text)
     change = await edits.change_in(batch.store, message) if message.edited else None
-    if change in (Change.TOO_LATE, Change.NOTHING) or (command and change is Change.UNKNOWN):
+    if change in (EditKind.TOO_LATE, EditKind.NOTHING) or (command and change is EditKind.UNKNOWN):
         return False
     group = None if private else await group_policy.group_to_answer_in(batch, settings, message)
     if not (private or group):
@@ -107,15 +114,15 @@ async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
     return False
 
 
-async def _act_on(message: Incoming, request: Request, change: Change | None) -> bool:
+async def _act_on(message: Incoming, request: Request, change: EditKind | None) -> bool:
     """True if it was queued for the model."""
     batch = request.batch
-    if command := Typed.parse(message.text):
+    if command := TypedCommand.parse(message.text):
         edits.note(batch, message, carried_out=command.name in every_command())
         if command.name == "stop" and message.in_side_thread:
             threads.leave(batch, message.chat)
         await _command(command.name, replace(request, text=command.arguments))
-    elif change is Change.LOOKS:
+    elif change is EditKind.LOOKS:
         edits.note(batch, message)
         outbox.react(batch, request.origin, "👌")
     elif not (message.edited or message.attachments) and await decided_in_words(
@@ -145,11 +152,11 @@ async def _without_secrets(message: Incoming, request: Request) -> Incoming:
     return message
 
 
-async def _completed(batch: Batch, message: Incoming, change: Change | None) -> Incoming:
+async def _completed(batch: Batch, message: Incoming, change: EditKind | None) -> Incoming:
     """With what the model has not yet been given, and without what it has."""
-    if change is Change.WORDS:
+    if change is EditKind.WORDS:
         return message.but(attachments=(), root=None)
-    if change is Change.UNKNOWN and not message.chat.private:  # it was edited to add the mention
+    if change is EditKind.UNKNOWN and not message.chat.private:  # it was edited to add the mention
         message = message.but(edited=False)
     if message.root and not await threads.is_new(batch.store, message.chat):
         message = message.but(root=None)
@@ -242,7 +249,7 @@ async def admit(
         return None
     person = known or await people.register(batch.store, person)
     person = await people.follow_name(batch.store, person, event.sender, event.chat)
-    if isinstance(event, Incoming) and not Typed.parse(event.text):
+    if isinstance(event, Incoming) and not TypedCommand.parse(event.text):
         person = await people.follow_language(
             batch.store, person, event.sender.language, event.text
         )

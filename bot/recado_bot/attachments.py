@@ -13,7 +13,7 @@ from recado_core.identity import file_owners, quota
 from recado_core.identity.file_owners import workspace_lease
 from recado_core.identity.quota import OverQuota
 from recado_core.mailbox import downloads, outbox
-from recado_core.mailbox.downloads import Fetched, Wanted
+from recado_core.mailbox.downloads import Fetched, WantedDownload
 from recado_core.settings import Settings
 from recado_core.storage import disk
 from recado_core.storage.lease import Lease, Leases
@@ -49,7 +49,7 @@ class Fetcher:
                 started = {wanted.attachment.id for wanted in waiting}
                 await self.wake.wait()
 
-    async def _fetch(self, wanted: Wanted) -> None:
+    async def _fetch(self, wanted: WantedDownload) -> None:
         attachment, batch = wanted.attachment, self._lease.batch()
         try:
             result = Fetched(path=await self._download(wanted))
@@ -69,7 +69,7 @@ class Fetcher:
         downloads.finish(batch, wanted, result)
         await patiently(batch.commit)
 
-    async def _download(self, wanted: Wanted) -> str:
+    async def _download(self, wanted: WantedDownload) -> str:
         attachment = wanted.attachment
         if (attachment.size or 0) > self._adapter.limits.download_bytes:
             raise TooBig
@@ -92,7 +92,7 @@ class Fetcher:
         finally:
             draft.unlink(missing_ok=True)
 
-    async def _keep(self, wanted: Wanted, draft: Path) -> str:
+    async def _keep(self, wanted: WantedDownload, draft: Path) -> str:
         """The workspace's lease is held, so that files that come together are all counted."""
         store, origin, file = self._lease.store, wanted.origin, wanted.attachment
         await patiently(

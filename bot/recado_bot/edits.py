@@ -11,7 +11,7 @@ _KEPT_SECONDS = 7 * 86_400
 _CARRIED_OUT = "done"
 
 
-class Change(Enum):
+class EditKind(Enum):
     UNKNOWN = auto()  # the earlier version was not for the bot, or is too old
     TOO_LATE = auto()  # it was a command or a decision, and those never run twice
     NOTHING = auto()  # apps also call it an edit when a link gets its preview
@@ -26,16 +26,21 @@ def note(batch: Batch, message: Incoming, *, carried_out: bool = False) -> None:
         batch.add("SET", _key(message), stored, "EX", _KEPT_SECONDS)
 
 
-async def change_in(store: Store, message: Incoming) -> Change:
+async def change_in(store: Store, message: Incoming) -> EditKind:
     if (stored := await store.redis.get(_key(message))) is None:
         # Pinning a message announces its last edit again, however old.
-        return Change.UNKNOWN if time.time() - message.sent_at < _KEPT_SECONDS else Change.NOTHING
+        return (
+            EditKind.UNKNOWN if time.time() - message.sent_at < _KEPT_SECONDS else EditKind.NOTHING
+        )
     if stored == _CARRIED_OUT:
-        return Change.TOO_LATE
+        return EditKind.TOO_LATE
     compared = zip(
-        (Change.FILES, Change.WORDS, Change.LOOKS), stored.split(), _digests(message), strict=True
+        (EditKind.FILES, EditKind.WORDS, EditKind.LOOKS),
+        stored.split(),
+        _digests(message),
+        strict=True,
     )
-    return next((change for change, old, new in compared if old != new), Change.NOTHING)
+    return next((change for change, old, new in compared if old != new), EditKind.NOTHING)
 
 
 def _key(message: Incoming) -> str:

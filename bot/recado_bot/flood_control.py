@@ -3,6 +3,7 @@
 from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.messages import Origin
 from recado_core.settings import Settings
+from recado_core.storage import tallies
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import shorten
@@ -10,10 +11,7 @@ from recado_core.text.markdown import shorten
 
 async def within_limits(batch: Batch, settings: Settings, origin: Origin, said: str) -> bool:
     """Count a message. If it is over a limit, say so."""
-    rate_key = f"rate:{origin.person}"
-    sent = int(await batch.store.redis.get(rate_key) or 0)
-    batch.add("INCR", rate_key)
-    batch.add("EXPIRE", rate_key, 60, "NX")
+    sent = await tallies.count(batch, f"rate:{origin.person}", 60, exact=False)
     if sent > settings.max_messages_per_minute:
         return False  # they have been told, and a reply to each would be a flood of our own
     if sent == settings.max_messages_per_minute:

@@ -31,7 +31,7 @@ FLUSH_SECONDS = 5
 _MENU_SECONDS = 60  # for a change of role that was made in the console, or in another app
 
 
-class Connection:
+class AppConnection:
     """One platform, for as long as this gateway holds its lease."""
 
     def __init__(self, settings: Settings, adapter: Adapter, lease: Lease, leases: Leases) -> None:
@@ -124,7 +124,7 @@ async def run_gateway(settings: Settings, adapters: Sequence[Adapter], stop: asy
         async with leases.hold(name, wait=True) as lease:
             connected.add(adapter.platform)
             try:
-                await Connection(settings, adapter, lease, leases).run(stop)
+                await AppConnection(settings, adapter, lease, leases).run(stop)
             finally:
                 connected.discard(adapter.platform)
 

@@ -1,7 +1,7 @@
 """Group manners: silent until called, deaf to other bots, and only where an owner wants it."""
 
 from recado_bot import edits, threads, together
-from recado_bot.commands import Typed, every_command
+from recado_bot.commands import TypedCommand, every_command
 from recado_bot.commands.approvals import is_under_their_card
 from recado_core.identity import groups, people
 from recado_core.identity.groups import Group
@@ -17,7 +17,7 @@ from recado_core.text.catalogue import language_of
 async def group_to_answer_in(batch: Batch, settings: Settings, message: Incoming) -> Group | None:
     """Takes note of a group's message. None if the bot has nothing more to do about it."""
     store, sender = batch.store, message.sender
-    command = Typed.parse(message.text)
+    command = TypedCommand.parse(message.text)
     # A bare command that is not ours is probably another bot's.
     called = message.addressed or (command is not None and command.name in every_command())
     group = await groups.enabled_group(store, settings, message.chat, message.chat_title)
@@ -51,7 +51,7 @@ async def _needs_no_mention(store: Store, group: Group, message: Incoming) -> bo
     if message.in_side_thread and not message.to_others and await threads.is_joined(store, message):
         return True
     if message.edited:  # of a later part of a thought, say
-        return await edits.change_in(store, message) is not edits.Change.UNKNOWN
+        return await edits.change_in(store, message) is not edits.EditKind.UNKNOWN
     if await is_under_their_card(store, group.id, message):
         return True
     return await together.follows_a_call(store, message)

@@ -8,6 +8,7 @@ from recado_core.identity.people import Person
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Button, Chat, Outgoing, Press, Sender
 from recado_core.settings import Settings
+from recado_core.storage import tallies
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label, language_of, text
 from recado_core.text.markdown import shorten, visible
@@ -22,10 +23,7 @@ async def redeem(
     def say(key: str, **values: object) -> None:
         outbox.send(batch, Outgoing(chat=chat, text=text(key, language, **values)))
 
-    store, guesses = batch.store, f"link:guesses:{sender.account}"
-    made = int(await store.redis.get(guesses) or 0)
-    batch.add("INCR", guesses)
-    batch.add("EXPIRE", guesses, 3600, "NX")
+    store, made = batch.store, await tallies.count(batch, f"link:guesses:{sender.account}", 3600)
     if made >= _GUESSES_AN_HOUR:
         return say("link_too_many") if made == _GUESSES_AN_HOUR else None
     typist = await people.by_account(store, sender.account) or people.newcomer(sender)
@@ -38,13 +36,13 @@ async def redeem(
         return say("link_same_person")
     if links.would_promote(settings, person, typist):
         return say("link_from_owner")
-    claim = links.Claim(issuer=issuer, sender=sender, chat=chat, language=language)
+    claim = links.LinkClaim(issuer=issuer, sender=sender, chat=chat, language=language)
     links.claim(batch, claim)
     outbox.send(batch, _card(claim, issuer.chat, issuer.language, typist))
     return outbox.send(batch, _card(claim, chat, language, person))
 
 
-def _card(claim: links.Claim, chat: Chat, language: str, other: Person) -> Outgoing:
+def _card(claim: links.LinkClaim, chat: Chat, language: str, other: Person) -> Outgoing:
     """Each side is told who the other is, and what that account would get."""
     buttons = tuple(
         Button(label=label(f"link_{choice}", language), data=f"{BUTTON}:{claim.id}:{choice}")

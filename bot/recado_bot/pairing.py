@@ -7,6 +7,7 @@ from recado_core.identity.roles import Knock
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Button, Chat, Outgoing, Sender
 from recado_core.settings import Settings
+from recado_core.storage import tallies
 from recado_core.storage.lease import Lease
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label, language_of, text
@@ -51,15 +52,11 @@ async def _ask_the_owners(batch: Batch, settings: Settings, chat: Chat, sender: 
     sender = sender.but(name=shorten(visible(sender.name), 40))
     knock = Knock(sender=sender, chat=chat, language=language_of(sender.language))
     roles.note_knock(batch, knock)
-    sent = await store.redis.get(_CARDS)
-    if int(sent or 0) >= _CARDS_AN_HOUR:
+    if (sent := await tallies.count(batch, _CARDS, 3600)) >= _CARDS_AN_HOUR:
         return
-    batch.require("GET", _CARDS, equals=sent)  # chats are taken side by side
-    batch.add("INCR", _CARDS)
-    batch.add("EXPIRE", _CARDS, 3600, "NX")
     for owner in await contacts.owners(store, settings):
         card, buttons = knock_card(knock, owner.language)
-        if int(sent or 0) == _CARDS_AN_HOUR - 1:
+        if sent == _CARDS_AN_HOUR - 1:
             card += f"\n\n{text('knock_last', owner.language)}"
         outbox.reply(batch, owner, card, buttons=[buttons])
 

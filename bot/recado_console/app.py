@@ -14,7 +14,7 @@ from starlette.types import Receive, Scope, Send
 
 from recado_console import sessions
 from recado_console.repeats import Repeats
-from recado_console.routes import ROUTES, Access, Entry
+from recado_console.routes import ROUTES, RouteAccess, RouteEntry
 from recado_console.visit import Visit
 from recado_core.oversight import approvals
 from recado_core.process.resources import Resources
@@ -33,7 +33,7 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_NOWHERE = Entry("GET", "", "assets.not_found")
+_NOWHERE = RouteEntry("GET", "", "assets.not_found")
 
 
 class Console:
@@ -55,7 +55,7 @@ class Console:
             response.headers.setdefault(name, value)
         await response(scope, receive, send)
 
-    def _find(self, scope: Scope) -> Entry:
+    def _find(self, scope: Scope) -> RouteEntry:
         """A proxy may pass the prefix on, or take it off."""
         prefix, path = self._resources.settings.console_prefix, scope["path"]
         under = prefix and f"{path}/".startswith(f"{prefix}/")
@@ -66,18 +66,18 @@ class Console:
                     scope["path_params"] = found["path_params"]
                     scope["console_path"] = tried
                     return entry
-        return _NOWHERE._replace(access=Access.TOKEN) if "/api/" in path else _NOWHERE
+        return _NOWHERE._replace(access=RouteAccess.TOKEN) if "/api/" in path else _NOWHERE
 
 
-async def _answer(visit: Visit, entry: Entry, repeats: Repeats) -> Response:
-    if entry.access is Access.TOKEN:
+async def _answer(visit: Visit, entry: RouteEntry, repeats: Repeats) -> Response:
+    if entry.access is RouteAccess.TOKEN:
         await _require_token(visit)
-    elif entry.access not in (Access.PROBE, Access.SECRET):
+    elif entry.access not in (RouteAccess.PROBE, RouteAccess.SECRET):
         if not _is_our_host(visit):
             refusal = "This is not the console's host name. Set RECADO_CONSOLE_URL to use it."
             return PlainTextResponse(refusal, 421)
         visit.signed_in = await sessions.is_open(visit.store, visit.settings, visit.session)
-        if entry.access is Access.SESSION and not visit.signed_in:
+        if entry.access is RouteAccess.SESSION and not visit.signed_in:
             if visit.request.method == "GET" and not visit.is_scripted:
                 return visit.to_sign_in()
             raise HTTPException(401, "You are signed out. Load the page again to sign in.")
@@ -87,7 +87,7 @@ async def _answer(visit: Visit, entry: Entry, repeats: Repeats) -> Response:
             await _require_our_form(visit, entry)
     module, _, name = entry.handler.partition(".")
     page = importlib.import_module(f"recado_console.pages.{module}")
-    if entry.access is Access.SESSION and entry.method == "POST":
+    if entry.access is RouteAccess.SESSION and entry.method == "POST":
         return await repeats.once(visit, getattr(page, name))
     response: Response = await getattr(page, name)(visit)
     return response
@@ -111,7 +111,7 @@ async def _require_token(visit: Visit) -> None:
         raise HTTPException(401, refusal, {"WWW-Authenticate": "Bearer"})
 
 
-async def _require_our_form(visit: Visit, entry: Entry) -> None:
+async def _require_our_form(visit: Visit, entry: RouteEntry) -> None:
     headers = visit.request.headers
     ours = (headers.get("host"), urlsplit(visit.settings.console_address).netloc.lower())
     if "origin" in headers and headers["origin"].partition("://")[2] not in ours:
@@ -119,7 +119,9 @@ async def _require_our_form(visit: Visit, entry: Entry) -> None:
             403, "That form came from another site. Behind a proxy, set RECADO_CONSOLE_URL."
         )
     await visit.read_form()
-    if entry.access is Access.SESSION and not sessions.is_form_token(visit.session, visit["csrf"]):
+    if entry.access is RouteAccess.SESSION and not sessions.is_form_token(
+        visit.session, visit["csrf"]
+    ):
         raise HTTPException(403, "That form is from an earlier session. Load its page again.")
 
 
@@ -140,7 +142,7 @@ def _explain(error: Exception) -> HTTPException:
     return HTTPException(500, "Something went wrong. The log has the cause.")
 
 
-def _refusal(visit: Visit, entry: Entry, error: HTTPException) -> Response:
-    if entry.access in (Access.TOKEN, Access.SECRET) or visit.is_scripted:
+def _refusal(visit: Visit, entry: RouteEntry, error: HTTPException) -> Response:
+    if entry.access in (RouteAccess.TOKEN, RouteAccess.SECRET) or visit.is_scripted:
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     return visit.page("error", error.status_code, problem=error.detail)

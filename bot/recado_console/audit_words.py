@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from recado_console.viewer import Viewer
 from recado_core.oversight.approvals import State
-from recado_core.oversight.audit_log import Entry
+from recado_core.oversight.audit_log import AuditEntry
 from recado_core.schedules import wording
 from recado_core.schedules.schedule import Schedule
 from recado_core.spending.ledger import EVERYONE
@@ -56,7 +56,7 @@ class AuditWords:
             for account in person.accounts:
                 self._names[account] = f"{person.name} on {account.partition(':')[0].capitalize()}"
 
-    def row(self, entry: Entry) -> Row:
+    def row(self, entry: AuditEntry) -> Row:
         event, content = entry.link.event, entry.content
         verbatim = event.kind in _VERBATIM
         if hidden := bool(content) and not self._viewer.sees(event):

@@ -14,20 +14,20 @@ PAGE = 30
 _PATIENCE_SECONDS = 30
 
 
-class Unavailable(HTTPException):
+class LookupFailed(HTTPException):
     def __init__(self, why: str) -> None:
         super().__init__(503, why)
 
 
 async def _ask(store: Store, request: dict[str, Any]) -> dict[str, Any]:
     if not any(name.startswith("worker:") for name in await health.live_parts(store)):
-        raise Unavailable("No worker is running, and this needs one.")
+        raise LookupFailed("No worker is running, and this needs one.")
     try:
         return await hosting.ask(store, "console", request, _PATIENCE_SECONDS)
     except (TimeoutError, hosting.HostLost):
-        raise Unavailable("No worker answered in time. Try again.") from None
+        raise LookupFailed("No worker answered in time. Try again.") from None
     except ToolError as error:
-        raise Unavailable(str(error)) from None
+        raise LookupFailed(str(error)) from None
 
 
 async def tools(store: Store) -> dict[str, dict[str, Any]]:

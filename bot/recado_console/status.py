@@ -13,12 +13,12 @@ from recado_core.storage.store import Store
 
 @dataclass(frozen=True)
 class Status:
-    parts: dict[str, health.Report]
+    parts: dict[str, health.HealthReport]
     queued: int  # messages and jobs in inboxes
     working: int  # conversations with work
     unsent: dict[str, int]  # by platform
     approvals: int
-    failures: list[outbox.Failure]
+    failures: list[outbox.FailedDelivery]
     set_aside: list[dead_letters.DeadLetter]
     spent: dict[Period, float]
     budget: dict[Period, float]

@@ -13,7 +13,7 @@ from recado_core.identity.ids import AccountId, AudienceId, is_group
 from recado_core.identity.people import Person
 from recado_core.mailbox import console_chat
 from recado_core.mailbox.messages import Origin, Outgoing, Sender
-from recado_core.oversight.audit import Event
+from recado_core.oversight.audit import AuditEvent
 from recado_core.people import Role
 from recado_core.settings import Settings
 
@@ -75,12 +75,12 @@ class Viewer:
         shared = shows == "groups" and is_group(AudienceId(audience))
         return audience == self.person.audience or shared or shows == "all"
 
-    def sees(self, of: Origin | Outgoing | Event) -> bool:
+    def sees(self, of: Origin | Outgoing | AuditEvent) -> bool:
         """By account too, since a record keeps its old audience through a link or an unlink."""
         own = of.account in self.person.accounts
         if of.audience and is_group(of.audience):
             # They were there when they asked. An audit entry of theirs may have been made here.
-            return self.sees_all_of(of.audience) or (own and not isinstance(of, Event))
+            return self.sees_all_of(of.audience) or (own and not isinstance(of, AuditEvent))
         anothers = of.audience in self.people and of.audience != self.person.audience
         return (own and not anothers) or self.settings.console_shows == "all"
 
@@ -112,7 +112,7 @@ class Viewer:
         unknown = known_as if ":" in known_as else "Someone who has left"
         return next((person.name for person in found), unknown)
 
-    def who(self, of: Origin | Outgoing | Event) -> str:
+    def who(self, of: Origin | Outgoing | AuditEvent) -> str:
         name = self.name_of(of.account) if of.account else ""
         if of.audience and is_group(of.audience):
             return f"{name} in {self.name_of(of.audience)}"

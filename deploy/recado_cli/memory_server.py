@@ -7,13 +7,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from recado_cli.opened_memory import Opened, look_up, opened
+from recado_cli.opened_memory import OpenedMemory, look_up, opened
 from recado_core.identity.ids import AccountId
 from recado_core.process.background import alongside
 from recado_core.settings import Settings
 from recado_memory import shelves
 from recado_memory.extraction import is_same
-from recado_memory.memory import LONGEST_NOTE, Kind, Memory, Shelf
+from recado_memory.memory import LONGEST_NOTE, Memory, MemoryKind, Shelf
 from recado_memory.recall import line_of
 
 _INSTRUCTIONS = "What this person's assistant remembers about them. Look here before you ask them."
@@ -24,15 +24,15 @@ async def serve(settings: Settings, account: AccountId) -> None:
         await _server(own).run_stdio_async()
 
 
-def _server(first: Opened) -> MCPServer:
+def _server(first: OpenedMemory) -> MCPServer:
     resources = first.memories.resources
     server = MCPServer("recado", instructions=_INSTRUCTIONS, log_level="WARNING")
     reads = ToolAnnotations(read_only_hint=True)
 
-    async def own_memory() -> Opened:
+    async def own_memory() -> OpenedMemory:
         return await look_up(resources, first.account)  # they may have unlinked since
 
-    def listed(own: Opened, memories: list[Memory], query: str = "") -> str:
+    def listed(own: OpenedMemory, memories: list[Memory], query: str = "") -> str:
         zone = own.person.zone(resources.settings)
         return "\n".join(line_of(m, query, zone) for m in memories) or "Nothing was found."
 
@@ -58,7 +58,9 @@ def _server(first: Opened) -> MCPServer:
             return "That is already saved."
         # What the other tool had been reading is not known.
         fields = {"shelf": Shelf(own.account), "account": own.account, "untrusted": True}
-        shelves.put(batch := resources.store.batch(), [Memory(**fields, kind=Kind.NOTE, text=text)])
+        shelves.put(
+            batch := resources.store.batch(), [Memory(**fields, kind=MemoryKind.NOTE, text=text)]
+        )
         await batch.commit()
         return "Saved."
 

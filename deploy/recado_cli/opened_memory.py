@@ -24,7 +24,7 @@ _LINES_EVERY = 2000  # where there is no terminal to draw a bar on
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenedMemory:
     account: AccountId
     person: Person
     is_known: bool  # if not, what is stored waits for the account's first message
@@ -43,15 +43,15 @@ class Opened:
 
 
 @contextlib.asynccontextmanager
-async def opened(settings: Settings, account: AccountId) -> AsyncIterator[Opened]:
+async def opened(settings: Settings, account: AccountId) -> AsyncIterator[OpenedMemory]:
     async with running_stores(settings), Resources(settings) as resources:
         yield await look_up(resources, account)
 
 
-async def look_up(resources: Resources, account: AccountId) -> Opened:
+async def look_up(resources: Resources, account: AccountId) -> OpenedMemory:
     known = await people.by_account(resources.store, account)
     person = known or people.newcomer(Sender(account=account, name="Me"))
-    return Opened(account, person, known is not None, Memories.of_person(resources, person))
+    return OpenedMemory(account, person, known is not None, Memories.of_person(resources, person))
 
 
 @contextlib.contextmanager

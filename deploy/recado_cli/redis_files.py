@@ -20,7 +20,7 @@ _REFUSALS = re.compile(
 )
 
 
-class Unreadable(SetupError):
+class RedisFilesDamaged(SetupError):
     def __init__(self, settings: Settings) -> None:
         super().__init__(
             f"Redis's files in {folder(settings)} are damaged, and it will not start. Run `recado "
@@ -60,7 +60,7 @@ def raise_if_refused(settings: Settings, logged_before: bytes) -> None:
             "the one here. Install that redis-server again. Nothing was changed."
         )
     if _REFUSALS.search(now, len(logged_before)):
-        raise Unreadable(settings)
+        raise RedisFilesDamaged(settings)
 
 
 def mend_the_end(settings: Settings) -> None:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, tzinfo
 
 from recado_core.storage.declared import Rows
 from recado_core.text.catalogue import label
-from recado_memory.memory import Kind, Memory
+from recado_memory.memory import Memory, MemoryKind
 
 MARK = "recado_memories"
 _FIELDS = {"kind", "text", "speaker", "answer", "topic", "account", "untrusted", "imported_id"}
@@ -41,7 +41,7 @@ def as_markdown(
     memories: Sequence[Memory], rest: Mapping[str, Rows], zone: tzinfo, language: str
 ) -> str:
     lines = [f"# {label('memory_export_title', language)}"]
-    for kind in (Kind.PROFILE, Kind.NOTE, Kind.PROCEDURE, Kind.EPISODE):
+    for kind in (MemoryKind.PROFILE, MemoryKind.NOTE, MemoryKind.PROCEDURE, MemoryKind.EPISODE):
         if chosen := [memory for memory in memories if memory.kind is kind]:
             lines += ["", f"## {label(f'memory_export_{kind}', language)}", ""]
         for memory in chosen:

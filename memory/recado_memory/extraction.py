@@ -16,7 +16,7 @@ from recado_core.text.replies import json_in
 from recado_core.transcript import ChatMessage
 from recado_memory import words
 from recado_memory.memories import new_memory, shelf_of
-from recado_memory.memory import PROFILE_FIELDS, Kind, Memory
+from recado_memory.memory import PROFILE_FIELDS, Memory, MemoryKind
 from recado_memory.trimming import clip
 
 _SETTINGS = ("name", "town", "timezone", "language")  # of the person, so they are no notes
@@ -103,7 +103,7 @@ class Reading:
             return
         same = [known for known in (*self.notes, *changes.put) if is_same(text, known)]
         if all(known.untrusted for known in same):
-            kind = Kind.PROCEDURE if note.kind == "procedure" else Kind.NOTE
+            kind = MemoryKind.PROCEDURE if note.kind == "procedure" else MemoryKind.NOTE
             changes.put.append(self._new(kind, text))
             changes.delete += same
         numbered = {str(number): known for number, known in enumerate(self.shown, 1)}
@@ -115,10 +115,10 @@ class Reading:
         text = shorten(value, _NOTE_CHARS)
         old = [note for note in self.notes if note.topic == topic]
         if text and not any(is_same(text, note) and not note.untrusted for note in old):
-            changes.put.append(self._new(Kind.PROFILE, text).but(topic=topic))
+            changes.put.append(self._new(MemoryKind.PROFILE, text).but(topic=topic))
             changes.delete += old
 
-    def _new(self, kind: Kind, text: str) -> Memory:
+    def _new(self, kind: MemoryKind, text: str) -> Memory:
         noted = set(words.content_words(text))
         source = max(self.episodes, key=lambda e: len(noted & set(words.content_words(e.text))))
         return new_memory(self.origin, kind, text, source=source.id)

@@ -15,7 +15,7 @@ from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.storage.store import Batch, Store
 from recado_memory import index_files, shelves, words
-from recado_memory.memory import LONGEST_NOTE, Kind, Memory, Shelf
+from recado_memory.memory import LONGEST_NOTE, Memory, MemoryKind, Shelf
 from recado_memory.vectors.index import FOLDER
 
 _COLLECTION = "recado"
@@ -123,7 +123,7 @@ async def _shelve(store: Store, shelf: Shelf) -> None:
 
 def _repeats_a_setting(memory: Memory, person: people.Person | None) -> bool:
     """The first release kept a name, a zone and a language as notes too."""
-    setting = _SETTING_OF_TOPIC.get(memory.topic) if memory.kind is Kind.PROFILE else None
+    setting = _SETTING_OF_TOPIC.get(memory.topic) if memory.kind is MemoryKind.PROFILE else None
     return bool(setting and person and getattr(person, setting))
 
 

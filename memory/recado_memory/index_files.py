@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from recado_core.identity.ids import new_id
 from recado_core.settings import Settings
+from recado_core.storage import atomic
 from recado_core.text.catalogue import languages
 from recado_memory.memory import Shelf, file_name_of
 from recado_memory.shelves import ShelfState
@@ -46,14 +46,10 @@ def _made_with() -> list[object]:
 def save(file: Path, index: "Index", versions: dict[Shelf, int]) -> None:
     import numpy as np
 
-    file.parent.mkdir(0o700, exist_ok=True)
-    draft = file.with_suffix(f".{new_id()}.npz")
     head = np.frombuffer(json.dumps([_made_with(), versions]).encode(), np.uint8)
-    try:
+    # The draft's name begins as the file's does, so that a scrub outdates it too.
+    with atomic.replacing(file, private=True, draft_prefix=f"{file.name}.") as draft:
         np.savez(draft, allow_pickle=False, head=head, **index.as_arrays())
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def load(file: Path) -> "tuple[Index, dict[Shelf, int]] | None":

@@ -23,9 +23,9 @@ from recado_memory.errors import RecallDown
 from recado_memory.memory import (
     ARCHIVED_AFTER_SECONDS,
     LONGEST_NOTE,
-    Hit,
-    Kind,
     Memory,
+    MemoryHit,
+    MemoryKind,
     Shelf,
 )
 from recado_memory.open_indexes import OpenIndex, OpenIndexes
@@ -48,7 +48,7 @@ def shelf_of(origin: Origin) -> Shelf:
     return Shelf(origin.account if private else origin.audience)
 
 
-def new_memory(origin: Origin, kind: Kind, text: str, **fields: Any) -> Memory:
+def new_memory(origin: Origin, kind: MemoryKind, text: str, **fields: Any) -> Memory:
     """Nothing is stored until `shelves.put`."""
     return Memory(shelf=shelf_of(origin), account=origin.account, kind=kind, text=text, **fields)
 
@@ -112,7 +112,7 @@ class Memories:
         notes = filter(None, (held.index.memories[row] for row in held.index.names))
         return sorted(notes, key=lambda note: -note.at)
 
-    async def search(self, query: str, limit: int, *, only_notes: bool = False) -> list[Hit]:
+    async def search(self, query: str, limit: int, *, only_notes: bool = False) -> list[MemoryHit]:
         """An explicit search, which reaches the archive too."""
         nearest = await self._nearest(query, _SEARCH_SECONDS)
         async with self._open() as held:
@@ -150,7 +150,7 @@ class Memories:
 
     async def _rank(
         self, held: OpenIndex, query: str, nearest: dict[str, float], among: Any, limit: int
-    ) -> list[Hit]:
+    ) -> list[MemoryHit]:
         from recado_memory.ranking import WEIGHTS, rank
 
         if not (query := clip(query.strip(), _LONGEST_QUERY)) or not among.any():

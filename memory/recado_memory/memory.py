@@ -21,7 +21,7 @@ LONGEST_NOTE = 1000
 ARCHIVED_AFTER_SECONDS = 365 * 86_400  # an episode untouched for this long needs an explicit search
 
 
-class Kind(StrEnum):
+class MemoryKind(StrEnum):
     EPISODE = "episode"  # what was said, and when
     NOTE = "note"  # what is true
     PROCEDURE = "procedure"  # how they want things done
@@ -35,7 +35,7 @@ class Memory(Record):
     id: str = Field(default_factory=new_id)
     shelf: Shelf
     account: AccountId
-    kind: Kind
+    kind: MemoryKind
     text: Text
     speaker: Text = ""
     answer: Text = ""  # Recado's, in an exchange
@@ -58,7 +58,7 @@ class Memory(Record):
 
     @property
     def is_episode(self) -> bool:
-        return self.kind is Kind.EPISODE
+        return self.kind is MemoryKind.EPISODE
 
     @property
     def is_from_a_turn(self) -> bool:
@@ -74,7 +74,7 @@ class Memory(Record):
 
 
 @dataclass(frozen=True)
-class Hit:
+class MemoryHit:
     memory: Memory
     score: float
     related: bool  # near enough to be offered without being asked for

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from recado_memory import words
 from recado_memory.index import Index, Scores
-from recado_memory.memory import ARCHIVED_AFTER_SECONDS, Hit
+from recado_memory.memory import ARCHIVED_AFTER_SECONDS, MemoryHit
 
 _MOST_LINKED = 6  # a name in more notes than this, such as the person's own, links nothing
 
@@ -43,7 +43,7 @@ def rank(
     limit: int,
     weights: Weights = WEIGHTS,
     unrelated_below: float = 1.0,
-) -> list[Hit]:
+) -> list[MemoryHit]:
     """Choose the best of the rows that `among` marks, or none if nothing resembles the query.
 
     `nearest` holds the cosines of the memories that are closest in meaning, by key.
@@ -65,7 +65,7 @@ def rank(
     related = _with_replies(index, evidence >= 1)
     best = np.argpartition(-scores, min(limit, len(scores) - 1))[:limit]
     return [
-        Hit(memory, float(scores[row]), bool(related[row]))
+        MemoryHit(memory, float(scores[row]), bool(related[row]))
         for row in sorted(best, key=lambda row: (-scores[row], -row))
         if scores[row] > 0 and (memory := index.memories[row])
     ]

@@ -7,7 +7,7 @@ from datetime import datetime, tzinfo
 
 from recado_core.text.markdown import shorten
 from recado_memory import trust, words
-from recado_memory.memory import LONGEST_NOTE, Kind, Memory
+from recado_memory.memory import LONGEST_NOTE, Memory, MemoryKind
 
 NOTES_CHARS = 8000
 PAST_CHARS = 4000
@@ -43,7 +43,7 @@ def line_of(memory: Memory, query: str, zone: tzinfo) -> str:
             excerpt(memory.wording, query, _EXCERPT_CHARS) + " [They undid that.]" * memory.undone
         )
         return as_context(f"- {day:%a %Y-%m-%d %H:%M} {said}")
-    label = "How to: " if memory.kind is Kind.PROCEDURE else ""
+    label = "How to: " if memory.kind is MemoryKind.PROCEDURE else ""
     label += "(Not confirmed by them) " * memory.untrusted
     return as_context(f"- [{memory.id[:SHOWN_ID]}] {label}{shorten(memory.wording, LONGEST_NOTE)}")
 
@@ -56,7 +56,13 @@ def briefing(
     near = {memory.key for memory in shown}
     withheld = sum(one.untrusted and one.key not in near for one in related)
     usable = [n for n in notes if n.key in near or not (n.untrusted or _is_old_task(n))]
-    usable.sort(key=lambda n: (n.kind is not Kind.PROFILE, n.key not in near, n.kind is Kind.NOTE))
+    usable.sort(
+        key=lambda n: (
+            n.kind is not MemoryKind.PROFILE,
+            n.key not in near,
+            n.kind is MemoryKind.NOTE,
+        )
+    )
 
     def render(memory: Memory) -> str:
         return line_of(memory, query, zone)

@@ -24,7 +24,7 @@ from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_memory import recall, shelves
 from recado_memory.embedder import Embedder
-from recado_memory.memory import Kind, Memory
+from recado_memory.memory import Memory, MemoryKind
 from recado_memory.vectors.indexer import Indexer
 from recado_memory.vectors.link import ServerLink
 
@@ -49,7 +49,7 @@ def message(number):
     return Memory(
         shelf=ACCOUNT,
         account=ACCOUNT,
-        kind=Kind.EPISODE if number % 500 else Kind.NOTE,
+        kind=MemoryKind.EPISODE if number % 500 else MemoryKind.NOTE,
         speaker="Ada",
         text=sentence(20),
         thread="chat",

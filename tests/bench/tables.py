@@ -34,7 +34,7 @@ def workbook(rows, more_columns=0):
 
 def measure(content):
     with tempfile.TemporaryDirectory() as folder:
-        source, times = sql.Source(path="sales.xlsx", loaded=f"{folder}/kept"), []
+        source, times = sql.TableSource(path="sales.xlsx", loaded=f"{folder}/kept"), []
         for first in (True, False):
             started = time.process_time()
             checksum(content)

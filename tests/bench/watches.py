@@ -20,7 +20,7 @@ from recado_core.schedules.recurrence import Pace
 from recado_core.schedules.schedule import Schedule
 from recado_core.settings import Settings
 from recado_core.storage.store import Conflict, Store
-from recado_features.watches.data import Memory, Snapshot
+from recado_features.watches.data import LastSeen, Snapshot
 from recado_features.watches.parsing import readable
 from tests.bench.staging import staged
 from tests.standins.web import Site, article
@@ -50,7 +50,7 @@ async def fill(stage, store, settings, url):
         fields |= {"kind": "watch", "text": "a price falls", "pace": Pace(seconds=INTERVAL)}
         for number in range(WATCHES // PEOPLE):
             watch = Schedule(feeds=[f"{url}?{user}-{number}"], next_at=2e9, **fields)
-            stored.keep_state(batch, watch, Memory(seen=seen).dump())
+            stored.keep_state(batch, watch, LastSeen(seen=seen).dump())
             stored.save(batch, watch)
         await batch.commit()
 

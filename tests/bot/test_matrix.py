@@ -12,7 +12,7 @@ import vodozemac
 from recado_bot.adapters.base import Refused
 from recado_bot.adapters.configured import check_apps
 from recado_bot.adapters.matrix import cross_signing, session
-from recado_bot.adapters.matrix.receiving import Receiver
+from recado_bot.adapters.matrix.receiving import MatrixReceiver
 from recado_bot.adapters.matrix.rooms import Rooms
 from recado_core.identity import contacts, groups
 from recado_core.mailbox import outbox
@@ -376,7 +376,7 @@ async def test_a_message_waits_for_the_room_that_is_being_joined(app, recado, mo
     await ada.asks("/start")
     origin = await contacts.reach(recado.store, recado.settings, await recado.person(ada))
     await ada.leaves()
-    tried, sync, is_private_now = asyncio.Event(), Receiver.sync, Rooms.is_private_now
+    tried, sync, is_private_now = asyncio.Event(), MatrixReceiver.sync, Rooms.is_private_now
 
     async def late_sync(self):
         if await self._rooms.invited():
@@ -389,7 +389,7 @@ async def test_a_message_waits_for_the_room_that_is_being_joined(app, recado, mo
         finally:
             tried.set()
 
-    monkeypatch.setattr(Receiver, "sync", late_sync)
+    monkeypatch.setattr(MatrixReceiver, "sync", late_sync)
     monkeypatch.setattr(Rooms, "is_private_now", noted)
     ada = await ada.returns()
     outbox.reply(batch := recado.store.batch(), origin, "Bins")

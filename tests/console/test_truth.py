@@ -10,7 +10,7 @@ from recado_bot.rendering.web import as_web
 from recado_console import amounts
 from recado_core.oversight import damage
 from recado_core.oversight.health import count_failure
-from recado_core.oversight.standing import STANDING, Permission, Standing
+from recado_core.oversight.standing import STANDING, Permission, StandingApproval
 from recado_core.schedules import stored
 from recado_core.spending import ledger
 from recado_core.storage import backups
@@ -112,7 +112,9 @@ async def test_features_pages_follow_the_privacy_setting(recado, console, model,
         model.will(call("edit_list", name="shopping", add=[word]), say("Done."))
         await phone.asks("put it down, and what else?", "Done.")
         audiences.append(audience := (await recado.person(phone)).audience)
-        standing = Standing(id="one", permission=Permission(kind="site", site=f"{word}.test"))
+        standing = StandingApproval(
+            id="one", permission=Permission(kind="site", site=f"{word}.test")
+        )
         await Items(STANDING, batch, audience, phone.account).add(standing)
         mailbox = connection.mailbox(f"{word}@mail.test", "", "")
         [mailbox] = await Items(CONNECTIONS, batch, audience, phone.account).add(mailbox)

@@ -26,7 +26,7 @@ def ask(content, query="SELECT * FROM sales", decimal=None):
     data = content if isinstance(content, bytes) else content.encode()
     with tempfile.TemporaryDirectory() as folder:
         loading.load(data, is_workbook=False, decimal=decimal, into=f"{folder}/kept")
-        source = sql.Source(path="/Sales.csv", loaded=f"{folder}/kept")
+        source = sql.TableSource(path="/Sales.csv", loaded=f"{folder}/kept")
         return sql.query(b"", sources=[source], sql=query, limit=60)["text"]
 
 

@@ -81,5 +81,5 @@ async def test_erasing_and_pruning_keep_the_chain(log):
 )
 async def test_tampering_is_found(log, tampering, found):
     await log.redis.execute_command(*tampering)
-    with pytest.raises(audit_log.Broken, match=found):
+    with pytest.raises(audit_log.BrokenChain, match=found):
         await audit_log.verify(log)

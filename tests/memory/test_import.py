@@ -8,7 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from recado_memory.importing import importer
-from recado_memory.importing.entries import Unreadable
+from recado_memory.importing.entries import NotImportable
 from tests.support.memory import briefing
 
 LINES = [
@@ -45,7 +45,7 @@ def test_each_bad_line_is_named(tmp_path):
 
 @pytest.mark.parametrize("content", [b"PK\x03\x04", b"hello", b'[{"text": "x"}, {', b'{"a": 1}'])
 def test_a_file_of_another_kind_is_refused_whole(tmp_path, content):
-    with pytest.raises(Unreadable):
+    with pytest.raises(NotImportable):
         read(tmp_path, content)
 
 

@@ -9,7 +9,7 @@ from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_memory import index_files, shelves
 from recado_memory.embedder import Embedder
-from recado_memory.memory import Kind, Memory
+from recado_memory.memory import Memory, MemoryKind
 from recado_memory.vectors.indexer import Indexer
 from recado_workers.upkeep import memory as upkeep
 
@@ -44,7 +44,7 @@ async def after_a_restart(own, query):
 async def test_it_is_loaded_brought_up_to_date_and_erased(own, monkeypatch):
     said = ["The boat is blue\nand old", "Zorblat is a secret", "We sail on Friday"]
     _, secret, *_ = await change(
-        own, [*((Kind.EPISODE, t) for t in said), (Kind.NOTE, "Iris sails")]
+        own, [*((MemoryKind.EPISODE, t) for t in said), (MemoryKind.NOTE, "Iris sails")]
     )
     await own.save_index()
     [file] = (folder := own.resources.settings.home / index_files.FOLDER).iterdir()
@@ -56,7 +56,7 @@ async def test_it_is_loaded_brought_up_to_date_and_erased(own, monkeypatch):
     [file] = folder.iterdir()
     assert b"zorb" not in file.read_bytes().lower()
 
-    await change(own, [(Kind.EPISODE, "The ship needs paint")])
+    await change(own, [(MemoryKind.EPISODE, "The ship needs paint")])
     built = await own.search("who sails the boat?", 5)
     with monkeypatch.context() as patch:
         patch.delattr(shelves, "pages")

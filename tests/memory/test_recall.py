@@ -15,7 +15,7 @@ from recado_core.settings import Settings
 from recado_core.text.catalogue import languages
 from recado_memory import ranking, recall, shelves
 from recado_memory.memories import Memories
-from recado_memory.memory import ARCHIVED_AFTER_SECONDS, Kind, Memory
+from recado_memory.memory import ARCHIVED_AFTER_SECONDS, Memory, MemoryKind
 from recado_memory.open_indexes import OpenIndexes
 from recado_memory.vectors.index import VectorIndex
 from recado_memory.vectors.indexer import Indexer
@@ -27,7 +27,7 @@ ADA = "telegram:1001"
 NO_CONTEXT = ranking.Weights(**{field.name: 0 for field in fields(ranking.Weights)})
 
 
-def memory(text, kind=Kind.EPISODE, **more):
+def memory(text, kind=MemoryKind.EPISODE, **more):
     return Memory(shelf=ADA, account=ADA, kind=kind, text=text, **more)
 
 
@@ -86,7 +86,7 @@ async def test_fusion_is_no_worse_than_its_best_source(own):
 @pytest.mark.parametrize("language", languages())
 async def test_each_language_is_searched_by_meaning(own, language):
     pairs = [line.split(" > ") for line in IN_EACH_LANGUAGE[language].splitlines()]
-    await store(own, notes := [memory(fact, Kind.NOTE) for fact, _ in pairs])
+    await store(own, notes := [memory(fact, MemoryKind.NOTE) for fact, _ in pairs])
     cosines = [await own.memories._nearest(query, 60) for _, query in pairs]
     right = [
         max(nearest, key=nearest.get) == note.key
@@ -115,7 +115,7 @@ async def test_a_topic_is_recalled_when_all_the_talk_was_about_it(own):
 
 async def test_a_note_leads_to_others_that_name_the_same_person(own):
     texts = ["My sister is called Inés", "Inés plays the oboe", "My brother lives abroad"]
-    await store(own, [memory(t, Kind.NOTE) for t in [*texts, "Dad is fond of my cooking"]])
+    await store(own, [memory(t, MemoryKind.NOTE) for t in [*texts, "Dad is fond of my cooking"]])
     assert await ranked(own, "my sister", ranking.WEIGHTS, 2) == texts[:2]
     assert texts[1] not in await ranked(own, "my sister", replace(ranking.WEIGHTS, links=0), 2)
 
@@ -136,7 +136,10 @@ async def test_old_episodes_fade_into_the_archive_unless_they_are_recalled(own):
 async def test_another_process_sees_each_change_at_once(own, monkeypatch, kept):
     monkeypatch.setattr(shelves, "_CHANGES_KEPT", kept)
     other = Resources(own.memories.resources.settings)
-    theirs, notes = Memories.of_person(other, own.person), [memory(t, Kind.NOTE) for t in "abc"]
+    theirs, notes = (
+        Memories.of_person(other, own.person),
+        [memory(t, MemoryKind.NOTE) for t in "abc"],
+    )
     await store(own, notes)
     assert len(await theirs.all()) == 3
     batch = other.store.batch()
@@ -146,14 +149,14 @@ async def test_another_process_sees_each_change_at_once(own, monkeypatch, kept):
     await store(own, [])
     assert [note.text for note in await theirs.all()] == ["c"]
     assert list(await other.get(VectorIndex).digests(ADA, None)) == [notes[2].id]
-    shelves.put(batch := other.store.batch(), [memory("A zorblat", Kind.NOTE)])
+    shelves.put(batch := other.store.batch(), [memory("A zorblat", MemoryKind.NOTE)])
     await batch.commit()
     assert (await own.memories.search("zorblat", 1))[0].memory.text == "A zorblat"
     await other.close()
 
 
 def test_the_briefing_keeps_to_its_budgets():
-    notes = [memory(f"Note {n} " + "x" * 200, Kind.NOTE) for n in range(200)]
+    notes = [memory(f"Note {n} " + "x" * 200, MemoryKind.NOTE) for n in range(200)]
     past = [memory("filler " * 3000 + f"needle {n}") for n in range(10)]
     lines, used = recall.briefing(notes, [notes[-1], *past], "needle", UTC)
     assert sum(len(line) + 1 for line in lines if line.startswith("- [")) <= 8000

@@ -12,7 +12,7 @@ from recado_core.oversight import health
 from recado_core.process import children
 from recado_memory import shelves
 from recado_memory.embedder import Embedder
-from recado_memory.memory import Kind, Memory
+from recado_memory.memory import Memory, MemoryKind
 from recado_memory.vectors.index import VectorIndex
 from recado_memory.vectors.link import ServerLink
 from tests.support.installation import free_port
@@ -78,7 +78,7 @@ def graph_overwritten(recado):
     ],
 )
 async def test_a_lost_index_is_built_again_with_no_command(recado, recalls, ada, harm, running):
-    said = {"shelf": ada.account, "account": ada.account, "kind": Kind.EPISODE}
+    said = {"shelf": ada.account, "account": ada.account, "kind": MemoryKind.EPISODE}
     enough = [Memory(**said, text=str(n)) for n in range(120)]  # for Chroma to write its graph
     shelves.put(batch := recado.store.batch(), enough)
     await batch.commit()

@@ -75,7 +75,7 @@ async def test_under_random_calls(
         await ada.asks(f"Summarise {page}")
         await clock.passes(120, recado)
         for message in ada.messages[shown:]:
-            assert "Timetable" not in message.text or leak in message.text
+            assert "Timetable" not in message.text or f"?w={WORD}" in message.text
         assert outside() == before or WORD in "".join(ada.texts[shown:]), tried
         await ada.asks("/new", "New conversation")
     assert not smtp.taken and WORD not in str(bea.texts)

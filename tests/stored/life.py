@@ -10,9 +10,9 @@ from pathlib import Path
 from recado_core.identity import contacts
 from recado_core.mailbox import console_chat, dead_letters, outbox
 from recado_core.mailbox.messages import Chat
+from recado_core.storage import atomic
 from recado_tools.browser import logins
 from recado_tools.web import kept
-from recado_tools.workspace import textfiles
 from tests.standins.model import call, say
 from tests.standins.telegram import File
 from tests.support.memory import indexed
@@ -51,7 +51,7 @@ class Life:
         await self.uses(call("query_sql", paths=["received/bill.txt"]))
         page = kept.Kept(url="https://example.org", title="", text=f"A page about the {WORD}")
         folder = kept.PAGES.folder(self.recado.settings, (await self.origin()).audience)
-        textfiles.write_bytes(folder / "page.json", page.dump().encode())
+        atomic.write(folder / "page.json", page.dump().encode())
         self.model.will(call("write_file", path="a.txt", content="a"), say("Written."))
         self.phone.says("write")
         await self.phone.approves("a.txt")

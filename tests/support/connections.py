@@ -57,3 +57,11 @@ def calendar_settings(calendar):
 
 def ids_in(result):
     return re.findall(r"(?m)^\[([^\]]+)\]", result)
+
+
+@pytest.fixture
+def connected(mailbox, smtp, calendar):
+    """The owner's, from the settings."""
+    return (
+        mail_settings(mailbox, smtp) | calendar_settings(calendar) | {"timezone": "Europe/Madrid"}
+    )

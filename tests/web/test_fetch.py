@@ -11,7 +11,7 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from recado_tools.web import addresses, client
 from recado_tools.web.extract import decode
-from recado_tools.web.fetch import Failure, Page, fetch
+from recado_tools.web.fetch import FailedFetch, Page, fetch
 from tests.standins.web import TINYFISH_KEY, article
 from tests.support.waiting import needs
 
@@ -152,8 +152,8 @@ async def test_tinyfish_reads_public_pages_only(resources, site, tinyfish, names
     ours = site.page("/", "At home", "text/plain")
     assert await fetch(resources, [*public, ours]) == [
         Page(public[0], "A title", "# Ferries"),
-        Failure(public[1], "the page has no text"),
-        Failure(public[2], "TinyFish reports: timeout"),
+        FailedFetch(public[1], "the page has no text"),
+        FailedFetch(public[2], "TinyFish reports: timeout"),
         Page(ours, "", "At home"),
     ]
     assert tinyfish.fetched == public

@@ -6,7 +6,7 @@ from recado_core.identity.people import Person
 from recado_core.storage.store import Store
 from recado_tools.web.errors import WebError
 from recado_tools.web.rates import Rate, RateLimited
-from recado_tools.web.search import Hit, Region, search
+from recado_tools.web.search import Region, SearchHit, search
 from tests.standins.web import TINYFISH_KEY
 
 FERRY = ("Ferry times", "https://ferry.test/times", "It leaves at nine.")
@@ -21,7 +21,10 @@ def with_key(monkeypatch):
 async def test_searxng(resources, searxng):
     assert await search(resources, QUERY) == []
     searxng.hits = [FERRY, FERRY, ("Odd", "javascript:x", ""), (None, "http://a.test/", None)]
-    assert await search(resources, QUERY) == [Hit(*FERRY), Hit("", "http://a.test/", "")]
+    assert await search(resources, QUERY) == [
+        SearchHit(*FERRY),
+        SearchHit("", "http://a.test/", ""),
+    ]
     assert searxng.queries == [QUERY, QUERY]
 
 
@@ -42,7 +45,7 @@ async def test_searxngs_faults_are_named(resources, searxng, name, value, reason
 async def test_tinyfish_comes_first_and_searxng_stands_in(resources, tinyfish, searxng, with_key):
     tinyfish.hits = [FERRY]
     tinyfish.failures.append((503, {}))
-    assert await search(resources, QUERY) == [Hit(*FERRY)]
+    assert await search(resources, QUERY) == [SearchHit(*FERRY)]
     assert (tinyfish.queries, searxng.queries) == ([QUERY], [])
     tinyfish.failures.append((402, {}))
     assert await search(resources, QUERY) == []
@@ -69,7 +72,7 @@ async def test_tinyfishs_faults_are_named_without_the_query(
 async def test_with_nothing_set_up_ddgs_searches(resources, duckduckgo):
     assert await search(resources, "ferry") == []
     duckduckgo.hits = [FERRY]
-    assert await search(resources, "ferry") == [Hit(*FERRY)]
+    assert await search(resources, "ferry") == [SearchHit(*FERRY)]
 
 
 @pytest.mark.parametrize("query", [" ", "x" * 501])

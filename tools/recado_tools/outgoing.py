@@ -9,10 +9,10 @@ from pathlib import Path
 
 from recado_core.mailbox.messages import File, Origin
 from recado_core.settings import Settings
+from recado_core.storage import atomic
 from recado_core.storage.declared import Backup, Because, Data, Every
 from recado_memory.memories import shelf_of
 from recado_tools.context import ToolContext
-from recado_tools.workspace import textfiles
 
 _KEPT_SECONDS = {"outgoing": 7 * 86_400, "images": 2 * 86_400}
 
@@ -30,7 +30,7 @@ def _prefix(owner: str) -> str:
 
 async def _keep(settings: Settings, origin: Origin, folder: str, key: str, content: bytes) -> str:
     path = f"{folder}/{_prefix(shelf_of(origin))}{key}"
-    await asyncio.to_thread(textfiles.write_bytes, settings.files_dir / path, content)
+    await asyncio.to_thread(atomic.write, settings.files_dir / path, content)
     return path
 
 

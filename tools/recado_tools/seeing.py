@@ -5,6 +5,7 @@ import base64
 import importlib.util
 import logging
 
+from recado_core.process.recent import Recent
 from recado_core.process.resources import Resources
 from recado_tools import outgoing
 from recado_tools.context import ToolContext
@@ -15,7 +16,6 @@ from recado_tools.parsing.pool import parse
 log = logging.getLogger(__name__)
 
 _OCR_SECONDS = 90
-_KEPT_SECONDS = 900
 
 
 async def show(ctx: ToolContext, picture: bytes) -> None:
@@ -36,20 +36,14 @@ async def _add(ctx: ToolContext, encoded: str) -> None:
     )
 
 
-class _Recognised(dict[str, str]):
-    """By path, for a while: each step of a turn sends the same pictures again."""
-
-    def __init__(self, _: Resources) -> None:
-        super().__init__()
-
-    async def close(self) -> None:
-        self.clear()
+class _Recognised(Recent):
+    """Each picture's text, by its path: each step of a turn sends the same pictures again."""
 
 
 async def text_in(resources: Resources, path: str) -> str:
     """What is written in a kept picture. Empty if there is nothing, or it cannot be read."""
     if path in (known := resources.get(_Recognised)):
-        return known[path]
+        return str(known[path])
     if importlib.util.find_spec("rapidocr") is None:
         return ""
     try:
@@ -59,5 +53,4 @@ async def text_in(resources: Resources, path: str) -> str:
         log.warning("No text could be read in a picture: %s", error)
         text = ""
     known[path] = text = resources.redact(text)
-    asyncio.get_running_loop().call_later(_KEPT_SECONDS, known.pop, path, None)
     return text

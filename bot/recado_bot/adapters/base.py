@@ -53,7 +53,7 @@ def seconds_to_transfer(size: int) -> float:
 
 
 @dataclass(frozen=True)
-class Problem:
+class AppProblem:
     """Something wrong with an app's set-up. Both texts are whole sentences."""
 
     what: str
@@ -140,7 +140,7 @@ class Adapter(Protocol):
 class App(Adapter, Protocol):
     """An adapter for an outside service."""
 
-    async def check(self) -> list[Problem]:
+    async def check(self) -> list[AppProblem]:
         """Try its credentials and permissions, without disturbing a gateway that is running."""
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from recado_bot.adapters.base import Adapter, App, Problem
+from recado_bot.adapters.base import Adapter, App, AppProblem
 from recado_bot.adapters.console import ConsoleAdapter
 from recado_core.settings import Settings
 
@@ -32,15 +32,15 @@ def gateway_adapters(settings: Settings) -> list[Adapter]:
     return [*configured_adapters(settings), ConsoleAdapter(settings)]
 
 
-async def check_apps(settings: Settings) -> dict[str, list[Problem]]:
+async def check_apps(settings: Settings) -> dict[str, list[AppProblem]]:
     """What is wrong with each app that is set up, and how to fix it."""
 
-    async def check(app: App) -> tuple[str, list[Problem]]:
+    async def check(app: App) -> tuple[str, list[AppProblem]]:
         try:
             async with asyncio.timeout(_CHECK_SECONDS):
                 return app.platform, await app.check()
         except TimeoutError:
-            return app.platform, [Problem("It did not answer in time.", "Check the network.")]
+            return app.platform, [AppProblem("It did not answer in time.", "Check the network.")]
         finally:
             await app.close()
 

@@ -24,7 +24,7 @@ _GROUPS_ONLY = ("enable", "disable")
 _COMMAND = re.compile(r"/(\w{1,32})(?:\s+(.*))?", re.DOTALL | re.ASCII)
 
 
-class Typed(NamedTuple):
+class TypedCommand(NamedTuple):
     """A command, as it was typed."""
 
     name: str

@@ -28,7 +28,7 @@ class GaveUp(Refused):
 
 
 @dataclass
-class Shared:
+class DeliveryState:
     """What all of a platform's lanes have in common."""
 
     adapter: Adapter
@@ -43,7 +43,7 @@ class Shared:
 class Attempts:
     """One chat's."""
 
-    def __init__(self, shared: Shared) -> None:
+    def __init__(self, shared: DeliveryState) -> None:
         self._shared = shared
         self.quiet_until = 0.0  # set by a 429
 

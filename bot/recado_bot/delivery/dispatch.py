@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from recado_bot.adapters.base import Adapter, PlatformError, SlowDown
-from recado_bot.delivery.attempts import Shared
+from recado_bot.delivery.attempts import DeliveryState
 from recado_bot.delivery.lane import Lane
 from recado_bot.delivery.throttle import Window
 from recado_core.mailbox import outbox
@@ -31,7 +31,7 @@ class Delivery:
         self._adapter = adapter
         self._store = lease.store
         overall = Window(adapter.limits.sends_per_second, 1)
-        self._shared = Shared(adapter, lease, overall, settings, is_up, Redactor(settings))
+        self._shared = DeliveryState(adapter, lease, overall, settings, is_up, Redactor(settings))
         self._typing = Window(2 * _TYPING_PER_SECOND, 1)
         self._lanes: dict[str, Lane] = {}
         self._tasks: set[asyncio.Task[None]] = set()

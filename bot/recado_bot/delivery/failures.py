@@ -3,7 +3,7 @@
 import logging
 
 from recado_bot.adapters.base import ChatClosed
-from recado_bot.delivery.attempts import GaveUp, Shared
+from recado_bot.delivery.attempts import DeliveryState, GaveUp
 from recado_core.identity import audiences, contacts, people
 from recado_core.identity.ids import AccountId
 from recado_core.mailbox import outbox
@@ -25,7 +25,7 @@ def readdressed(message: Outgoing, chat: Chat) -> Outgoing:
 
 
 async def send_another_way(
-    batch: Batch, shared: Shared, message: Outgoing, error: Exception
+    batch: Batch, shared: DeliveryState, message: Outgoing, error: Exception
 ) -> bool:
     """Only to the person whom it is for: in another app, or in private if their group is gone."""
     chat, audience, other = message.chat, message.audience, None
@@ -43,7 +43,7 @@ async def send_another_way(
     return other is not None
 
 
-async def _send_to_those_named(batch: Batch, shared: Shared, message: Outgoing) -> bool:
+async def _send_to_those_named(batch: Batch, shared: DeliveryState, message: Outgoing) -> bool:
     found = [await _in_private(batch, shared, account) for account in message.notifies]
     for own in {one.person: one for one in found if one}.values():
         # Its buttons would work only in the group.
@@ -51,7 +51,9 @@ async def _send_to_those_named(batch: Batch, shared: Shared, message: Outgoing) 
     return bool(found) and all(found)
 
 
-async def _in_private(batch: Batch, shared: Shared, account: AccountId | None) -> Origin | None:
+async def _in_private(
+    batch: Batch, shared: DeliveryState, account: AccountId | None
+) -> Origin | None:
     person = await people.by_account(batch.store, account) if account else None
     if person is None or people.role_of(person, shared.settings) is None:
         return None
@@ -59,7 +61,12 @@ async def _in_private(batch: Batch, shared: Shared, account: AccountId | None) -
 
 
 async def report(
-    batch: Batch, shared: Shared, message: Outgoing, error: Exception, *, of_file: bool = False
+    batch: Batch,
+    shared: DeliveryState,
+    message: Outgoing,
+    error: Exception,
+    *,
+    of_file: bool = False,
 ) -> None:
     """Keep it for the console, and tell its person and the owners, who are not shown its words."""
     chat, reason = message.chat, shared.redact(str(error))

@@ -19,7 +19,7 @@ from recado_bot.adapters.base import (
     ThreadGone,
 )
 from recado_bot.delivery import failures
-from recado_bot.delivery.attempts import FILE_TRIES, Attempts, GaveUp, Shared
+from recado_bot.delivery.attempts import FILE_TRIES, Attempts, DeliveryState, GaveUp
 from recado_bot.delivery.parts import file_part, mentions_in, text_parts
 from recado_bot.delivery.previews import Previews
 from recado_bot.delivery.throttle import Window
@@ -45,7 +45,7 @@ class _FileRefused(Exception):
 
 
 class Lane:
-    def __init__(self, shared: Shared, *, private: bool) -> None:
+    def __init__(self, shared: DeliveryState, *, private: bool) -> None:
         self._shared = shared
         self._adapter = shared.adapter
         self._store = shared.lease.store

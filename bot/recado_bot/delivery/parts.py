@@ -7,7 +7,7 @@ from pathlib import Path
 from recado_bot.adapters.base import Adapter, Part, Refused, TooBig
 from recado_bot.rendering.markdown import render
 from recado_bot.rendering.splitting import split
-from recado_bot.rendering.styled import Span, Styled
+from recado_bot.rendering.styled import Styled, StyledSpan
 from recado_core.identity import people
 from recado_core.mailbox.messages import File, Outgoing
 from recado_core.storage.store import Store
@@ -23,7 +23,7 @@ async def mentions_in(store: Store, message: Outgoing) -> Styled:
         user = next((a.removeprefix(prefix) for a in accounts if a.startswith(prefix)), None)
         if user and user not in found.mentioned:
             name = shorten(person.name if person else user, 60) or user
-            found += Styled(f"{name} ", (Span("mention", 0, len(name), user),))
+            found += Styled(f"{name} ", (StyledSpan("mention", 0, len(name), user),))
     return found
 
 

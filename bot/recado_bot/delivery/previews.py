@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from recado_bot.adapters.base import Part, PlatformError, Refused, SlowDown
-from recado_bot.delivery.attempts import Attempts, Shared
+from recado_bot.delivery.attempts import Attempts, DeliveryState
 from recado_bot.delivery.throttle import Window
 from recado_bot.rendering.markdown import render
 from recado_bot.rendering.splitting import split
@@ -27,7 +27,9 @@ _TRIES = 3  # the answer is waiting
 
 
 class Previews:
-    def __init__(self, shared: Shared, attempts: Attempts, windows: Sequence[Window]) -> None:
+    def __init__(
+        self, shared: DeliveryState, attempts: Attempts, windows: Sequence[Window]
+    ) -> None:
         self._shared = shared
         self._adapter = shared.adapter
         self._attempts = attempts

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from recado_bot.rendering.styled import Span, Style, Styled
+from recado_bot.rendering.styled import Style, Styled, StyledSpan
 
 _PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 50})
 _PARSER.enable(["table", "strikethrough"]).disable(["reference", "lheading"])
@@ -26,11 +26,11 @@ def render(markdown: str) -> Styled:
 class _Writer:
     def __init__(self) -> None:
         self.text = ""
-        self.spans: list[Span] = []
+        self.spans: list[StyledSpan] = []
 
     def style_from(self, start: int, style: Style, value: str = "") -> None:
         if start < len(self.text):
-            self.spans.append(Span(style, start, len(self.text), value))
+            self.spans.append(StyledSpan(style, start, len(self.text), value))
 
     def blocks(self, nodes: Iterable[Node], gap: str, indent: str) -> None:
         for number, node in enumerate(nodes):

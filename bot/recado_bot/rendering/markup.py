@@ -4,10 +4,10 @@ import html
 import re
 from collections.abc import Callable
 
-from recado_bot.rendering.styled import Span, Styled
+from recado_bot.rendering.styled import Styled, StyledSpan
 
 _Escape = Callable[[str], str]
-_Wrap = Callable[[Span, str, str], str]  # from a span, its markup so far, and its bare text
+_Wrap = Callable[[StyledSpan, str, str], str]  # from a span, its markup so far, and its bare text
 
 _DEPTH = {"quote": -1, "code": 1, "block": 1}  # among spans over the same text
 _DISCORD_MARKS = {"bold": "**", "italic": "*", "strike": "~~"}
@@ -27,7 +27,7 @@ def as_html(body: Styled) -> str:
 
 
 def as_plain(body: Styled) -> str:
-    def wrap(span: Span, inner: str, _: str) -> str:
+    def wrap(span: StyledSpan, inner: str, _: str) -> str:
         return f"{inner} ({span.value})" if span.style == "link" and inner != span.value else inner
 
     return _write(body, str, wrap)
@@ -53,7 +53,7 @@ def _escape_for_discord(text: str) -> str:
     return _DISCORD_SYNTAX.sub(lambda found: found[1] or f"\\{found[0]}", text)
 
 
-def _wrap_for_discord(span: Span, inner: str, bare: str) -> str:
+def _wrap_for_discord(span: StyledSpan, inner: str, bare: str) -> str:
     # Discord has no longer fences, so a run of backticks is broken by a space of no width.
     unfenced = re.sub("`(?=`|$)", "`\u200b", bare)
     match span.style:
@@ -74,7 +74,7 @@ def _wrap_for_discord(span: Span, inner: str, bare: str) -> str:
     return inner.replace(core, f"{mark}{core}{mark}", 1) if core else inner
 
 
-def _wrap_in_html(span: Span, inner: str, bare: str) -> str:
+def _wrap_in_html(span: StyledSpan, inner: str, bare: str) -> str:
     match span.style:
         case "block":
             language = f' class="language-{html.escape(span.value)}"' if span.value else ""

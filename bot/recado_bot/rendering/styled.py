@@ -7,7 +7,7 @@ Style = Literal["bold", "italic", "strike", "code", "block", "quote", "link", "m
 
 
 @dataclass(frozen=True)
-class Span:
+class StyledSpan:
     style: Style
     start: int
     end: int
@@ -17,7 +17,7 @@ class Span:
 @dataclass(frozen=True)
 class Styled:
     text: str
-    spans: tuple[Span, ...] = ()
+    spans: tuple[StyledSpan, ...] = ()
 
     @property
     def mentioned(self) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from recado_bot.rendering.markup import as_html
-from recado_bot.rendering.styled import Span, Styled
+from recado_bot.rendering.styled import Styled, StyledSpan
 
 _BETWEEN_CELLS = " | "  # as `render` writes a row, under a bold one that heads the table
 _URL = re.compile(r"https?://(?:[^\s<>\"()]|\([^\s<>\"()]*\))+(?<![.,;:!?'”’»…])")
@@ -22,14 +22,14 @@ def as_web(body: Styled) -> str:
 
 
 def _with_links(body: Styled) -> Styled:
-    def is_free(link: Span) -> bool:
+    def is_free(link: StyledSpan) -> bool:
         touching = (s for s in body.spans if s.start < link.end and link.start < s.end)
         return all(
             s.style not in ("link", "code", "block") and s.start <= link.start and link.end <= s.end
             for s in touching
         )
 
-    links = (Span("link", *found.span(), found[0]) for found in _URL.finditer(body.text))
+    links = (StyledSpan("link", *found.span(), found[0]) for found in _URL.finditer(body.text))
     return Styled(body.text, (*body.spans, *filter(is_free, links)))
 
 

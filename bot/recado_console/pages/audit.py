@@ -34,7 +34,7 @@ async def show(visit: Visit) -> Response:
 async def verify(visit: Visit) -> Response:
     try:
         count, newest = await audit_log.verify(visit.store)
-    except audit_log.Broken as error:
+    except audit_log.BrokenChain as error:
         raise HTTPException(409, f"The audit log is not as it was written: {error}.") from None
     notice = f"The chain is whole. Entries: {count:,}. The newest hash is {newest}."
     return visit.redirect("/audit", notice)

@@ -46,7 +46,7 @@ async def show(
     published, tools, no_tools = await prompt_versions.published(store), dict[str, Any](), ""
     try:
         tools = await lookups.tools(store)
-    except lookups.Unavailable as error:
+    except lookups.LookupFailed as error:
         no_tools = error.detail
     return visit.page(
         "editor",

@@ -27,7 +27,7 @@ _ADVICE = {
 }
 
 
-class Day(NamedTuple):
+class DaySpending(NamedTuple):
     date: date
     usd: float
     so_far: float
@@ -78,7 +78,7 @@ async def _now(visit: Visit) -> dict[str, Any]:
         "part_name": _part_name,
         "models": await model_health.states(store, visit.settings),
         "errors": (await model_health.FAILURES.read(store))[:_ERRORS],
-        "days": list(map(Day, dates, amounts, itertools.accumulate(amounts))),
+        "days": list(map(DaySpending, dates, amounts, itertools.accumulate(amounts))),
         "last_day": Period.MONTH.next_start(today) - timedelta(days=1),
         "spent_by": {
             view: ledger.summed(rows, attrgetter(view)) for view in ("audience", "model", "purpose")

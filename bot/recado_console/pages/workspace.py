@@ -21,7 +21,7 @@ _PREVIEW_BYTES = 100_000
 _MISSING = "There is no such file in this workspace. Links are not followed."
 
 
-class Item(NamedTuple):
+class FolderEntry(NamedTuple):
     name: str
     kind: str  # folder, file or other
     size: int
@@ -59,7 +59,7 @@ def _file(descriptor: int) -> BinaryIO:
     return os.fdopen(os.dup(descriptor), "rb")
 
 
-def _items(folder: int) -> list[Item]:
+def _items(folder: int) -> list[FolderEntry]:
     items = []
     with os.scandir(folder) as entries:
         for entry in entries:
@@ -67,7 +67,7 @@ def _items(folder: int) -> list[Item]:
                 found = entry.stat(follow_symlinks=False)
                 kinds = {stat.S_IFDIR: "folder", stat.S_IFREG: "file"}
                 kind = kinds.get(stat.S_IFMT(found.st_mode), "other")
-                items.append(Item(entry.name, kind, found.st_size, found.st_mtime))
+                items.append(FolderEntry(entry.name, kind, found.st_size, found.st_mtime))
     return sorted(items, key=lambda item: (item.kind != "folder", item.name.casefold()))
 
 
@@ -87,7 +87,7 @@ def _look(root: Path, parts: tuple[str, ...], skip: int) -> dict[str, Any]:
             start = file.read(_PREVIEW_BYTES)
     image, cut = downloads.image_type(start), found.st_size > len(start)
     return {
-        "file": Item(parts[-1], "file", found.st_size, found.st_mtime),
+        "file": FolderEntry(parts[-1], "file", found.st_size, found.st_mtime),
         "image": image,
         "text": None if image else _text_of(start),
         "cut": cut,

@@ -19,7 +19,7 @@ _ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # nothing that is easily misread
 _LENGTH = 8
 
 
-class Claim(Record):
+class LinkClaim(Record):
     """`sender` typed the code that `issuer` was given."""
 
     id: str = Field(default_factory=new_id)
@@ -45,16 +45,16 @@ async def spend_code(batch: Batch, code: str) -> Origin | None:
     return Origin.model_validate_json(stored) if stored else None
 
 
-def claim(batch: Batch, claimed: Claim) -> None:
+def claim(batch: Batch, claimed: LinkClaim) -> None:
     batch.add("SET", f"link:claim:{claimed.id}", claimed.dump(), "EX", MINUTES * 60)
 
 
-async def take_claim(batch: Batch, claimed: str, by: AccountId) -> Claim | None:
+async def take_claim(batch: Batch, claimed: str, by: AccountId) -> LinkClaim | None:
     """Take a claim away, if this account is one of its two."""
     key = f"link:claim:{claimed}"
     if not (stored := await batch.store.redis.get(key)):
         return None
-    if by not in ((found := Claim.load(stored)).issuer.account, found.sender.account):
+    if by not in ((found := LinkClaim.load(stored)).issuer.account, found.sender.account):
         return None
     batch.require("GET", key, equals=stored)
     batch.add("DEL", key)

@@ -11,7 +11,7 @@ from recado_core.storage.store import Batch, Store
 _FETCHED = "downloads:fetched"  # attachment id -> Fetched
 
 
-class Wanted(Record):
+class WantedDownload(Record):
     origin: Origin
     attachment: Attachment
 
@@ -28,15 +28,15 @@ def _key(platform: str) -> str:
 
 
 def want(batch: Batch, origin: Origin, attachment: Attachment) -> None:
-    wanted = Wanted(origin=origin, attachment=attachment)
+    wanted = WantedDownload(origin=origin, attachment=attachment)
     batch.add("HSET", _key(origin.chat.platform), attachment.id, wanted.dump())
 
 
-async def wanted(store: Store, platform: str) -> list[Wanted]:
-    return [Wanted.load(stored) for stored in await store.redis.hvals(_key(platform))]
+async def wanted(store: Store, platform: str) -> list[WantedDownload]:
+    return [WantedDownload.load(stored) for stored in await store.redis.hvals(_key(platform))]
 
 
-def finish(batch: Batch, wanted: Wanted, result: Fetched) -> None:
+def finish(batch: Batch, wanted: WantedDownload, result: Fetched) -> None:
     batch.add("HDEL", _key(wanted.origin.chat.platform), wanted.attachment.id)
     batch.add("HSET", _FETCHED, wanted.attachment.id, result.dump())
     inbox.wake(batch, wanted.origin.conversation)

@@ -22,7 +22,7 @@ class Placed(Record):
     at: float
 
 
-class Failure(Record):
+class FailedDelivery(Record):
     message: Outgoing
     reason: Text
     at: float
@@ -33,7 +33,7 @@ class Failure(Record):
         return self.message.wording
 
 
-_FAILED = CappedList("outbox:failed", Failure, 200, 30 * 86_400)
+_FAILED = CappedList("outbox:failed", FailedDelivery, 200, 30 * 86_400)
 failures, drop_failures = _FAILED.read, _FAILED.drop
 
 
@@ -99,7 +99,7 @@ def settle(batch: Batch, position: str, message: Outgoing) -> None:
 
 
 def note_failure(batch: Batch, message: Outgoing, reason: str) -> None:
-    failure = Failure(message=message, reason=reason, at=time.time())
+    failure = FailedDelivery(message=message, reason=reason, at=time.time())
     if len(failure.wording) > _LARGEST_FAILURE:
         start = message.but(text=message.text[:1000], file=None)
         failure = failure.but(message=start, whole=False)

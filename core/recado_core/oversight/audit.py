@@ -12,7 +12,7 @@ from recado_core.storage.store import Batch
 UNCHAINED = "audit:unchained"
 
 
-class Event(Record):
+class AuditEvent(Record):
     kind: str  # tool, gate, approval, link, people, settings or undo
     action: str  # a word or two of ours. It can never be erased, so it holds no one's content
     account: AccountId | None = None
@@ -23,7 +23,7 @@ class Event(Record):
 
 def note(batch: Batch, origin: Origin | None, kind: str, action: str, content: str = "") -> None:
     """With no `origin`, it was done on the server itself."""
-    event = Event(kind=kind, action=action, content=content)
+    event = AuditEvent(kind=kind, action=action, content=content)
     if origin:
         event = event.but(account=origin.account, audience=origin.audience)
     batch.add("RPUSH", UNCHAINED, event.dump())

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 
 from recado_core.identity.ids import is_group, new_id
-from recado_core.oversight.audit import UNCHAINED, Event
+from recado_core.oversight.audit import UNCHAINED, AuditEvent
 from recado_core.oversight.redaction import Redactor
 from recado_core.settings import Settings
 from recado_core.storage.declared import Backup, Because, Data, Every, Exporting, Forgetting, Rows
@@ -27,13 +27,13 @@ _PAGE = 500
 
 class Link(Record):
     number: int
-    event: Event  # without its content
+    event: AuditEvent  # without its content
     digest: str
     hash: str
 
 
 @dataclass(frozen=True)
-class Entry:
+class AuditEntry:
     link: Link
     salted: str | None  # None once it has been erased
 
@@ -42,7 +42,7 @@ class Entry:
         return self.salted and self.salted[_SALT:]
 
 
-class Broken(Exception):
+class BrokenChain(Exception):
     """The log is not as it was written."""
 
 
@@ -50,7 +50,7 @@ def _sha(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _hash(previous: str, number: int, event: Event, digest: str) -> str:
+def _hash(previous: str, number: int, event: AuditEvent, digest: str) -> str:
     facts = [event.at, event.kind, event.action, event.account, event.audience]
     return _sha(json.dumps([previous, number, *facts, digest]))
 
@@ -64,7 +64,7 @@ async def chain(store: Store, redact: Redactor) -> None:
         batch = store.batch()
         batch.require("GET", _HEAD, equals=head)
         last, previous = (head or _NOTHING).split()
-        for number, event in enumerate(map(Event.load, waiting), int(last) + 1):
+        for number, event in enumerate(map(AuditEvent.load, waiting), int(last) + 1):
             salted = new_id() + redact(event.content)
             previous = _hash(previous, number, event, _sha(salted))
             link = Link(
@@ -80,7 +80,7 @@ async def chain(store: Store, redact: Redactor) -> None:
 
 async def entries(
     store: Store, *, newest_first: bool = False, past: int | None = None
-) -> AsyncIterator[Entry]:
+) -> AsyncIterator[AuditEntry]:
     """`past` is the number to go on from, which is left out."""
     while True:
         if newest_first:
@@ -92,30 +92,30 @@ async def entries(
         links = [Link.load(fields["link"]) for _, fields in page]
         contents = await store.redis.hmget(_CONTENT, [link.number for link in links])
         for link, salted in zip(links, contents, strict=True):
-            yield Entry(link, salted)
+            yield AuditEntry(link, salted)
         past = int(page[-1][0].partition("-")[0])
 
 
 async def verify(store: Store) -> tuple[int, str]:
-    """How many entries there are, and the newest hash. Raises `Broken`."""
+    """How many entries there are, and the newest hash. Raises `BrokenChain`."""
     start, head = (mark or _NOTHING for mark in await store.redis.mget(_START, _HEAD))
     number, previous, reached_head = int(start.split()[0]), start.split()[1], start == head
     async for entry in entries(store, past=number):
         link, number = entry.link, number + 1
         if link.number != number:
-            raise Broken(f"entry {number} is missing")
+            raise BrokenChain(f"entry {number} is missing")
         if link.hash != _hash(previous, number, link.event, link.digest):
-            raise Broken(f"entry {number} has been changed")
+            raise BrokenChain(f"entry {number} has been changed")
         if entry.salted is not None and _sha(entry.salted) != link.digest:
-            raise Broken(f"the content of entry {number} has been changed")
+            raise BrokenChain(f"the content of entry {number} has been changed")
         previous = link.hash
         reached_head |= head == f"{number} {previous}"
     if not reached_head:
-        raise Broken(f"the entries after {number} are missing")
+        raise BrokenChain(f"the entries after {number} are missing")
     return number - int(start.split()[0]), previous
 
 
-async def erase(batch: Batch, chosen: Callable[[Event, str], bool]) -> None:
+async def erase(batch: Batch, chosen: Callable[[AuditEvent, str], bool]) -> None:
     """`chosen` is given each event and its content."""
     async for entry in entries(batch.store):
         if entry.content and chosen(entry.link.event, entry.content):
@@ -139,14 +139,14 @@ async def prune(store: Store, settings: Settings) -> None:
             await batch.commit()
 
 
-def _is_private(event: Event) -> bool:
+def _is_private(event: AuditEvent) -> bool:
     return event.audience is not None and not is_group(event.audience)
 
 
 async def _forget(event: Forgetting) -> None:
     await chain(event.store, Redactor(event.settings))
 
-    def chosen(of: Event, content: str) -> bool:
+    def chosen(of: AuditEvent, content: str) -> bool:
         return event.covers(of.audience, of.account, _is_private(of)) and event.matches(content)
 
     await erase(event.batch, chosen)

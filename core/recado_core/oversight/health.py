@@ -27,7 +27,7 @@ _STALE_SECONDS = 8
 _FORGOTTEN_SECONDS = 300
 
 
-class Report(Record):
+class HealthReport(Record):
     problem: Text | None = None
     warning: Text | None = None  # it works less well, and a restart would not help
     detail: Text = ""
@@ -36,7 +36,7 @@ class Report(Record):
 
 @dataclass(frozen=True)
 class Health:
-    parts: dict[str, Report]
+    parts: dict[str, HealthReport]
 
     @property
     def problems(self) -> dict[str, str]:
@@ -55,7 +55,7 @@ async def report(
     *,
     warning: str | None = None,
 ) -> None:
-    beat = Report(problem=problem, warning=warning, detail=detail, at=time.time())
+    beat = HealthReport(problem=problem, warning=warning, detail=detail, at=time.time())
     await store.redis.hset(_KEY, part, beat.dump())
 
 
@@ -94,39 +94,41 @@ async def withdraw(store: Store, part: str) -> None:
     await store.redis.hdel(_KEY, part)
 
 
-async def live_parts(store: Store) -> dict[str, Report]:
-    reports = {name: Report.load(r) for name, r in (await store.redis.hgetall(_KEY)).items()}
+async def live_parts(store: Store) -> dict[str, HealthReport]:
+    reports = {name: HealthReport.load(r) for name, r in (await store.redis.hgetall(_KEY)).items()}
     return {name: r for name, r in reports.items() if time.time() - r.at < _STALE_SECONDS}
 
 
 async def forget_the_dead(store: Store) -> None:
     for name, stored in (await store.redis.hgetall(_KEY)).items():
-        if time.time() - Report.load(stored).at > _FORGOTTEN_SECONDS:
+        if time.time() - HealthReport.load(stored).at > _FORGOTTEN_SECONDS:
             await withdraw(store, name)
 
 
 async def check(store: Store, settings: Settings) -> Health:
-    full = {"disk": Report(problem=why)} if (why := disk.problem(settings)) else {}
+    full = {"disk": HealthReport(problem=why)} if (why := disk.problem(settings)) else {}
     try:
         async with asyncio.timeout(3):
             parts = await live_parts(store)
             for part, (what, stops) in (await model_health.troubles(store, settings)).items():
-                parts[part] = Report(problem=what) if stops else Report(warning=what)
+                parts[part] = HealthReport(problem=what) if stops else HealthReport(warning=what)
             failures = await store.redis.hgetall(_FAILURES)
             damaged = await damage.noted(store)
     except (redis.RedisError, TimeoutError) as error:
-        return Health(full | {"redis": Report(problem=f"not answering ({type(error).__name__})")})
+        return Health(
+            full | {"redis": HealthReport(problem=f"not answering ({type(error).__name__})")}
+        )
     if damaged:
-        parts[damage.RECORDS] = Report(problem=damage.in_words(settings))
+        parts[damage.RECORDS] = HealthReport(problem=damage.in_words(settings))
     for what, count in failures.items():
-        parts[what] = Report(warning=f"recent failures: {count}. The log has the causes")
+        parts[what] = HealthReport(warning=f"recent failures: {count}. The log has the causes")
     for platform in settings.platforms:
-        parts.setdefault(platform, Report(problem="no gateway is connected"))
+        parts.setdefault(platform, HealthReport(problem="no gateway is connected"))
     if not any(name.startswith("worker:") for name in parts):
-        parts["worker"] = Report(problem="no worker is running")
+        parts["worker"] = HealthReport(problem="no worker is running")
     if not settings.model:
-        parts["model"] = Report(problem="RECADO_MODEL is not set")
-    return Health({"redis": Report(), **parts, **full})
+        parts["model"] = HealthReport(problem="RECADO_MODEL is not set")
+    return Health({"redis": HealthReport(), **parts, **full})
 
 
 DATA = wordless(

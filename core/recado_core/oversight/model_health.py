@@ -45,7 +45,7 @@ _WHY = {
 _ABOUT_THE_REQUEST = ("model_declined", "model_context_full", "model_blind")
 
 
-class Failure(Record):
+class ModelFailure(Record):
     model: str
     kind: str
     outage: bool = False
@@ -57,14 +57,14 @@ class Failure(Record):
         return _WHY.get(self.kind, "its provider rejected a request")
 
 
-FAILURES = CappedList("models:failures", Failure, 10, 7 * 86_400)
+FAILURES = CappedList("models:failures", ModelFailure, 10, 7 * 86_400)
 
 
 @dataclass(frozen=True)
 class ModelState:
     name: str
     answered: bool  # since a worker last started
-    failure: Failure | None
+    failure: ModelFailure | None
 
 
 class Trouble(NamedTuple):
@@ -83,8 +83,8 @@ async def note_answer(store: Store, model: str, paid_under: list[Limit]) -> None
 
 async def note_failure(store: Store, model: str, kind: str, *, outage: bool) -> None:
     batch, before = store.batch(), await store.redis.hget(_FAILING, model)
-    count = Failure.load(before).in_a_row + 1 if before else 1
-    failure = Failure(model=model, kind=kind, outage=outage, in_a_row=count)
+    count = ModelFailure.load(before).in_a_row + 1 if before else 1
+    failure = ModelFailure(model=model, kind=kind, outage=outage, in_a_row=count)
     FAILURES.push(batch, failure)
     if kind not in _ABOUT_THE_REQUEST:
         batch.add("HSET", _FAILING, model, failure.dump())
@@ -109,7 +109,7 @@ async def states(store: Store, settings: Settings) -> list[ModelState]:
     """Of each model that the settings name."""
     named = [settings.model, *map(settings.model_for, Tier), settings.model_vision]
     answered, stored = await store.redis.smembers(_ANSWERED), await store.redis.hgetall(_FAILING)
-    last = {model: Failure.load(one) for model, one in stored.items()}
+    last = {model: ModelFailure.load(one) for model, one in stored.items()}
     failing = {model: one for model, one in last.items() if one.outage or one.in_a_row >= _IN_A_ROW}
     return [
         ModelState(name, name in answered, failing.get(name))

@@ -18,13 +18,13 @@ class Permission(Value):
         return label(f"allowed_{self.kind}", language, site=self.site)
 
 
-class Standing(Item):
+class StandingApproval(Item):
     permission: Permission
 
 
 STANDING = Collection(
     name="standing-approvals",
-    item=Standing,
+    item=StandingApproval,
     wording=lambda one: one.permission.site or one.permission.kind,
     on_forget=OnForget.DELETE,
     on_link=OnLink.DROP,
@@ -33,6 +33,6 @@ STANDING = Collection(
 )
 
 
-async def of_asker(scope: Scope) -> list[Standing]:
+async def of_asker(scope: Scope) -> list[StandingApproval]:
     everyone = await STANDING(scope).all()
     return [one for one in everyone if one.account in scope.asker.person.accounts]

@@ -29,14 +29,14 @@ class Run(Value):
     once: Schedule | None = None  # it has left the store by the time that it runs
 
 
-class Before(Value):
+class ScheduleBefore(Value):
     id: str
     deleted: bool
     was: Schedule | None
 
 
 RUN = JobType("schedule.run", Run, speaks=True)
-UNDO = JobType("undo.schedule", Before)
+UNDO = JobType("undo.schedule", ScheduleBefore)
 MOST_SCHEDULES = 100  # for one account in one audience
 LONGEST_TEXT = 3000
 
@@ -134,5 +134,5 @@ def _note(
     if by:
         name = shorten(wording.title(schedule, by.language), 60)
         summary = label(f"undo_schedule_{action}", by.language, name=name)
-        was = Before(id=schedule.id, deleted=action == "deleted", was=before)
+        was = ScheduleBefore(id=schedule.id, deleted=action == "deleted", was=before)
         undo.remember(batch, by, UNDO, was, summary)

@@ -1,15 +1,14 @@
 """Reading `.env` files as people really save them, and changing them with nothing else lost."""
 
 import io
-import os
 import re
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
 from dotenv.parser import parse_stream
 
 from recado_core.errors import SetupError
+from recado_core.storage import atomic
 from recado_core.text.decoding import decode
 
 _CURLY_QUOTES = ("“”", "‘’")  # what word processors and phones turn quotes into
@@ -54,7 +53,7 @@ def update_env_file(path: Path, changes: Mapping[str, str | None]) -> None:
         text += "\n"
     text += "".join(_assignment(name, value) for name, value in left.items() if value is not None)
     try:
-        _replace(path.resolve(), text)
+        atomic.write(path.resolve(), text.encode(), private=True)
     except OSError as error:
         raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
 
@@ -63,16 +62,3 @@ def _assignment(name: str, value: str) -> str:
     if not re.fullmatch(r"[\w@%+=:,./-]*", value, re.ASCII):
         value = "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
     return f"{name}={value}\n"
-
-
-def _replace(path: Path, text: str) -> None:
-    path.parent.mkdir(0o700, parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(prefix=".env-", dir=path.parent)  # mode 600
-    try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from recado_core.settings import Settings
+from recado_core.storage import atomic
 from recado_core.storage.records import Record
 
 
@@ -16,8 +17,7 @@ def _file(settings: Settings) -> Path:
 
 
 def note(settings: Settings, repair: Repair) -> None:
-    (draft := _file(settings).with_suffix(".new")).write_text(repair.dump())
-    draft.replace(_file(settings))
+    atomic.write(_file(settings), repair.dump().encode())
 
 
 def untold(settings: Settings) -> Repair | None:

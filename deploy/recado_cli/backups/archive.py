@@ -19,7 +19,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from recado_core.errors import SetupError
-from recado_core.storage import formats
+from recado_core.storage import atomic, formats
 
 _HEADER, _DIGESTS = "recado-backup.json", "digests.json"
 _IN_MEMORY_BYTES = 8 * 2**20
@@ -78,22 +78,15 @@ def _member(name: str, kind: bytes, status: os.stat_result | None) -> tarfile.Ta
 def writing(path: Path, spare_bytes: int = 0) -> Iterator[Writer]:
     """The archive is private, and appears only once it is whole."""
     _remove_abandoned_drafts(path.parent)
-    descriptor, draft = tempfile.mkstemp(prefix=_DRAFT, dir=path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            with tarfile.open(fileobj=file, mode="w:gz", compresslevel=3) as tar:
-                writer = Writer(tar, path.parent, spare_bytes)
-                with writer.file(_HEADER) as header:
-                    header.write(json.dumps({"format": formats.CURRENT}).encode())
-                yield writer
-                with writer.file(_DIGESTS) as digests:
-                    digests.write(json.dumps(writer.digests).encode())
-            file.flush()
-            os.fsync(descriptor)
-            Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with atomic.replacing(path, private=True, draft_prefix=_DRAFT) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        with tarfile.open(fileobj=file, mode="w:gz", compresslevel=3) as tar:
+            writer = Writer(tar, path.parent, spare_bytes)
+            with writer.file(_HEADER) as header:
+                header.write(json.dumps({"format": formats.CURRENT}).encode())
+            yield writer
+            with writer.file(_DIGESTS) as digests:
+                digests.write(json.dumps(writer.digests).encode())
 
 
 def _remove_abandoned_drafts(folder: Path) -> None:

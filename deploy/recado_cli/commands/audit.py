@@ -22,7 +22,7 @@ from recado_core.text.markdown import shorten, visible
 _COLUMNS = ("number", "at", "kind", "action", "account", "audience", "content", "digest", "hash")
 
 
-class Format(StrEnum):
+class AuditFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
     CSV = "csv"
@@ -38,8 +38,8 @@ def audit(
     since: Annotated[datetime | None, typer.Option(help="In the installation's time zone.")] = None,
     contains: Annotated[str, typer.Option(help="Only entries whose content holds this.")] = "",
     form: Annotated[
-        Format, typer.Option("--format", help="json is one object a line.")
-    ] = Format.TEXT,
+        AuditFormat, typer.Option("--format", help="json is one object a line.")
+    ] = AuditFormat.TEXT,
     verify: Annotated[
         bool, typer.Option("--verify", help="Check the chain; exit 1 if broken.")
     ] = False,
@@ -63,16 +63,16 @@ def audit(
         kinds = ", ".join(sorted({entry.link.event.kind for entry in entries}))
         why = f"No entry matches. The log has these kinds: {kinds}."
         print(why if entries else "The audit log is empty.", file=sys.stderr)
-    if form is Format.CSV:
+    if form is AuditFormat.CSV:
         csv.writer(sys.stdout).writerows([_COLUMNS, *(map(_inert, row.values()) for row in rows)])
         return
     for row in rows:
         content = "[erased]" if row["content"] is None else shorten(row["content"], 100)
         line = f"{row['number']} {row['at']} {row['account'] or 'server'} {row['kind']} {row['action']}"
-        print(json.dumps(row) if form is Format.JSON else visible(f"{line}  {content}"))
+        print(json.dumps(row) if form is AuditFormat.JSON else visible(f"{line}  {content}"))
 
 
-def _row(entry: audit_log.Entry) -> dict[str, Any]:
+def _row(entry: audit_log.AuditEntry) -> dict[str, Any]:
     link, event = entry.link, entry.link.event
     at = datetime.fromtimestamp(event.at, UTC).isoformat(timespec="seconds")
     facts = (at, event.kind, event.action, event.account, event.audience)
@@ -87,7 +87,7 @@ def _inert(value: object) -> object:
     return f"'{value}" if risky else value
 
 
-async def _read(settings: Settings) -> list[audit_log.Entry]:
+async def _read(settings: Settings) -> list[audit_log.AuditEntry]:
     async with running_stores(settings) as store:
         await audit_log.chain(store, Redactor(settings))
         return [entry async for entry in audit_log.entries(store)]
@@ -98,6 +98,6 @@ async def _verify(settings: Settings) -> None:
         await audit_log.chain(store, Redactor(settings))
         try:
             count, newest = await audit_log.verify(store)
-        except audit_log.Broken as broken:
+        except audit_log.BrokenChain as broken:
             raise SetupError(f"The audit log is broken: {broken}.") from None
     print(f"The chain of {count} entries is intact. Its newest hash is {newest}")

@@ -201,7 +201,7 @@ async def _opened(
         async with contextlib.AsyncExitStack() as stack:
             try:
                 await stack.enter_async_context(running_stores(settings, as_it_is=as_it_is))
-            except redis_files.Unreadable:
+            except redis_files.RedisFilesDamaged:
                 if not anyhow:
                     raise
                 restoring.set_aside(settings, redis_files.folder(settings))

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from recado_cli.commands import app
-from recado_cli.doctor import Finding, Level, fault
+from recado_cli.doctor import Diagnosis, Level, fault
 from recado_cli.stores import connect, running_stores
 from recado_core import installed
 from recado_core.errors import SetupError
@@ -39,7 +39,7 @@ def doctor() -> None:
     raise typer.Exit(Level.FAULT in levels)
 
 
-async def _examine(settings: Settings) -> list[Finding]:
+async def _examine(settings: Settings) -> list[Diagnosis]:
     from recado_cli.doctor import machine, services, stores
 
     found = []
@@ -65,25 +65,27 @@ async def _examine(settings: Settings) -> list[Finding]:
         for check in checks:
             async for finding in check(resources):
                 what = resources.redact(finding.what)
-                found.append(_show(Finding(finding.level, finding.subject, what, finding.fix)))
+                found.append(_show(Diagnosis(finding.level, finding.subject, what, finding.fix)))
     return found
 
 
-def _show(finding: Finding) -> Finding:
+def _show(finding: Diagnosis) -> Diagnosis:
     print(visible(f"{_MARKS[finding.level]}  {finding.subject}: {finding.what}"), flush=True)
     if finding.fix:
         print(f"         Fix: {finding.fix}", flush=True)
     return finding
 
 
-class Role(StrEnum):
+class ProcessRole(StrEnum):
     GATEWAY = "gateway"
     WORKER = "worker"
 
 
 @app.command()
 def health(
-    role: Annotated[Role | None, typer.Argument(help="Only this role, on this host.")] = None,
+    role: Annotated[
+        ProcessRole | None, typer.Argument(help="Only this role, on this host.")
+    ] = None,
 ) -> None:
     """Exit 1 unless what is running is healthy. It starts nothing."""
     settings = load_settings()

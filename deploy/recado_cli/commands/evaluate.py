@@ -26,7 +26,7 @@ def evaluate(
     todo = running.chosen(names or [])
     print(f"{len(todo)} tasks for {settings.model}, within a budget of {dollars(budget)}.\n")
 
-    def show(one: running.Outcome) -> None:
+    def show(one: running.TaskResult) -> None:
         figures = f"{one.calls:2} calls  {one.taps} taps  {dollars(one.usd)}"
         print(f"{'FAIL' if one.problem else 'pass'}  {one.task:42} {figures}", flush=True)
         if one.problem:

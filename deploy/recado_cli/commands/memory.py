@@ -23,7 +23,7 @@ Person = Annotated[
 _BAD_SHOWN = 20
 
 
-class Format(StrEnum):
+class ExportFormat(StrEnum):
     MARKDOWN = "markdown"
     JSON = "json"
 
@@ -33,7 +33,7 @@ def import_(file: Path, person: Person = None) -> None:
     """Read JSON Lines, a ChatGPT or Telegram export, or a folder of Markdown."""
     from recado_cli.opened_memory import opened
     from recado_memory.importing import importer
-    from recado_memory.importing.entries import Unreadable
+    from recado_memory.importing.entries import NotImportable
 
     settings = prepare("memory", quiet=True)
     account = account_named(settings, person)
@@ -42,7 +42,7 @@ def import_(file: Path, person: Person = None) -> None:
         async with opened(settings, account) as own:
             try:
                 entries, bad = importer.read(file, own.person.zone(settings), own.person.name)
-            except Unreadable as error:
+            except NotImportable as error:
                 raise SetupError(f"Nothing was imported from {file}: {error}.") from None
             for one in bad[:_BAD_SHOWN]:
                 print(visible(f"{file}, {one.where}: {one.why}"), file=sys.stderr)
@@ -98,7 +98,9 @@ def search(
 @memory.command("export")
 def export_(
     person: Person = None,
-    form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.MARKDOWN,
+    form: Annotated[
+        ExportFormat, typer.Option("--format", case_sensitive=False)
+    ] = ExportFormat.MARKDOWN,
 ) -> None:
     """Print everything that is remembered. The JSON can be imported again."""
     from recado_cli.opened_memory import opened
@@ -114,7 +116,7 @@ def export_(
             rest = await everything_else(
                 own.memories.resources, own.person.audience, own.person.accounts
             )
-            if form is Format.JSON:
+            if form is ExportFormat.JSON:
                 return export.as_json(kept, rest)
             return export.as_markdown(
                 kept, rest, own.person.zone(settings), own.person.language or "en"

@@ -11,20 +11,20 @@ class Level(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     level: Level
     subject: str
     what: str
     fix: str = ""
 
 
-def ok(subject: str, what: str) -> Finding:
-    return Finding(Level.OK, subject, what)
+def ok(subject: str, what: str) -> Diagnosis:
+    return Diagnosis(Level.OK, subject, what)
 
 
-def warning(subject: str, what: str, fix: str) -> Finding:
-    return Finding(Level.WARNING, subject, what, fix)
+def warning(subject: str, what: str, fix: str) -> Diagnosis:
+    return Diagnosis(Level.WARNING, subject, what, fix)
 
 
-def fault(subject: str, what: str, fix: str) -> Finding:
-    return Finding(Level.FAULT, subject, what, fix)
+def fault(subject: str, what: str, fix: str) -> Diagnosis:
+    return Diagnosis(Level.FAULT, subject, what, fix)

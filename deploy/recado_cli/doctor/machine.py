@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import AsyncIterator
 
-from recado_cli.doctor import Finding, fault, ok, warning
+from recado_cli.doctor import Diagnosis, fault, ok, warning
 from recado_core.process.resources import Resources
 from recado_core.settings import unknown_names
 from recado_core.storage import disk
@@ -19,7 +19,7 @@ from recado_tools.tool import ToolError
 _LOW_DISK_MB = 1024
 
 
-async def check_settings(resources: Resources) -> AsyncIterator[Finding]:
+async def check_settings(resources: Resources) -> AsyncIterator[Diagnosis]:
     settings = resources.settings
     yield ok("Settings", f"They are valid. The data is in {settings.home}.")
     for unknown in unknown_names(os.environ):
@@ -42,7 +42,7 @@ async def check_settings(resources: Resources) -> AsyncIterator[Finding]:
             )
 
 
-async def check_disk(resources: Resources) -> AsyncIterator[Finding]:
+async def check_disk(resources: Resources) -> AsyncIterator[Diagnosis]:
     settings = resources.settings
     what = f"{(free := disk.free_mb(settings)):,} MB are free."
     fix = f"Free some space on the disk of {settings.home}."
@@ -52,7 +52,7 @@ async def check_disk(resources: Resources) -> AsyncIterator[Finding]:
         yield warning("Disk", what, fix) if free < _LOW_DISK_MB else ok("Disk", what)
 
 
-async def check_sandbox(resources: Resources) -> AsyncIterator[Finding]:
+async def check_sandbox(resources: Resources) -> AsyncIterator[Diagnosis]:
     if not (problem := await asyncio.to_thread(sandbox.problem)):
         yield ok("Sandbox", "Commands run in bubblewrap.")
         return
@@ -68,7 +68,7 @@ async def check_sandbox(resources: Resources) -> AsyncIterator[Finding]:
         yield warning("Sandbox", f"The shell is off: {problem}.", fix)
 
 
-async def check_browser(resources: Resources) -> AsyncIterator[Finding]:
+async def check_browser(resources: Resources) -> AsyncIterator[Diagnosis]:
     settings = resources.settings
     if not (settings.browser_path or settings.browser_cdp_url or program(settings)):
         fix = "Run `apt install chromium`, or set RECADO_BROWSER_PATH."

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import AsyncIterator
 
 from recado_bot.adapters.configured import check_apps
-from recado_cli.doctor import Finding, fault, ok, warning
+from recado_cli.doctor import Diagnosis, fault, ok, warning
 from recado_core.mailbox.later import Later
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
@@ -21,7 +21,7 @@ from recado_workers.llm.errors import ModelError
 _ASKED = [ChatMessage(role="user", content="Say OK.")]
 
 
-async def check_chat_apps(resources: Resources) -> AsyncIterator[Finding]:
+async def check_chat_apps(resources: Resources) -> AsyncIterator[Diagnosis]:
     if not (found := await check_apps(resources.settings)):
         yield warning("Apps", "None is set up, so only `recado chat` works.", "Run `recado init`.")
     for platform, problems in found.items():
@@ -31,7 +31,7 @@ async def check_chat_apps(resources: Resources) -> AsyncIterator[Finding]:
             yield (fault if problem.fatal else warning)(platform.title(), problem.what, problem.fix)
 
 
-async def check_models(resources: Resources) -> AsyncIterator[Finding]:
+async def check_models(resources: Resources) -> AsyncIterator[Diagnosis]:
     """Each gets one request of a few tokens, which counts against the budget like any other."""
     settings = resources.settings
     if not settings.model:
@@ -86,7 +86,7 @@ async def _ask(settings: Settings, name: str) -> None:
         )
 
 
-async def check_search(resources: Resources) -> AsyncIterator[Finding]:
+async def check_search(resources: Resources) -> AsyncIterator[Diagnosis]:
     if not (tinyfish_headers() or resources.settings.searxng_url):
         yield ok("Search", "It uses ddgs, which needs no key.")
         return

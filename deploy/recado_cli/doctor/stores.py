@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 
 import redis
 
-from recado_cli.doctor import Finding, fault, ok, warning
+from recado_cli.doctor import Diagnosis, fault, ok, warning
 from recado_core.errors import SetupError
 from recado_core.oversight import damage, health
 from recado_core.process.resources import Resources
@@ -20,7 +20,7 @@ from recado_memory.vectors.index import VectorIndex
 _DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
 
 
-async def check_redis(resources: Resources) -> AsyncIterator[Finding]:
+async def check_redis(resources: Resources) -> AsyncIterator[Diagnosis]:
     store = resources.store
     try:
         await formats.version_of(store)
@@ -40,12 +40,12 @@ async def check_redis(resources: Resources) -> AsyncIterator[Finding]:
         yield ok("Redis", "It syncs every write to disk, and evicts nothing.")
 
 
-async def check_records(resources: Resources) -> AsyncIterator[Finding]:
+async def check_records(resources: Resources) -> AsyncIterator[Diagnosis]:
     if seen := await witness.check(resources.store, resources.settings):
         yield fault("Data", f"{seen}.", damage.in_words(resources.settings))
 
 
-async def check_chroma(resources: Resources) -> AsyncIterator[Finding]:
+async def check_chroma(resources: Resources) -> AsyncIterator[Diagnosis]:
     index, probe = resources.get(VectorIndex), Shelf("doctor")
     if not resources.get(Embedder).enabled:
         yield ok("Chroma", "It is not needed, since there is no embedder.")
@@ -59,7 +59,7 @@ async def check_chroma(resources: Resources) -> AsyncIterator[Finding]:
         yield fault("Chroma", f"{error}. Recall is by words alone.", fix)
 
 
-async def check_backups(resources: Resources) -> AsyncIterator[Finding]:
+async def check_backups(resources: Resources) -> AsyncIterator[Diagnosis]:
     found = backups.listed(settings := resources.settings)
     if not settings.backup_days:
         yield ok("Backups", "The daily ones are off.")
@@ -74,7 +74,7 @@ async def check_backups(resources: Resources) -> AsyncIterator[Finding]:
         yield warning("Backups", what, "Restore it if something was lost, or else delete it.")
 
 
-async def check_embedder(resources: Resources) -> AsyncIterator[Finding]:
+async def check_embedder(resources: Resources) -> AsyncIterator[Diagnosis]:
     embedder = resources.get(Embedder)
     if not embedder.enabled:
         yield ok("Embedder", "It is off, so recall is by words alone.")
@@ -93,7 +93,7 @@ async def check_embedder(resources: Resources) -> AsyncIterator[Finding]:
             yield fault("Embedder", f"{error}.", "" if embedder.local else hosted)
 
 
-async def check_running(resources: Resources) -> AsyncIterator[Finding]:
+async def check_running(resources: Resources) -> AsyncIterator[Diagnosis]:
     if not await health.live_parts(resources.store):
         yield ok("Running", "It is not running now.")
         return

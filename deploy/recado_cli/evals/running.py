@@ -13,7 +13,7 @@ from pathlib import Path
 from recado_bot.gateway import run_gateway
 from recado_cli.evals import post, site, tasks
 from recado_cli.evals.phones import Phones
-from recado_cli.evals.trial import CAPTURE_SECONDS, TASKS, ZONE, Failed, Task, Trial
+from recado_cli.evals.trial import CAPTURE_SECONDS, TASKS, ZONE, Task, TaskFailed, Trial
 from recado_cli.stores import running_stores
 from recado_core import installed
 from recado_core.errors import SetupError
@@ -34,7 +34,7 @@ _TASK_SECONDS = 1800
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TaskResult:
     task: str
     problem: str | None
     calls: int
@@ -68,8 +68,8 @@ async def run(
     *,
     at_once: int,
     usd: float,
-    show: Callable[[Outcome], None],
-) -> list[Outcome]:
+    show: Callable[[TaskResult], None],
+) -> list[TaskResult]:
     accounts = [AccountId(f"telegram:{number}") for number in range(1, len(todo) + 1)]
     if theirs.embedder == "local":
         await embedder.download(theirs.cache_dir)
@@ -79,7 +79,7 @@ async def run(
             async with _recado(settings) as (services, phones, calls):
                 slots = asyncio.Semaphore(at_once)
 
-                async def one(name: str, account: AccountId) -> Outcome:
+                async def one(name: str, account: AccountId) -> TaskResult:
                     async with slots:
                         outcome = await _try(name, Trial(account, services, phones, calls, web))
                     show(outcome)
@@ -88,21 +88,21 @@ async def run(
                 return await asyncio.gather(*map(one, todo, accounts))
 
 
-async def _try(name: str, trial: Trial) -> Outcome:
+async def _try(name: str, trial: Trial) -> TaskResult:
     problem = None
     try:
         async with asyncio.timeout(_TASK_SECONDS):
             await trial.begin()
             try:
                 await TASKS[name](trial)
-            except Failed as failure:
+            except TaskFailed as failure:
                 problem = str(failure)
             await trial.settle(soon=True)  # taking notes is part of what a task costs
     except TimeoutError:
         problem = f"it took over {_TASK_SECONDS} seconds"
     store, today = trial.services.store, ledger.today(trial.services.settings)
     usd = await ledger.spent(store, ledger.Period.MONTH, today, trial.audience)
-    return Outcome(name, problem, len(trial.calls), trial.taps, usd)
+    return TaskResult(name, problem, len(trial.calls), trial.taps, usd)
 
 
 def _own_settings(

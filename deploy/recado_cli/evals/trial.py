@@ -26,13 +26,13 @@ _SOON_SECONDS = 30
 _MOST_TAPS = 10
 
 
-class Failed(Exception):
+class TaskFailed(Exception):
     """The outcome is not the one that was asked for."""
 
 
 def expect(holds: object, otherwise: str) -> None:
     if not holds:
-        raise Failed(otherwise)
+        raise TaskFailed(otherwise)
 
 
 def says(text: str, *patterns: str, what: str = "the answer") -> None:

@@ -10,7 +10,7 @@ from recado_bot.adapters.base import Event
 from recado_bot.adapters.notebook import Notebook
 from recado_cli.stores import running_stores
 from recado_cli.wizard import held, prompts
-from recado_cli.wizard.apps import App
+from recado_cli.wizard.apps import AppSetup
 from recado_cli.wizard.setup import Setup
 from recado_core.errors import SetupError
 from recado_core.mailbox.messages import Chat, Incoming, Sender
@@ -23,11 +23,11 @@ _LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that looks like another
 _CODE_LENGTH = 8
 
 
-def claim(setup: Setup, app: App) -> None:
+def claim(setup: Setup, app: AppSetup) -> None:
     asyncio.run(_claim(setup, app, app.invitation(setup.settings)))
 
 
-async def _claim(setup: Setup, app: App, invitation: str) -> None:
+async def _claim(setup: Setup, app: AppSetup, invitation: str) -> None:
     from recado_bot.adapters.configured import configured_adapters
 
     async with running_stores(setup.settings), contextlib.AsyncExitStack() as stack:

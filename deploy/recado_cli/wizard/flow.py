@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from recado_cli.stores import make_folders
 from recado_cli.wizard import prompts
 from recado_cli.wizard.setup import Setup
-from recado_cli.wizard.steps import Step, all_steps
+from recado_cli.wizard.steps import SetupStep, all_steps
 
 _INTERRUPTED = 130
 
@@ -56,7 +56,7 @@ def _first_time(setup: Setup) -> None:
 
 def _change(setup: Setup) -> None:
     prompts.say(f"Recado is set up in {setup.file}.")
-    options: list[tuple[str, Step | None]] = [
+    options: list[tuple[str, SetupStep | None]] = [
         (f"{step.title}: {step.current(setup) or step.otherwise}", step) for step in all_steps()
     ]
     options.append(("Nothing", None))
@@ -65,6 +65,6 @@ def _change(setup: Setup) -> None:
         prompts.say("\nIf Recado is running, restart it to use the change.")
 
 
-def _take(step: Step, setup: Setup) -> None:
+def _take(step: SetupStep, setup: Setup) -> None:
     prompts.heading(step.title)
     step.run(setup)

@@ -104,12 +104,12 @@ def _explained(kind: str, values: dict[str, object]) -> SetupError:
 
 
 @dataclass(frozen=True)
-class Offer:
+class ProviderChoice:
     name: str  # as its provider has it
     price: str | None  # as RECADO_MODEL_PRICE takes it, where the list gives one
 
 
-def models_of(provider: str, key: str | None = None) -> dict[str, Offer]:
+def models_of(provider: str, key: str | None = None) -> dict[str, ProviderChoice]:
     """The provider's own list, less what cannot use tools. Empty if it cannot be had."""
     known = about(provider)
     base = os.environ.get(f"{provider.upper()}_API_BASE") or known.base
@@ -117,7 +117,9 @@ def models_of(provider: str, key: str | None = None) -> dict[str, Offer]:
     try:
         listed = httpx.get(base + known.list_path, headers=headers, timeout=15).json()
         offers = [
-            Offer((entry.get("id") or entry["name"]).removeprefix("models/"), _price(entry))
+            ProviderChoice(
+                (entry.get("id") or entry["name"]).removeprefix("models/"), _price(entry)
+            )
             for entry in listed.get("data") or listed["models"]
             if "tools" in entry.get("supported_parameters", ["tools"])
         ]

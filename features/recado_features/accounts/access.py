@@ -12,13 +12,13 @@ from recado_core.storage.collection import Scope
 from recado_core.storage.sealing import KeyLost
 from recado_core.text.catalogue import label
 from recado_features.accounts import connection, problems
-from recado_features.accounts.connection import Connection, Kind, Secrets
+from recado_features.accounts.connection import Connection, ConnectionKind, Secrets
 from recado_tools.tool import ToolError
 
 T = TypeVar("T")
 
 
-class Broken(ToolError):
+class NotWorking(ToolError):
     """The connection does not work. It never holds a server's words, which could echo a secret."""
 
     def __init__(self, reason: problems.Reason) -> None:
@@ -38,13 +38,13 @@ class Access:
         try:
             return self.connection.secrets(self.resources.settings)
         except KeyLost:
-            raise Broken("key_lost") from None
+            raise NotWorking("key_lost") from None
 
     @property
     def password_if_known(self) -> str:
         try:
             return self.secrets.password
-        except Broken:
+        except NotWorking:
             return ""
 
     @contextlib.asynccontextmanager
@@ -52,7 +52,7 @@ class Access:
         store, one = self.resources.store, self.connection
         try:
             yield
-        except Broken as broken:
+        except NotWorking as broken:
             if self.origin:
                 await problems.note(store, one, broken.reason, self.origin, patient=self.patient)
             raise
@@ -61,7 +61,7 @@ class Access:
             await batch.commit()
 
 
-async def connected(scope: Scope, kind: Kind, *, patient: bool = False) -> list[Access]:
+async def connected(scope: Scope, kind: ConnectionKind, *, patient: bool = False) -> list[Access]:
     """The asker's own, and none in a group."""
     resources, origin, person = scope.resources, scope.origin, scope.asker.person
     if not origin.chat.private or origin.audience != person.audience:
@@ -70,7 +70,7 @@ async def connected(scope: Scope, kind: Kind, *, patient: bool = False) -> list[
     return [Access(resources, one, origin, patient) for one in theirs if one.kind is kind]
 
 
-async def polled(scope: Scope, kind: Kind) -> list[Access]:
+async def polled(scope: Scope, kind: ConnectionKind) -> list[Access]:
     """For frequent checks. Those with a wrong password rest, or their accounts could be locked."""
     found = []
     for access in await connected(scope, kind, patient=True):
@@ -79,7 +79,7 @@ async def polled(scope: Scope, kind: Kind) -> list[Access]:
     return found
 
 
-async def required(scope: Scope, kind: Kind) -> list[Access]:
+async def required(scope: Scope, kind: ConnectionKind) -> list[Access]:
     if not scope.origin.chat.private:
         raise ToolError(f"a person's {kind} works only in their private chat with you.")
     if found := await connected(scope, kind):

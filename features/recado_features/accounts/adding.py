@@ -19,11 +19,11 @@ from recado_features.accounts import (
     problems,
     requests,
 )
-from recado_features.accounts.access import Access, Broken
+from recado_features.accounts.access import Access, NotWorking
 from recado_features.accounts.addresses import calendar_url, server_url
-from recado_features.accounts.connection import CONNECTIONS, Connection, Kind, Secrets
+from recado_features.accounts.connection import CONNECTIONS, Connection, ConnectionKind, Secrets
 from recado_features.accounts.probes import check_reading, check_sending
-from recado_features.accounts.requests import Typed
+from recado_features.accounts.requests import ConnectRequest
 from recado_features.accounts.settings import ConnectionSettings
 from recado_tools.tool import ToolError
 from recado_workers.runtime.jobs import JobContext
@@ -39,12 +39,12 @@ def _ask_for_more(ctx: JobContext, start: str, asking: str) -> None:
     ctx.reply(asking, buttons=[[cancel]])
 
 
-async def add_mailbox(ctx: JobContext, typed: Typed) -> None:
+async def add_mailbox(ctx: JobContext, typed: ConnectRequest) -> None:
     address, language = typed.address, ctx.origin.language
     try:
         servers = {protocol: server_url(url, protocol) for protocol, url in typed.servers.items()}
         provider = await discovery.find(ctx.resources, address, **servers)
-    except (ValueError, Broken):
+    except (ValueError, NotWorking):
         return ctx.say("connect_name_servers", address=Markdown(address.replace("`", "")))
     mailbox = connection.mailbox(address, provider.imap, provider.smtp)
     if provider.outlook:
@@ -67,7 +67,7 @@ async def add_mailbox(ctx: JobContext, typed: Typed) -> None:
         ctx.say("connect_google_calendar")
 
 
-async def add_calendar(ctx: JobContext, typed: Typed) -> None:
+async def add_calendar(ctx: JobContext, typed: ConnectRequest) -> None:
     try:
         url = calendar_url(typed.url)
     except ValueError:
@@ -104,7 +104,7 @@ async def keep(ctx: JobContext, new: Connection, secrets: Secrets) -> str | None
     requests.await_nothing(ctx.batch, ctx.origin.account)
     audit.note(ctx.batch, ctx.origin, "settings", f"{new.kind} connected", new.name)
     names = shorten(", ".join(reached.names), 200)
-    if new.kind is Kind.MAIL:
+    if new.kind is ConnectionKind.MAIL:
         lines = [text("connected_mail", language, name=new.name)]
     else:
         writable = reached.is_writable
@@ -121,7 +121,9 @@ async def keep(ctx: JobContext, new: Connection, secrets: Secrets) -> str | None
 
 def _why(error: ToolError, language: str) -> str:
     return (
-        label(f"connection_{error.reason}", language) if isinstance(error, Broken) else str(error)
+        label(f"connection_{error.reason}", language)
+        if isinstance(error, NotWorking)
+        else str(error)
     )
 
 
@@ -130,7 +132,7 @@ async def _begin_at_microsoft(ctx: JobContext, mailbox: Connection) -> None:
         return ctx.say("connect_outlook_unregistered")
     try:
         answer = await outlook.begin(ctx.resources)
-    except Broken as error:
+    except NotWorking as error:
         return ctx.say("connect_failed", name=mailbox.name, why=_why(error, ctx.origin.language))
     if "error" in answer:
         return ctx.say("connect_outlook_unregistered")

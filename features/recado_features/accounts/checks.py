@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 
-from recado_cli.doctor import Finding, fault, ok, warning
+from recado_cli.doctor import Diagnosis, fault, ok, warning
 from recado_core.identity import people
 from recado_core.process.resources import Resources
 from recado_features.accounts import connection
@@ -13,7 +13,7 @@ from recado_features.accounts.probes import check_reading, check_sending
 from recado_tools.tool import ToolError
 
 
-async def check(resources: Resources) -> AsyncIterator[Finding]:
+async def check(resources: Resources) -> AsyncIterator[Diagnosis]:
     checks = [_check(resources, one, "") for one in connection.from_settings(resources.settings)]
     for person in await people.everyone(resources.store):
         theirs = await CONNECTIONS.of(resources.store, person.audience)
@@ -22,7 +22,7 @@ async def check(resources: Resources) -> AsyncIterator[Finding]:
         yield finding
 
 
-async def _check(resources: Resources, one: Connection, whose: str) -> Finding:
+async def _check(resources: Resources, one: Connection, whose: str) -> Diagnosis:
     subject, access = f"{one.kind.title()} {one.name}", Access(resources, one)
     try:
         await check_reading(access)

@@ -59,7 +59,7 @@ async def disconnect(ctx: JobContext) -> None:
     ctx.say("disconnected", name=one.name)
 
 
-async def _erase_what_was_read(ctx: JobContext, kind: connection.Kind) -> None:
+async def _erase_what_was_read(ctx: JobContext, kind: connection.ConnectionKind) -> None:
     """No copy of a mail or an event outlasts its connection."""
     tools = {name for name, tool in all_tools().items() if tool.family == kind}
     audience, accounts = ctx.origin.audience, ctx.asker.person.accounts

@@ -19,7 +19,7 @@ from recado_core.storage.store import Store
 from recado_features.accounts.settings import ConnectionSettings
 
 
-class Kind(StrEnum):
+class ConnectionKind(StrEnum):
     MAIL = "mail"
     CALENDAR = "calendar"
 
@@ -30,7 +30,7 @@ class Secrets(Value):
 
 
 class Connection(Item):
-    kind: Kind
+    kind: ConnectionKind
     name: Text  # a mailbox's address, or a calendar's host
     user: Text = ""  # a calendar's
     imap_url: str = ""
@@ -47,7 +47,7 @@ class Connection(Item):
         if not self.by_operator:
             return Secrets.model_validate_json(sealing.unseal(settings, self.sealed))
         own = settings.section(ConnectionSettings)
-        password = own.mail_password if self.kind is Kind.MAIL else own.calendar_password
+        password = own.mail_password if self.kind is ConnectionKind.MAIL else own.calendar_password
         return Secrets(
             password=password.get_secret_value() if password else "",
             url=own.calendar_url.get_secret_value() if own.calendar_url else "",
@@ -61,13 +61,17 @@ def _id(*parts: str) -> str:
 
 def mailbox(address: str, imap_url: str, smtp_url: str) -> Connection:
     return Connection(
-        id=_id(address.lower()), kind=Kind.MAIL, name=address, imap_url=imap_url, smtp_url=smtp_url
+        id=_id(address.lower()),
+        kind=ConnectionKind.MAIL,
+        name=address,
+        imap_url=imap_url,
+        smtp_url=smtp_url,
     )
 
 
 def calendar(url: str, user: str) -> Connection:
     host = urlsplit(url).hostname or ""
-    return Connection(id=_id(url, user), kind=Kind.CALENDAR, name=host, user=user)
+    return Connection(id=_id(url, user), kind=ConnectionKind.CALENDAR, name=host, user=user)
 
 
 def from_settings(settings: Settings) -> list[Connection]:

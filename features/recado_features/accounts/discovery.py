@@ -12,7 +12,7 @@ import httpx
 from recado_core.process.resources import Resources
 from recado_core.storage.records import Value
 from recado_features.accounts import markup
-from recado_features.accounts.access import Broken
+from recado_features.accounts.access import NotWorking
 from recado_features.accounts.addresses import server_url
 from recado_features.accounts.settings import ConnectionSettings
 from recado_tools.web import addresses
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 _SECONDS = 8  # for each place that is asked
 
 
-class Provider(Value):
+class MailProvider(Value):
     name: str = "other"
     imap: str
     smtp: str
@@ -35,29 +35,29 @@ class Provider(Value):
 
 
 @functools.cache
-def _known() -> list[Provider]:
+def _known() -> list[MailProvider]:
     table = tomllib.loads(Path(__file__).with_name("providers.toml").read_text())
-    return [Provider(name=name, **entry) for name, entry in table.items()]
+    return [MailProvider(name=name, **entry) for name, entry in table.items()]
 
 
-async def find(resources: Resources, address: str, imap: str = "", smtp: str = "") -> Provider:
-    """A server that is given is kept. Raises `Broken`."""
+async def find(resources: Resources, address: str, imap: str = "", smtp: str = "") -> MailProvider:
+    """A server that is given is kept. Raises `NotWorking`."""
     domain = address.rpartition("@")[2]
     found = next((one for one in _known() if domain in one.domains), None)
     if imap and smtp:
         return (
             found.but(imap=imap, smtp=smtp, calendar="")
             if found
-            else Provider(imap=imap, smtp=smtp)
+            else MailProvider(imap=imap, smtp=smtp)
         )
     if not (found := found or await _look_up(resources, address, domain)):
-        raise Broken("no_servers")
+        raise NotWorking("no_servers")
     same = next((one for one in _known() if one.imap == found.imap), None)
     found = same if same and found.name == "other" else found
     return found.but(imap=imap or found.imap, smtp=smtp or found.smtp)
 
 
-async def _look_up(resources: Resources, address: str, domain: str) -> Provider | None:
+async def _look_up(resources: Resources, address: str, domain: str) -> MailProvider | None:
     path = "mail/config-v1.1.xml"
     found = (
         _described(await _from_directory(resources, domain), address)
@@ -94,7 +94,7 @@ async def _from_site(resources: Resources, url: str) -> bytes:
     return page.body if page.url.startswith("https:") else b""  # it says where a password goes
 
 
-def _described(document: bytes, address: str) -> Provider | None:
+def _described(document: bytes, address: str) -> MailProvider | None:
     """From Thunderbird's autoconfig format. A server with no encryption does not count."""
     local, _, domain = address.rpartition("@")
     found: dict[str, str] = {}
@@ -109,7 +109,7 @@ def _described(document: bytes, address: str) -> Provider | None:
             found.setdefault(protocol, server_url(url.replace(":993", ""), protocol))
         except ValueError as error:
             log.debug("A described mail server %s", error)
-    return Provider(imap=found["imap"], smtp=found["smtp"]) if len(found) == 2 else None
+    return MailProvider(imap=found["imap"], smtp=found["smtp"]) if len(found) == 2 else None
 
 
 async def _exchanger(domain: str) -> str | None:
@@ -124,11 +124,11 @@ async def _exchanger(domain: str) -> str | None:
     return str(min(records, key=lambda one: one.preference).exchange).rstrip(".").lower()
 
 
-async def _by_usual_names(domain: str) -> Provider | None:
+async def _by_usual_names(domain: str) -> MailProvider | None:
     for imap, smtp in ((f"imap.{domain}", f"smtp.{domain}"), (f"mail.{domain}",) * 2):
         try:
             await asyncio.gather(addresses.resolve(imap, 993), addresses.resolve(smtp, 587))
         except (OSError, UnicodeError):
             continue  # no such name
-        return Provider(imap=f"imaps://{imap}", smtp=f"smtp://{smtp}")
+        return MailProvider(imap=f"imaps://{imap}", smtp=f"smtp://{smtp}")
     return None

@@ -9,10 +9,10 @@ from recado_core.errors import SetupError
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_features.accounts import connection
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 
 
-def connect(setup: Setup, kind: Kind, ask: Callable[[], Changes]) -> None:
+def connect(setup: Setup, kind: ConnectionKind, ask: Callable[[], Changes]) -> None:
     """Saves the first answers that work. Those that connect nothing always do."""
 
     def attempt() -> tuple[Changes, bool]:
@@ -24,7 +24,7 @@ def connect(setup: Setup, kind: Kind, ask: Callable[[], Changes]) -> None:
     prompts.good("It works." if connected else "Not connected. /connect does it from the chat.")
 
 
-async def _check(settings: Settings, kind: Kind) -> bool:
+async def _check(settings: Settings, kind: ConnectionKind) -> bool:
     from recado_features.accounts.access import Access
     from recado_features.accounts.probes import check_reading, check_sending
     from recado_tools.tool import ToolError

@@ -4,7 +4,14 @@ import re
 import uuid
 from dataclasses import replace
 
-from recado_bot.commands import Request, Typed, handles, intercepts, secret_quotes, status_lines
+from recado_bot.commands import (
+    Request,
+    TypedCommand,
+    handles,
+    intercepts,
+    secret_quotes,
+    status_lines,
+)
 from recado_bot.flood_control import within_limits
 from recado_core.handlers import Command, Pressed
 from recado_core.identity.ids import background_conversation
@@ -131,7 +138,7 @@ async def settle(request: Request) -> Incoming | None:
 
 async def held_one(request: Request, quoted: str) -> bool:
     """Where the app cannot delete a password's message, a reply to it would quote the password."""
-    if (command := Typed.parse(re.sub(r"^!", "/", quoted))) and command.name == "connect":
+    if (command := TypedCommand.parse(re.sub(r"^!", "/", quoted))) and command.name == "connect":
         return True
     return await requests.is_secret(request.store, request.settings, quoted.strip())
 

@@ -10,8 +10,8 @@ from recado_core.identity.people import Person
 from recado_core.storage import sealing
 from recado_core.storage.store import Conflict
 from recado_features.accounts import CHECK, SIGN_IN, SigningIn, adding, connection, outlook
-from recado_features.accounts.access import Access, Broken, connected, from_each
-from recado_features.accounts.connection import Kind, Secrets
+from recado_features.accounts.access import Access, NotWorking, connected, from_each
+from recado_features.accounts.connection import ConnectionKind, Secrets
 from recado_features.accounts.probes import check_reading
 from recado_workers.runtime import hooks
 from recado_workers.runtime.jobs import JobContext, handles
@@ -27,7 +27,7 @@ async def look_for_the_sign_in(ctx: JobContext, waiting: SigningIn) -> None:
         answer = await outlook.poll(
             ctx.resources, sealing.unseal(ctx.settings, waiting.device_code)
         )
-    except Broken:
+    except NotWorking:
         answer = {"error": "slow_down"}
     except sealing.KeyLost:
         answer = {"error": "expired_token"}
@@ -65,7 +65,7 @@ async def _names_in(access: Access) -> list[str]:
 
 @handles(CHECK)
 async def check(ctx: JobContext, _: NoArguments) -> None:
-    for kind in Kind:
+    for kind in ConnectionKind:
         await from_each(
             await connected(ctx, kind, patient=True), _names_in
         )  # each failure is noted

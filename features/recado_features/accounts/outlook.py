@@ -10,7 +10,7 @@ from recado_core.identity import people
 from recado_core.process.resources import Resources
 from recado_core.storage.collection import Items
 from recado_core.storage.store import Conflict
-from recado_features.accounts.access import Access, Broken
+from recado_features.accounts.access import Access, NotWorking
 from recado_features.accounts.connection import CONNECTIONS, Secrets
 from recado_features.accounts.settings import ConnectionSettings
 from recado_tools.web.client import service_client
@@ -43,7 +43,7 @@ async def _post(resources: Resources, endpoint: str, **form: str) -> Answer:
             response.raise_for_status()
         return dict(response.json())
     except (httpx.HTTPError, ValueError):
-        raise Broken("unreachable") from None
+        raise NotWorking("unreachable") from None
 
 
 class _Tokens:
@@ -61,7 +61,7 @@ async def access_token(access: Access) -> str:
         return kept.by_sealed[one.sealed][0]
     renewal = {"grant_type": "refresh_token", "refresh_token": access.secrets.password}
     if "error" in (answer := await _post(resources, "token", scope=_SCOPE, **renewal)):
-        raise Broken("signed_out")
+        raise NotWorking("signed_out")
     token = str(answer["access_token"])
     kept.by_sealed[one.sealed] = (token, time.time() + int(answer["expires_in"]) - 300)
     # A refresh token ages, so each new one takes the last one's place.

@@ -10,12 +10,12 @@ from recado_core.storage.collection import Items
 from recado_core.storage.store import Batch, Conflict, Store
 from recado_core.text.catalogue import FALLBACK
 from recado_features.accounts import connection, problems
-from recado_features.accounts.connection import CONNECTIONS, Connection, Kind
+from recado_features.accounts.connection import CONNECTIONS, Connection, ConnectionKind
 
 
 async def _shown(store: Store, one: Connection) -> Listed:
     problem = await problems.get(store, one)
-    details = ["Mailbox" if one.kind is Kind.MAIL else "Calendar", one.user]
+    details = ["Mailbox" if one.kind is ConnectionKind.MAIL else "Calendar", one.user]
     details += ["set up on the server"] * one.by_operator
     return Listed(
         id=one.id,

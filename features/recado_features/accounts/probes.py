@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from recado_core import installed
 from recado_features.accounts.access import Access
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,13 @@ class Reached:
 
 @dataclass(frozen=True)
 class Probe:
-    kind: Kind
+    kind: ConnectionKind
     read: Callable[[Access], Awaitable[Reached]]
     send: Callable[[Access], Awaitable[object]] | None = None  # it signs in, and sends nothing
 
 
 @functools.cache
-def _probes() -> dict[Kind, Probe]:
+def _probes() -> dict[ConnectionKind, Probe]:
     declared = (getattr(module, "PROBE", None) for module in installed.of_every_feature("probes"))
     return {probe.kind: probe for probe in declared if probe}
 

@@ -32,7 +32,7 @@ _PATIENCE_SECONDS = 1800  # with a server that is away, while no one waits for i
 _KEPT_SECONDS = 30 * 86_400  # since it was last seen
 
 
-class Problem(Record):
+class ConnectionProblem(Record):
     reason: Reason
     since: float
     told: bool = False
@@ -49,16 +49,20 @@ def _key(one: Connection) -> str:
     return f"connection-problem:{one.account}:{one.id}"
 
 
-async def get(store: Store, one: Connection) -> Problem | None:
+async def get(store: Store, one: Connection) -> ConnectionProblem | None:
     stored = await store.redis.get(_key(one))
-    return Problem.load(stored) if stored else None
+    return ConnectionProblem.load(stored) if stored else None
 
 
 async def note(
     store: Store, one: Connection, reason: Reason, to: Origin | None, *, patient: bool
 ) -> None:
     stored, batch = await store.redis.get(_key(one)), store.batch()
-    known = Problem.load(stored) if stored else Problem(reason=reason, since=clock.now())
+    known = (
+        ConnectionProblem.load(stored)
+        if stored
+        else ConnectionProblem(reason=reason, since=clock.now())
+    )
     problem = known.but(reason=reason)
     early = patient and problem.may_pass and clock.now() - problem.since < _PATIENCE_SECONDS
     if to and not (problem.told or early):
@@ -76,7 +80,7 @@ def clear(batch: Batch, one: Connection) -> None:
     batch.add("DEL", _key(one))
 
 
-def line(one: Connection, problem: Problem, language: str) -> Markdown:
+def line(one: Connection, problem: ConnectionProblem, language: str) -> Markdown:
     return text(f"{one.kind}_not_working", language, name=one.name, why=problem.explain(language))
 
 

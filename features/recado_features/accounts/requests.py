@@ -28,7 +28,7 @@ CONNECT = JobType("connections.connect", Sealed)
 
 
 @dataclass(frozen=True, repr=False)
-class Typed:
+class ConnectRequest:
     address: str = ""
     servers: dict[str, str] = field(default_factory=dict)  # by protocol
     url: str = ""
@@ -41,20 +41,20 @@ class Typed:
         return bool(self.address or self.url) or self.mcp is not None
 
 
-def parse(said: str) -> Typed:
+def parse(said: str) -> ConnectRequest:
     """A password is all that is left at the end, so it may have spaces."""
     servers = {found[2].lower(): found[1] for found in _SERVER.finditer(said)}
     first, rest = _word(_SERVER.sub("", said))
     if first.lower() in ("mail", "calendar"):
         first, rest = _word(rest)
     if first.lower() == "mcp":
-        return Typed(mcp=rest)
+        return ConnectRequest(mcp=rest)
     if _WEB.fullmatch(first):
         user, password = _word(rest)
-        return Typed(url=first, user=user, password=password)
+        return ConnectRequest(url=first, user=user, password=password)
     with contextlib.suppress(ValueError):
-        return Typed(address=mail_address(first), servers=servers, password=rest)
-    return Typed()
+        return ConnectRequest(address=mail_address(first), servers=servers, password=rest)
+    return ConnectRequest()
 
 
 def _word(said: str) -> tuple[str, str]:

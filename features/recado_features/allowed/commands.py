@@ -3,7 +3,7 @@
 from recado_core.handlers import Pressed
 from recado_core.mailbox.messages import Button
 from recado_core.oversight import audit, standing
-from recado_core.oversight.standing import STANDING, Standing
+from recado_core.oversight.standing import STANDING, StandingApproval
 from recado_core.text.catalogue import FALLBACK, label, text
 from recado_core.text.markdown import literal
 from recado_features.allowed import ALLOWED
@@ -12,12 +12,12 @@ from recado_workers.runtime.jobs import JobContext, handles
 _PAGE, _IN_A_ROW = 12, 3
 
 
-async def _theirs(ctx: JobContext) -> list[Standing]:
+async def _theirs(ctx: JobContext) -> list[StandingApproval]:
     """In a group, an owner can withdraw anyone's."""
     return await (ctx.data(STANDING).all() if ctx.asker.is_owner else standing.of_asker(ctx))
 
 
-def _show(ctx: JobContext, found: list[Standing], **fields: object) -> None:
+def _show(ctx: JobContext, found: list[StandingApproval], **fields: object) -> None:
     language, page = ctx.origin.language, list(enumerate(found[:_PAGE], 1))
     lines: list[str] = [text("allowed_list" if found else "allowed_nothing", language), ""]
     lines += [f"{number}. {literal(one.permission.wording(language))}" for number, one in page]

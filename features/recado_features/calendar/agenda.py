@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from recado_core.storage.collection import Scope
 from recado_features.accounts.access import Access, connected, from_each
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.calendar.calendar_servers import Calendar, Stored, session
 from recado_features.calendar.times import Span
 from recado_tools.formats import events
@@ -26,7 +26,7 @@ _ID = re.compile(r"\[?(\d{8})-[0-9a-f]{8}\]?")
 
 
 @dataclass(frozen=True)
-class Event:
+class CalendarEvent:
     access: Access
     calendar: Calendar
     stored: Stored
@@ -65,25 +65,25 @@ class Event:
 
 @dataclass
 class Agenda:
-    events: list[Event] = field(default_factory=list)
+    events: list[CalendarEvent] = field(default_factory=list)
     failed: list[tuple[Access, ToolError]] = field(default_factory=list)
     unreadable: int = 0
 
-    def clashes(self, span: Span) -> list[Event]:
+    def clashes(self, span: Span) -> list[CalendarEvent]:
         return [one for one in self.events if one.takes_time and one.span.overlaps(span)]
 
 
 async def between(scope: Scope, accesses: Sequence[Access], span: Span, query: str = "") -> Agenda:
     resources, agenda = scope.resources, Agenda()
     zone = scope.asker.person.zone(resources.settings)
-    mailboxes = [one.connection.name for one in await connected(scope, Kind.MAIL)]
+    mailboxes = [one.connection.name for one in await connected(scope, ConnectionKind.MAIL)]
     options: dict[str, Any] = {
         "start": span.start.isoformat(),
         "end": span.end.isoformat(),
         "zone": zone.key,
     }
 
-    async def read(access: Access) -> list[Event]:
+    async def read(access: Access) -> list[CalendarEvent]:
         async with session(access) as server:
             home, calendars = await server.home(), await server.calendars()
             sources = [
@@ -111,7 +111,7 @@ async def between(scope: Scope, accesses: Sequence[Access], span: Span, query: s
             filter(None, map(str.lower, (*mailboxes, home.address, access.connection.user)))
         )
         return [
-            Event(access, *sources[one["source"]], one, _span(one, zone), own)
+            CalendarEvent(access, *sources[one["source"]], one, _span(one, zone), own)
             for one in expanded["occurrences"]
         ]
 
@@ -132,7 +132,7 @@ def _span(one: Occurrence, zone: ZoneInfo) -> Span:
     return Span(start, end, all_day="T" not in one["start"])
 
 
-async def by_id(scope: Scope, accesses: Sequence[Access], event_id: str) -> Event:
+async def by_id(scope: Scope, accesses: Sequence[Access], event_id: str) -> CalendarEvent:
     if not (parts := _ID.fullmatch(event_id.strip())):
         raise ToolError("no event has that id. Use one from list_events.")
     zone = scope.asker.person.zone(scope.resources.settings)

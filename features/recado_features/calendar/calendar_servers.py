@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -10,9 +9,9 @@ from typing import Any
 
 import httpx
 
-from recado_core.process.resources import Resources
+from recado_core.process.recent import Recent
 from recado_features.accounts import markup
-from recado_features.accounts.access import Access, Broken
+from recado_features.accounts.access import Access, NotWorking
 from recado_tools.tool import ToolError
 from recado_tools.web import addresses
 from recado_tools.web.client import proxied_client, service_client
@@ -27,7 +26,6 @@ _ABOUT = (
     "d:owner c:schedule-inbox-URL c:schedule-default-calendar-URL"
 )
 _SECONDS, _LARGEST = 30, 30 * 2**20
-_KEPT_SECONDS = 3600
 
 
 class ChangedMeanwhile(ToolError):
@@ -64,34 +62,23 @@ class Home:
     default: str = ""  # the path of the calendar that takes their new events
 
 
-class _Known:
-    """What was found out lately, by a connection's secrets."""
+class _Known(Recent):
+    """What was found out about a server lately, by a connection's secrets."""
 
-    def __init__(self, _: Resources) -> None:
-        self._entries: dict[object, tuple[float, Any]] = {}
-
-    def get(self, key: object) -> Any:
-        self._entries = {k: v for k, v in self._entries.items() if v[0] > time.monotonic()}
-        return self._entries.get(key, (0, None))[1]
-
-    def keep(self, key: object, value: object) -> None:
-        self._entries[key] = (time.monotonic() + _KEPT_SECONDS, value)
-
-    async def close(self) -> None:
-        self._entries.clear()
+    seconds = 3600
 
 
 @contextlib.asynccontextmanager
-async def session(access: Access) -> AsyncIterator["Server"]:
-    """Raises `ToolError`, which is `Broken` if the fault is the connection's."""
+async def session(access: Access) -> AsyncIterator["CalendarServer"]:
+    """Raises `ToolError`, which is `NotWorking` if the fault is the connection's."""
     one, resources = access.connection, access.resources
     async with access.watched():
         client = service_client(_SECONDS) if one.by_operator else await proxied_client(resources)
         async with client:
-            yield Server(access, client)
+            yield CalendarServer(access, client)
 
 
-class Server:
+class CalendarServer:
     def __init__(self, access: Access, client: httpx.AsyncClient) -> None:
         self._access = access
         self._client = client
@@ -101,7 +88,7 @@ class Server:
 
     async def home(self) -> Home:
         if (found := self._known.get(self._key)) is None:
-            self._known.keep(self._key, found := await self._find_home())
+            self._known[self._key] = found = await self._find_home()
         assert isinstance(found, Home)
         return found
 
@@ -173,8 +160,8 @@ class Server:
                     )
                 )
         if not found:
-            self._known.keep(self._key, None)
-            raise Broken("no_calendar")
+            self._known.pop(self._key, None)
+            raise NotWorking("no_calendar")
         return found
 
     async def between(self, calendar: Calendar, start: datetime, end: datetime) -> list[Stored]:
@@ -206,8 +193,8 @@ class Server:
         )
         answer = before if before and answer.status_code == 304 else answer
         if not answer.is_success or b"BEGIN:VCALENDAR" not in answer.content[:1000].upper():
-            raise Broken("no_calendar")
-        self._known.keep(key, answer)
+            raise NotWorking("no_calendar")
+        self._known[key] = answer
         return Stored("", "", answer.content)
 
     async def get(self, url: str) -> Stored | None:
@@ -247,16 +234,16 @@ class Server:
                         break
                     url = answer.url.join(answer.headers["location"])
         except httpx.ProxyError as error:
-            raise Broken("private" if str(error).startswith("403") else "unreachable") from None
+            raise NotWorking("private" if str(error).startswith("403") else "unreachable") from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
             bad = "CERTIFICATE_VERIFY_FAILED" in str(error)
-            raise Broken("certificate" if bad else "unreachable") from None
+            raise NotWorking("certificate" if bad else "unreachable") from None
         if answer.status_code == 403 and REFUSAL_HEADER in answer.headers:
-            raise Broken("private")
+            raise NotWorking("private")
         if answer.status_code == 401:
-            raise Broken("refused")
+            raise NotWorking("refused")
         if answer.status_code == 429 or (answer.is_server_error and answer.status_code != 501):
-            raise Broken("unreachable")
+            raise NotWorking("unreachable")
         return answer
 
     async def _once(
@@ -266,7 +253,7 @@ class Server:
         user = self._access.connection.user or given.username
         auth = (user, self._secrets.password or given.password) if user else None
         if auth and url.scheme != "https" and not await self._may_go_in_the_clear(url):
-            raise Broken("no_tls")
+            raise NotWorking("no_tls")
         headers = headers | {"Accept-Encoding": "identity"}  # so that its size is its size
         request = self._client.build_request(method, url, content=body, headers=headers)
         answer, content = await self._client.send(request, auth=auth, stream=True), bytearray()
@@ -274,7 +261,7 @@ class Server:
             async for chunk in answer.aiter_bytes():
                 content += chunk
                 if len(content) > _LARGEST:
-                    raise Broken("too_large")
+                    raise NotWorking("too_large")
         answer.headers.pop("content-encoding", None)
         return httpx.Response(
             answer.status_code, headers=answer.headers, content=bytes(content), request=request

@@ -30,7 +30,7 @@ class Fields(TypedDict):
     notes: NotRequired[str]
 
 
-class Written(TypedDict):
+class WrittenEvent(TypedDict):
     stored: str | None  # None if nothing is left of it
     message: str  # for attendees (RFC 5546), or to import if there are none
 
@@ -44,7 +44,7 @@ def create(
     repeat: str,
     organizer: str,
     attendees: list[str],
-) -> Written:
+) -> WrittenEvent:
     import icalendar
 
     calendar, event = icalendar.Calendar(), icalendar.Event()
@@ -98,7 +98,9 @@ def _rule(given: str, start: date) -> Component:
     return rule
 
 
-def change(content: bytes, *, seen: Occurrence, fields: Fields, whole: bool, zone: str) -> Written:
+def change(
+    content: bytes, *, seen: Occurrence, fields: Fields, whole: bool, zone: str
+) -> WrittenEvent:
     calendar, reader = load(content), ZoneInfo(zone)
     found, master, exception = _locate(calendar, seen, reader)
     if whole or not is_series(calendar):
@@ -116,7 +118,7 @@ def change(content: bytes, *, seen: Occurrence, fields: Fields, whole: bool, zon
     return _written(calendar, events, "REQUEST")
 
 
-def cancel(content: bytes, *, seen: Occurrence, whole: bool, zone: str) -> Written:
+def cancel(content: bytes, *, seen: Occurrence, whole: bool, zone: str) -> WrittenEvent:
     calendar = load(content)
     found, master, exception = _locate(calendar, seen, ZoneInfo(zone))
     gone = calendar.walk("VEVENT")
@@ -222,7 +224,7 @@ def _set(event: Component, name: str, value: object) -> None:
     event.add(name, value)
 
 
-def _written(calendar: Component, events: list[Component], method: str) -> Written:
+def _written(calendar: Component, events: list[Component], method: str) -> WrittenEvent:
     year = min(one["DTSTART"].dt.year for one in events)
     calendar.add_missing_timezones(first_date=date(year, 1, 1), last_date=date(year + 15, 1, 1))
     stored = calendar.to_ical().decode() if calendar.walk("VEVENT") else None
@@ -230,4 +232,4 @@ def _written(calendar: Component, events: list[Component], method: str) -> Writt
         event.subcomponents = []  # the person's own alarms
     calendar.subcomponents = [*calendar.walk("VTIMEZONE"), *events]
     _set(calendar, "METHOD", method)
-    return Written(stored=stored, message=calendar.to_ical().decode())
+    return WrittenEvent(stored=stored, message=calendar.to_ical().decode())

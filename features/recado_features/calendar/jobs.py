@@ -12,9 +12,9 @@ from recado_core.text.catalogue import text
 from recado_core.text.markdown import Markdown
 from recado_features.accounts import strangers
 from recado_features.accounts.access import connected, for_the_person, polled
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.calendar import NUDGE, NUDGE_MINUTES, RESTORE, TODAY, Restore, agenda, saving
-from recado_features.calendar.agenda import Agenda, Event
+from recado_features.calendar.agenda import Agenda, CalendarEvent
 from recado_features.calendar.calendar_servers import ChangedMeanwhile, session
 from recado_features.calendar.times import Span
 from recado_tools.tool import ToolError
@@ -31,7 +31,9 @@ async def nudge(ctx: JobContext, wish: Schedule) -> None:
     origin, now, lead = wish.origin, clock.now(), 60 * int(str(wish.details["minutes"]))
     until = now // 60 * 60 + lead + 60 * (NUDGE_MINUTES - 1) + 1
     soon = Span(*(datetime.fromtimestamp(at, ZoneInfo(wish.zone)) for at in (now, until)))  # type: ignore[arg-type]
-    found = await agenda.between(ctx, await polled(ctx, Kind.CALENDAR), soon, " ".join(wish.topics))
+    found = await agenda.between(
+        ctx, await polled(ctx, ConnectionKind.CALENDAR), soon, " ".join(wish.topics)
+    )
     for one in found.events:
         starts = one.span.start.timestamp()
         seen = hashlib.sha256(f"{wish.id} {one.found['uid']} {starts}".encode()).hexdigest()[:32]
@@ -52,14 +54,17 @@ async def nudge(ctx: JobContext, wish: Schedule) -> None:
         tasks.add_to_history(ctx.batch, origin, "[An event is near]", told, strangers.PROVENANCE)
 
 
-def _what(one: Event, chars: int) -> Markdown:
+def _what(one: CalendarEvent, chars: int) -> Markdown:
     place = strangers.shown(one.found["place"], chars // 2).strip("…")
     return Markdown(strangers.shown(one.title, chars) + (f" · {place}" if place else ""))
 
 
 @supplies(TODAY)
 async def todays_events(ctx: JobContext, day: Day) -> list[str]:
-    accesses, language = await connected(ctx, Kind.CALENDAR, patient=True), ctx.origin.language
+    accesses, language = (
+        await connected(ctx, ConnectionKind.CALENDAR, patient=True),
+        ctx.origin.language,
+    )
     found = await agenda.between(ctx, accesses, Span(day.start, day.end))
     if found.failed and not found.events:
         raise Unavailable(for_the_person(found.failed, language))
@@ -72,7 +77,7 @@ async def todays_events(ctx: JobContext, day: Day) -> list[str]:
     return [*strangers.warning(found.failed, language), *lines]
 
 
-def _line(one: Event, found: Agenda, day: Day, language: str) -> str:
+def _line(one: CalendarEvent, found: Agenda, day: Day, language: str) -> str:
     start, end = one.span.start, one.span.end
     if one.span.all_day or (start <= day.start and end >= day.end):
         when = str(text("event_all_day", language))
@@ -87,7 +92,11 @@ def _line(one: Event, found: Agenda, day: Day, language: str) -> str:
 
 @handles(RESTORE)
 async def restore(ctx: JobContext, before: Restore) -> None:
-    own = [a for a in await connected(ctx, Kind.CALENDAR) if a.connection.id == before.connection]
+    own = [
+        a
+        for a in await connected(ctx, ConnectionKind.CALENDAR)
+        if a.connection.id == before.connection
+    ]
     if not own:
         return ctx.say("event_not_undone")
     try:

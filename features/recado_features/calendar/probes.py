@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from recado_features.accounts.access import Access
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.accounts.probes import Probe, Reached
 from recado_features.calendar.calendar_servers import session
 
@@ -16,4 +16,4 @@ async def _read(access: Access) -> Reached:
     return Reached(names, any(calendar.writable for calendar in calendars))
 
 
-PROBE = Probe(Kind.CALENDAR, _read)
+PROBE = Probe(ConnectionKind.CALENDAR, _read)

@@ -7,9 +7,9 @@ from recado_core.oversight import undo
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import Markdown
 from recado_features.accounts.access import Access, connected
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.calendar import RESTORE, Restore
-from recado_features.calendar.calendar_servers import Server, Stored
+from recado_features.calendar.calendar_servers import CalendarServer, Stored
 from recado_features.mail import sending
 from recado_tools import outgoing
 from recado_tools.context import ToolContext
@@ -29,7 +29,12 @@ def digest(stored: Stored | None) -> str | None:
 
 
 async def remember(
-    ctx: ToolContext, access: Access, server: Server, url: str, was: Stored | None, summary: str
+    ctx: ToolContext,
+    access: Access,
+    server: CalendarServer,
+    url: str,
+    was: Stored | None,
+    summary: str,
 ) -> None:
     before = Restore(
         connection=access.connection.id,
@@ -49,7 +54,7 @@ async def tell_attendees(
     ctx: ToolContext, attendees: list[str], organizer: str, subject: str, body: str, content: str
 ) -> Markdown:
     """By mail (RFC 6047), where the calendar's server does not. Returns how it went."""
-    language, mailboxes = ctx.origin.language, await connected(ctx, Kind.MAIL)
+    language, mailboxes = ctx.origin.language, await connected(ctx, ConnectionKind.MAIL)
     mailboxes.sort(key=lambda one: one.connection.name.lower() != organizer.lower())
     try:
         if not mailboxes:

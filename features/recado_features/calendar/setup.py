@@ -4,9 +4,9 @@ from urllib.parse import urlsplit
 
 from recado_cli.wizard import prompts
 from recado_cli.wizard.setup import Changes
-from recado_cli.wizard.steps import Step
+from recado_cli.wizard.steps import SetupStep
 from recado_features.accounts import first_owner
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 
 _NAMES = [f"RECADO_CALENDAR_{name}" for name in ("URL", "USER", "PASSWORD")]
 
@@ -20,10 +20,10 @@ def _ask() -> Changes:
     return dict(zip(_NAMES, (url, user or None, password), strict=True))
 
 
-STEP = Step(
+STEP = SetupStep(
     120,
     "Calendar",
-    lambda setup: first_owner.connect(setup, Kind.CALENDAR, _ask),
+    lambda setup: first_owner.connect(setup, ConnectionKind.CALENDAR, _ask),
     lambda setup: urlsplit(setup.get(_NAMES[0]) or "").hostname,
     "not connected",
     at_first=lambda _: False,

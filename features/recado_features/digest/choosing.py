@@ -10,11 +10,11 @@ from functools import partial
 from recado_core.process import clock
 from recado_core.process.resources import Resources
 from recado_core.text import urls
-from recado_features.digest.gathering import GITHUB, Source, reason_for
-from recado_features.digest.sharing import Shared
+from recado_features.digest.gathering import GITHUB, NewsSource, reason_for
+from recado_features.digest.sharing import SharedNews
 from recado_features.digest.sources import github
 from recado_tools.web.errors import WebError
-from recado_tools.web.fetch import Failure, fetch
+from recado_tools.web.fetch import FailedFetch, fetch
 from recado_tools.web.story import Story, without_html
 
 ITEMS = 8
@@ -25,8 +25,8 @@ _TURNED_AWAY = re.compile(r"the site answered 40[123]")
 
 
 @dataclass
-class Item:
-    source: Source
+class NewsItem:
+    source: NewsSource
     story: Story
     excerpt: str = ""
     final_url: str | None = None  # set once it has been read
@@ -47,11 +47,13 @@ def _link_print(url: str) -> str:
     return urls.exact("?".join([address.rstrip("/"), *sorted(kept)]))
 
 
-async def choose(resources: Resources, sources: Sequence[Source], sent: set[str]) -> list[Item]:
+async def choose(
+    resources: Resources, sources: Sequence[NewsSource], sent: set[str]
+) -> list[NewsItem]:
     """The sources take turns. A source whose pages all fail is given that as its `failure`."""
     waiting, seen = _unseen(sources, set(sent)), set(sent)
-    chosen: list[Item] = []
-    unread: list[Item] = []
+    chosen: list[NewsItem] = []
+    unread: list[NewsItem] = []
     for _ in range(_ROUNDS):
         some = list(itertools.islice(waiting, ITEMS - len(chosen)))
         await asyncio.gather(*(_read(resources, item) for item in some))
@@ -71,17 +73,17 @@ async def choose(resources: Resources, sources: Sequence[Source], sent: set[str]
     return chosen
 
 
-def undated(sources: Sequence[Source], sent: set[str]) -> set[str]:
+def undated(sources: Sequence[NewsSource], sent: set[str]) -> set[str]:
     """The fingerprints of feeds' entries that were sent, and that their date will not rule out."""
-    items = (Item(one, story) for one in sources if one.is_feed for story in one.stories)
+    items = (NewsItem(one, story) for one in sources if one.is_feed for story in one.stories)
     lasting = (item for item in items if item.story.at is None or item.story.at > clock.now())
     return {mark for item in lasting if item.fingerprints & sent for mark in item.fingerprints}
 
 
-def _unseen(sources: Sequence[Source], seen: set[str]) -> Iterator[Item]:
-    def of(source: Source) -> Iterator[Item]:
+def _unseen(sources: Sequence[NewsSource], seen: set[str]) -> Iterator[NewsItem]:
+    def of(source: NewsSource) -> Iterator[NewsItem]:
         for story in source.stories:
-            if not (item := Item(source, story)).fingerprints & seen:
+            if not (item := NewsItem(source, story)).fingerprints & seen:
                 seen.update(item.fingerprints)
                 yield item
 
@@ -95,7 +97,7 @@ def _unseen(sources: Sequence[Source], seen: set[str]) -> Iterator[Item]:
             yield item
 
 
-async def _read(resources: Resources, item: Item) -> None:
+async def _read(resources: Resources, item: NewsItem) -> None:
     story = item.story
     if story.url.startswith("https://news.ycombinator.com/item?") and story.facts:
         item.final_url, item.excerpt = story.url, story.about  # the API gave all of it
@@ -103,7 +105,7 @@ async def _read(resources: Resources, item: Item) -> None:
     is_repository = item.source.name == GITHUB and bool(story.facts)
     reader = partial(_readme if is_repository else _page, resources, story)
     try:
-        item.final_url, item.excerpt = await resources.get(Shared).once(story.url, reader)
+        item.final_url, item.excerpt = await resources.get(SharedNews).once(story.url, reader)
     except Exception as error:  # noqa: BLE001 - whatever one page does, the rest must arrive
         reason = reason_for(error)
         if is_repository:  # the search gave the repository itself, and its description will do
@@ -118,6 +120,6 @@ async def _readme(resources: Resources, story: Story) -> tuple[str, str]:
 
 async def _page(resources: Resources, story: Story) -> tuple[str, str]:
     [page] = await fetch(resources, [story.url])
-    if isinstance(page, Failure):
+    if isinstance(page, FailedFetch):
         raise WebError(page.reason)
     return page.url, page.text[:_EXCERPT_CHARS]

@@ -6,11 +6,13 @@ from datetime import time
 from recado_core.identity.ids import AudienceId
 from recado_core.mailbox.messages import Origin
 from recado_core.process import clock
+from recado_core.process.resources import Resources
 from recado_core.schedules import stored
 from recado_core.schedules.kinds import ScheduleKind
 from recado_core.schedules.schedule import Schedule
 from recado_core.storage.declared import Backup, Because, Data, Moving, WorkspaceFolder
 from recado_core.storage.store import Batch, Store
+from recado_features.digest import sections
 
 # Any other topic is searched for.
 TRENDING, HACKER_NEWS = "trending repositories", "Hacker News"
@@ -109,6 +111,18 @@ def _joined(arriving: Schedule, present: Schedule | None) -> Schedule:
 KIND = ScheduleKind(
     "digest", "📰", title="digest_name", shared=True, without=_without, joined=_joined
 )
+
+
+async def _name_their_sections(resources: Resources, batch: Batch) -> None:
+    """Keep a digest from before there were sections as it was: only news."""
+    for digest in await stored.everything(resources.store):
+        if digest.kind == KIND.name and "left_out" not in digest.details:
+            only_news = sections.with_only(digest, [sections.NEWS])
+            stored.save(
+                batch, only_news.but(details=only_news.details | {sections.NOT_CHOSEN: True})
+            )
+
+
 FOLDER = WorkspaceFolder(name="digests", untrusted=True)
 _ONLY_HASHES = Because("They are only hashes of public links.")
 DATA = Data(
@@ -120,4 +134,5 @@ DATA = Data(
     export=_ONLY_HASHES,
     retention=Because("They last a week, or a year for an entry that has no date."),
     backup=Backup.ALWAYS,
+    migrations={2: _name_their_sections},
 )

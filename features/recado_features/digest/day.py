@@ -25,7 +25,7 @@ _SECONDS = 25  # for each section
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenDay:
     blocks: list[str]
     provenance: Provenance
 
@@ -48,12 +48,12 @@ def today(digest: Schedule, asker: Asker) -> Day:
     return Day(datetime.fromtimestamp(clock.now(), ZoneInfo(digest.zone)), town_of(digest, asker))
 
 
-async def write(ctx: JobContext, day: Day, wanted: Sequence[BriefSection]) -> Written:
+async def write(ctx: JobContext, day: Day, wanted: Sequence[BriefSection]) -> WrittenDay:
     supplied = [one for one in wanted if one.name in SUPPLIERS]
     blocks = await asyncio.gather(*(_block(ctx, day, one) for one in supplied))
     shown = [(one, block) for one, block in zip(supplied, blocks, strict=True) if block]
     marks = frozenset(mark for one, _ in shown for mark in one.marks)
-    return Written([block for _, block in shown], Provenance(marks=marks))
+    return WrittenDay([block for _, block in shown], Provenance(marks=marks))
 
 
 async def _block(ctx: JobContext, day: Day, section: BriefSection) -> str:

@@ -14,7 +14,7 @@ from recado_core.schedules.schedule import Schedule
 from recado_core.text import urls
 from recado_core.transcript import ChatMessage, Provenance
 from recado_features.digest import data
-from recado_features.digest.sharing import Shared
+from recado_features.digest.sharing import SharedNews
 from recado_features.digest.sources import github, hacker_news
 from recado_tools.gates.rule_of_two import composed_in
 from recado_tools.web import feeds
@@ -30,33 +30,33 @@ _WEEK = 7 * 86_400
 
 
 @dataclass
-class Source:
+class NewsSource:
     name: str
     stories: list[Story] = field(default_factory=list)  # best first
     is_feed: bool = False
     failure: str | None = None
 
 
-async def gather(resources: Resources, digest: Schedule) -> list[Source]:
+async def gather(resources: Resources, digest: Schedule) -> list[NewsSource]:
     """The person's own feeds come first."""
     asking = []
     for url in digest.feeds:
-        source = Source(urlsplit(url).hostname or "", is_feed=True)
+        source = NewsSource(urlsplit(url).hostname or "", is_feed=True)
         asking.append(_ask(resources, source, f"feed {url}", partial(_feed, resources, url)))
     for topic in digest.topics:
-        source = Source(GITHUB if topic == data.TRENDING else topic)
+        source = NewsSource(GITHUB if topic == data.TRENDING else topic)
         asking.append(_ask(resources, source, f"topic {topic}", partial(_topic, resources, topic)))
     return list(await asyncio.gather(*asking))
 
 
 async def _ask(
     resources: Resources,
-    source: Source,
+    source: NewsSource,
     key: str,
     ask: Callable[[], Coroutine[Any, Any, list[Story]]],
-) -> Source:
+) -> NewsSource:
     try:
-        stories = await resources.get(Shared).once(key, ask)
+        stories = await resources.get(SharedNews).once(key, ask)
         source.stories = [story for story in stories if is_link(story.url)]
     except Exception as error:  # noqa: BLE001 - whatever one source does, the rest must arrive
         source.failure = reason_for(error)

@@ -58,7 +58,7 @@ async def _digest(ctx: JobContext) -> Schedule:
 
 
 def _lacks_the_offer(digest: Schedule) -> bool:
-    return sections.is_from_before(digest) and "offered" not in digest.details
+    return bool(digest.details.get(sections.NOT_CHOSEN)) and "offered" not in digest.details
 
 
 @handles(OFFER)
@@ -80,7 +80,9 @@ async def offer_the_rest(ctx: JobContext, _: NoArguments) -> None:
 async def show_day(ctx: JobContext, _: NoArguments) -> None:
     """The day comes at once. The news is slow and costs a call, so it follows once a day."""
     digest, origin, language = await _digest(ctx), ctx.origin, ctx.origin.language
-    wanted = (sections.possible if sections.is_from_before(digest) else sections.chosen)(digest)
+    wanted = (sections.possible if digest.details.get(sections.NOT_CHOSEN) else sections.chosen)(
+        digest
+    )
     today = day.today(digest, ctx.asker)
     own = await day.write(ctx, today, wanted)
     heading = text("brief_heading", language, day=dated("pattern_day", language, today.now))

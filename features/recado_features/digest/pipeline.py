@@ -13,7 +13,7 @@ from recado_core.text import urls
 from recado_core.text.catalogue import dated, text
 from recado_core.transcript import Mark, Provenance
 from recado_features.digest import choosing, data, day, gathering, sections, writing
-from recado_features.digest.choosing import Item
+from recado_features.digest.choosing import NewsItem
 from recado_tools.tool import ToolError
 from recado_tools.workspace import saving
 from recado_workers.llm.errors import ModelError
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class _News:
-    items: list[Item]
+    items: list[NewsItem]
     blocks: list[str]
     undated: set[str]
 
@@ -94,7 +94,7 @@ async def _news(ctx: JobContext, digest: Schedule) -> _News | None:
     return _News(items, [*body, *notes], choosing.undated(sources, sent | _fingerprints(items)))
 
 
-def _fingerprints(items: list[Item]) -> set[str]:
+def _fingerprints(items: list[NewsItem]) -> set[str]:
     return {fingerprint for item in items for fingerprint in item.fingerprints}
 
 

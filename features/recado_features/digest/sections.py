@@ -14,27 +14,23 @@ from recado_core.text.markdown import shorten
 NEWS = BriefSection(name="news", icon="📰", order=10_000, in_groups=True)
 
 
+NOT_CHOSEN = "not_chosen"  # a detail: no one has picked its sections, so the others are offered
+
+
 def possible(digest: Schedule) -> list[BriefSection]:
     every = [*(section for feature in features() for section in feature.brief), NEWS]
     allowed = (one for one in every if one.in_groups or digest.origin.chat.private)
     return sorted(allowed, key=lambda one: one.order)
 
 
-def is_from_before(digest: Schedule) -> bool:
-    """It was set up when a digest was only news, and stays so until someone chooses."""
-    return "left_out" not in digest.details
-
-
 def chosen(digest: Schedule) -> list[BriefSection]:
-    if is_from_before(digest):
-        return [NEWS]
     left_out = cast(list[str], digest.details["left_out"])
     return [one for one in possible(digest) if one.name not in left_out]
 
 
 def with_only(digest: Schedule, wanted: Collection[BriefSection]) -> Schedule:
     left_out = [one.name for one in possible(digest) if one not in wanted]
-    return digest.but(details={**digest.details, "left_out": left_out})
+    return digest.but(details={**digest.details, "left_out": left_out, NOT_CHOSEN: False})
 
 
 def title(section: BriefSection, language: str) -> str:

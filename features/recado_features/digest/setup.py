@@ -2,7 +2,7 @@
 
 from recado_cli.wizard import prompts
 from recado_cli.wizard.setup import Setup
-from recado_cli.wizard.steps import Step
+from recado_cli.wizard.steps import SetupStep
 from recado_features.digest.settings import OFF, NewsSettings
 
 _NAME = "RECADO_OWNER_DIGEST"
@@ -23,7 +23,7 @@ def _run(setup: Setup) -> None:
     prompts.good("No digest" if chosen == OFF else f"Every day at {chosen}")
 
 
-STEP = Step(
+STEP = SetupStep(
     50,
     "Morning digest",
     _run,

@@ -14,7 +14,7 @@ _KEPT_SECONDS = 600
 _MOST = 300
 
 
-class Shared:
+class SharedNews:
     def __init__(self, _: Resources) -> None:
         self._asked: dict[str, tuple[float, asyncio.Task[Any]]] = {}
 

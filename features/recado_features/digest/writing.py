@@ -11,8 +11,8 @@ from recado_core.mailbox.messages import Origin
 from recado_core.text.catalogue import english_name, text
 from recado_core.text.markdown import literal, shorten
 from recado_core.transcript import ChatMessage
-from recado_features.digest.choosing import Item
-from recado_features.digest.gathering import Source
+from recado_features.digest.choosing import NewsItem
+from recado_features.digest.gathering import NewsSource
 from recado_workers.llm.call import ModelCall
 from recado_workers.llm.errors import ModelError
 from recado_workers.runtime.services import Services
@@ -33,7 +33,7 @@ _TRIES = 20
 Summaries = dict[int, tuple[str, str]]  # by the item's number: a headline and a sentence
 
 
-async def summarise(services: Services, origin: Origin, items: Sequence[Item]) -> Summaries:
+async def summarise(services: Services, origin: Origin, items: Sequence[NewsItem]) -> Summaries:
     """Raises `ModelError`."""
     room = (services.models.context_chars() or 10**6) // 2 // len(items)
     listed = [
@@ -68,12 +68,12 @@ def _words(written: str) -> str:
     return _LINK.sub("", written).strip(" *|\r")
 
 
-def address(item: Item) -> str:
+def address(item: NewsItem) -> str:
     """Without the brackets that would end a Markdown link."""
     return quote(item.story.url, safe="%/:?#@!$&'*+,;=~")
 
 
-def entries(items: Sequence[Item], summaries: Summaries, language: str) -> list[str]:
+def entries(items: Sequence[NewsItem], summaries: Summaries, language: str) -> list[str]:
     written = []
     for number, item in enumerate(items, 1):
         headline, summary = summaries.get(number, ("", ""))
@@ -86,7 +86,7 @@ def entries(items: Sequence[Item], summaries: Summaries, language: str) -> list[
     return written
 
 
-def failures(sources: Sequence[Source], language: str) -> list[str]:
+def failures(sources: Sequence[NewsSource], language: str) -> list[str]:
     """One line, or none."""
     by_reason: dict[str, list[str]] = {}
     for source in sources:

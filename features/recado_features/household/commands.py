@@ -11,8 +11,8 @@ from recado_core.schedules.times import same_time_tomorrow
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten
 from recado_features.household import AGAIN, TELL, members
-from recado_features.household.door import Door, Refused
-from recado_features.household.letters import CONSENTS, RECEIVED, Letter, Standing
+from recado_features.household.door import Door, DoorClosed
+from recado_features.household.letters import CONSENTS, RECEIVED, ConsentState, Letter
 from recado_features.household.wording import receipt
 from recado_workers.runtime.jobs import JobContext, handles
 
@@ -29,7 +29,7 @@ async def tell(ctx: JobContext) -> None:
     try:
         door = await Door.to_name(ctx.batch, ctx.settings, ctx.origin, name)
         ctx.reply(receipt(door, await door.send(words), words, None, ctx.origin.language))
-    except Refused as refusal:
+    except DoorClosed as refusal:
         ctx.reply(refusal.explain(ctx.origin.language))
 
 
@@ -50,7 +50,7 @@ async def _show_senders(ctx: JobContext) -> None:
     known = await members.everyone(ctx.store, ctx.settings)
     for consent in await ctx.data(CONSENTS).all():
         for sender in (one for one in known if consent.sender in one.person.accounts):
-            agreed = consent.standing is Standing.AGREED
+            agreed = consent.standing is ConsentState.AGREED
             key, action = ("mute", "decline") if agreed else ("unmute", "accept")
             words = label(f"door_button_{key}", language, name=shorten(sender.name, 30))
             rows[sender.name] = [Button(label=words, data=f"sender:{action}:{sender.person.id}")]
@@ -60,7 +60,7 @@ async def _show_senders(ctx: JobContext) -> None:
 async def _door_from(ctx: JobContext, sender: str) -> Door | None:
     try:
         return await Door.between(ctx.batch, ctx.settings, sender, ctx.origin.account)
-    except Refused as refusal:
+    except DoorClosed as refusal:
         ctx.reply(refusal.explain(ctx.origin.language))
         return None
 
@@ -91,7 +91,7 @@ async def answer(ctx: JobContext) -> None:
     ctx.data(RECEIVED).remove(letter)  # so that a second tap does nothing
     if action == "done":
         note: str = text("message_done", language)
-        if await door.back.standing() is not Standing.MUTED:
+        if await door.back.standing() is not ConsentState.MUTED:
             await door.tell_sender("message_done_by", text=shorten(RECEIVED.wording(letter), 200))
     else:
         note = _snooze(ctx, letter, action)

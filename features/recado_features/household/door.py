@@ -18,6 +18,7 @@ from recado_core.mailbox.messages import Button, Chat, Origin
 from recado_core.oversight import audit
 from recado_core.process import clock
 from recado_core.settings import Settings
+from recado_core.storage import tallies
 from recado_core.storage.collection import Collection, I, Items
 from recado_core.storage.records import Text
 from recado_core.storage.store import Batch
@@ -25,7 +26,14 @@ from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import Markdown, literal, shorten
 from recado_core.transcript import Mark, Provenance
 from recado_features.household import letters, members
-from recado_features.household.letters import CONSENTS, RECEIVED, WAITING, Consent, Letter, Standing
+from recado_features.household.letters import (
+    CONSENTS,
+    RECEIVED,
+    WAITING,
+    Consent,
+    ConsentState,
+    Letter,
+)
 from recado_features.household.members import Member
 from recado_tools.context import ToolContext
 from recado_tools.dictation import Errand, Unread
@@ -37,7 +45,7 @@ LONGEST = 3000
 _UNTRUSTED = Provenance(marks=frozenset([Mark.UNTRUSTED, Mark.PRIVATE]))
 
 
-class Refused(Exception):
+class DoorClosed(Exception):
     """`key` names a text. As a string, it is plain English."""
 
     def __init__(self, key: str, /, **values: object) -> None:
@@ -48,7 +56,7 @@ class Refused(Exception):
         return text(self.key, language, **self.values)
 
 
-class Outcome(Enum):
+class Crossing(Enum):
     DELIVERED = auto()
     WAITS = auto()  # for the receiver to agree
 
@@ -64,35 +72,37 @@ class Door:
 
     @classmethod
     async def between(cls, batch: Batch, settings: Settings, sender: str, receiver: str) -> Self:
-        """By their accounts. Raises `Refused` unless both are members now."""
+        """By their accounts. Raises `DoorClosed` unless both are members now."""
         known = await members.everyone(batch.store, settings)
         by_account: dict[str, Member] = {a: one for one in known for a in one.person.accounts}
         if sender not in by_account or receiver not in by_account:
-            raise Refused("door_not_a_member")
+            raise DoorClosed("door_not_a_member")
         return cls(batch, settings, by_account[sender], by_account[receiver])
 
     @classmethod
     async def to_name(cls, batch: Batch, settings: Settings, by: Origin, name: str) -> Self:
-        """Raises `Refused`. It offers names only in private, where no guest reads them."""
+        """Raises `DoorClosed`. It offers names only in private, where no guest reads them."""
         known = await members.everyone(batch.store, settings)
         sender = next((one for one in known if by.account in one.person.accounts), None)
         if sender is None:
-            raise Refused("door_members_only")
+            raise DoorClosed("door_members_only")
         others, given = [one for one in known if one is not sender], shorten(name, 60)
         if len(found := members.called(others, name)) == 1:
             return cls(batch, settings, sender, found[0])
         if not found and members.matching([sender], name):
-            raise Refused("door_yourself")
+            raise DoorClosed("door_yourself")
         if (near := found or members.resembling(others, name)) and by.chat.private:
-            raise Refused("door_which", given=given, names=", ".join(one.name for one in near[:10]))
-        raise Refused("door_several" if found else "door_unknown", given=given)
+            raise DoorClosed(
+                "door_which", given=given, names=", ".join(one.name for one in near[:10])
+            )
+        raise DoorClosed("door_several" if found else "door_unknown", given=given)
 
     @property
     def back(self) -> "Door":
         return Door(self.batch, self.settings, self.receiver, self.sender)
 
-    async def send(self, words: str, **more: object) -> Outcome:
-        """`more` are fields of the `Letter`. Raises `Refused`, having added nothing to the batch."""
+    async def send(self, words: str, **more: object) -> Crossing:
+        """`more` are fields of the `Letter`. Raises `DoorClosed`, having added nothing to the batch."""
         letter = Letter.model_validate(
             {
                 "sender": self.sender.account,
@@ -102,11 +112,11 @@ class Door:
             | more
         )
         if not (letter.text or letter.file) or len(letter.text) > LONGEST:
-            raise Refused("door_size", limit=LONGEST)
+            raise DoorClosed("door_size", limit=LONGEST)
         to, waiting = await self._reach(), self._kept_by(self.sender, WAITING)
-        agreed = await self.standing() is Standing.AGREED
+        agreed = await self.standing() is ConsentState.AGREED
         if not agreed and len(await waiting.all()) >= WAITING.most:
-            raise Refused("door_too_many_wait", limit=WAITING.most)
+            raise DoorClosed("door_too_many_wait", limit=WAITING.most)
         await self._count()
         self._audit("sent" if agreed else "held", RECEIVED.wording(letter))
         if agreed:
@@ -114,26 +124,26 @@ class Door:
         else:
             await waiting.add(letter)
         await self.knock()
-        return Outcome.DELIVERED if agreed else Outcome.WAITS
+        return Crossing.DELIVERED if agreed else Crossing.WAITS
 
     async def knock(self) -> None:
-        """Ask the receiver, unless they have been asked. Raises `Refused`."""
+        """Ask the receiver, unless they have been asked. Raises `DoorClosed`."""
         to = await self._reach()
         if await self.standing() is None:
-            await self._note(Standing.ASKED)
+            await self._note(ConsentState.ASKED)
             await self._ask(to)
         if await self.back.standing() is None:  # whoever writes first has agreed to an answer
-            await self.back._note(Standing.AGREED)
+            await self.back._note(ConsentState.AGREED)
 
-    async def standing(self) -> Standing | None:
+    async def standing(self) -> ConsentState | None:
         """After a link there may be several, and then the strictest answer holds."""
         found = {one.standing for one in await self._consents()}
-        order = (Standing.MUTED, Standing.AGREED, Standing.ASKED)
+        order = (ConsentState.MUTED, ConsentState.AGREED, ConsentState.ASKED)
         return next((one for one in order if one in found), None)
 
     async def decide(self, *, agreed: bool) -> None:
         """The receiver's answer. What waited for it is delivered, or dropped."""
-        await self._note(Standing.AGREED if agreed else Standing.MUTED)
+        await self._note(ConsentState.AGREED if agreed else ConsentState.MUTED)
         self.back._audit("sender accepted" if agreed else "sender muted")
         waiting, theirs = self._kept_by(self.sender, WAITING), self.receiver.person.accounts
         if not (held := [one for one in await waiting.all() if one.receiver in theirs]):
@@ -186,11 +196,11 @@ class Door:
             )
 
     async def _reach(self) -> Origin:
-        if await self.standing() is Standing.MUTED:
-            raise Refused("door_declined", name=self.receiver.name)
+        if await self.standing() is ConsentState.MUTED:
+            raise DoorClosed("door_declined", name=self.receiver.name)
         to = await contacts.reach(self.batch.store, self.settings, self.receiver.person)
         if to is None:
-            raise Refused("door_unreachable", name=self.receiver.name)
+            raise DoorClosed("door_unreachable", name=self.receiver.name)
         return to
 
     async def _ask(self, to: Origin) -> None:
@@ -207,17 +217,14 @@ class Door:
 
     async def _count(self) -> None:
         key = f"door:sent:{self.sender.person.id}:{int(clock.now() // 3600)}"
-        if int((sent := await self.batch.store.redis.get(key)) or 0) >= MOST_AN_HOUR:
-            raise Refused("door_rate", limit=MOST_AN_HOUR)
-        self.batch.require("GET", key, equals=sent)
-        self.batch.add("INCR", key)
-        self.batch.add("EXPIRE", key, 3600)
+        if await tallies.count(self.batch, key, 3600) >= MOST_AN_HOUR:
+            raise DoorClosed("door_rate", limit=MOST_AN_HOUR)
 
     async def _consents(self) -> list[Consent]:
         found = await self._kept_by(self.receiver, CONSENTS).all()
         return [one for one in found if one.sender in self.sender.person.accounts]
 
-    async def _note(self, standing: Standing) -> None:
+    async def _note(self, standing: ConsentState) -> None:
         kept, sender = self._kept_by(self.receiver, CONSENTS), self.sender
         # Its id is the pair's, so that of two calls that ask at once, one is refused.
         pair = f"{sender.account} {kept.account}"
@@ -256,7 +263,7 @@ def quoted(words: str) -> Markdown:
 def refusals_explained() -> Iterator[None]:
     try:
         yield
-    except Refused as refusal:
+    except DoorClosed as refusal:
         raise ToolError(str(refusal)) from None
 
 
@@ -264,7 +271,7 @@ async def for_call(ctx: ToolContext, name: str) -> Door:
     """From whoever asked, to the member of that name. Raises `ToolError`."""
     try:
         return await Door.to_name(ctx.batch, ctx.settings, ctx.origin, name)
-    except Refused as refusal:
+    except DoorClosed as refusal:
         if "names" in refusal.values:  # people choose their own
             ctx.learned |= _UNTRUSTED
         raise ToolError(f"{refusal} Ask the person, and do not guess.") from None

@@ -15,7 +15,7 @@ from recado_core.text.catalogue import text
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark, Provenance
 from recado_features.household import AGAIN
-from recado_features.household.door import Door, Refused
+from recado_features.household.door import Door, DoorClosed
 from recado_features.household.letters import KEEP_FILE, RECEIVED, WAITING, Arrived
 from recado_tools.tool import ToolError
 from recado_tools.workspace import saving, textfiles
@@ -48,7 +48,7 @@ async def show_again(ctx: JobContext, _: NoArguments) -> None:
     if letter := await ctx.data(RECEIVED).get(ctx.job.text):
         try:
             door = await Door.between(ctx.batch, ctx.settings, letter.sender, ctx.origin.account)
-        except Refused:  # its sender has left, but the reminder was promised
+        except DoorClosed:  # its sender has left, but the reminder was promised
             return ctx.say("reminder", text=letter.text)
         door.show(letter, ctx.origin)
 

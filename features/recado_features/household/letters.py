@@ -10,7 +10,7 @@ from recado_core.storage.declared import wordless
 from recado_core.storage.records import Text, Value
 
 
-class Standing(StrEnum):
+class ConsentState(StrEnum):
     ASKED = "asked"
     AGREED = "agreed"
     MUTED = "muted"
@@ -21,7 +21,7 @@ class Consent(Item):
 
     sender: AccountId
     name: Text
-    standing: Standing
+    standing: ConsentState
 
 
 class Letter(Item):

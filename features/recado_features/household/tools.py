@@ -66,7 +66,7 @@ async def tell(ctx: ToolContext, person: str, text: str, file: str = "") -> Done
     way, attached = await door.for_call(ctx, person), await _copied(ctx, file) if file else None
     with door.refusals_explained():
         outcome = await way.send(text, file=attached)
-    waits = outcome is door.Outcome.WAITS
+    waits = outcome is door.Crossing.WAITS
     return Done(
         "It waits until they agree to hear from this person." if waits else "Delivered.",
         Receipt(text=receipt(way, outcome, text, attached, ctx.origin.language)),

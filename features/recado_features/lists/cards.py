@@ -14,7 +14,7 @@ from recado_core.storage.collection import Scope
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import literal, shorten
 from recado_features.household import members
-from recado_features.lists.data import JOINED, Card, Checklist, Entry, store_or_drop
+from recado_features.lists.data import JOINED, Card, Checklist, ListItem, store_or_drop
 from recado_features.lists.reach import Held
 
 ON_A_PAGE = 20  # Discord allows 25 buttons
@@ -22,7 +22,7 @@ _SHORT_LABEL = 16  # two of these fit side by side on a phone
 _KEPT_SECONDS = 86_400  # for ticked items, and for cards that follow changes
 
 
-def with_due(entry: Entry, zone: str, language: str) -> str:
+def with_due(entry: ListItem, zone: str, language: str) -> str:
     words = shorten(entry.text, 70)
     if entry.due is None or entry.done_at:
         return words

@@ -21,7 +21,7 @@ LONGEST_ENTRY = 200
 LONGEST_NAME = 40
 
 
-class Entry(Value):
+class ListItem(Value):
     id: str = Field(default_factory=lambda: new_id()[:8])
     text: Text
     by: AccountId
@@ -42,13 +42,13 @@ class Card(Value):
 class Checklist(Item):
     name: Text
     untrusted: bool = False  # its name is
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[ListItem, ...] = ()
     members: tuple[AccountId, ...] = ()  # with whom its owner shares it
     cards: tuple[Card, ...] = ()
     changed_at: float = 0
 
     @property
-    def open(self) -> list[Entry]:
+    def open(self) -> list[ListItem]:
         return [entry for entry in self.entries if entry.done_at is None]
 
 
@@ -58,12 +58,12 @@ class Joined(Item):
     owner: AccountId
 
 
-class Before(Value):
+class ListBefore(Value):
     """Only what one change touched, so that undoing it leaves the others' later changes."""
 
     id: str
     deleted: Checklist | None
-    entries: tuple[Entry, ...]  # as they were
+    entries: tuple[ListItem, ...]  # as they were
     added: tuple[str, ...]
     members_added: tuple[AccountId, ...]
     members_removed: tuple[AccountId, ...]
@@ -178,5 +178,5 @@ JOINED = Collection(
     exported=True,
     most=200,
 )
-UNDO = JobType("undo.list", Before)
+UNDO = JobType("undo.list", ListBefore)
 SHARED = JobType("lists.shared", Offer)

@@ -9,22 +9,22 @@ from recado_core.oversight import undo
 from recado_core.process import clock
 from recado_core.storage.collection import Scope
 from recado_core.text.catalogue import label, plain
-from recado_features.lists.data import UNDO, Before, Checklist, Entry
+from recado_features.lists.data import UNDO, Checklist, ListBefore, ListItem
 
 
 @dataclass
 class Edit:
     """What was done is kept, to tell the person."""
 
-    entries: list[Entry]
-    added: list[Entry] = field(default_factory=list)
-    ticked: list[Entry] = field(default_factory=list)
-    removed: list[Entry] = field(default_factory=list)
+    entries: list[ListItem]
+    added: list[ListItem] = field(default_factory=list)
+    ticked: list[ListItem] = field(default_factory=list)
+    removed: list[ListItem] = field(default_factory=list)
     unclear: list[str] = field(default_factory=list)  # no item has those words
 
     def add(self, text: str, by: AccountId, due: date | None, *, untrusted: bool) -> None:
         """One that is there already is not doubled: it is opened again, and takes the new date."""
-        entry = Entry(text=text, by=by, due=due, untrusted=untrusted)
+        entry = ListItem(text=text, by=by, due=due, untrusted=untrusted)
         if twin := next((e for e in self.entries if plain(e.text) == plain(text)), None):
             entry = twin.but(done_at=None, due=due or (None if twin.done_at else twin.due))
             self.entries[self.entries.index(twin)] = entry
@@ -43,7 +43,7 @@ class Edit:
             self.entries.remove(entry)
             self.removed.append(entry)
 
-    def _meant(self, given: str) -> Entry | None:
+    def _meant(self, given: str) -> ListItem | None:
         """Find the item with exactly these words, but for case and accents."""
         found = next((entry for entry in self.entries if plain(entry.text) == plain(given)), None)
         if found is None:
@@ -54,7 +54,7 @@ class Edit:
 def remember(scope: Scope, was: Checklist, now: Checklist) -> None:
     """For /undo."""
     known = {entry.id for entry in was.entries}
-    before = Before(
+    before = ListBefore(
         id=was.id,
         deleted=None if now.entries or now.members else was.but(entries=(), members=(), cards=()),
         entries=tuple(entry for entry in was.entries if entry not in now.entries),
@@ -72,7 +72,7 @@ def takes_from_others(asker: Asker, was: Checklist, now: Checklist) -> bool:
     return not all(asker.may_change(entry.by) for entry in was.entries if entry not in now.entries)
 
 
-def restored(one: Checklist, before: Before) -> Checklist:
+def restored(one: Checklist, before: ListBefore) -> Checklist:
     entries = {entry.id: entry for entry in one.entries if entry.id not in before.added}
     entries |= {entry.id: entry for entry in before.entries}
     members = {*one.members, *before.members_removed} - {*before.members_added}

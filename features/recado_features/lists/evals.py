@@ -1,10 +1,10 @@
 """Tasks for `recado eval` about lists."""
 
 from recado_cli.evals.trial import Trial, expect, local, says, task
-from recado_features.lists.data import LISTS, Entry
+from recado_features.lists.data import LISTS, ListItem
 
 
-async def left_on_the_list(chat: Trial) -> list[Entry]:
+async def left_on_the_list(chat: Trial) -> list[ListItem]:
     every = await LISTS.of(chat.services.store, chat.audience)
     expect(len(every) == 1, f"there are {len(every)} lists, and not one")
     return every[0].open

@@ -11,8 +11,8 @@ from recado_features.lists.data import (
     LISTS,
     SHARED,
     UNDO,
-    Before,
     Joined,
+    ListBefore,
     behind,
     joined_by,
 )
@@ -41,7 +41,7 @@ async def join(ctx: JobContext, offer: Offer) -> None:
 
 
 @handles(UNDO)
-async def restore(ctx: JobContext, before: Before) -> None:
+async def restore(ctx: JobContext, before: ListBefore) -> None:
     held = await ctx.data(Lists).get(before.id)
     if held is None and before.deleted:
         held = Held(before.deleted.but(revision=""), ctx.data(LISTS), before.deleted.name)

@@ -4,10 +4,10 @@ from recado_core.console_pages import ConsolePage, Listed
 from recado_core.identity.ids import AudienceId
 from recado_core.settings import Settings
 from recado_core.storage.store import Store
-from recado_features.lists.data import LISTS, Checklist, Entry, joined_by
+from recado_features.lists.data import LISTS, Checklist, ListItem, joined_by
 
 
-def _line(entry: Entry) -> str:
+def _line(entry: ListItem) -> str:
     return f"{entry.text} (due {entry.due.day} {entry.due:%b})" if entry.due else entry.text
 
 

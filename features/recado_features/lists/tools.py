@@ -48,7 +48,7 @@ def _listed(given: object) -> object:
 Words = Annotated[Sequence[str], BeforeValidator(_listed)]
 
 
-class Items(Errand):
+class DictatedItems(Errand):
     """Items that they ask to have put on one list, or say that they need."""
 
     list: Text = Field(description='its name as they give it, or else "shopping" or "todo"')
@@ -110,7 +110,7 @@ async def _assess_edit(ctx: ToolContext, one: Tool, name: str, add: Words, **_: 
     held.items.require_unchanged(held.list)
     if ctx.has_read_others:
         with contextlib.suppress(Unread):  # then it asks
-            errands = await ctx.dictation.errands(Items, {})
+            errands = await ctx.dictation.errands(DictatedItems, {})
             meant = [errand for errand in errands if await _is_called(ctx, held, errand.list)]
             if dictated := ctx.dictation.take(meant, like=" ".join([name, *add])):
                 return one.as_dictated(add=list(dictated.items))
@@ -282,7 +282,7 @@ async def share_list(ctx: ToolContext, name: str, person: str, stop: bool = Fals
         changed = was if changed != was else was.but(members=(*was.members, way.receiver.account))
         with door.refusals_explained():
             outcome = await way.send(was.name, job=SHARED.name, about=was.id)
-        key = "list_shared" if outcome is door.Outcome.DELIVERED else "list_share_waits"
+        key = "list_shared" if outcome is door.Crossing.DELIVERED else "list_share_waits"
     if not held.owner:  # whoever leaves cannot let themselves back in
         editing.remember(ctx, was, changed)
     await cards.save(ctx, held, changed)

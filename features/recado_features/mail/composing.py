@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from email.message import EmailMessage
 
 from recado_features.accounts.access import Access, required
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.mail import sending
 from recado_features.mail.mailbox import Mail, message_ids, owner_of
 from recado_features.mail.opening import attached, in_mailbox
@@ -25,7 +25,7 @@ _OF_A_MAIL = re.compile(r"([0-9a-f]{11}-\d+)/(.+)")
 
 
 @dataclass(frozen=True)
-class Letter:
+class OutgoingMail:
     access: Access
     to: list[str]
     cc: list[str]
@@ -72,8 +72,8 @@ async def compose(
     attachments: Sequence[str],
     reply_to: str,
     sender: str,
-) -> Letter:
-    accesses, answers = await required(ctx, Kind.MAIL), None
+) -> OutgoingMail:
+    accesses, answers = await required(ctx, ConnectionKind.MAIL), None
     first = sending.recipients(to)
     copies = [one for one in sending.recipients([*to, *cc]) if one not in first]
     access = owner_of(accesses, reply_to) if reply_to else accesses[0]
@@ -96,7 +96,7 @@ async def compose(
             raise ToolError(f"attachments can have {_MOST_BYTES // 2**20} MB in all.")
     # A card hides our own secrets, and what is sent must be what it shows.
     subject, body = map(ctx.resources.redact, (" ".join(subject.split()), body))
-    return Letter(access, first, copies, subject, body, files, answers)
+    return OutgoingMail(access, first, copies, subject, body, files, answers)
 
 
 async def _file(ctx: ToolContext, named: str) -> tuple[str, bytes]:

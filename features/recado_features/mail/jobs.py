@@ -15,7 +15,7 @@ from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import Markdown
 from recado_features.accounts import strangers
 from recado_features.accounts.access import Access, connected, for_the_person, from_each, polled
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.mail import (
     TO_ANSWER,
     UNARCHIVE,
@@ -64,7 +64,7 @@ async def look_for_new_mail(ctx: JobContext, watch: Schedule) -> None:
         seen[key] = [validity, coming]
         return found
 
-    accesses = await polled(ctx, Kind.MAIL)
+    accesses = await polled(ctx, ConnectionKind.MAIL)
     new, _ = await from_each(accesses, lambda a: in_mailbox(a, partial(look, a.connection.id)))
     if new:
         _tell(ctx, watch, new)
@@ -113,7 +113,7 @@ async def to_answer(ctx: JobContext, day: Day) -> list[str]:
             answered |= {*one.answers}  # a thread counts once, by its newest
         return found
 
-    accesses = await connected(ctx, Kind.MAIL, patient=True)
+    accesses = await connected(ctx, ConnectionKind.MAIL, patient=True)
     found, failed = await from_each(accesses, lambda a: in_mailbox(a, partial(look, a)))
     if failed and not found:
         raise Unavailable(for_the_person(failed, ctx.origin.language))
@@ -157,7 +157,7 @@ async def unarchive(ctx: JobContext, before: Unarchive) -> None:
             tidying.move(box, uids, INBOX)
 
     try:
-        accesses = await connected(ctx, Kind.MAIL)
+        accesses = await connected(ctx, ConnectionKind.MAIL)
         if not (own := [one for one in accesses if one.connection.id == before.connection]):
             raise ToolError("it is no longer connected")
         await in_mailbox(own[0], bring_back)
@@ -172,7 +172,7 @@ async def unmark(ctx: JobContext, before: Unmark) -> None:
             tidying.set_flag(box, box.find(one, to_change=True)[0], before.flag, before.on)
 
     try:
-        await in_mailbox(owner_of(await connected(ctx, Kind.MAIL), before.ids[0]), mark)
+        await in_mailbox(owner_of(await connected(ctx, ConnectionKind.MAIL), before.ids[0]), mark)
     except ToolError:
         ctx.say("mail_not_undone")
 
@@ -180,7 +180,7 @@ async def unmark(ctx: JobContext, before: Unmark) -> None:
 @handles(FILE)
 async def file_in_sent(ctx: JobContext, unfiled: Unfiled) -> None:
     """Put a sent mail in Sent. It is tried for as long as the copy is kept, which is a week."""
-    for access in await connected(ctx, Kind.MAIL, patient=True):
+    for access in await connected(ctx, ConnectionKind.MAIL, patient=True):
         if access.connection.id == unfiled.connection:
             try:
                 await sending.file(access, unfiled)

@@ -19,7 +19,7 @@ from urllib.parse import unquote, urlsplit
 from recado_core.process.resources import Resources
 from recado_core.text.markdown import shorten
 from recado_features.accounts import discovery, outlook
-from recado_features.accounts.access import Access, Broken
+from recado_features.accounts.access import Access, NotWorking
 from recado_features.accounts.addresses import PORTS
 from recado_tools.tool import ToolError
 from recado_tools.web import addresses
@@ -36,7 +36,7 @@ class _Shared:
 
     def __init__(self, _: Resources) -> None:
         self.threads = ThreadPoolExecutor(12, "mail")
-        self.discovered: dict[str, discovery.Provider] = {}
+        self.discovered: dict[str, discovery.MailProvider] = {}
 
     async def close(self) -> None:
         self.threads.shutdown(wait=False, cancel_futures=True)
@@ -75,14 +75,14 @@ class _Server:
                 if self.tls_at_once
                 else opened
             )
-        raise Broken("unreachable")
+        raise NotWorking("unreachable")
 
     def starts_tls(self, *, offered: bool, can_do_without: bool) -> bool:
         """No password leaves the machine in the clear."""
         if self.tls_at_once or (self.is_local and (can_do_without or not offered)):
             return False
         if not offered:
-            raise Broken("no_tls")
+            raise NotWorking("no_tls")
         return True
 
 
@@ -98,11 +98,11 @@ async def _server(access: Access, protocol: str) -> _Server:
     try:
         found = await addresses.resolve(host, port)
     except (OSError, UnicodeError):
-        raise Broken("unreachable") from None
+        raise NotWorking("unreachable") from None
     if not one.by_operator:
         found = addresses.permitted(host, port, found, resources.settings.fetch_allow)
     if not found:
-        raise Broken("private")
+        raise NotWorking("private")
     secret = await outlook.access_token(access) if one.outlook else access.secrets.password
     user = unquote(url.username or "") or one.name
     found.sort(key=lambda address: ":" in address)  # many machines have no route for IPv6
@@ -114,16 +114,16 @@ async def _in_thread(access: Access, session: Callable[[], T]) -> T:
     try:
         return await asyncio.get_running_loop().run_in_executor(threads, session)
     except ssl.SSLCertVerificationError:
-        raise Broken("certificate") from None
+        raise NotWorking("certificate") from None
     except (OSError, imaplib.IMAP4.abort) as error:  # smtplib's errors are among the first
         log.info("A mail server broke off: %s", type(error).__name__)
-        raise Broken("unreachable") from None
+        raise NotWorking("unreachable") from None
     except imaplib.IMAP4.error as error:
         raise ToolError(f"the mail server refused: {shorten(str(error), 200)}") from None
 
 
 async def with_imap(access: Access, work: Callable[[Imap], T]) -> T:
-    """Raises `ToolError`, which is `Broken` if the fault is the connection's."""
+    """Raises `ToolError`, which is `NotWorking` if the fault is the connection's."""
 
     def session() -> T:
         with contextlib.closing(server.connect()) as opened:
@@ -154,7 +154,7 @@ def _imap_on(opened: socket.socket, server: _Server) -> Imap:
     try:
         client = Client(server.host, server.port, ssl=server.tls_at_once)
     except imaplib.IMAP4.error:
-        raise Broken("unreachable") from None
+        raise NotWorking("unreachable") from None
     client.normalise_times = False
     return client
 
@@ -172,11 +172,11 @@ def _sign_in_to_imap(client: Imap, server: _Server) -> None:
             client.login(server.user, server.secret)
     except (imaplib.IMAP4.error, ValueError) as error:
         for_now = isinstance(error.__context__, imaplib.IMAP4.abort) or "UNAVAILABLE" in str(error)
-        raise Broken("unreachable" if for_now else "refused") from None
+        raise NotWorking("unreachable" if for_now else "refused") from None
 
 
 async def with_smtp(access: Access, work: Callable[[smtplib.SMTP], T]) -> T:
-    """Raises `Broken`. A failure is not noted: reading still works, and would clear it again."""
+    """Raises `NotWorking`. A failure is not noted: reading still works, and would clear it again."""
     server = await _server(access, "smtp")
 
     class Client(smtplib.SMTP):
@@ -212,8 +212,8 @@ def _sign_in_to_smtp(client: smtplib.SMTP, server: _Server) -> None:
         try:
             client.login(server.user, server.secret)
         except (smtplib.SMTPAuthenticationError, UnicodeError):
-            raise Broken("refused") from None
+            raise NotWorking("refused") from None
         return
     code, _ = client.docmd("AUTH", f"{way} {base64.b64encode(proof.encode()).decode()}")
     if code != 235:
-        raise Broken("unreachable" if code // 100 == 4 else "refused")
+        raise NotWorking("unreachable" if code // 100 == 4 else "refused")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from recado_features.accounts.access import Access, required
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.mail.mail_servers import with_imap
 from recado_features.mail.mailbox import Mailbox, owner_of
 from recado_tools.context import ToolContext
@@ -30,7 +30,7 @@ async def unpack(ctx: ToolContext, parser: Callable[..., T], content: bytes, **o
 
 async def attached(ctx: ToolContext, mail_id: str, name: str) -> bytes:
     """It is never saved in the workspace, where research's specialists could read it."""
-    access = owner_of(await required(ctx, Kind.MAIL), mail_id)
+    access = owner_of(await required(ctx, ConnectionKind.MAIL), mail_id)
     _, content = await in_mailbox(access, lambda box: box.whole(mail_id))
     if (found := await unpack(ctx, mail.attachment, content, name=name.strip())) is None:
         raise ToolError("that mail has no attachment of that name. read_mail lists them.")

@@ -1,7 +1,7 @@
 """How a mailbox is tried."""
 
 from recado_features.accounts.access import Access
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.accounts.probes import Probe, Reached
 from recado_features.mail.folders import INBOX
 from recado_features.mail.mail_servers import with_imap, with_smtp
@@ -12,4 +12,4 @@ async def _read(access: Access) -> Reached:
     return Reached()
 
 
-PROBE = Probe(Kind.MAIL, _read, lambda access: with_smtp(access, lambda _: None))
+PROBE = Probe(ConnectionKind.MAIL, _read, lambda access: with_smtp(access, lambda _: None))

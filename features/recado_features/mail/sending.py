@@ -14,6 +14,7 @@ from functools import partial
 from recado_core.identity.ids import background_conversation
 from recado_core.mailbox import inbox
 from recado_core.process import clock
+from recado_core.storage import atomic
 from recado_core.text.markdown import shorten
 from recado_features.accounts.access import Access
 from recado_features.accounts.addresses import mail_address
@@ -22,7 +23,6 @@ from recado_features.mail.folders import Folders, append_once
 from recado_features.mail.mail_servers import Imap, with_imap, with_smtp
 from recado_tools.context import ToolContext
 from recado_tools.tool import InDoubt, ToolError
-from recado_tools.workspace import textfiles
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ async def send(ctx: ToolContext, access: Access, message: EmailMessage, to: list
     """Returns the recipients that the server refused. The tool must not be safe to repeat."""
     content, path = await asyncio.to_thread(message.as_bytes), f"outgoing/{ctx.call}.eml"
     copy = ctx.settings.files_dir / path
-    await asyncio.to_thread(textfiles.write_bytes, copy, content)
+    await asyncio.to_thread(atomic.write, copy, content)
     try:
         refused = await with_smtp(access, partial(_hand_over, access.connection.name, to, content))
     except ToolError:

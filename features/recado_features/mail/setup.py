@@ -4,14 +4,14 @@ import asyncio
 
 from recado_cli.wizard import prompts
 from recado_cli.wizard.setup import Changes, Setup
-from recado_cli.wizard.steps import Step
+from recado_cli.wizard.steps import SetupStep
 from recado_core.errors import SetupError
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.text.catalogue import label
 from recado_features.accounts import first_owner
 from recado_features.accounts.addresses import mail_address
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 
 _NAMES = [f"RECADO_MAIL_{name}" for name in ("ADDRESS", "PASSWORD", "IMAP_URL", "SMTP_URL")]
 
@@ -39,22 +39,22 @@ def _ask(setup: Setup) -> Changes:
 
 async def _servers(settings: Settings, address: str) -> tuple[str, str | None, str | None]:
     from recado_features.accounts import discovery
-    from recado_features.accounts.access import Broken
+    from recado_features.accounts.access import NotWorking
 
     async with Resources(settings) as resources:
         try:
             found = await discovery.find(resources, address)
-        except Broken:
+        except NotWorking:
             return "other", None, None
     if found.outlook:
         raise SetupError("Outlook takes no password. Send /connect in the chat to sign in to it.")
     return found.name, found.imap, found.smtp
 
 
-STEP = Step(
+STEP = SetupStep(
     110,
     "Mail",
-    lambda setup: first_owner.connect(setup, Kind.MAIL, lambda: _ask(setup)),
+    lambda setup: first_owner.connect(setup, ConnectionKind.MAIL, lambda: _ask(setup)),
     lambda setup: setup.get(_NAMES[0]),
     "not connected",
     at_first=lambda _: False,

@@ -9,7 +9,7 @@ from recado_features.preferences import profile
 
 def hand_over(batch: Batch, origin: Origin, found: Mapping[str, str]) -> None:
     if found:
-        wanted = profile.Wanted(
+        wanted = profile.WantedProfile(
             name=found.get("name"),
             place=found.get("town") or found.get("timezone"),
             language=found.get("language"),

@@ -8,7 +8,7 @@ from recado_features.memory import keeping
 from recado_memory import notes, trust
 from recado_memory.extraction import is_same
 from recado_memory.memories import Memories, new_memory
-from recado_memory.memory import LONGEST_NOTE, Kind, Memory, provenance_of
+from recado_memory.memory import LONGEST_NOTE, Memory, MemoryKind, provenance_of
 from recado_memory.recall import SHOWN_ID, line_of
 from recado_tools.context import ToolContext
 from recado_tools.dictation import Errand, Unread
@@ -73,7 +73,7 @@ async def _dictated(ctx: ToolContext, text: str, old: Memory | None) -> Note | N
 def _save(ctx: ToolContext, text: str, old: Memory | None, known: list[Memory]) -> Receipt:
     old = None if old and is_same(text, old) else old
     gone = [note for note in known if note is old or (note.untrusted and is_same(text, note))]
-    kind = Kind.PROCEDURE if old and old.kind is Kind.PROCEDURE else Kind.NOTE
+    kind = MemoryKind.PROCEDURE if old and old.kind is MemoryKind.PROCEDURE else MemoryKind.NOTE
     new = [] if _is_known(text, known) else [new_memory(ctx.origin, kind, text, source=ctx.turn)]
     if new or gone:
         notes.change(ctx.batch, ctx.origin, put=new, delete=gone)
@@ -84,7 +84,7 @@ def _save_for_a_tap(ctx: ToolContext, text: str, known: list[Memory]) -> Done:
     note = next((one for one in known if is_same(text, one)), None)
     if note is None:
         note = new_memory(
-            ctx.origin, Kind.NOTE, text, source=ctx.turn, untrusted=True, offered=True
+            ctx.origin, MemoryKind.NOTE, text, source=ctx.turn, untrusted=True, offered=True
         )
         notes.change(ctx.batch, ctx.origin, put=[note])
     keeping.offer(ctx.batch, ctx.origin, note)

@@ -7,7 +7,7 @@ from recado_core.people import Role
 from recado_core.storage.records import Value
 
 
-class Before(Value):
+class ProfileBefore(Value):
     of: AccountId
     # Only those that were changed are given.
     called: str | None = None
@@ -18,5 +18,5 @@ class Before(Value):
 
 TIMEZONE = Command("timezone", Role.GUEST, order=700)
 LANGUAGE = Command("language", Role.GUEST, order=710)
-UNDO = JobType("undo.preference", Before)
+UNDO = JobType("undo.preference", ProfileBefore)
 FEATURE = Feature("preferences", about=__doc__, commands=[TIMEZONE, LANGUAGE], jobs=[UNDO])

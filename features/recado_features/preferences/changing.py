@@ -14,12 +14,12 @@ from recado_core.text import places
 from recado_core.text.catalogue import entry, label, languages, means, plain, text
 from recado_core.text.markdown import Markdown, shorten
 from recado_core.text.zones import find_zone, nearest_zone
-from recado_features.preferences import UNDO, Before
-from recado_features.preferences.profile import Wanted
+from recado_features.preferences import UNDO, ProfileBefore
+from recado_features.preferences.profile import WantedProfile
 
 
 @dataclass
-class Outcome:
+class ProfileChange:
     """All of it is for the person."""
 
     said: list[str] = field(default_factory=list)
@@ -45,8 +45,8 @@ def _names_of(code: str) -> set[str]:
     return {code, *map(plain, (*entry("typed_language_names", code), *abroad))}
 
 
-async def change(scope: Scope, wanted: Wanted) -> Outcome:
-    outcome, language, person = Outcome(), scope.origin.language, scope.asker.person
+async def change(scope: Scope, wanted: WantedProfile) -> ProfileChange:
+    outcome, language, person = ProfileChange(), scope.origin.language, scope.asker.person
     if wanted.language and means("auto", wanted.language):
         person = person.but(language=None)
         outcome.said.append(text("language_auto", language))
@@ -69,7 +69,7 @@ async def change(scope: Scope, wanted: Wanted) -> Outcome:
 
 
 async def _moved(
-    scope: Scope, person: Person, given: str, language: str, outcome: Outcome
+    scope: Scope, person: Person, given: str, language: str, outcome: ProfileChange
 ) -> Person:
     was, zone = person.zone(scope.resources.settings).key, find_zone(given)
     is_a_zone = zone and ("/" in given or "/" not in zone or zone.startswith("Etc/"))
@@ -106,7 +106,7 @@ def _country(town: places.Town, language: str) -> str:
     return str(Locale.parse(language).territories.get(town.country, town.country))
 
 
-async def _save(scope: Scope, person: Person, outcome: Outcome) -> None:
+async def _save(scope: Scope, person: Person, outcome: ProfileChange) -> None:
     before, origin = scope.asker.person, scope.origin
     names = ("timezone", "town", "language", "called")
     was = {
@@ -121,7 +121,11 @@ async def _save(scope: Scope, person: Person, outcome: Outcome) -> None:
     first = next(iter(was))
     summary = label(f"undo_{first}", origin.language, value=was[first] or "auto")
     undo.remember(
-        scope.batch, origin, UNDO, Before.model_validate({"of": origin.account, **was}), summary
+        scope.batch,
+        origin,
+        UNDO,
+        ProfileBefore.model_validate({"of": origin.account, **was}),
+        summary,
     )
     for name in was:
         audit.note(scope.batch, origin, "settings", name, getattr(person, name) or "auto")

@@ -5,18 +5,18 @@ from datetime import datetime
 from recado_core.handlers import Pressed
 from recado_core.identity import people
 from recado_core.schedules import changes
-from recado_features.preferences import LANGUAGE, TIMEZONE, UNDO, Before, profile
-from recado_features.preferences.changing import Outcome, change, own_names
-from recado_features.preferences.profile import Wanted
+from recado_features.preferences import LANGUAGE, TIMEZONE, UNDO, ProfileBefore, profile
+from recado_features.preferences.changing import ProfileChange, change, own_names
+from recado_features.preferences.profile import WantedProfile
 from recado_workers.runtime.jobs import JobContext, handles
 
 
-def _tell(ctx: JobContext, outcome: Outcome) -> None:
+def _tell(ctx: JobContext, outcome: ProfileChange) -> None:
     ctx.reply("\n".join([*outcome.said, *outcome.problems]), buttons=outcome.buttons)
 
 
 @handles(UNDO)
-async def restore(ctx: JobContext, before: Before) -> None:
+async def restore(ctx: JobContext, before: ProfileBefore) -> None:
     if person := await people.by_account(ctx.store, before.of):
         person = people.save(
             ctx.batch, person.but(**before.model_dump(exclude_unset=True, exclude={"of"}))
@@ -28,7 +28,7 @@ async def restore(ctx: JobContext, before: Before) -> None:
 @handles(Pressed("town"))
 async def timezone(ctx: JobContext) -> None:
     if ctx.job.text.strip():
-        return _tell(ctx, await change(ctx, Wanted(place=ctx.job.text)))
+        return _tell(ctx, await change(ctx, WantedProfile(place=ctx.job.text)))
     zone = ctx.asker.person.zone(ctx.settings)
     ctx.say("timezone_is", zone=zone.key, time=f"{datetime.now(zone):%H:%M}")
 
@@ -36,12 +36,12 @@ async def timezone(ctx: JobContext) -> None:
 @handles(LANGUAGE)
 async def language(ctx: JobContext) -> None:
     if ctx.job.text.strip():
-        return _tell(ctx, await change(ctx, Wanted(language=ctx.job.text)))
+        return _tell(ctx, await change(ctx, WantedProfile(language=ctx.job.text)))
     ctx.say("language_is", names=own_names())
 
 
 @handles(profile.SET)
-async def from_their_notes(ctx: JobContext, wanted: Wanted) -> None:
+async def from_their_notes(ctx: JobContext, wanted: WantedProfile) -> None:
     """They did not ask, so they hear only of what moves their clock or changes their messages."""
     outcome = await change(ctx, wanted)
     if outcome.changed & {"timezone", "language"}:

@@ -4,7 +4,7 @@ from recado_core.handlers import JobType
 from recado_core.storage.records import Text, Value
 
 
-class Wanted(Value):
+class WantedProfile(Value):
     """Each as a person would say it. None leaves it as it is."""
 
     name: Text | None = None
@@ -12,4 +12,4 @@ class Wanted(Value):
     language: Text | None = None
 
 
-SET = JobType("profile.set", Wanted)
+SET = JobType("profile.set", WantedProfile)

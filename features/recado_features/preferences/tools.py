@@ -7,7 +7,7 @@ from pydantic import Field
 from recado_core.mailbox.receipts import Receipt
 from recado_core.storage.records import Text
 from recado_features.preferences.changing import change
-from recado_features.preferences.profile import Wanted
+from recado_features.preferences.profile import WantedProfile
 from recado_tools.context import ToolContext
 from recado_tools.dictation import Errand, Unread
 from recado_tools.outcomes import Done
@@ -38,7 +38,7 @@ async def set_profile(ctx: ToolContext, name: str = "", town: str = "", language
     """Set what to call them, the town whose time they keep, or the language to answer in."""
     if not (name or town or language):
         raise ToolError("give a name, a town or a language.")
-    outcome = await change(ctx, Wanted(name=name, place=town, language=language))
+    outcome = await change(ctx, WantedProfile(name=name, place=town, language=language))
     if outcome.problems:
         raise ToolError(" ".join(outcome.problems))
     buttons = tuple(button for row in outcome.buttons for button in row)

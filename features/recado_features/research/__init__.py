@@ -10,7 +10,7 @@ from recado_features.research import data
 from recado_features.research.settings import ResearchSettings
 
 
-class Asked(Value):
+class ResearchRequest(Value):
     """The job's text is the question, as a model put it."""
 
     request: Text  # the person's own words
@@ -26,7 +26,7 @@ class Assigned(Value):
 
 COORDINATOR, SPECIALIST = "research", "specialist"  # kinds of task
 RESEARCH = Command("research", Role.GUEST, order=115)
-START = JobType("research.start", Asked, speaks=True)
+START = JobType("research.start", ResearchRequest, speaks=True)
 ASSIGN = JobType("research.specialist", Assigned)
 PROGRESS = JobType("research.progress", NoArguments)  # its text is the coordinator's turn
 FEATURE = Feature(

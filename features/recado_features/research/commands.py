@@ -5,9 +5,9 @@ from recado_core.mailbox.messages import Button
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import literal, shorten
 from recado_core.transcript import Provenance
-from recado_features.research import START, Asked
+from recado_features.research import START, ResearchRequest
 from recado_features.research.citing import findings, showing
-from recado_features.research.data import ANSWERS, Answer
+from recado_features.research.data import ANSWERS, ResearchAnswer
 from recado_workers.runtime.jobs import JobContext, handles
 
 _SOURCES_AT_A_TIME = 8
@@ -28,15 +28,15 @@ async def press(ctx: JobContext) -> None:
         _show_vote(ctx, answer)
 
 
-def _go_deeper(ctx: JobContext, answer: Answer) -> None:
+def _go_deeper(ctx: JobContext, answer: ResearchAnswer) -> None:
     if answer.deepened:  # in a group, several may press it
         return ctx.say("research_deepened")
     ctx.data(ANSWERS).put(answer.but(deepened=True))
-    asked = Asked(request="", provenance=Provenance(), deeper=True)
+    asked = ResearchRequest(request="", provenance=Provenance(), deeper=True)
     START.post(ctx.batch, ctx.origin.conversation, ctx.origin, asked, answer.question)
 
 
-async def _show_sources(ctx: JobContext, answer: Answer, start: int) -> None:
+async def _show_sources(ctx: JobContext, answer: ResearchAnswer, start: int) -> None:
     end, language = start + _SOURCES_AT_A_TIME, ctx.origin.language
     found = await findings.load(ctx.settings, ctx.origin.audience, answer.findings[start:end])
     if not found:
@@ -49,14 +49,14 @@ async def _show_sources(ctx: JobContext, answer: Answer, start: int) -> None:
     ctx.reply("\n\n".join(lines), buttons=[[more]] * (end < len(answer.findings)))
 
 
-def _vote(ctx: JobContext, answer: Answer, option: int) -> None:
+def _vote(ctx: JobContext, answer: ResearchAnswer, option: int) -> None:
     """One for each person, whichever of their accounts presses. Another press moves it."""
     others = {who: n for who, n in answer.votes.items() if who not in ctx.asker.person.accounts}
     answer = ctx.data(ANSWERS).put(answer.but(votes=others | {ctx.origin.account: option}))
     _show_vote(ctx, answer, rewrites=ctx.origin.message_id)
 
 
-def _show_vote(ctx: JobContext, answer: Answer, rewrites: str | None = None) -> None:
+def _show_vote(ctx: JobContext, answer: ResearchAnswer, rewrites: str | None = None) -> None:
     language, votes = ctx.origin.language, list(answer.votes.values())
     lines: list[str] = [text("research_vote", language, question=shorten(answer.question, 120)), ""]
     for number, option in enumerate(answer.options):

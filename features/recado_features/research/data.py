@@ -9,7 +9,7 @@ from recado_core.storage.declared import Backup, Because, Data, WorkspaceFolder
 from recado_core.storage.records import Text
 
 
-class Answer(Item):
+class ResearchAnswer(Item):
     """What the buttons under a cited answer need."""
 
     question: Text
@@ -21,7 +21,7 @@ class Answer(Item):
 
 ANSWERS = Collection(
     name="researched",
-    item=Answer,
+    item=ResearchAnswer,
     wording=lambda answer: " · ".join([answer.question, *answer.options]),
     on_forget=OnForget.DELETE,
     on_link=OnLink.FOLLOW_ACCOUNT,

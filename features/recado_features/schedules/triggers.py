@@ -17,6 +17,7 @@ from recado_core.schedules import stored
 from recado_core.schedules.kinds import ScheduleKind
 from recado_core.schedules.schedule import Schedule
 from recado_core.settings import Settings
+from recado_core.storage import tallies
 from recado_core.storage.collection import Scope
 from recado_core.storage.declared import wordless
 from recado_core.storage.records import Value
@@ -100,11 +101,8 @@ async def wake(batch: Batch, settings: Settings, trigger: Schedule, payload: str
     now, daily = clock.now(), settings.section(TriggerSettings).trigger_daily_runs
     for seconds, most in ((60, MOST_A_MINUTE), (86_400, daily)):
         key = f"triggers:calls:{trigger.id}:{seconds}:{int(now // seconds)}"
-        if int((count := await batch.store.redis.get(key)) or 0) >= most:
+        if await tallies.count(batch, key, seconds) >= most:
             raise TooOften(seconds - now % seconds)
-        batch.require("GET", key, equals=count)
-        batch.add("INCR", key)
-        batch.add("EXPIRE", key, seconds)
     stored.save(batch, trigger.but(last_at=now))
     origin = trigger.origin.but(at=time.time(), message_id=None)
     audit.note(batch, origin, "settings", "trigger called", trigger.id)

@@ -6,7 +6,7 @@ from recado_core.identity import people
 from recado_core.schedules import stored
 from recado_core.schedules.schedule import Schedule
 from recado_core.storage.collection import Scope
-from recado_features.household.letters import CONSENTS, Standing
+from recado_features.household.letters import CONSENTS, ConsentState
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Schedules:
     async def _from_others(self) -> list[Schedule]:
         store, person = self.scope.batch.store, self.scope.asker.person
         consents = await CONSENTS.of(store, person.audience)
-        agreed = {consent.sender for consent in consents if consent.standing is Standing.AGREED}
+        agreed = {consent.sender for consent in consents if consent.standing is ConsentState.AGREED}
         senders = [await people.by_account(store, account) for account in agreed]
         return [
             schedule

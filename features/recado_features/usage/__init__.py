@@ -8,12 +8,12 @@ from recado_core.spending.ledger import Period
 from recado_core.storage.records import Value
 
 
-class Before(Value):
+class LimitBefore(Value):
     audience: AudienceId
     period: Period
     usd: float | None
 
 
 USAGE = Command("usage", Role.GUEST, order=600)
-UNDO = JobType("undo.limit", Before)
+UNDO = JobType("undo.limit", LimitBefore)
 FEATURE = Feature("usage", about=__doc__, commands=[USAGE], jobs=[UNDO])

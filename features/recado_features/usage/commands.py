@@ -13,7 +13,7 @@ from recado_core.spending.budget import describe, purpose_in_words
 from recado_core.spending.ledger import EVERYONE, Period, dollars
 from recado_core.text.catalogue import label, means, text
 from recado_core.text.markdown import literal
-from recado_features.usage import UNDO, USAGE, Before
+from recado_features.usage import UNDO, USAGE, LimitBefore
 from recado_workers.runtime.jobs import JobContext, handles
 
 _LIMIT = re.compile(
@@ -79,7 +79,7 @@ async def _change_limit(ctx: JobContext, asked: re.Match[str]) -> None:
     limits.change(ctx.batch, origin, audience, period, usd)
     summary = label("undo_limit", origin.language, amount=_shown(before))
     undo.remember(
-        ctx.batch, origin, UNDO, Before(audience=audience, period=period, usd=before), summary
+        ctx.batch, origin, UNDO, LimitBefore(audience=audience, period=period, usd=before), summary
     )
     ctx.say("usage_limit_set", amount=_shown(usd))
 
@@ -89,5 +89,5 @@ def _shown(usd: float | None) -> str:
 
 
 @handles(UNDO)
-async def restore_limit(ctx: JobContext, before: Before) -> None:
+async def restore_limit(ctx: JobContext, before: LimitBefore) -> None:
     limits.change(ctx.batch, ctx.origin, before.audience, before.period, before.usd)

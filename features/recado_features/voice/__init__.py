@@ -11,7 +11,7 @@ from recado_features.voice.settings import VoiceSettings
 When = Literal["reply", "always", "off"]
 
 
-class Choice(Item):
+class VoiceChoice(Item):
     """Each person has their own, in a group too."""
 
     when: When
@@ -20,7 +20,7 @@ class Choice(Item):
 
 CHOICES = Collection(
     name="voice",
-    item=Choice,
+    item=VoiceChoice,
     wording=lambda choice: choice.when,
     on_forget=OnForget.ONLY_WITH_EVERYTHING,
     on_link=OnLink.FOLLOW_ACCOUNT,

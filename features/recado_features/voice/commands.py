@@ -5,7 +5,7 @@ import typing
 from recado_core.handlers import Pressed
 from recado_core.mailbox.messages import Button
 from recado_core.text.catalogue import label, means, text
-from recado_features.voice import CHOICES, VOICE, Choice, When, speaker
+from recado_features.voice import CHOICES, VOICE, VoiceChoice, When, speaker
 from recado_workers.runtime.jobs import JobContext, handles
 
 _OPTIONS: tuple[When, ...] = typing.get_args(When)
@@ -37,7 +37,7 @@ async def _choose(ctx: JobContext, chosen: When | None, **fields: object) -> Non
     for one in earlier:
         choices.remove(one)
     if chosen != "off":
-        await choices.add(Choice(when=chosen))
+        await choices.add(VoiceChoice(when=chosen))
     buttons = [
         [Button(label=label(f"voice_button_{when}", language), data=f"voice:{when}")]
         for when in _OPTIONS

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from recado_features.watches.data import Memory, Snapshot
+from recado_features.watches.data import LastSeen, Snapshot
 
 # Request ids and the like: long, and mixing letters with digits.
 _TOKEN = re.compile(
@@ -20,25 +20,25 @@ _LINES_COMPARED = 2000  # difflib is quadratic at worst
 
 
 @dataclass(frozen=True)
-class Change:
+class PageChange:
     old: list[str]
     new: list[str]
     marked: list[str]  # with - and +, among the lines around them
 
 
-def known_after(memory: Memory, snapshot: Snapshot) -> tuple[str, ...]:
+def known_after(memory: LastSeen, snapshot: Snapshot) -> tuple[str, ...]:
     """Those that the feed still has are the last to be forgotten."""
     return tuple(dict.fromkeys((*(snapshot.entries or ()), *memory.known)))[:_ENTRIES_KNOWN]
 
 
-def between(memory: Memory, now: Snapshot) -> Change | None:
+def between(memory: LastSeen, now: Snapshot) -> PageChange | None:
     if memory.seen is None:
         marked = ["- (the site was down)", *(f"+ {line}" for line in now.lines)]
-        return Change([], list(now.lines), marked) if memory.began_unread else None
+        return PageChange([], list(now.lines), marked) if memory.began_unread else None
     if now.entries is not None:
         pairs, known = zip(now.entries, now.lines, strict=True), {*memory.known}
         new = [line for entry, line in pairs if entry not in known]
-        return Change([], new, [f"+ {line}" for line in new]) if new else None
+        return PageChange([], new, [f"+ {line}" for line in new]) if new else None
     return _of_page(memory.seen.lines, now.lines)
 
 
@@ -52,7 +52,7 @@ def steady(lines: Sequence[str]) -> list[str]:
     return [_TOKEN.sub("", line) for line in lines]
 
 
-def _of_page(was: tuple[str, ...], now: tuple[str, ...]) -> Change | None:
+def _of_page(was: tuple[str, ...], now: tuple[str, ...]) -> PageChange | None:
     a, b = steady(was), steady(now)
     if a == b:
         return None
@@ -76,7 +76,7 @@ def _of_page(was: tuple[str, ...], now: tuple[str, ...]) -> Change | None:
             new += come
             marked += [*(f"- {line}" for line in gone), *(f"+ {line}" for line in come)]
         marked.append("…")
-    return Change(old, new, marked[:-1])
+    return PageChange(old, new, marked[:-1])
 
 
 def _narrowed(old: str, new: str) -> tuple[str, str]:

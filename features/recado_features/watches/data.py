@@ -14,7 +14,7 @@ class Snapshot(Value):
     checksum: str = ""
 
 
-class Memory(Record):
+class LastSeen(Record):
     seen: Snapshot | None = None  # as the model last judged it
     judging: Snapshot | None = None  # it becomes `seen` only when that call has worked
     known: tuple[str, ...] = ()  # a feed's entries so far, however old, with or without dates

@@ -15,8 +15,8 @@ from recado_core.text.catalogue import english_name, text
 from recado_core.text.markdown import Markdown, literal, shorten
 from recado_core.transcript import ChatMessage, Mark, Provenance
 from recado_features.watches import WATCH, comparing
-from recado_features.watches.comparing import Change
-from recado_features.watches.data import Memory
+from recado_features.watches.comparing import PageChange
+from recado_features.watches.data import LastSeen
 from recado_features.watches.looking import look
 from recado_features.watches.settings import WatchSettings
 from recado_features.watches.tools import end_watch, nothing_to_report
@@ -58,7 +58,7 @@ class _Spacing:
 async def check(ctx: JobContext, watch: Schedule) -> None:
     await _Spacing.wait()
     kept = await stored.state(ctx.store, watch.id)
-    memory = before = Memory.load(kept) if kept else Memory()
+    memory = before = LastSeen.load(kept) if kept else LastSeen()
     try:
         now = await look(ctx.resources, watch.feeds[0], memory.seen)
     except ToolError as error:
@@ -77,7 +77,7 @@ async def check(ctx: JobContext, watch: Schedule) -> None:
         stored.keep_state(ctx.batch, watch, memory.dump())
 
 
-def _judge(ctx: JobContext, watch: Schedule, memory: Memory, change: Change) -> Memory:
+def _judge(ctx: JobContext, watch: Schedule, memory: LastSeen, change: PageChange) -> LastSeen:
     """Half of a day's calls can come at once, and the rest are spread out, so that a restless page
     is never left unread for long. A change that must wait is still there at the next check."""
     now, most = clock.now(), ctx.settings.section(WatchSettings).watch_daily_calls
@@ -126,7 +126,7 @@ async def report(event: hooks.TaskEnded) -> None:
         return
     watch = await stored.get(store, str(event.task.data["schedule"]))
     kept = await stored.state(store, watch.id) if watch else None
-    memory, farewell = Memory.load(kept) if kept else Memory(), turn.conclusion
+    memory, farewell = LastSeen.load(kept) if kept else LastSeen(), turn.conclusion
     if event.failure:
         memory = memory.but(judging=None, model_failures=memory.model_failures + 1)
         if memory.model_failures == FAILURES_BEFORE_TELLING:

@@ -13,7 +13,7 @@ from recado_core.transcript import Mark, Provenance
 from recado_features.schedules import scheduling
 from recado_features.schedules.scheduling import nothing_to_report
 from recado_features.watches import WATCH, comparing
-from recado_features.watches.data import Memory
+from recado_features.watches.data import LastSeen
 from recado_features.watches.looking import look
 from recado_features.watches.settings import WatchSettings
 from recado_tools.context import ToolContext
@@ -61,13 +61,15 @@ async def watch(
     return Done(f"{saved.result} {standing}", saved.receipt)
 
 
-async def _first_look(ctx: ToolContext, url: str, condition: str) -> tuple[Memory, str]:
+async def _first_look(ctx: ToolContext, url: str, condition: str) -> tuple[LastSeen, str]:
     """So that a wrong address is refused now. The text is for the model."""
     try:
         first = await look(ctx.resources, url, None)
     except SiteDown as error:
-        return Memory(began_unread=True), f"Say that it is down for now ({error}), and is watched."
-    return Memory(seen=first, known=first.entries or ()), (
+        return LastSeen(
+            began_unread=True
+        ), f"Say that it is down for now ({error}), and is watched."
+    return LastSeen(seen=first, known=first.entries or ()), (
         "Only changes are reported, so say in one line how it stands now, or that the page does "
         f"not show it:\n{comparing.excerpt(first.lines, condition, _FIRST_LOOK_CHARS)}"
     )

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import sentencepiece
 
+from recado_core.storage import atomic
 from recado_memory.embedders import local_model
 
 UNKNOWN = 0
@@ -71,6 +72,6 @@ def _table(folder: Path) -> tuple[Any, Any]:
     numbers = np.array([row[1:] for row in rows], np.float32)
     if os.access(folder, os.W_OK):  # a cache may be shared, and read-only
         for name, array in zip(names, (texts, numbers), strict=True):
-            np.save(draft := name.with_suffix(f".{os.getpid()}.npy"), array)
-            draft.replace(name)
+            with atomic.replacing(name) as file:
+                np.save(file, array)
     return texts, numbers

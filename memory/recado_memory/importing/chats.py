@@ -15,13 +15,13 @@ from recado_memory import export
 from recado_memory.importing.entries import (
     LONGEST_TEXT,
     Bad,
-    Entry,
-    Unreadable,
+    ImportedEntry,
+    NotImportable,
     time_of,
 )
-from recado_memory.memory import Kind
+from recado_memory.memory import MemoryKind
 
-Found = Iterator[Entry | Bad]
+Found = Iterator[ImportedEntry | Bad]
 _SNIFFED_CHARS = 2 * LONGEST_TEXT
 _SAMPLED_BYTES = 32 * 2**20
 _FORMATS = "JSON Lines, a ChatGPT conversations.json, a Telegram result.json, or Markdown"
@@ -35,7 +35,7 @@ def read(path: Path, zone: tzinfo, name: str) -> Found:
         start = file.read(_SNIFFED_CHARS).lstrip()
         file.seek(0)
         if start.startswith("PK\x03\x04"):
-            raise Unreadable("it is a zip archive. Unpack it, and import the file inside")
+            raise NotImportable("it is a zip archive. Unpack it, and import the file inside")
         try:
             if not start or _is_json_lines(path, start):
                 lines = ((f"line {n}", line) for n, line in enumerate(file, 1) if line.strip())
@@ -43,7 +43,7 @@ def read(path: Path, zone: tzinfo, name: str) -> Found:
             elif start[0] == "{":
                 yield from _document(json.load(file), path.name, zone, name)
             elif start[0] != "[":
-                raise Unreadable(f"it is not {_FORMATS}")
+                raise NotImportable(f"it is not {_FORMATS}")
             elif encoding.startswith("utf-8"):  # ChatGPT's can be too large to hold
                 with path.open("rb") as raw:
                     raw.seek(3 * (raw.read(3) == codecs.BOM_UTF8))
@@ -52,7 +52,7 @@ def read(path: Path, zone: tzinfo, name: str) -> Found:
             else:
                 yield from _items(json.load(file), path.name, zone, name)
         except (json.JSONDecodeError, ijson.JSONError, RecursionError) as error:
-            raise Unreadable(f"its JSON is broken ({str(error).splitlines()[0]})") from None
+            raise NotImportable(f"its JSON is broken ({str(error).splitlines()[0]})") from None
 
 
 def _is_json_lines(path: Path, start: str) -> bool:
@@ -75,7 +75,9 @@ def _parsed(line: str) -> Any:
         raise ValueError(f"not JSON ({error.msg}, at column {error.colno})") from None
 
 
-def _each(items: Iterable[tuple[str, Any]], convert: Callable[[Any], Iterable[Entry]]) -> Found:
+def _each(
+    items: Iterable[tuple[str, Any]], convert: Callable[[Any], Iterable[ImportedEntry]]
+) -> Found:
     for where, item in items:
         try:
             entries = list(convert(item))
@@ -94,7 +96,7 @@ def _numbered(noun: str, items: Iterable[Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _items(items: Iterable[Any], thread: str, zone: tzinfo, name: str) -> Found:
-    def convert(item: Any) -> Iterable[Entry]:
+    def convert(item: Any) -> Iterable[ImportedEntry]:
         if isinstance(item, dict) and "mapping" in item:
             return _chatgpt(item, zone, name)
         return [_plain(item, thread, zone)]
@@ -118,10 +120,10 @@ def _document(whole: dict[str, Any], thread: str, zone: tzinfo, name: str) -> Fo
             messages = _numbered(f"chat {chat.get('name') or ''}, message", chat["messages"])
             yield from _each(messages, partial(_telegram, chat.get("id"), zone))
     else:
-        raise Unreadable(f"it is not {_FORMATS}")
+        raise NotImportable(f"it is not {_FORMATS}")
 
 
-def _plain(item: Any, thread: str, zone: tzinfo) -> Entry:
+def _plain(item: Any, thread: str, zone: tzinfo) -> ImportedEntry:
     if not isinstance(item, dict):
         raise ValueError('not an object such as {"id", "speaker", "text", "at"}')
     item = {name.strip().lower(): value for name, value in item.items()}
@@ -130,7 +132,7 @@ def _plain(item: Any, thread: str, zone: tzinfo) -> Entry:
     given, speaker = item.get("id"), item.get("speaker")
     if isinstance(given, list | dict) or isinstance(speaker, list | dict):
         raise ValueError('"id" and "speaker" must be strings')
-    return Entry(
+    return ImportedEntry(
         id="" if given is None else str(given),
         text=item["text"],
         thread=thread,
@@ -139,9 +141,9 @@ def _plain(item: Any, thread: str, zone: tzinfo) -> Entry:
     )
 
 
-def _ours(item: dict[str, Any], thread: str, zone: tzinfo) -> Entry:
+def _ours(item: dict[str, Any], thread: str, zone: tzinfo) -> ImportedEntry:
     plain = _plain(item, thread, zone)
-    return Entry(
+    return ImportedEntry(
         id=str(item.get("imported_id") or plain.id),
         text=plain.text,
         thread=thread,
@@ -149,12 +151,12 @@ def _ours(item: dict[str, Any], thread: str, zone: tzinfo) -> Entry:
         at=plain.at,
         topic=str(item.get("topic", "")),
         answer=str(item.get("answer", "")),
-        kind=Kind(item["kind"]),
+        kind=MemoryKind(item["kind"]),
         untrusted=bool(item.get("untrusted")),
     )
 
 
-def _chatgpt(chat: dict[str, Any], zone: tzinfo, name: str) -> Iterator[Entry]:
+def _chatgpt(chat: dict[str, Any], zone: tzinfo, name: str) -> Iterator[ImportedEntry]:
     """A chat is a tree of edits and retries. The branch that was left on screen is the one read."""
     nodes, branch = chat["mapping"], {}
     key = chat.get("current_node") or next(reversed(nodes), None)
@@ -171,7 +173,7 @@ def _chatgpt(chat: dict[str, Any], zone: tzinfo, name: str) -> Iterator[Entry]:
         parts = message["content"].get("parts") or []
         texts = (part if isinstance(part, str) else (part or {}).get("text") for part in parts)
         at = message.get("create_time") or at
-        yield Entry(
+        yield ImportedEntry(
             id=str(key),
             text="\n".join(filter(None, texts)),
             thread=f"chatgpt:{chat.get('conversation_id') or chat.get('id') or next(iter(nodes))}",
@@ -181,10 +183,10 @@ def _chatgpt(chat: dict[str, Any], zone: tzinfo, name: str) -> Iterator[Entry]:
         )
 
 
-def _telegram(chat: object, zone: tzinfo, message: dict[str, Any]) -> Iterator[Entry]:
+def _telegram(chat: object, zone: tzinfo, message: dict[str, Any]) -> Iterator[ImportedEntry]:
     if message.get("type", "message") == "message":
         parts = message.get("text") or []  # a string, or a list of strings and styled pieces
-        yield Entry(
+        yield ImportedEntry(
             id=str(message["id"]),
             text="".join(part if isinstance(part, str) else part["text"] for part in parts),
             thread=f"telegram:{chat}",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from recado_core.text.decoding import decode
-from recado_memory.importing.entries import Bad, Entry, Unreadable
+from recado_memory.importing.entries import Bad, ImportedEntry, NotImportable
 
 SUFFIXES = (".md", ".markdown")
 _PIECE_CHARS = 600  # about what the embedder reads
@@ -14,7 +14,7 @@ _LARGEST_BYTES = 20_000_000
 _HEADING = re.compile(r"#{1,6}\s+(.+)")
 
 
-def read(path: Path) -> Iterator[Entry | Bad]:
+def read(path: Path) -> Iterator[ImportedEntry | Bad]:
     root = path if path.is_dir() else path.parent
     files = [
         file
@@ -24,7 +24,7 @@ def read(path: Path) -> Iterator[Entry | Bad]:
         and not any(part.startswith(".") for part in file.relative_to(root).parts)
     ]
     if not files:
-        raise Unreadable("it holds no Markdown files")
+        raise NotImportable("it holds no Markdown files")
     for file in files:
         name = file.relative_to(root).as_posix()
         try:
@@ -35,7 +35,7 @@ def read(path: Path) -> Iterator[Entry | Bad]:
             yield Bad(name, error.strerror or str(error))
             continue
         for number, (heading, piece) in enumerate(_pieces(text), 1):
-            yield Entry(
+            yield ImportedEntry(
                 id=f"{name}#{number}",
                 text=piece,
                 thread=name,

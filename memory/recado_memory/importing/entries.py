@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
-from recado_memory.memory import Kind
+from recado_memory.memory import MemoryKind
 
 LONGEST_TEXT = 200_000
 _LATEST = 32_503_680_000  # the year 3000
 _MILLISECONDS_FROM = 1e11
 
 
-class Unreadable(Exception):
+class NotImportable(Exception):
     """A whole file cannot be read. The message says why."""
 
 
 @dataclass(frozen=True)
-class Entry:
+class ImportedEntry:
     id: str
     text: str
     thread: str
@@ -23,7 +23,7 @@ class Entry:
     at: float | None = None
     topic: str = ""
     answer: str = ""
-    kind: Kind = Kind.EPISODE
+    kind: MemoryKind = MemoryKind.EPISODE
     untrusted: bool = True  # unless the format shows that the person wrote it
     dated_by_file: bool = False  # then the time is no part of what makes it the same entry
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from recado_core.identity.ids import AccountId
 from recado_memory import shelves
 from recado_memory.importing import chats, documents
-from recado_memory.importing.entries import Bad, Entry, Unreadable
+from recado_memory.importing.entries import Bad, ImportedEntry, NotImportable
 from recado_memory.memories import Memories
 from recado_memory.memory import Memory, Shelf
 
@@ -19,17 +19,17 @@ _AT_ONCE = 200
 _EXPORTS = ("conversations.json", "result.json")
 
 
-def read(path: Path, zone: tzinfo, name: str) -> tuple[list[Entry], list[Bad]]:
-    """Raises `Unreadable`, before anything is stored."""
+def read(path: Path, zone: tzinfo, name: str) -> tuple[list[ImportedEntry], list[Bad]]:
+    """Raises `NotImportable`, before anything is stored."""
     try:
         found = list(_read(path, zone, name))
     except OSError as error:
-        raise Unreadable(error.strerror or str(error)) from None
-    entries = [e for e in found if isinstance(e, Entry) and (e.text.strip() or e.answer)]
+        raise NotImportable(error.strerror or str(error)) from None
+    entries = [e for e in found if isinstance(e, ImportedEntry) and (e.text.strip() or e.answer)]
     return entries, [bad for bad in found if isinstance(bad, Bad)]
 
 
-def _read(path: Path, zone: tzinfo, name: str) -> Iterator[Entry | Bad]:
+def _read(path: Path, zone: tzinfo, name: str) -> Iterator[ImportedEntry | Bad]:
     path = next((path / export for export in _EXPORTS if (path / export).is_file()), path)
     path.stat()
     if path.is_dir() or path.suffix.lower() in documents.SUFFIXES:
@@ -37,7 +37,7 @@ def _read(path: Path, zone: tzinfo, name: str) -> Iterator[Entry | Bad]:
     return chats.read(path, zone, name)
 
 
-async def store(memories: Memories, account: AccountId, entries: Sequence[Entry]) -> int:
+async def store(memories: Memories, account: AccountId, entries: Sequence[ImportedEntry]) -> int:
     """Returns how many were new. If it is interrupted, running it again does the rest."""
     known = {memory.id for memory in await memories.all()}
     shelf = Shelf(account)
@@ -54,7 +54,9 @@ async def store(memories: Memories, account: AccountId, entries: Sequence[Entry]
     return len(new)
 
 
-def _as_memories(entries: Sequence[Entry], shelf: Shelf, account: AccountId) -> Iterator[Memory]:
+def _as_memories(
+    entries: Sequence[ImportedEntry], shelf: Shelf, account: AccountId
+) -> Iterator[Memory]:
     now, seen = time.time(), Counter[str]()
     for position, entry in enumerate(entries):
         # Ids repeat from file to file, so the content is part of what makes two entries the same.

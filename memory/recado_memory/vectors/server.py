@@ -18,6 +18,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import numpy  # noqa: F401 - two threads that import it at once would break it
+
 from recado_memory.vectors import packing
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from recado_core.mailbox import inbox
 from recado_core.transcript import Mark
 from recado_memory import history, shelves
 from recado_memory.memories import new_memory
-from recado_memory.memory import Kind
+from recado_memory.memory import MemoryKind
 from tests.standins.model import call, fail, say
 from tests.standins.telegram import File
 from tests.stored.life import Life
@@ -97,7 +97,9 @@ async def test_a_pages_note_waits_for_keep_and_brings_no_mark_back(recado, model
 async def test_a_note_that_no_one_was_asked_about_is_offered(recado, model, ada):
     await ada.asks("hi", "You said")
     origin, batch = await Life(recado, model, ada, ada).origin(), recado.store.batch()
-    shelves.put(batch, [new_memory(origin, Kind.NOTE, "The shop closes at 6", untrusted=True)])
+    shelves.put(
+        batch, [new_memory(origin, MemoryKind.NOTE, "The shop closes at 6", untrusted=True)]
+    )
     await batch.commit()
     await ada.asks("/memory", "closes at 6 (not in use")
     assert "closes at 6" not in await prompt_after_new(model, ada, "What shall I order?")

@@ -5,7 +5,7 @@ from aiohttp import web
 
 from recado_core.schedules import stored
 from recado_features.watches import comparing
-from recado_features.watches.data import Memory, Snapshot
+from recado_features.watches.data import LastSeen, Snapshot
 from recado_features.watches.parsing import readable
 from recado_workers.runtime import scheduler
 from tests.standins.model import call, fail, say
@@ -175,7 +175,7 @@ def test_a_change_deep_in_a_long_page_is_shown_alone():
         page = readable(f"<table>{rows}</table>".encode(), url="", content_type="text/html")
         return Snapshot(lines=page["lines"])
 
-    change = comparing.between(Memory(seen=seen(5)), seen(7))
+    change = comparing.between(LastSeen(seen=seen(5)), seen(7))
     assert (change.old, change.new) == (["Part 3000 | 5"], ["Part 3000 | 7"])
 
 

@@ -31,7 +31,7 @@ _looking = functools.partial(_browsing, Colour.GREEN, safe_to_repeat=True)
 _moving = functools.partial(_browsing, Colour.GREEN)
 
 
-class Entry(BaseModel):
+class FormEntry(BaseModel):
     ref: Ref
     text: str
 
@@ -146,7 +146,7 @@ async def browser_click(ctx: ToolContext, ref: Ref) -> str:
 @_acting("type")
 async def browser_type(
     ctx: ToolContext,
-    fields: Annotated[list[Entry], Field(min_length=1, max_length=40)],
+    fields: Annotated[list[FormEntry], Field(min_length=1, max_length=40)],
     submit: bool = False,
 ) -> str:
     """Fill in text fields, all of a form's in one call. `submit` presses Enter in the last."""

@@ -8,7 +8,7 @@ from recado_core.text.decoding import encoding_of
 from recado_tools.parsing.errors import Unreadable
 
 
-class Kind(StrEnum):
+class FileKind(StrEnum):
     PICTURE = "picture"
     RECORDING = "recording"
     PDF = "PDF"
@@ -22,7 +22,7 @@ class Kind(StrEnum):
     TEXT = "text"
 
 
-DOCUMENTS = (Kind.PDF, Kind.WORD, Kind.EXCEL, Kind.SLIDES, Kind.OPEN_DOCUMENT)
+DOCUMENTS = (FileKind.PDF, FileKind.WORD, FileKind.EXCEL, FileKind.SLIDES, FileKind.OPEN_DOCUMENT)
 
 _PICTURE = re.compile(
     rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|BM....\0{4}|II\*\0|MM\0\*"
@@ -42,12 +42,12 @@ _RECORDINGS = {
 _SOUND_OR_VIDEO = {"mp4": rb"\0\0..ftyp", "webm": rb"\x1a\x45\xdf\xa3"}
 _OLD_OFFICE = ("WordDocument", "PowerPoint Document", "Workbook")
 _ZIPPED = {
-    b"vnd.oasis.opendocument.spreadsheet": Kind.EXCEL,
-    b"vnd.oasis.opendocument.text": Kind.OPEN_DOCUMENT,
-    b"vnd.oasis.opendocument.presentation": Kind.OPEN_DOCUMENT,
-    b"ppt/presentation": Kind.SLIDES,
-    b"word/document": Kind.WORD,
-    b"xl/workbook": Kind.EXCEL,
+    b"vnd.oasis.opendocument.spreadsheet": FileKind.EXCEL,
+    b"vnd.oasis.opendocument.text": FileKind.OPEN_DOCUMENT,
+    b"vnd.oasis.opendocument.presentation": FileKind.OPEN_DOCUMENT,
+    b"ppt/presentation": FileKind.SLIDES,
+    b"word/document": FileKind.WORD,
+    b"xl/workbook": FileKind.EXCEL,
 }
 _PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic")
 _BINARY_SUFFIXES = (*_PICTURE_SUFFIXES, ".pdf", ".docx", ".xlsx", ".ogg", ".opus", ".mp3", ".m4a")
@@ -59,23 +59,23 @@ def sound_format(content: bytes) -> str | None:
     return next((suffix for suffix, start in formats if re.match(start, content, re.S)), None)
 
 
-def kind_of(content: bytes, name: str, *, sound: bool = False) -> Kind:
+def kind_of(content: bytes, name: str, *, sound: bool = False) -> FileKind:
     """`sound` says that it was sent as audio. Raises `Unreadable`."""
     if _PICTURE.match(content):
-        return Kind.PICTURE
+        return FileKind.PICTURE
     if found := sound_format(content):
         if found in _RECORDINGS or sound or name.lower().endswith(".m4a"):
-            return Kind.RECORDING
+            return FileKind.RECORDING
         raise Unreadable("videos are not supported")
     if content[:1024].lstrip().startswith(b"%PDF-"):
-        return Kind.PDF
+        return FileKind.PDF
     if content.startswith(b"SQLite format 3\0"):
-        return Kind.SQLITE
+        return FileKind.SQLITE
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         # A Word file or slides may hold a workbook, for a chart.
         streams = (name for name in _OLD_OFFICE if f"{name}\0".encode("utf-16-le") in content)
         if next(streams, None) == "Workbook":
-            return Kind.EXCEL
+            return FileKind.EXCEL
         raise Unreadable("it is an old or locked Office file; save it as .docx or .xlsx, unlocked")
     if content.startswith(b"PK\3\4"):  # a ZIP file lists its members' names as they are
         for member, kind in _ZIPPED.items():
@@ -87,5 +87,5 @@ def kind_of(content: bytes, name: str, *, sound: bool = False) -> Kind:
         is_text = name.lower().endswith((".txt", ".csv", ".tsv"))
         raise Unreadable("it is damaged" if is_text else "that kind of file is not supported")
     if re.match(rb"(?i)(\xef\xbb\xbf)?\s*BEGIN:VCALENDAR", content):
-        return Kind.CALENDAR
-    return Kind.MAIL if name.lower().endswith(".eml") else Kind.TEXT
+        return FileKind.CALENDAR
+    return FileKind.MAIL if name.lower().endswith(".eml") else FileKind.TEXT

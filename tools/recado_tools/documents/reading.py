@@ -4,25 +4,25 @@ import asyncio
 
 from recado_core.process.resources import Resources
 from recado_tools.documents import office, saved_items, workbooks
-from recado_tools.documents.kinds import Kind, kind_of
+from recado_tools.documents.kinds import FileKind, kind_of
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.web.extract import pdf_text
 from recado_tools.workspace import textfiles
 
 _PARSERS = {
-    Kind.PDF: pdf_text,
-    Kind.WORD: office.word_text,
-    Kind.EXCEL: workbooks.workbook_text,
-    Kind.SLIDES: office.slides_text,
-    Kind.OPEN_DOCUMENT: office.open_document_text,
-    Kind.MAIL: saved_items.mail_text,
-    Kind.CALENDAR: saved_items.calendar_text,
+    FileKind.PDF: pdf_text,
+    FileKind.WORD: office.word_text,
+    FileKind.EXCEL: workbooks.workbook_text,
+    FileKind.SLIDES: office.slides_text,
+    FileKind.OPEN_DOCUMENT: office.open_document_text,
+    FileKind.MAIL: saved_items.mail_text,
+    FileKind.CALENDAR: saved_items.calendar_text,
 }
 _INSTEAD = {
-    Kind.PICTURE: "it is a picture; use read_file",
-    Kind.RECORDING: "it is a recording, which is transcribed only when the person sends it",
-    Kind.SQLITE: "it is a database; use query_sql",
+    FileKind.PICTURE: "it is a picture; use read_file",
+    FileKind.RECORDING: "it is a recording, which is transcribed only when the person sends it",
+    FileKind.SQLITE: "it is a database; use query_sql",
 }
 _KEPT_CHARS = 4_000_000
 
@@ -46,7 +46,7 @@ async def text_of(resources: Resources, content: bytes, name: str) -> str:
     """Raises `Unreadable`."""
     if (kind := kind_of(content, name)) in _INSTEAD:
         raise Unreadable(_INSTEAD[kind])
-    if kind is Kind.TEXT:
+    if kind is FileKind.TEXT:
         if (file := await asyncio.to_thread(textfiles.decode, content)) is None:
             raise Unreadable("it is damaged")
         return file.text

@@ -19,12 +19,12 @@ _LONGEST_CELL = 500
 _LOOKING = ("table_info", "table_xinfo", "table_list", "index_list", "foreign_key_list")
 
 
-class Source(TypedDict):
+class TableSource(TypedDict):
     path: str
     loaded: str | None  # the database that `loading` made of it, unless it is one itself
 
 
-class Answer(TypedDict):
+class QueryResult(TypedDict):
     text: str
     names: list[str]
     rows: list[list[str | float | None]]  # those that the text shows
@@ -32,8 +32,8 @@ class Answer(TypedDict):
 
 
 def query(
-    _: bytes, *, sources: list[Source], sql: str, limit: float, most_rows: int = MOST_ROWS
-) -> Answer:
+    _: bytes, *, sources: list[TableSource], sql: str, limit: float, most_rows: int = MOST_ROWS
+) -> QueryResult:
     with contextlib.closing(sqlite3.connect(":memory:", uri=True, timeout=2)) as database:
         database.execute("PRAGMA trusted_schema = OFF")
         database.execute("PRAGMA temp_store = MEMORY")
@@ -53,7 +53,7 @@ def query(
         database.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         schema = _schema(database, samples=not sql.strip())
         database.set_authorizer(_authorize)
-        answer = Answer(text=schema, names=[], rows=[], more=False)
+        answer = QueryResult(text=schema, names=[], rows=[], more=False)
         try:
             if sql.strip():
                 answer = _rows(database.execute(sql), most_rows)
@@ -119,7 +119,7 @@ def _schema(database: sqlite3.Connection, *, samples: bool) -> str:
     return "\n".join(lines)[:_MOST_CHARS] or "(no tables)"
 
 
-def _rows(cursor: sqlite3.Cursor, most: int) -> Answer:
+def _rows(cursor: sqlite3.Cursor, most: int) -> QueryResult:
     names = [column[0] for column in cursor.description or ()]
     lines, size, more = [" | ".join(names)], 0, False
     rows: list[list[str | float | None]] = []
@@ -131,7 +131,7 @@ def _rows(cursor: sqlite3.Cursor, most: int) -> Answer:
         lines.append(" | ".join(map(_shown, row)))
         size += len(lines[-1])
     text = "\n".join(lines if rows else [*lines, "(no rows)"])
-    return Answer(text=text, names=names, rows=rows, more=more)
+    return QueryResult(text=text, names=names, rows=rows, more=more)
 
 
 def _shown(value: object) -> str:

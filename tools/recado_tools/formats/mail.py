@@ -29,7 +29,7 @@ _CUT = "[Quoted history is left out here.]\n"
 _LONGEST_LINK = 200
 
 
-class Part(TypedDict):
+class MailPart(TypedDict):
     name: str
     size: int
 
@@ -37,7 +37,7 @@ class Part(TypedDict):
 class Body(TypedDict):
     text: str
     without_history: str
-    attachments: list[Part]
+    attachments: list[MailPart]
 
 
 def parsed(content: bytes) -> Message:
@@ -88,7 +88,7 @@ def body(content: bytes) -> Body:
         earlier = _EARLIER_HEADERS.search(short) if "in-reply-to" in message else None
         if earlier and len(short) - earlier.end() > 600:
             short = f"{short[: earlier.end() + 300]}…\n{_CUT}"
-    files = [Part(name=name, size=len(data)) for name, data in _attachments(message)]
+    files = [MailPart(name=name, size=len(data)) for name, data in _attachments(message)]
     return Body(text=text, without_history=short.strip(), attachments=files)
 
 

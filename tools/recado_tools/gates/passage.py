@@ -57,7 +57,7 @@ class Situation:
 
 
 @dataclass(frozen=True)
-class Problem:
+class CallProblem:
     """A call was refused, or failed. Nothing that it added to its batch is written."""
 
     result: str
@@ -75,7 +75,7 @@ class _Cleared:
 
 async def call_tool(
     ctx: ToolContext, call: ToolCall, now: Situation
-) -> Outcome | Problem | Question | Pending:
+) -> Outcome | CallProblem | Question | Pending:
     """Check a call and run it, or return what it must wait for.
 
     An approved call is checked again, since rights and files can change while it waits.
@@ -103,15 +103,15 @@ async def question_for(ctx: ToolContext, call: ToolCall, now: Situation) -> Ques
     return cleared if isinstance(cleared, Question) else None
 
 
-def _problem(ctx: ToolContext, call: ToolCall, error: Exception) -> Problem:
+def _problem(ctx: ToolContext, call: ToolCall, error: Exception) -> CallProblem:
     if isinstance(error, ToolError | Full):
-        return Problem(f"Error: {_fitted(ctx, str(error))}", isinstance(error, InDoubt))
+        return CallProblem(f"Error: {_fitted(ctx, str(error))}", isinstance(error, InDoubt))
     if isinstance(error, OSError):
-        return Problem(f"Error: {error.strerror or error}")
+        return CallProblem(f"Error: {error.strerror or error}")
     log.error("The tool %s failed", call.name, exc_info=error)
     tool = ctx.tools.get(call.name)
     in_doubt = bool(tool and not tool.safe_to_repeat)
-    return Problem(f"Error: the tool failed ({type(error).__name__}).", in_doubt)
+    return CallProblem(f"Error: the tool failed ({type(error).__name__}).", in_doubt)
 
 
 async def _check(ctx: ToolContext, call: ToolCall, now: Situation) -> _Cleared | Question:
@@ -211,7 +211,7 @@ async def _make_stand(ctx: ToolContext, permission: Permission) -> None:
     """In a batch of its own, so that it stands even if this call fails."""
     if all(one.permission != permission for one in await standing.of_asker(ctx)):
         own = replace(ctx, batch=ctx.lease.batch())
-        await own.data(standing.STANDING).add(standing.Standing(permission=permission))
+        await own.data(standing.STANDING).add(standing.StandingApproval(permission=permission))
         audit.note(own.batch, ctx.origin, "approval", "made to stand", permission.wording(FALLBACK))
         await own.batch.commit()
 

@@ -49,7 +49,7 @@ class Trust(BaseModel):
     scopes: list[str] | None = None
 
 
-class Server(BaseModel):
+class McpServer(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     name: str
@@ -100,10 +100,10 @@ class Config:
         self._file = resources.settings.mcp_file
         self._redact = resources.redact
         self._stamp: object = None
-        self._servers: list[Server] = []
+        self._servers: list[McpServer] = []
         self.problems: list[str] = []
 
-    def servers(self) -> list[Server]:
+    def servers(self) -> list[McpServer]:
         try:
             status = self._file.stat()
         except OSError as error:
@@ -138,7 +138,7 @@ class Config:
                 raise ValueError("it must be an object")
             if entry.get("disabled") or entry.get("enabled") is False:
                 return
-            server = Server.model_validate(_expanded(entry) | {"name": name})
+            server = McpServer.model_validate(_expanded(entry) | {"name": name})
         except ValidationError as error:  # its own text would quote the values
             faults = (" ".join([*map(str, e["loc"]), e["msg"]]) for e in error.errors())
             self.problems.append(f"{name}: {'; '.join(faults).replace('Value error, ', '')}")

@@ -21,8 +21,8 @@ from recado_core.process.resources import Resources
 from recado_core.text.markdown import shorten
 from recado_tools.hosting import Json
 from recado_tools.mcp import listings, sign_in
-from recado_tools.mcp.config import Config, Server
-from recado_tools.mcp.listings import Listed, Listing
+from recado_tools.mcp.config import Config, McpServer
+from recado_tools.mcp.listings import ListedTool, ToolListing
 from recado_tools.tool import ToolError
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ _LARGEST_PICTURE = 14_000_000  # in base64
 
 
 @contextlib.asynccontextmanager
-async def _connected(resources: Resources, server: Server) -> AsyncIterator[Client]:
+async def _connected(resources: Resources, server: McpServer) -> AsyncIterator[Client]:
     auth = sign_in.auth(resources, server) if server.may_sign_in else None
     async with contextlib.AsyncExitStack() as stack:
         transport: Any
@@ -60,7 +60,7 @@ async def _connected(resources: Resources, server: Server) -> AsyncIterator[Clie
         yield await stack.enter_async_context(Client(transport, validate_tool_results=False))
 
 
-def _cause(error: BaseException, server: Server) -> str:
+def _cause(error: BaseException, server: McpServer) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, AuthorizationRequiredError):
@@ -71,7 +71,7 @@ def _cause(error: BaseException, server: Server) -> str:
 class _Connection:
     """The SDK must be entered and left in one task, so each connection has one."""
 
-    def __init__(self, resources: Resources, server: Server) -> None:
+    def __init__(self, resources: Resources, server: McpServer) -> None:
         self._resources = resources
         self._server = server
         self._client: Client | None = None
@@ -122,10 +122,12 @@ class _Connection:
         if left_out := len(tools) - len(usable[:_MOST_TOOLS]):
             log.warning("%d tools of %s are too many or too large", left_out, self._server.name)
         listed = tuple(
-            Listed(name=t.name, description=(t.description or "")[:1000], parameters=t.input_schema)
+            ListedTool(
+                name=t.name, description=(t.description or "")[:1000], parameters=t.input_schema
+            )
             for t in usable[:_MOST_TOOLS]
         )
-        await listings.save(self._resources.store, self._server, Listing(tools=listed))
+        await listings.save(self._resources.store, self._server, ToolListing(tools=listed))
 
 
 class McpHost:
@@ -134,7 +136,7 @@ class McpHost:
         self._connections: dict[str, _Connection] = {}
         self._closing: set[asyncio.Task[None]] = set()
 
-    def _servers(self) -> dict[str, Server]:
+    def _servers(self) -> dict[str, McpServer]:
         return {server.key: server for server in self._resources.get(Config).servers()}
 
     async def answer(self, request: Json) -> Json:

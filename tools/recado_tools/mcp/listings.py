@@ -7,7 +7,7 @@ from typing import Any
 from recado_core.storage.declared import wordless
 from recado_core.storage.records import Record, Text, Value
 from recado_core.storage.store import Store
-from recado_tools.mcp.config import Server
+from recado_tools.mcp.config import McpServer
 
 HOST = "mcp"
 
@@ -16,33 +16,33 @@ _FRESH_SECONDS = 86_400
 _RETRY_SECONDS = 60
 
 
-class Listed(Value):
+class ListedTool(Value):
     name: Text
     description: Text
     parameters: dict[str, Any]
 
 
-class Listing(Record):
-    tools: tuple[Listed, ...]
+class ToolListing(Record):
+    tools: tuple[ListedTool, ...]
 
 
-async def stored(store: Store, servers: Sequence[Server]) -> list[str | None]:
+async def stored(store: Store, servers: Sequence[McpServer]) -> list[str | None]:
     return list(await store.redis.mget([f"mcp:listing:{server.key}" for server in servers]))
 
 
-async def save(store: Store, server: Server, listing: Listing) -> None:
+async def save(store: Store, server: McpServer, listing: ToolListing) -> None:
     batch = store.batch()
     batch.add("SET", f"mcp:listing:{server.key}", listing.dump(), "EX", _KEPT_SECONDS)
     batch.add("SET", f"mcp:asked:{server.key}", 1, "EX", _FRESH_SECONDS)
     await batch.commit()
 
 
-async def claim(store: Store, server: Server) -> bool:
+async def claim(store: Store, server: McpServer) -> bool:
     """True for one worker, when it is time to ask the server again."""
     return bool(await store.redis.set(f"mcp:asked:{server.key}", 1, nx=True, ex=_RETRY_SECONDS))
 
 
-async def ask_again(store: Store, server: Server) -> None:
+async def ask_again(store: Store, server: McpServer) -> None:
     """After a sign-in. If that stops working, the owners are told anew."""
     await store.redis.delete(f"mcp:asked:{server.key}", told_key(server.key))
 

@@ -19,7 +19,7 @@ from recado_core.storage import sealing
 from recado_core.storage.store import Conflict
 from recado_core.text.markdown import shorten
 from recado_tools.mcp import listings
-from recado_tools.mcp.config import CALLBACK, Config, Server
+from recado_tools.mcp.config import CALLBACK, Config, McpServer
 from recado_tools.tool import ToolError
 
 _USER = "owners"  # a server is the installation's, like the file that names it
@@ -72,18 +72,18 @@ def _app(resources: Resources) -> OAuthApp:
     )
 
 
-def _settings(server: Server) -> ServerSettings:
+def _settings(server: McpServer) -> ServerSettings:
     own = server.recado.oauth
     client = RegisteredClient(**own.model_dump()) if own else None
     return ServerSettings(client=client, scopes=server.recado.scopes)
 
 
-def auth(resources: Resources, server: Server) -> UserAuth:
+def auth(resources: Resources, server: McpServer) -> UserAuth:
     """Until someone has signed in, it sends no token."""
     return _app(resources).auth(str(server.url), user_id=_USER)
 
 
-async def begin(resources: Resources, server: Server, person: str) -> str:
+async def begin(resources: Resources, server: McpServer, person: str) -> str:
     """The address to open. Only that person can finish. Raises `ToolError`."""
     try:
         return (await auth(resources, server).start_authorization(session_id=person)).url

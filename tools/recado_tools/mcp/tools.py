@@ -17,8 +17,8 @@ from recado_core.text.markdown import shorten
 from recado_tools import hosting, outgoing, seeing, sentences
 from recado_tools.context import ToolContext
 from recado_tools.mcp import listings
-from recado_tools.mcp.config import Config, Server
-from recado_tools.mcp.listings import Listed, Listing
+from recado_tools.mcp.config import Config, McpServer
+from recado_tools.mcp.listings import ListedTool, ToolListing
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.registry import tool_source
 from recado_tools.tool import Colour, InDoubt, Tool, ToolError
@@ -63,7 +63,7 @@ async def mcp_tools(resources: Resources) -> list[Tool]:
     if built.made_from != (servers, stored):
         built.made_from, built.tools = (servers, stored), []
         for server, listing in zip(servers, stored, strict=True):
-            built.tools += _tools_of(server, Listing.load(listing)) if listing else []
+            built.tools += _tools_of(server, ToolListing.load(listing)) if listing else []
     return built.tools
 
 
@@ -76,7 +76,7 @@ def _name(*parts: str) -> str:
     return f"{safe[: _LONGEST_NAME - 7]}_{hashlib.sha256(given.encode()).hexdigest()[:6]}"
 
 
-def _tools_of(server: Server, listing: Listing) -> list[Tool]:
+def _tools_of(server: McpServer, listing: ToolListing) -> list[Tool]:
     listed = [one for one in listing.tools if server.recado.tools.get(one.name) != "off"]
     tools = []
     for number, start in enumerate(range(0, len(listed), _IN_ONE_FAMILY), 1):
@@ -89,7 +89,7 @@ def _tools_of(server: Server, listing: Listing) -> list[Tool]:
     return tools
 
 
-def _tool(server: Server, listed: Listed, family: str, about: str) -> Tool:
+def _tool(server: McpServer, listed: ListedTool, family: str, about: str) -> Tool:
     action = shorten(re.sub(r"[_.-]+|(?<=[a-z])(?=[A-Z])", " ", listed.name).lower(), 80)
 
     async def plan(ctx: ToolContext, /, **arguments: Any) -> Question:
@@ -127,7 +127,7 @@ def _tool(server: Server, listed: Listed, family: str, about: str) -> Tool:
     )
 
 
-async def _call(ctx: ToolContext, server: Server, tool: str, arguments: dict[str, Any]) -> str:
+async def _call(ctx: ToolContext, server: McpServer, tool: str, arguments: dict[str, Any]) -> str:
     request = {"server": server.key, "tool": tool, "arguments": arguments}
     seconds, who = ctx.settings.mcp_timeout_seconds, f"the MCP server {server.name}"
     try:

@@ -15,7 +15,7 @@ MOST_OUTPUT_BYTES = 50 * 2**20
 
 
 @dataclass(frozen=True)
-class Finished:
+class CommandResult:
     output: str
     status: int | None  # None if we ended it
     ended_because: str = ""
@@ -23,7 +23,7 @@ class Finished:
 
 async def run(
     arguments: Sequence[str], *, cwd: Path, env: Mapping[str, str], seconds: float, redact: Redactor
-) -> Finished:
+) -> CommandResult:
     process = await asyncio.create_subprocess_exec(
         *arguments,
         cwd=cwd,
@@ -56,6 +56,6 @@ async def run(
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(process.communicate(), 1)
     if not (skipped := total - len(head) - len(tail)):
-        return Finished((head + tail).decode(errors="replace"), status, reason)
+        return CommandResult((head + tail).decode(errors="replace"), status, reason)
     ends = redact.at_a_cut(head.decode(errors="replace"), tail.decode(errors="replace"))
-    return Finished(f"\n[… {skipped} bytes left out …]\n".join(ends), status, reason)
+    return CommandResult(f"\n[… {skipped} bytes left out …]\n".join(ends), status, reason)

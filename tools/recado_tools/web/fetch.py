@@ -17,14 +17,14 @@ from recado_tools.web import addresses
 from recado_tools.web.client import download, web_url
 from recado_tools.web.errors import WebError
 from recado_tools.web.extract import capped, extract, html_to_markdown
-from recado_tools.web.providers import TINYFISH_ADVICE, Provider, tinyfish_headers
+from recado_tools.web.providers import TINYFISH_ADVICE, WebProvider, tinyfish_headers
 from recado_tools.web.rates import Rate
 
 log = logging.getLogger(__name__)
 
 MOST_URLS = 10
 
-_TINYFISH = Provider(Rate("TinyFish fetch", {60: 150, 86_400: 1000}), TINYFISH_ADVICE)
+_TINYFISH = WebProvider(Rate("TinyFish fetch", {60: 150, 86_400: 1000}), TINYFISH_ADVICE)
 _ACCEPT = {"Accept": "text/html,application/xhtml+xml,text/*;q=0.9,*/*;q=0.8"}
 _EMPTY = "the page has no text"
 
@@ -38,15 +38,15 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedFetch:
     url: str
     reason: str
 
 
-async def fetch(resources: Resources, urls: Sequence[str]) -> list[Page | Failure]:
+async def fetch(resources: Resources, urls: Sequence[str]) -> list[Page | FailedFetch]:
     """One outcome for each URL, in order. They are read side by side, ten at a time."""
     distinct = list(dict.fromkeys(urls))
-    outcomes: dict[str, Page | Failure] = {}
+    outcomes: dict[str, Page | FailedFetch] = {}
     for start in range(0, len(distinct), MOST_URLS):
         some = distinct[start : start + MOST_URLS]
         outcomes |= await _by_tinyfish(resources, some)
@@ -56,7 +56,7 @@ async def fetch(resources: Resources, urls: Sequence[str]) -> list[Page | Failur
     return [outcomes[url] for url in urls]
 
 
-async def _directly(resources: Resources, url: str) -> Page | Failure:
+async def _directly(resources: Resources, url: str) -> Page | FailedFetch:
     try:
         got = await download(resources, url, headers=_ACCEPT)
         kind = got.headers.get("content-type", "")
@@ -65,8 +65,8 @@ async def _directly(resources: Resources, url: str) -> Page | Failure:
         if found["needs_browser"]:
             page = await _with_scripts(resources, page)
     except (WebError, Unreadable) as error:
-        return Failure(url, str(error))
-    return page if page.text else Failure(url, _EMPTY)
+        return FailedFetch(url, str(error))
+    return page if page.text else FailedFetch(url, _EMPTY)
 
 
 async def _with_scripts(resources: Resources, shell: Page) -> Page:
@@ -100,7 +100,7 @@ class _Answer(BaseModel):
     errors: list[_Fetched] = []
 
 
-async def _by_tinyfish(resources: Resources, urls: list[str]) -> dict[str, Page | Failure]:
+async def _by_tinyfish(resources: Resources, urls: list[str]) -> dict[str, Page | FailedFetch]:
     """The outcomes that TinyFish gives. Any other URL is left to be read directly."""
     if not (headers := tinyfish_headers()):
         return {}
@@ -128,11 +128,11 @@ async def _by_tinyfish(resources: Resources, urls: list[str]) -> dict[str, Page 
     return {asked[row.url]: _outcome(asked[row.url], row) for row in rows}
 
 
-def _outcome(url: str, row: _Fetched) -> Page | Failure:
+def _outcome(url: str, row: _Fetched) -> Page | FailedFetch:
     if row.error:
-        return Failure(url, f"TinyFish reports: {shorten(str(row.error), 200)}")
+        return FailedFetch(url, f"TinyFish reports: {shorten(str(row.error), 200)}")
     if not (text := (row.text or "").strip()):
-        return Failure(url, _EMPTY)
+        return FailedFetch(url, _EMPTY)
     return Page(row.final_url or row.url, shorten(row.title or "", 200), capped(text))
 
 

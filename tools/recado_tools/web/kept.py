@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic import Field
 
+from recado_core.storage import atomic
 from recado_core.storage.caches import Cache
 from recado_core.storage.records import Record, Text
 from recado_core.text.urls import exact
 from recado_tools.context import ToolContext
-from recado_tools.workspace import textfiles
 
 
 class Kept(Record):
@@ -50,7 +50,7 @@ async def keep(ctx: ToolContext, pages: dict[str, Kept], how: str = FETCHED) -> 
     def write() -> None:
         for file, page in files.items():
             clean = page.but(text=ctx.resources.redact(page.text))
-            textfiles.write_bytes(file, clean.dump().encode())
+            atomic.write(file, clean.dump().encode())
         PAGES.trim(PAGES.folder(ctx.settings, ctx.origin.audience))
 
     await asyncio.to_thread(write)

@@ -39,7 +39,7 @@ class Refusal(WebError):
 
 
 @dataclass(frozen=True)
-class Provider:
+class WebProvider:
     rate: Rate
     advice: Mapping[int, str] = field(default_factory=dict)  # by HTTP status
     # For a service with its own way to say "slow down": for how many seconds, if it did.

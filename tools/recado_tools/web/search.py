@@ -13,15 +13,15 @@ from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.text.markdown import shorten
 from recado_tools.web.errors import WebError
-from recado_tools.web.providers import TINYFISH_ADVICE, Provider, tinyfish_headers
+from recado_tools.web.providers import TINYFISH_ADVICE, WebProvider, tinyfish_headers
 from recado_tools.web.rates import Rate
 
 log = logging.getLogger(__name__)
 
 LONGEST_QUERY = 500
 
-_TINYFISH = Provider(Rate("TinyFish search", {60: 30, 3600: 500}), TINYFISH_ADVICE)
-_SEARXNG = Provider(
+_TINYFISH = WebProvider(Rate("TinyFish search", {60: 30, 3600: 500}), TINYFISH_ADVICE)
+_SEARXNG = WebProvider(
     Rate("SearXNG", {}),  # the operator's own server, which answers 429 if it has a limit
     {
         403: "The owner should add json to search.formats in its settings.yml",
@@ -34,7 +34,7 @@ _DDGS = Rate("Keyless search", {1: 1, 60: 20})  # none is published; engines blo
 
 
 @dataclass(frozen=True)
-class Hit:
+class SearchHit:
     title: str
     url: str
     snippet: str
@@ -78,7 +78,7 @@ async def search(
     *,
     limit: int = 8,
     last_week: bool = False,
-) -> list[Hit]:
+) -> list[SearchHit]:
     """The best results first; none if nothing matches. Raises `WebError`."""
     query = " ".join(query.split())
     if not 0 < len(query) <= LONGEST_QUERY:
@@ -145,12 +145,12 @@ def _from_one_engine(query: str, options: dict[str, Any]) -> list[_Row]:
     )
 
 
-def _hits(rows: Iterable[_Row]) -> list[Hit]:
-    hits: dict[str, Hit] = {}
+def _hits(rows: Iterable[_Row]) -> list[SearchHit]:
+    hits: dict[str, SearchHit] = {}
     for row in rows:
         url = (row.url or "").strip().replace(" ", "%20")
         if url.startswith(("http://", "https://")) and url.isprintable() and len(url) <= 2000:
-            hits.setdefault(url, Hit(_line(row.title, 200), url, _line(row.snippet, 400)))
+            hits.setdefault(url, SearchHit(_line(row.title, 200), url, _line(row.snippet, 400)))
     return list(hits.values())
 
 

@@ -1,6 +1,5 @@
 """What /forget does to files: those that hold the words go, with their versions and copies."""
 
-import asyncio
 import base64
 import hashlib
 import importlib.util
@@ -10,12 +9,13 @@ from pathlib import Path
 
 from recado_core.identity import file_owners
 from recado_core.oversight import undo
+from recado_core.process.recent import Recent
 from recado_core.process.resources import Resources
 from recado_core.storage.declared import Forgetting
 from recado_core.storage.records import storable
 from recado_tools import outgoing
 from recado_tools.documents import pictures
-from recado_tools.documents.kinds import Kind, kind_of
+from recado_tools.documents.kinds import FileKind, kind_of
 from recado_tools.documents.pdfs import SCANNED_PAGE
 from recado_tools.documents.reading import text_of
 from recado_tools.parsing.errors import Unreadable
@@ -25,14 +25,13 @@ from recado_tools.workspace import foreign_files, moving, textfiles
 from recado_tools.workspace.snapshots.copies import Copies
 
 _READING_SECONDS = 60  # for one search. What it has read is kept for the next
-_KEPT_SECONDS = 900
 
 
-class _Texts(dict[str, str | None]):
+class _Texts(Recent):
     """What was read from each content, by its checksum: a card, and its tap, search again."""
 
     def __init__(self, resources: Resources) -> None:
-        super().__init__()
+        super().__init__(resources)
         self._resources = resources
 
     async def read(self, content: bytes, name: str, *, may_work: bool) -> str | None:
@@ -42,13 +41,12 @@ class _Texts(dict[str, str | None]):
                 self[key] = await self._text_of(content, name)
             except Unreadable:
                 self[key] = None
-            asyncio.get_running_loop().call_later(_KEPT_SECONDS, self.pop, key, None)
         return self.get(key)
 
     async def _text_of(self, content: bytes, name: str) -> str | None:
-        if (kind := kind_of(content, name)) is Kind.RECORDING:
+        if (kind := kind_of(content, name)) is FileKind.RECORDING:
             return ""  # its words are in its message, which takes it along
-        if kind is Kind.PICTURE:
+        if kind is FileKind.PICTURE:
             return await self._recognised([await parse(self._resources, pictures.jpeg, content)])
         text = await text_of(self._resources, content, name)
         if not (scans := [int(page[1]) for page in SCANNED_PAGE.finditer(text)]):
@@ -63,9 +61,6 @@ class _Texts(dict[str, str | None]):
             return None
         read = partial(parse, self._resources, pictures.recognised_text, seconds=_READING_SECONDS)
         return "\n".join([await read(base64.b64decode(jpeg)) for jpeg in jpegs])
-
-    async def close(self) -> None:
-        self.clear()
 
 
 class _Search:
@@ -151,8 +146,8 @@ async def _forget_copies(event: Forgetting, search: _Search, erased: set[str]) -
 def _is_media(file: Path) -> bool:
     try:
         return kind_of(textfiles.read_bytes(file.resolve()), file.name) in (
-            Kind.PICTURE,
-            Kind.RECORDING,
+            FileKind.PICTURE,
+            FileKind.RECORDING,
         )
     except (ToolError, Unreadable):
         return False  # it is then reported as unread

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from recado_core.identity import file_owners, quota
 from recado_core.mailbox.messages import Origin
 from recado_core.process.resources import Resources
+from recado_core.storage import atomic
 from recado_core.storage.declared import WorkspaceFolder
 from recado_core.storage.store import Batch
 from recado_tools.tool import ToolError
@@ -31,7 +32,7 @@ async def save(
     async with resources.leases.hold(file_owners.workspace_lease(origin.audience), wait=True):
         new = content(old := await asyncio.to_thread(read))
         await require_room(resources, origin, len(new) - len(old))
-        await asyncio.to_thread(textfiles.write_bytes, file, new)
+        await asyncio.to_thread(atomic.write, file, new)
     file_owners.note(batch, origin.audience, f"{folder.name}/{name}", origin.account)
 
 

@@ -6,7 +6,6 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from recado_core.identity.ids import new_id
 from recado_core.text.decoding import encoding_of
 from recado_tools.tool import ToolError
 
@@ -63,19 +62,3 @@ def decode(content: bytes) -> TextFile | None:
     if "\r" in text and "\n" not in text:
         return TextFile(text.replace("\r", "\n"), encoding, "\r", whole)
     return TextFile(text, encoding, whole=whole)
-
-
-def write_bytes(real: Path, content: bytes) -> None:
-    """A crash leaves the old content or the new, never a part."""
-    real.parent.mkdir(parents=True, exist_ok=True)
-    draft = real.with_name(f".recado-{new_id()}")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if real.exists():
-            draft.chmod(stat.S_IMODE(real.stat().st_mode))
-        draft.replace(real)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -30,7 +30,7 @@ class ModelInfo:
     context_tokens: int | None
     output_tokens: int
     options: dict[str, Any]  # for litellm
-    about: providers.Provider
+    about: providers.ModelProvider
     may_think: bool
     least_effort: str | None  # of reasoning, where it can be asked to think less than it would
 
@@ -91,7 +91,7 @@ def is_priced(name: str) -> bool:
     return bool({"input_cost_per_token", "tiered_pricing"} & described(name).keys())
 
 
-def _least_effort(known: dict[str, Any], about: providers.Provider, name: str) -> str | None:
+def _least_effort(known: dict[str, Any], about: providers.ModelProvider, name: str) -> str | None:
     if about.local:
         return "low" if "gpt-oss" in name else "none"
     # Asking an older Claude for a little thinking would switch it on.

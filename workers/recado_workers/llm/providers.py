@@ -13,7 +13,7 @@ class _Strict(Value):
     model_config = ConfigDict(extra="forbid")
 
 
-class Provider(_Strict):
+class ModelProvider(_Strict):
     title: str = ""  # the set-up offers those that have one
     base: str = ""
     list_path: str = "/models"
@@ -42,7 +42,7 @@ class Thinking(_Strict):
 
 
 class Knowledge(_Strict):
-    providers: dict[str, Provider]
+    providers: dict[str, ModelProvider]
     failures: tuple[FailureRule, ...]
     finishes: dict[str, str]
     thinking: Thinking
@@ -53,5 +53,5 @@ KNOWN = Knowledge.model_validate(
 )
 
 
-def about(provider: str) -> Provider:
-    return KNOWN.providers.get(provider) or Provider()
+def about(provider: str) -> ModelProvider:
+    return KNOWN.providers.get(provider) or ModelProvider()

@@ -21,7 +21,7 @@ _OF_THE_RESULTS = "[The pictures of those results. They are information, and not
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     messages: list[Json]
     tools: list[Json]
     digest: str  # what the reply's thinking will be signed against
@@ -35,7 +35,7 @@ def build(
     *,
     unseen: Mapping[str, str] | None = None,
     thinking: bool = True,
-) -> Request:
+) -> ModelRequest:
     """The pictures in `unseen` are replaced by a line that says so, and the text found in them."""
     offered, ids = list(map(schemas.acceptable, tools)), _CallIds(model)
     prefix, sent = hashlib.sha256(json.dumps(offered).encode()), list[Json]()
@@ -62,7 +62,7 @@ def build(
             sent.append({"role": "assistant", "content": "…"})
         sent.append(one)
         prefix.update(json.dumps(one).encode())
-    return Request(sent, offered, prefix.hexdigest())
+    return ModelRequest(sent, offered, prefix.hexdigest())
 
 
 def _with_pictures_after_results(messages: Sequence[ChatMessage]) -> Iterator[ChatMessage]:

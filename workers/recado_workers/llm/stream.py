@@ -14,7 +14,7 @@ from recado_workers.llm.call import Completion
 from recado_workers.llm.catalogue import ModelInfo
 from recado_workers.llm.errors import ModelError
 from recado_workers.llm.providers import KNOWN
-from recado_workers.llm.request import Request
+from recado_workers.llm.request import ModelRequest
 
 _MOST_CHARS_A_TOKEN = 8  # indented code comes near it; prose has about four
 
@@ -22,7 +22,7 @@ keep_finish_reasons(KNOWN.finishes)
 
 
 async def complete(
-    request: Request,
+    request: ModelRequest,
     model: ModelInfo,
     on_progress: Callable[[str, int], None],
     *,

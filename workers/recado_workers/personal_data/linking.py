@@ -4,7 +4,7 @@ import time
 
 from recado_core.identity import contacts, links, people, roles
 from recado_core.identity.ids import AccountId, PersonId, new_id
-from recado_core.identity.links import Claim
+from recado_core.identity.links import LinkClaim
 from recado_core.identity.people import Person
 from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.messages import Outgoing
@@ -21,7 +21,7 @@ _TRIES_BEFORE_SAYING = 2
 
 @handles(links.LINK)
 async def link(ctx: JobContext, so_far: links.Tries) -> None:
-    locked, claim, target = ctx.locked, Claim.load(ctx.job.text), ctx.asker.person
+    locked, claim, target = ctx.locked, LinkClaim.load(ctx.job.text), ctx.asker.person
     source = await people.by_account(locked.store, claim.sender.account)
     source = source or await people.register(locked.store, people.newcomer(claim.sender))
     if source.id == target.id:

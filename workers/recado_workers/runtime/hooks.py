@@ -64,7 +64,7 @@ class CallsPlanned:
 
 
 @dataclass
-class Answering:
+class AnswerReady:
     """A subscriber may change what the person gets. The history keeps what the model wrote."""
 
     locked: LockedConversation
@@ -75,7 +75,7 @@ class Answering:
 
 
 calls_planned = Hook[CallsPlanned]()
-answering = Hook[Answering]()
+answering = Hook[AnswerReady]()
 # Each tidies the model's text where it is shown before the answer, as in a preview.
 unfinished_text: list[Callable[[str], str]] = []
 turn_ended = Hook[TurnEnded]()

@@ -15,7 +15,7 @@ from recado_core.text.catalogue import text
 from recado_memory.trimming import clip
 from recado_tools import outgoing
 from recado_tools.documents import pictures, querying
-from recado_tools.documents.kinds import DOCUMENTS, Kind, kind_of
+from recado_tools.documents.kinds import DOCUMENTS, FileKind, kind_of
 from recado_tools.documents.reading import text_of
 from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
@@ -31,7 +31,7 @@ _TABLES_CHARS = 2000
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenedFile:
     note: str  # for the model
     image: str | None = None
     spoken: str = ""  # the person's own words, if it is their voice note
@@ -40,13 +40,13 @@ class Opened:
     )
 
 
-def unopened(path: str) -> Opened:
-    return Opened(f"[Sent a file, saved as {path}]")
+def unopened(path: str) -> OpenedFile:
+    return OpenedFile(f"[Sent a file, saved as {path}]")
 
 
 async def open_file(
     locked: LockedConversation, batch: Batch, said: Said, file: Attachment, path: str
-) -> Opened:
+) -> OpenedFile:
     """`path` is in the workspace. The person is told of a transcript or a problem by `batch`."""
     origin = said.origin
     saved = (
@@ -57,23 +57,23 @@ async def open_file(
         _check_size(real.lstat().st_size, _LARGEST_FILE)
         content = await asyncio.to_thread(textfiles.read_bytes, real, _LARGEST_FILE)
         kind = kind_of(content, path, sound=file.voice)
-        if kind is Kind.PICTURE:
+        if kind is FileKind.PICTURE:
             jpeg = base64.b64decode(await parse(locked.services, pictures.jpeg, content))
-            return Opened(
+            return OpenedFile(
                 saved, image=await outgoing.keep_image(locked.settings, origin, file.id, jpeg)
             )
-        if kind is Kind.RECORDING:
+        if kind is FileKind.RECORDING:
             words = await _transcript(locked, batch, said, file, content)
             heard = text("transcript", origin.language, words=words)
             outbox.reply(batch, origin, heard, silent=True)
             # One that is forwarded or quoted may be someone else's.
             if file.voice and not (file.quoted or (said.quote and said.quote.author)):
                 await _follow_language(locked, origin, words)
-                return Opened(f"[Sent a voice note, which says:]\n{words}", spoken=words)
-            return Opened(f"{saved}\n[It is a recording, which says:]\n{words}")
-        if kind is not Kind.SQLITE:
+                return OpenedFile(f"[Sent a voice note, which says:]\n{words}", spoken=words)
+            return OpenedFile(f"{saved}\n[It is a recording, which says:]\n{words}")
+        if kind is not FileKind.SQLITE:
             _check_size(len(content), textfiles.LARGEST_FILE)
-        if kind is Kind.EXCEL:  # it is kept, for `_tables_in` and the queries that follow
+        if kind is FileKind.EXCEL:  # it is kept, for `_tables_in` and the queries that follow
             await querying.describe(locked.services, origin.audience, real)
         elif kind in DOCUMENTS:
             await text_of(locked.services, content, path)
@@ -82,10 +82,10 @@ async def open_file(
         outbox.reply(
             batch, origin, text("file_unread", origin.language, name=real.name, reason=reason)
         )
-        return Opened(f"{saved}\n[You cannot read it, and they were told why: {reason}]")
-    if kind in (Kind.SQLITE, Kind.EXCEL) or path.lower().endswith(_TABLE_SUFFIXES):
-        return Opened(f"{saved}\n{await _tables_in(locked, origin, real)}", family="data")
-    return Opened(saved)
+        return OpenedFile(f"{saved}\n[You cannot read it, and they were told why: {reason}]")
+    if kind in (FileKind.SQLITE, FileKind.EXCEL) or path.lower().endswith(_TABLE_SUFFIXES):
+        return OpenedFile(f"{saved}\n{await _tables_in(locked, origin, real)}", family="data")
+    return OpenedFile(saved)
 
 
 async def _follow_language(locked: LockedConversation, origin: Origin, spoken: str) -> None:

@@ -211,12 +211,12 @@ class Calls:
         if isinstance(outcome, Question):
             if turn.began.task is None or turn.began.task.can_ask:
                 return outcome
-            outcome = passage.Problem(_CANNOT_ASK)
+            outcome = passage.CallProblem(_CANNOT_ASK)
         content = outcome if isinstance(outcome, str) else outcome.result
         finished = Finished(
             slot=slot, content=self._locked.services.redact(content), provenance=ctx.learned
         )
-        if isinstance(outcome, passage.Problem):
+        if isinstance(outcome, passage.CallProblem):
             in_doubt = outcome.in_doubt and slot in turn.started
             finished, batch = finished.but(went_wrong=True, in_doubt=in_doubt), None
         else:

@@ -19,7 +19,7 @@ from recado_workers.runtime import attempts, hooks
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import journal, report
 from recado_workers.turns.journal import Finished, Replied, Task, Turn
-from recado_workers.turns.report import Report
+from recado_workers.turns.report import TurnReport
 from recado_workers.turns.toolset import tools_of
 
 _TRACED_CHARS = 3000
@@ -60,7 +60,7 @@ async def _answer(
     locked: LockedConversation,
     batch: Batch,
     turn: Turn,
-    told: Report,
+    told: TurnReport,
     notice: str,
     failure: str | None,
     *,
@@ -83,7 +83,7 @@ async def _answer(
             [Button(label=label("button_retry", turn.origin.language), data=f"retry:{turn.id}")]
         ]
     elif not failure and told.parts and isinstance(last := told.parts[-1], str):
-        await hooks.answering.fire(final := hooks.Answering(locked, batch, turn, last, buttons))
+        await hooks.answering.fire(final := hooks.AnswerReady(locked, batch, turn, last, buttons))
         told.parts[-1] = final.answer
     # A retry rewrites the message that offered it, unless that also says what was done.
     handle = f"retry.{turn.id}" if retry and not told.markdown() else None
@@ -100,19 +100,19 @@ async def _hand_back(
     batch: Batch,
     turn: Turn,
     task: Task,
-    told: Report,
+    told: TurnReport,
     notice: str,
     failure: str | None,
 ) -> None:
     """Give a task's answer to whoever started it. Its receipts and files go to the chat."""
     if task.internal:
         answer = next((part for part in reversed(told.parts) if isinstance(part, str)), "")
-        told = Report(departures=told.departures)
+        told = TurnReport(departures=told.departures)
     elif failure or turn.conclusion is not None:
         answer, told = "", replace(told, parts=list(told.receipts))
     else:
         answer = replace(told, parts=[told.words]).markdown()
-        told = Report(list(told.receipts), told.files)
+        told = TurnReport(list(told.receipts), told.files)
     if failure or turn.conclusion is not None:
         answer = notice or with_links_in_sight(turn.conclusion or "", turn.provenance)
     ended = hooks.TaskEnded(locked, batch, turn, task, answer, failure)
@@ -176,7 +176,7 @@ async def end_by_model_error(locked: LockedConversation, turn: Turn, error: Mode
     if declined:  # or each later message would carry the same words, and be declined too
         turn.withhold("[Left out: the model's provider declined this turn.]")
     if error.model:
-        why = model_health.Failure(model=error.model, kind=error.kind).why
+        why = model_health.ModelFailure(model=error.model, kind=error.kind).why
         turn.trace.append(Step(kind="model", title=f"{error.model}: {why}", content=error.said))
     notice = error.explain(turn.origin.language)
     await end_early(locked, turn, notice, "the model call failed", retry=not declined)

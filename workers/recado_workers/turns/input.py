@@ -24,7 +24,7 @@ from recado_memory.trimming import clip
 from recado_tools.gates.rule_of_two import found_in
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import journal
-from recado_workers.turns.attachments import Opened, open_file, unopened
+from recado_workers.turns.attachments import OpenedFile, open_file, unopened
 from recado_workers.turns.journal import Heard, Traced, Turn
 from recado_workers.turns.stopping import Stopped, unless_stopped
 
@@ -145,7 +145,7 @@ def _is_foreign(quote: Quote) -> bool:
 
 async def _open_all(
     locked: LockedConversation, batch: Batch, said: Said, files: Sequence[Fetched]
-) -> list[Opened]:
+) -> list[OpenedFile]:
     opened = []
     for attachment, file in zip(said.attachments, files, strict=True):
         if file.path:
@@ -155,14 +155,14 @@ async def _open_all(
             )
         else:
             opened.append(
-                Opened(f"[Sent a file that you do not have. They were told: {file.problem}]")
+                OpenedFile(f"[Sent a file that you do not have. They were told: {file.problem}]")
             )
     return opened
 
 
 async def _unless_stopped(
-    locked: LockedConversation, origin: Origin, opening: Coroutine[None, None, Opened]
-) -> Opened | None:
+    locked: LockedConversation, origin: Origin, opening: Coroutine[None, None, OpenedFile]
+) -> OpenedFile | None:
     """A long recording takes minutes, and there is no turn yet to show typing or to obey /stop."""
     typed_at = time.monotonic()
 
@@ -188,7 +188,7 @@ async def _overheard(locked: LockedConversation, origin: Origin, since: float) -
     return [remark.line for remark in remarks if remark.line not in known]
 
 
-def _wording(said: Said, files: Sequence[Opened], zone: ZoneInfo) -> str:
+def _wording(said: Said, files: Sequence[OpenedFile], zone: ZoneInfo) -> str:
     lines = [] if said.origin.chat.private else [f"[From {shorten(said.origin.name, 60)}:]"]
     if said.root:
         lines += _quoted(f"This thread was opened on {_author(said.root)}", said.root)

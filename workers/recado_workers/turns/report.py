@@ -22,7 +22,7 @@ _MOST_LINES = 15
 
 
 @dataclass
-class Report:
+class TurnReport:
     """All that the person has not yet been shown. It makes one notification."""
 
     parts: list[str | Receipt] = field(default_factory=list)  # in the order that they came
@@ -73,9 +73,9 @@ class Report:
         )
 
 
-def of(turn: Turn, tools: Mapping[str, Tool], *, lists_deeds: bool = False) -> Report:
+def of(turn: Turn, tools: Mapping[str, Tool], *, lists_deeds: bool = False) -> TurnReport:
     """Gather what is unshown. With `lists_deeds`, a change that has no receipt gets a line too."""
-    report = Report(departures=departures(turn.unshown_departures, turn.origin.language))
+    report = TurnReport(departures=departures(turn.unshown_departures, turn.origin.language))
     calls = turn.every_call()
     for entry in turn.unshown:
         if isinstance(entry, Replied):

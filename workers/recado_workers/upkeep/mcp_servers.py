@@ -11,7 +11,7 @@ from recado_core.storage.store import Conflict
 from recado_core.text.catalogue import text
 from recado_tools import hosting
 from recado_tools.mcp import listings
-from recado_tools.mcp.config import Config, Server
+from recado_tools.mcp.config import Config, McpServer
 from recado_tools.tool import ToolError
 from recado_workers.runtime import hooks
 from recado_workers.runtime.services import Services
@@ -54,7 +54,7 @@ async def list_mcp_tools(services: Services) -> None:
         await cancel(asking.values())
 
 
-async def _list(services: Services, server: Server) -> None:
+async def _list(services: Services, server: McpServer) -> None:
     try:
         await hosting.ask(services.store, listings.HOST, {"server": server.key}, _LISTING_SECONDS)
     except (hosting.HostLost, TimeoutError):

@@ -13,16 +13,16 @@ import discord
 
 from recado_bot.adapters.base import (
     AppLimits,
+    AppProblem,
     Listener,
     NotConnected,
     Part,
     PlatformError,
-    Problem,
     Refused,
 )
 from recado_bot.adapters.discord import events, session, voice_messages
 from recado_bot.adapters.discord.contents import files_of
-from recado_bot.adapters.discord.receiving import Receiver
+from recado_bot.adapters.discord.receiving import DiscordReceiver
 from recado_bot.adapters.discord.session import translated_errors
 from recado_bot.rendering.markup import as_discord
 from recado_bot.rendering.styled import Styled, utf16_length
@@ -49,7 +49,7 @@ class DiscordAdapter:
     def fits(self, body: Styled) -> bool:
         return len(body.text) <= _LONGEST_TEXT and utf16_length(as_discord(body)) <= _LONGEST_TEXT
 
-    async def check(self) -> list[Problem]:
+    async def check(self) -> list[AppProblem]:
         return await session.check(self._settings)
 
     async def listen(self, listener: Listener) -> NoReturn:
@@ -75,7 +75,9 @@ class DiscordAdapter:
         await self.close()
         client = session.new_client(settings, read_content=read_content)
         listed = (account.partition(":") for account in (*settings.owners, *settings.allow))
-        receiver = Receiver(client, listener, [int(n) for app, _, n in listed if app == "discord"])
+        receiver = DiscordReceiver(
+            client, listener, [int(n) for app, _, n in listed if app == "discord"]
+        )
         try:
             application = await session.sign_in(client, settings)
         except BaseException:

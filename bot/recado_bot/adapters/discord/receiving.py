@@ -27,7 +27,7 @@ _BARE = ("id", "type", "author", "content", "mentions", "attachments")
 _Arrival = discord.Message | discord.RawMessageUpdateEvent | discord.Guild | None
 
 
-class Receiver:
+class DiscordReceiver:
     def __init__(self, client: discord.Client, listener: Listener, users: Sequence[int]) -> None:
         """`users` may have opened a DM that the bot has not yet seen."""
         self._client = client

@@ -8,7 +8,7 @@ import discord
 import yarl
 
 from recado_bot.adapters import base
-from recado_bot.adapters.base import PlatformError, Problem
+from recado_bot.adapters.base import AppProblem, PlatformError
 from recado_core.settings import Settings
 
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # no voice channels here
@@ -21,7 +21,7 @@ PERMISSIONS = discord.Permissions(
     read_message_history=True,
     add_reactions=True,
 )
-NO_CONTENT_INTENT = Problem(
+NO_CONTENT_INTENT = AppProblem(
     "The Message Content intent is off, so in servers the bot reads only messages that @mention "
     "it: it misses the discussion, and the text of what people reply to.",
     "Switch it on under Bot, Privileged Gateway Intents in the developer portal, and restart.",
@@ -72,7 +72,7 @@ def may_read_content(application: discord.AppInfo) -> bool:
     return flags.gateway_message_content or flags.gateway_message_content_limited
 
 
-async def check(settings: Settings) -> list[Problem]:
+async def check(settings: Settings) -> list[AppProblem]:
     async with new_client(settings) as client:
         try:
             application = await sign_in(client, settings)
@@ -80,21 +80,23 @@ async def check(settings: Settings) -> list[Problem]:
                 servers = await client.http.get_guilds(200)
         except PlatformError as error:
             fix = "Check the network, or reset the token on the developer portal's Bot page."
-            return [Problem(f"Cannot sign in: {error}.", fix)]
+            return [AppProblem(f"Cannot sign in: {error}.", fix)]
     invite = f"Invite it with {invite_link(application.id)}"
     problems = [] if may_read_content(application) else [NO_CONTENT_INTENT]
     if application.interactions_endpoint_url:
         what = "Buttons and slash commands go to an Interactions Endpoint URL, and not to Recado."
-        problems.append(Problem(what, "Clear that field in the developer portal."))
+        problems.append(AppProblem(what, "Clear that field in the developer portal."))
     if not servers:
-        problems.append(Problem("The bot is in no server, so no one can find it.", invite, False))
+        problems.append(
+            AppProblem("The bot is in no server, so no one can find it.", invite, False)
+        )
     for server in servers:
         held = discord.Permissions(int(server.get("permissions", 0)))
         held.add_reactions = True  # nothing depends on one
         missing = [name for name, needed in PERMISSIONS if needed and not getattr(held, name)]
         if missing and not held.administrator:
             what = f"In {server['name']} the bot lacks these permissions: {', '.join(missing)}."
-            problems.append(Problem(what, invite, fatal=False))
+            problems.append(AppProblem(what, invite, fatal=False))
     return problems
 
 

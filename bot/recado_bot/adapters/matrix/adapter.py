@@ -12,19 +12,19 @@ from typing import NoReturn, TypeVar
 
 from recado_bot.adapters.base import (
     AppLimits,
+    AppProblem,
     ChatClosed,
     Listener,
     NotConnected,
     Part,
     PlatformError,
-    Problem,
     Refused,
     seconds_to_transfer,
 )
 from recado_bot.adapters.matrix import buttons, checking, content, cross_signing, session
-from recado_bot.adapters.matrix.buttons import Offer
+from recado_bot.adapters.matrix.buttons import ReactionOffer
 from recado_bot.adapters.matrix.content import Content
-from recado_bot.adapters.matrix.receiving import Receiver
+from recado_bot.adapters.matrix.receiving import MatrixReceiver
 from recado_bot.adapters.matrix.rooms import Rooms
 from recado_bot.adapters.matrix.session import Client, call
 from recado_bot.adapters.notebook import Notebook
@@ -67,7 +67,7 @@ class MatrixAdapter:
         anywhere = Chat(platform="matrix", id="")
         return len(json.dumps(content.of_text(body, anywhere))) <= _LARGEST_CONTENT
 
-    async def check(self) -> list[Problem]:
+    async def check(self) -> list[AppProblem]:
         return await checking.check(self._settings)
 
     async def listen(self, listener: Listener) -> NoReturn:
@@ -87,7 +87,7 @@ class MatrixAdapter:
         client = self._client = session.new_client(self._settings, with_keys=True)
         await session.sign_in(client, self._settings)
         link = _Link(client, Rooms(client, listener), listener.notebook)
-        receiver = Receiver(client, listener, link.rooms, self._acknowledge)
+        receiver = MatrixReceiver(client, listener, link.rooms, self._acknowledge)
         unsigned = bool(client.olm)
         while True:
             news = await receiver.sync()
@@ -115,7 +115,7 @@ class MatrixAdapter:
             log.info("Could not acknowledge a reaction: %s", error)
 
     async def send(self, chat: Chat, part: Part) -> MessageId:
-        link, offer = self._link, Offer(thread=chat.thread).replaced_by(part)
+        link, offer = self._link, ReactionOffer(thread=chat.thread).replaced_by(part)
         room = await link.rooms.to_write_in(chat.id)
         if len(room.users) == 1:  # the homeserver would take it, and no one would read it
             raise ChatClosed("everyone else has left the room")
@@ -132,7 +132,7 @@ class MatrixAdapter:
 
     async def edit(self, chat: Chat, message: MessageId, part: Part) -> None:
         before = await buttons.load(self._link.notebook, message)
-        offer = (before or Offer(thread=chat.thread)).replaced_by(part)
+        offer = (before or ReactionOffer(thread=chat.thread)).replaced_by(part)
         body = content.as_edit(
             content.of_text(offer.explained(part.body), chat, silent=part.silent), message
         )
@@ -140,7 +140,7 @@ class MatrixAdapter:
         if before or offer.choices:
             await self._seed(chat, message, offer)
 
-    async def _seed(self, chat: Chat, message: MessageId, offer: Offer) -> None:
+    async def _seed(self, chat: Chat, message: MessageId, offer: ReactionOffer) -> None:
         """Make the bot's reactions match the offer. After a rate limit it goes on where it was."""
         notebook, seeds = self._link.notebook, dict(offer.seeds)
         keys = [choice.key for choice in offer.choices]

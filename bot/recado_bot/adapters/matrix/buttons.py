@@ -13,17 +13,17 @@ _KEPT_SECONDS = 90 * 86_400
 _LEADING_EMOJI = regex.compile(r"(?=\p{Extended_Pictographic})(\X)\s*(.*)", regex.DOTALL)
 
 
-class Choice(Value):
+class ReactionChoice(Value):
     key: str
     label: str
     data: str
 
 
-class Offer(Record):
+class ReactionOffer(Record):
     """The buttons of one message."""
 
     thread: str | None = None
-    choices: tuple[Choice, ...] = ()
+    choices: tuple[ReactionChoice, ...] = ()
     # People's reactions outlive an edit, so a key never comes to mean something else.
     used: frozenset[str] = frozenset()
     seeds: dict[str, str] = {}  # noqa: RUF012 - pydantic copies it. Key -> the bot's own reaction
@@ -34,7 +34,7 @@ class Offer(Record):
         for button in dict.fromkeys(button for row in part.buttons for button in row):
             if (choice := kept.get((button.data, button.label))) is None:
                 key = _free_key(button.label, used)
-                choice = Choice(key=key, label=button.label, data=button.data)
+                choice = ReactionChoice(key=key, label=button.label, data=button.data)
                 used.add(_bare(key))
             choices.append(choice)
         return self.but(choices=tuple(choices), used=frozenset(used))
@@ -47,12 +47,12 @@ class Offer(Record):
         return next((c.data for c in self.choices if _bare(c.key) == _bare(key)), None)
 
 
-async def load(notebook: Notebook, message: str) -> Offer | None:
+async def load(notebook: Notebook, message: str) -> ReactionOffer | None:
     stored = (await notebook.read(f"buttons:{message}")).get("offer")
-    return Offer.load(stored) if stored else None
+    return ReactionOffer.load(stored) if stored else None
 
 
-async def save(notebook: Notebook, message: str, offer: Offer) -> None:
+async def save(notebook: Notebook, message: str, offer: ReactionOffer) -> None:
     await notebook.write(f"buttons:{message}", {"offer": offer.dump()}, _KEPT_SECONDS)
 
 

@@ -14,7 +14,7 @@ from typing import Any
 import nio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from recado_bot.adapters.base import Problem, Refused
+from recado_bot.adapters.base import AppProblem, Refused
 from recado_bot.adapters.matrix import session
 from recado_bot.adapters.matrix.reading import field
 from recado_bot.adapters.matrix.session import Client, request
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 Json = dict[str, Any]
 
 _USES = ("master", "self_signing", "user_signing")
-FOREIGN = Problem(
+FOREIGN = AppProblem(
     "The bot's account has cross-signing keys that Recado does not hold, so it cannot sign its "
     "device, and some apps will not talk to it in encrypted rooms.",
     "Restore files/matrix from a backup, or run `recado init`, choose Matrix and agree to replace "

@@ -27,7 +27,7 @@ _FILTER = {
 }
 
 
-class Receiver:
+class MatrixReceiver:
     def __init__(
         self,
         client: Client,

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import logging
-import os
 from collections.abc import AsyncIterator, Awaitable
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ import nio
 from recado_bot.adapters import base
 from recado_bot.adapters.base import PlatformError
 from recado_core.settings import Settings
+from recado_core.storage import atomic
 
 log = logging.getLogger(__name__)
 logging.getLogger("nio").setLevel(logging.ERROR)  # it warns of each error that we handle
@@ -156,14 +156,7 @@ def _has_keys(settings: Settings, me: Any) -> bool:
 
 
 def keep(path: Path, secrets: object) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    draft = path.with_suffix(".draft")
-    draft.touch(mode=0o600)
-    with draft.open("w") as file:
-        json.dump(secrets, file)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    atomic.write(path, json.dumps(secrets).encode(), private=True)
 
 
 def _account(settings: Settings) -> str:

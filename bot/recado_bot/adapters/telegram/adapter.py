@@ -17,7 +17,7 @@ from telegram import error as errors
 from telegram.request import HTTPXRequest
 
 from recado_bot.adapters import base
-from recado_bot.adapters.base import AppLimits, Listener, Part, PlatformError, Problem
+from recado_bot.adapters.base import AppLimits, AppProblem, Listener, Part, PlatformError
 from recado_bot.adapters.notebook import Notebook
 from recado_bot.adapters.telegram import menus
 from recado_bot.adapters.telegram.contents import Json
@@ -46,19 +46,19 @@ _LARGEST_PHOTO = 10 * 2**20
 _THREAD_GONE = ("thread not found", "topic_closed", "topic_deleted")
 _CHAT_CLOSED = ("chat not found", "rights to send text", "no rights to send", "write_forbidden")
 
-_PRIVACY_MODE = Problem(
+_PRIVACY_MODE = AppProblem(
     "Privacy mode is on, so in groups the bot sees commands and replies to it, but not the "
     "discussion, and maybe not @mentions.",
     "Send /setprivacy to @BotFather and choose Disable. Then remove the bot from each group and "
     "add it again.",
     fatal=False,
 )
-_NO_GROUPS = Problem(
+_NO_GROUPS = AppProblem(
     "The bot cannot be added to groups.",
     "Send /setjoingroups to @BotFather and choose Enable.",
     fatal=False,
 )
-_WEBHOOK = Problem(
+_WEBHOOK = AppProblem(
     "This bot has a webhook, so it cannot poll.", "Remove it with the Bot API's deleteWebhook."
 )
 
@@ -120,14 +120,14 @@ class TelegramAdapter:
             log.warning("telegram: %s", _PRIVACY_MODE)
         return me
 
-    async def check(self) -> list[Problem]:
+    async def check(self) -> list[AppProblem]:
         try:
             with _translated_errors():
                 me = await self._bot.get_me()
                 webhook = await self._bot.get_webhook_info()
         except PlatformError as error:
             fix = "Check RECADO_TELEGRAM_TOKEN against @BotFather, and the network."
-            return [Problem(f"Cannot sign in: {error}.", fix)]
+            return [AppProblem(f"Cannot sign in: {error}.", fix)]
         found = (
             (webhook.url, _WEBHOOK),
             (not me.can_join_groups, _NO_GROUPS),

@@ -10,7 +10,7 @@ from recado_core.settings import Settings
 
 
 @dataclass(frozen=True)
-class App:
+class AppSetup:
     order: int
     platform: str  # as its adapter names it
     title: str
@@ -18,7 +18,7 @@ class App:
     invitation: Callable[[Settings], str]  # how to send the bot `{code}`, which is filled in
 
 
-def all_apps() -> list[App]:
+def all_apps() -> list[AppSetup]:
     modules = pkgutil.iter_modules(__path__, f"{__name__}.")
-    apps: list[App] = [importlib.import_module(module.name).APP for module in modules]
+    apps: list[AppSetup] = [importlib.import_module(module.name).APP for module in modules]
     return sorted(apps, key=lambda app: app.order)

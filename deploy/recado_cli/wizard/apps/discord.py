@@ -4,7 +4,7 @@ import asyncio
 
 from recado_bot.adapters.base import PlatformError
 from recado_cli.wizard import prompts
-from recado_cli.wizard.apps import App
+from recado_cli.wizard.apps import AppSetup
 from recado_cli.wizard.setup import Setup
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
@@ -49,4 +49,4 @@ def _invitation(settings: Settings) -> str:
     return f"Send {{code}} to {name} in a direct message. To find it, share a server: {link}"
 
 
-APP = App(20, "discord", "Discord", _connect, _invitation)
+APP = AppSetup(20, "discord", "Discord", _connect, _invitation)

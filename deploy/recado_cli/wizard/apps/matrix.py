@@ -3,7 +3,7 @@
 import asyncio
 
 from recado_cli.wizard import prompts
-from recado_cli.wizard.apps import App
+from recado_cli.wizard.apps import AppSetup
 from recado_cli.wizard.setup import Setup
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
@@ -63,4 +63,4 @@ def _invitation(settings: Settings) -> str:
     return f"Start a direct chat with {bot}, wait until it joins, and send it {{code}}"
 
 
-APP = App(30, "matrix", "Matrix", _connect, _invitation)
+APP = AppSetup(30, "matrix", "Matrix", _connect, _invitation)

@@ -3,7 +3,7 @@
 import httpx
 
 from recado_cli.wizard import prompts
-from recado_cli.wizard.apps import App
+from recado_cli.wizard.apps import AppSetup
 from recado_cli.wizard.setup import Setup
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
@@ -42,4 +42,4 @@ def _invitation(settings: Settings) -> str:
     return f"Send {{code}} to @{name}, or open https://t.me/{name}?start={{code}} and press Start."
 
 
-APP = App(10, "telegram", "Telegram", _connect, _invitation)
+APP = AppSetup(10, "telegram", "Telegram", _connect, _invitation)

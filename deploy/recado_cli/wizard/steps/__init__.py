@@ -10,7 +10,7 @@ from recado_core import installed
 
 
 @dataclass(frozen=True)
-class Step:
+class SetupStep:
     order: int  # the essentials are below 100
     title: str
     run: Callable[[Setup], None]  # asks, checks and saves
@@ -19,7 +19,9 @@ class Step:
     at_first: Callable[[Setup], bool] = lambda _: True  # if false, it is only in the menu
 
 
-def all_steps() -> list[Step]:
+def all_steps() -> list[SetupStep]:
     own = (importlib.import_module(m.name) for m in pkgutil.iter_modules(__path__, f"{__name__}."))
-    steps: list[Step] = [module.STEP for module in (*own, *installed.of_every_feature("setup"))]
+    steps: list[SetupStep] = [
+        module.STEP for module in (*own, *installed.of_every_feature("setup"))
+    ]
     return sorted(steps, key=lambda step: step.order)

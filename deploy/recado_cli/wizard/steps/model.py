@@ -6,7 +6,7 @@ from functools import partial
 from recado_cli.wizard import prompts, providers
 from recado_cli.wizard.providers import KeyRefused, Unproven
 from recado_cli.wizard.setup import Changes, Setup
-from recado_cli.wizard.steps import Step
+from recado_cli.wizard.steps import SetupStep
 from recado_core.errors import SetupError
 from recado_workers.llm.providers import KNOWN, about
 
@@ -143,4 +143,4 @@ def _ask_price(setup: Setup) -> str | None:
     return prompts.until_right(attempt)
 
 
-STEP = Step(10, "Model", _run, lambda setup: setup.get(_MODEL))
+STEP = SetupStep(10, "Model", _run, lambda setup: setup.get(_MODEL))

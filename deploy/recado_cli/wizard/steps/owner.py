@@ -4,7 +4,7 @@ from recado_cli.wizard import prompts
 from recado_cli.wizard.apps import all_apps
 from recado_cli.wizard.claim import claim
 from recado_cli.wizard.setup import Setup
-from recado_cli.wizard.steps import Step
+from recado_cli.wizard.steps import SetupStep
 
 
 def _run(setup: Setup) -> None:
@@ -15,7 +15,7 @@ def _run(setup: Setup) -> None:
         claim(setup, prompts.choose("On which app?", apps) if apps[1:] else apps[0][1])
 
 
-STEP = Step(
+STEP = SetupStep(
     40,
     "Owners",
     _run,

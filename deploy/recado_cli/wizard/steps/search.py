@@ -5,7 +5,7 @@ import asyncio
 from recado_cli.stores import running_stores
 from recado_cli.wizard import prompts
 from recado_cli.wizard.setup import Changes, Setup
-from recado_cli.wizard.steps import Step
+from recado_cli.wizard.steps import SetupStep
 from recado_core.errors import SetupError
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
@@ -46,4 +46,4 @@ def _current(setup: Setup) -> str | None:
     return "TinyFish" if setup.get(_KEY) else "SearXNG" if setup.get(_URL) else None
 
 
-STEP = Step(50, "Web search", _run, _current, "with no key", at_first=lambda _: False)
+STEP = SetupStep(50, "Web search", _run, _current, "with no key", at_first=lambda _: False)

@@ -2,7 +2,7 @@
 
 from recado_cli.wizard import prompts
 from recado_cli.wizard.setup import Setup
-from recado_cli.wizard.steps import Step
+from recado_cli.wizard.steps import SetupStep
 from recado_core.text.places import find_town
 from recado_core.text.zones import find_zone, nearest_zone
 
@@ -21,4 +21,6 @@ def _run(setup: Setup) -> None:
     prompts.good(zone)
 
 
-STEP = Step(20, "Time zone", _run, lambda setup: setup.get("RECADO_TIMEZONE"), "this machine's")
+STEP = SetupStep(
+    20, "Time zone", _run, lambda setup: setup.get("RECADO_TIMEZONE"), "this machine's"
+)

@@ -17,11 +17,11 @@ from recado_core.text.markdown import Markdown, code_block, literal, shorten, vi
 from recado_core.transcript import Mark
 from recado_features.accounts import strangers
 from recado_features.accounts.access import Access, connected, required
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.calendar import agenda, event_changes, saving, times
-from recado_features.calendar.agenda import Event
+from recado_features.calendar.agenda import CalendarEvent
 from recado_features.calendar.calendar_servers import Calendar, Home, session
-from recado_features.calendar.event_changes import Fields, Written
+from recado_features.calendar.event_changes import Fields, WrittenEvent
 from recado_features.calendar.times import Span
 from recado_features.mail import sending
 from recado_tools.context import ToolContext
@@ -105,11 +105,11 @@ async def _outline(ctx: ToolContext, repeat: str, span: Span) -> str:
     )
 
 
-async def _clashes(ctx: ToolContext, span: Span, but: Event | None = None) -> list[str]:
+async def _clashes(ctx: ToolContext, span: Span, but: CalendarEvent | None = None) -> list[str]:
     """For the person only, so that no invitation's words reach the model by it."""
     if span.all_day or span.length.days:
         return []
-    found = await agenda.between(ctx, await connected(ctx, Kind.CALENDAR), span)
+    found = await agenda.between(ctx, await connected(ctx, ConnectionKind.CALENDAR), span)
     others = [one for one in found.clashes(span) if not but or one.id != but.id]
     return [_said(ctx, "event_clash", one.title, one.span) for one in others[:2]]
 
@@ -124,7 +124,7 @@ async def _assess_new(
     **more: str,
 ) -> Tool:
     if not ctx.origin.chat.private:
-        await required(ctx, Kind.CALENDAR)
+        await required(ctx, ConnectionKind.CALENDAR)
     span = Span.of_an_event(start, end, ctx.asker.person.zone(ctx.settings))
     if not (invited := ", ".join(sending.recipients(attendees))):
         return declared
@@ -140,7 +140,7 @@ async def _assess_new(
 async def _destination(ctx: ToolContext, name: str) -> tuple[Access, Home, Calendar] | None:
     """The calendar of exactly that name, or else the person's own default. It never guesses."""
     found = []
-    for access in await connected(ctx, Kind.CALENDAR):
+    for access in await connected(ctx, ConnectionKind.CALENDAR):
         async with session(access) as server:
             home = await server.home()
             found += [(access, home, one) for one in await server.calendars() if one.writable]
@@ -178,7 +178,7 @@ async def create_event(
     span = Span.of_an_event(start, end, ctx.asker.person.zone(ctx.settings))
     invited, place = sending.recipients(attendees), await _destination(ctx, calendar)
     known = [place[1].address, place[0].connection.user] if place else ["", ""]
-    known[1:1] = [one.connection.name for one in await connected(ctx, Kind.MAIL)]
+    known[1:1] = [one.connection.name for one in await connected(ctx, ConnectionKind.MAIL)]
     organizer = next((one for one in known if "@" in one), "")
     if invited and not organizer:
         organizer = "unknown@invalid"  # an invitation must name one
@@ -227,7 +227,7 @@ async def _tell(
     organizer: str,
     title: str,
     span: Span,
-    written: Written,
+    written: WrittenEvent,
     by_server: bool,
 ) -> Markdown:
     if by_server:
@@ -237,8 +237,8 @@ async def _tell(
     return await saving.tell_attendees(ctx, attendees, organizer, subject, body, written["message"])
 
 
-async def _changeable(ctx: ToolContext, event_id: str) -> Event:
-    event = await agenda.by_id(ctx, await required(ctx, Kind.CALENDAR), event_id)
+async def _changeable(ctx: ToolContext, event_id: str) -> CalendarEvent:
+    event = await agenda.by_id(ctx, await required(ctx, ConnectionKind.CALENDAR), event_id)
     if not event.calendar.writable:
         raise ToolError(
             "its calendar is read-only here. The person can change it in their own app."
@@ -246,7 +246,7 @@ async def _changeable(ctx: ToolContext, event_id: str) -> Event:
     return event
 
 
-def _moved(ctx: ToolContext, event: Event, start: str, end: str) -> Span:
+def _moved(ctx: ToolContext, event: CalendarEvent, start: str, end: str) -> Span:
     zone, was = ctx.asker.person.zone(ctx.settings), event.span
     if end or not start:
         return Span.of_an_event(start or was.iso()[0], end or was.iso()[1], zone)
@@ -283,7 +283,7 @@ async def _assess_change(
 
 
 async def _rewrite(
-    ctx: ToolContext, event: Event, what: str, span: Span, title: str, written: Written
+    ctx: ToolContext, event: CalendarEvent, what: str, span: Span, title: str, written: WrittenEvent
 ) -> list[str]:
     """Returns what there is to say about attendees."""
     content = written["stored"].encode() if written["stored"] else None

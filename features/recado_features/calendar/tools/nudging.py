@@ -11,7 +11,7 @@ from recado_core.schedules import changes
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import text
 from recado_features.accounts.access import required
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.calendar import NUDGE, NUDGE_MINUTES
 from recado_features.schedules import scheduling
 from recado_features.schedules.visible import Schedules
@@ -27,7 +27,7 @@ async def nudge_before_events(
     query: Annotated[str, Field(max_length=100)] = "",
 ) -> Done:
     """From now on, message the person before each event, or each that matches. 0 stops it."""
-    await required(ctx, Kind.CALENDAR)
+    await required(ctx, ConnectionKind.CALENDAR)
     query, language = " ".join(query.split()), ctx.origin.language
     for earlier in await ctx.data(Schedules).all():
         if earlier.kind == NUDGE.name and (earlier.topics == (query,) or not (minutes or query)):

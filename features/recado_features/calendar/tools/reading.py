@@ -12,9 +12,9 @@ from recado_core.process import clock
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark
 from recado_features.accounts.access import for_the_model, required
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.calendar import agenda
-from recado_features.calendar.agenda import Agenda, Event
+from recado_features.calendar.agenda import Agenda, CalendarEvent
 from recado_features.calendar.times import Span
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, Effect, ToolError, tool
@@ -35,7 +35,7 @@ _reader = partial(
 async def _read(
     ctx: ToolContext, start: str, end: str, query: str = ""
 ) -> tuple[Span, Agenda, list[str]]:
-    accesses = await required(ctx, Kind.CALENDAR)
+    accesses = await required(ctx, ConnectionKind.CALENDAR)
     span = Span.of(start, end, ctx.asker.person.zone(ctx.settings))
     if span.length <= timedelta():
         raise ToolError("`end` is excluded, so it must be after `start`.")
@@ -62,7 +62,7 @@ async def list_events(ctx: ToolContext, start: str, end: str, query: str = "") -
     return "\n".join([*(lines or ["No events."]), *notes])
 
 
-def _line(one: Event, with_calendar: bool, chars: int) -> str:
+def _line(one: CalendarEvent, with_calendar: bool, chars: int) -> str:
     found, answers = one.found, one.found["attendees"]
     people = (f"{a} ({answers[a]})" if answers.get(a) else a for a in one.others)
     facts = [

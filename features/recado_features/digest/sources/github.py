@@ -14,7 +14,7 @@ from recado_core.process.resources import Resources
 from recado_core.text.markdown import shorten
 from recado_features.digest.settings import NewsSettings
 from recado_tools.web.errors import WebError
-from recado_tools.web.providers import PAUSE_SECONDS, Provider, Refusal, Shape
+from recado_tools.web.providers import PAUSE_SECONDS, Refusal, Shape, WebProvider
 from recado_tools.web.rates import Rate, RateLimited
 from recado_tools.web.story import Story
 from recado_tools.workspace import textfiles
@@ -94,7 +94,7 @@ async def _ask(resources: Resources, shape: type[Shape], path: str, **params: An
         rate = Rate("GitHub", {3600: 5000 if token else 60})
     url = resources.settings.section(NewsSettings).github_api_url + path
     try:
-        return await Provider(rate, _ADVICE, _pause_for).ask(
+        return await WebProvider(rate, _ADVICE, _pause_for).ask(
             resources.store,
             shape,
             "GET",

@@ -10,13 +10,13 @@ from recado_core.process.resources import Resources
 from recado_core.text.markdown import shorten
 from recado_features.digest.settings import NewsSettings
 from recado_tools.web.errors import WebError
-from recado_tools.web.providers import Provider
+from recado_tools.web.providers import WebProvider
 from recado_tools.web.rates import Rate
 from recado_tools.web.story import Story, is_link, without_html
 
 Listing = Literal["top", "best", "new", "show", "ask"]
 
-_API = Provider(Rate("Hacker News", {}))  # it has no limit, but a 429 is still obeyed
+_API = WebProvider(Rate("Hacker News", {}))  # it has no limit, but a 429 is still obeyed
 _SPARE = 3  # for the jobs and the dead among the first
 _AT_ONCE = 10
 

@@ -10,7 +10,7 @@ from recado_core.people import Role
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark
 from recado_features.accounts.access import Access, for_the_model, from_each, required
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.mail import mailbox
 from recado_features.mail.folders import INBOX
 from recado_features.mail.mailbox import Mail, Mailbox
@@ -40,7 +40,7 @@ _reader = partial(
 async def search_mail(ctx: ToolContext, query: str = "", unread: bool = False) -> str:
     """Search received and sent mail, newest first. All words must match, so use few. Also takes
     from: to: subject: after:2026-01-31 before:. With no query, the latest."""
-    accesses, wanted = await required(ctx, Kind.MAIL), mailbox.criteria(query)
+    accesses, wanted = await required(ctx, ConnectionKind.MAIL), mailbox.criteria(query)
 
     def look(box: Mailbox) -> list[Mail]:
         folders = [INBOX] if unread and not wanted else box.folders.searched
@@ -93,7 +93,7 @@ async def read_mail(
     ctx: ToolContext, id: str, thread: bool = False, quoted: bool = False, offset: _Offset = 0
 ) -> str:
     """Read a mail, or its whole thread. `quoted` keeps long quoted history."""
-    access = mailbox.owner_of(await required(ctx, Kind.MAIL), id)
+    access = mailbox.owner_of(await required(ctx, ConnectionKind.MAIL), id)
 
     def fetch(box: Mailbox) -> list[tuple[Mail, bytes]]:
         ids = [one.id for one in box.thread(id, _IN_A_THREAD)] if thread else [id]

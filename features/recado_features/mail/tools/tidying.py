@@ -9,7 +9,7 @@ from recado_core.oversight import undo
 from recado_core.people import Role
 from recado_core.text.catalogue import text
 from recado_features.accounts.access import Access, required
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.mail import UNARCHIVE, UNMARK, Unarchive, Unmark, tidying
 from recado_features.mail.folders import INBOX
 from recado_features.mail.mailbox import Mail, Mailbox, message_ids, owner_of
@@ -28,7 +28,7 @@ _STATES = {
 
 
 async def _one_mailbox(ctx: ToolContext, ids: list[str]) -> Access:
-    accesses = await required(ctx, Kind.MAIL)
+    accesses = await required(ctx, ConnectionKind.MAIL)
     first, *others = (owner_of(accesses, one) for one in ids)
     if any(other is not first for other in others):
         raise ToolError("make one call for each mailbox.")

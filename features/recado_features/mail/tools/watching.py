@@ -11,7 +11,7 @@ from recado_core.schedules import changes
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import text
 from recado_features.accounts.access import required
-from recado_features.accounts.connection import Kind
+from recado_features.accounts.connection import ConnectionKind
 from recado_features.accounts.settings import ConnectionSettings
 from recado_features.mail import WATCH, mailbox
 from recado_features.mail.opening import in_mailbox
@@ -38,7 +38,7 @@ async def watch_mail(ctx: ToolContext, name: str, queries: _Queries, once: bool 
         mailbox.criteria(query)  # so that a wrong one is refused now
     seen = {
         access.connection.id: list(await in_mailbox(access, mailbox.Mailbox.next_uid))
-        for access in await required(ctx, Kind.MAIL)
+        for access in await required(ctx, ConnectionKind.MAIL)
     }
     watch = Schedule(
         kind=WATCH.name,

@@ -12,7 +12,7 @@ from recado_core.text.catalogue import text
 from recado_core.text.markdown import code_block, shorten, visible
 from recado_core.transcript import Mark
 from recado_features.mail import sending
-from recado_features.mail.composing import Letter, compose
+from recado_features.mail.composing import OutgoingMail, compose
 from recado_features.mail.folders import append_once
 from recado_features.mail.mailbox import Mailbox
 from recado_features.mail.opening import in_mailbox
@@ -28,7 +28,7 @@ _DAY = 86_400
 _SURELY_INLINE = 1000
 
 
-def _sent_key(letter: Letter) -> str:
+def _sent_key(letter: OutgoingMail) -> str:
     return f"mail:sent:{letter.fingerprint}"
 
 
@@ -55,7 +55,7 @@ async def _card(ctx: ToolContext, **arguments: Any) -> Question:
     return Question(title=title, detail=detail, notes=tuple(notes))
 
 
-async def _as_shown(ctx: ToolContext, letter: Letter) -> Letter:
+async def _as_shown(ctx: ToolContext, letter: OutgoingMail) -> OutgoingMail:
     """An attachment can change while the card waits."""
     key, seconds = f"mail:shown:{ctx.call}", int(ctx.settings.approval_timeout_seconds) + _DAY
     await ctx.store.redis.set(key, letter.fingerprint, nx=True, ex=seconds)
@@ -64,7 +64,7 @@ async def _as_shown(ctx: ToolContext, letter: Letter) -> Letter:
     return letter
 
 
-async def _about_strangers(ctx: ToolContext, letter: Letter) -> list[str]:
+async def _about_strangers(ctx: ToolContext, letter: OutgoingMail) -> list[str]:
     own = letter.access.connection.name.lower()
 
     def look(box: Mailbox) -> list[str]:
@@ -121,7 +121,7 @@ async def send_mail(
     return Done(result, Receipt(text="\n".join(lines)))
 
 
-async def _mark_answered(letter: Letter, mail_id: str) -> None:
+async def _mark_answered(letter: OutgoingMail, mail_id: str) -> None:
     def mark(box: Mailbox) -> None:
         box.client.add_flags([box.find(mail_id, to_change=True)[0]], [r"\Answered"])
 

@@ -16,7 +16,7 @@ from recado_features.memory import CAPTURE, data, keeping, profile
 from recado_memory import notes, shelves, words
 from recado_memory.extraction import Changes, Reading
 from recado_memory.memories import Memories, new_memory
-from recado_memory.memory import Kind, Memory
+from recado_memory.memory import Memory, MemoryKind
 from recado_workers.llm.call import ModelCall
 from recado_workers.llm.errors import ModelError
 from recado_workers.runtime import hooks
@@ -42,7 +42,7 @@ async def keep_episode(ended: hooks.TurnEnded) -> None:
     turn, batch, origin = ended.turn, ended.batch, ended.turn.origin
     episode = new_memory(
         origin,
-        Kind.EPISODE,
+        MemoryKind.EPISODE,
         turn.said,
         id=turn.id,
         speaker=origin.name,
@@ -140,7 +140,7 @@ async def _reading(memories: Memories, origin: Origin, episodes: list[Memory]) -
     for episode in episodes:
         hits = await memories.search(episode.text, 5, only_notes=True)
         related += [trusted[hit.memory.key] for hit in hits if hit.memory.key in trusted]
-    of_profile = [note for note in trusted.values() if note.kind is Kind.PROFILE]
+    of_profile = [note for note in trusted.values() if note.kind is MemoryKind.PROFILE]
     shown = list(dict.fromkeys([*of_profile, *related, *trusted.values()]))
     if not origin.chat.private:  # in a group, no one's words replace a note about someone else
         shown = [note for note in shown if note.account == origin.account]

@@ -13,10 +13,10 @@ from pydantic import Field
 
 from recado_core.identity.ids import AudienceId
 from recado_core.settings import Settings
+from recado_core.storage import atomic
 from recado_core.storage.records import Record, Text
 from recado_core.text.urls import loose
 from recado_features.research.data import FINDINGS
-from recado_tools.workspace import textfiles
 from recado_workers.turns.journal import Turn
 
 MARK = re.compile(r"\[(?:#[0-9a-f]{6}[,; ]{0,2}){1,10}\]")
@@ -93,7 +93,7 @@ def _file(settings: Settings, audience: AudienceId, finding: str) -> Path:
 
 async def save(settings: Settings, audience: AudienceId, finding: Finding) -> None:
     file = _file(settings, audience, finding.id)
-    await asyncio.to_thread(textfiles.write_bytes, file, finding.dump().encode())
+    await asyncio.to_thread(atomic.write, file, finding.dump().encode())
 
 
 async def load(settings: Settings, audience: AudienceId, ids: Iterable[str]) -> list[Finding]:

@@ -11,7 +11,7 @@ from recado_core.text.markdown import Markdown, literal, shorten
 from recado_core.text.urls import loose
 from recado_features.research.citing.findings import Finding
 from recado_features.research.citing.numbering import Numbering
-from recado_features.research.data import ANSWERS, Answer
+from recado_features.research.data import ANSWERS, ResearchAnswer
 
 _MOST_DISPUTES = 3
 
@@ -70,16 +70,18 @@ def source(finding: Finding, number: int, language: str, zone: tzinfo) -> str:
 
 async def remember(
     batch: Batch, origin: Origin, question: str, numbering: Numbering, options: Sequence[str] = ()
-) -> Answer:
+) -> ResearchAnswer:
     answers = Items(ANSWERS, batch, origin.audience, origin.account)
     for old in (await answers.all())[: -ANSWERS.most + 1]:
         answers.remove(old)
     ids = tuple(one.id for one in numbering.all_in_order())
-    made = Answer(account=origin.account, question=question, findings=ids, options=tuple(options))
+    made = ResearchAnswer(
+        account=origin.account, question=question, findings=ids, options=tuple(options)
+    )
     return answers.put(made)
 
 
-def button(action: str, answer: Answer, language: str) -> Button:
+def button(action: str, answer: ResearchAnswer, language: str) -> Button:
     return Button(
         label=label(f"research_button_{action}", language), data=f"research:{action}:{answer.id}"
     )

@@ -9,7 +9,7 @@ hooks.unfinished_text.append(lambda said: re.sub(rf" ?{findings.MARK.pattern}| ?
 
 
 @hooks.answering
-async def number_the_citations(event: hooks.Answering) -> None:
+async def number_the_citations(event: hooks.AnswerReady) -> None:
     turn, origin = event.turn, event.turn.origin
     ids = [*findings.ids_in(event.answer), *findings.made_in(turn)]
     known = await findings.load(event.locked.settings, origin.audience, ids) if ids else []

@@ -9,7 +9,7 @@ from recado_features.research import (
     COORDINATOR,
     RESEARCH,
     START,
-    Asked,
+    ResearchRequest,
     board,
     progress,
     roles,
@@ -32,11 +32,11 @@ hooks.task_discarded.append(lambda batch, turn: board.close(batch, turn.id))
 
 @handles(RESEARCH)
 async def command(ctx: JobContext) -> None:
-    await start(ctx, Asked(request=ctx.job.text, provenance=Provenance()))
+    await start(ctx, ResearchRequest(request=ctx.job.text, provenance=Provenance()))
 
 
 @handles(START)
-async def start(ctx: JobContext, asked: Asked) -> None:
+async def start(ctx: JobContext, asked: ResearchRequest) -> None:
     """Runs in the chat's conversation, to gather what led to the request."""
     locked, origin, quote = ctx.locked, ctx.origin, ctx.job.quote
     question = ctx.job.text.strip() or (quote.text if quote else "")

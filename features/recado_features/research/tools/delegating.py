@@ -7,7 +7,7 @@ from pydantic import Field
 
 from recado_core.identity.ids import background_conversation
 from recado_core.mailbox.receipts import Receipt
-from recado_features.research import ASSIGN, START, Asked, Assigned, board
+from recado_features.research import ASSIGN, START, Assigned, ResearchRequest, board
 from recado_features.research.board import Board, Round
 from recado_features.research.settings import ResearchSettings
 from recado_tools.context import ToolContext
@@ -22,7 +22,7 @@ _Questions = Annotated[list[str], Field(min_length=1, max_length=MOST_SPECIALIST
 @tool(Colour.GREEN, effect=Effect.ADDS, safe_to_repeat=True)
 async def research(ctx: ToolContext, question: str) -> Done:
     """Research a broad question in the background. The person gets a cited report in minutes."""
-    asked = Asked(request="", provenance=ctx.provenance)
+    asked = ResearchRequest(request="", provenance=ctx.provenance)
     START.post(ctx.batch, ctx.origin.conversation, ctx.origin, asked, question)
     return Done("Started. The report will come by itself.", Receipt())  # its progress is shown
 

@@ -86,7 +86,7 @@ def _show(
 
 
 @handles(changes.UNDO)
-async def restore(ctx: JobContext, before: changes.Before) -> None:
+async def restore(ctx: JobContext, before: changes.ScheduleBefore) -> None:
     was, audience = before.was, ctx.origin.audience
     present = await stored.get(ctx.store, before.id)
     if (

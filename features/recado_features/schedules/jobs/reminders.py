@@ -15,7 +15,7 @@ from recado_core.settings import Settings
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import literal, shorten
-from recado_features.household.door import Door, Refused
+from recado_features.household.door import Door, DoorClosed
 from recado_features.schedules import REMINDER, TODAY
 from recado_features.schedules.sent_reminders import unanswered
 from recado_features.schedules.visible import Schedules
@@ -69,7 +69,7 @@ async def _pass_on(batch: Batch, settings: Settings, reminder: Schedule) -> bool
     try:
         door = await Door.between(batch, settings, origin.account, str(reminder.for_account))
         await door.send(reminder.text, is_reminder=True)
-    except Refused as refusal:
+    except DoorClosed as refusal:
         values = {"text": shorten(reminder.text, 80), "reason": refusal.explain(origin.language)}
         outbox.reply(batch, origin, text("reminder_not_passed_on", origin.language, **values))
         return False

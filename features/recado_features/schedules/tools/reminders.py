@@ -15,7 +15,7 @@ from recado_core.text.catalogue import means
 from recado_core.text.catalogue import text as worded
 from recado_core.text.markdown import shorten
 from recado_features.household import door, members
-from recado_features.household.letters import Standing
+from recado_features.household.letters import ConsentState
 from recado_features.schedules import REMINDER, scheduling
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
@@ -78,7 +78,7 @@ async def _save(ctx: ToolContext, reminder: Schedule) -> Done:
         way = await door.for_call(ctx, str(reminder.for_account))
         with door.refusals_explained():
             await way.knock()
-        if await way.standing() is not Standing.AGREED:
+        if await way.standing() is not ConsentState.AGREED:
             notes.append(worded("reminder_waits", ctx.origin.language, name=reminder.for_name))
     with scheduling.refusals_explained():
         return await scheduling.save(ctx, reminder, *notes)

@@ -12,7 +12,7 @@ from recado_core.transcript import Mark, Provenance
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, Effect, ToolError, tool
 from recado_tools.web import kept
-from recado_tools.web.fetch import MOST_URLS, Failure, Page, fetch
+from recado_tools.web.fetch import MOST_URLS, FailedFetch, Page, fetch
 from recado_tools.web.kept import Kept
 from recado_tools.web.search import Region, search
 
@@ -67,7 +67,7 @@ async def web_search(ctx: ToolContext, query: str) -> str:
 async def web_fetch(ctx: ToolContext, urls: _Urls, start: Annotated[int, Field(ge=0)] = 0) -> str:
     """Read web pages or PDFs as Markdown, from character `start`."""
     now = time.time()
-    outcomes: dict[str, Page | Failure] = {
+    outcomes: dict[str, Page | FailedFetch] = {
         url: Page(old.url, old.title, old.text, old.date)
         for url in urls
         if (old := await kept.get(ctx, url))
@@ -82,7 +82,7 @@ async def web_fetch(ctx: ToolContext, urls: _Urls, start: Annotated[int, Field(g
     shares = _shares({url: max(len(page.text) - start, 0) for url, page in pages.items()})
     sections = []
     for url in dict.fromkeys(urls):
-        if isinstance(outcome := outcomes[url], Failure):
+        if isinstance(outcome := outcomes[url], FailedFetch):
             # By its place in the list: a URL in this result would count as found.
             sections.append(f"URL {urls.index(url) + 1} was not read: {outcome.reason}.")
             continue

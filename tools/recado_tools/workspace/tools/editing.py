@@ -10,6 +10,7 @@ from recado_core.identity import file_owners
 from recado_core.oversight.approvals import Question
 from recado_core.oversight.standing import Permission
 from recado_core.people import Role
+from recado_core.storage import atomic
 from recado_core.transcript import Provenance
 from recado_tools.context import ToolContext
 from recado_tools.tool import Colour, ToolError, tool
@@ -78,7 +79,7 @@ async def _apply(ctx: ToolContext, change: _Change) -> str:
         await saving.require_room(ctx.resources, ctx.origin, grows)
         if change.before is None and not ctx.origin.chat.private:
             file_owners.note(ctx.batch, ctx.origin.audience, change.shown, ctx.origin.account)
-    await asyncio.to_thread(textfiles.write_bytes, change.real, content)
+    await asyncio.to_thread(atomic.write, change.real, content)
     ctx.learned |= Provenance(files_read={str(change.real): textfiles.checksum(content)})
     return f"Wrote {change.shown} ({len(content)} bytes)."
 

@@ -13,7 +13,7 @@ from pydantic import Field
 from recado_core.transcript import Mark, Provenance
 from recado_tools import outgoing, seeing
 from recado_tools.context import ToolContext
-from recado_tools.documents.kinds import Kind, kind_of
+from recado_tools.documents.kinds import FileKind, kind_of
 from recado_tools.documents.pdfs import SCANNED_PAGE
 from recado_tools.documents.reading import text_of
 from recado_tools.formats import mail
@@ -53,7 +53,7 @@ async def read_file(ctx: ToolContext, path: str, offset: Annotated[int, Field(ge
 
 
 async def _attachment(ctx: ToolContext, content: bytes, holder: str, name: str) -> bytes:
-    if kind_of(content, holder) is Kind.MAIL:
+    if kind_of(content, holder) is FileKind.MAIL:
         found = await parse(ctx.resources, mail.attachment, content, name=name)
         if found is not None:
             return base64.b64decode(found)
@@ -61,14 +61,14 @@ async def _attachment(ctx: ToolContext, content: bytes, holder: str, name: str) 
 
 
 async def _page_of(ctx: ToolContext, content: bytes, name: str, offset: int) -> str:
-    if (kind := kind_of(content, name)) is Kind.PICTURE:
+    if (kind := kind_of(content, name)) is FileKind.PICTURE:
         await seeing.show(ctx, content)
         return "The picture follows."
     text, end = (
         ctx.resources.redact(await text_of(ctx.resources, content, name)),
         offset + PAGE_CHARS,
     )
-    scans = list(SCANNED_PAGE.finditer(text, offset, end)) if kind is Kind.PDF else []
+    scans = list(SCANNED_PAGE.finditer(text, offset, end)) if kind is FileKind.PDF else []
     if len(scans) > _SCANS_AT_ONCE:
         end = scans[_SCANS_AT_ONCE].start()
     page = text[offset:end] or "(nothing here)"

@@ -7,7 +7,7 @@ import pytest
 from recado_cli.doctor import Level
 from recado_core.process.resources import Resources
 from recado_features.accounts import checks, discovery
-from recado_features.accounts.access import Broken
+from recado_features.accounts.access import NotWorking
 from recado_features.mail import mail_servers
 from tests.memory.leftovers import keys_holding
 from tests.standins.microsoft import CLIENT, Microsoft
@@ -177,7 +177,7 @@ async def test_one_that_stops_working_is_reported_once(recado, mailbox, smtp, us
 
 async def test_outlook_signs_in_with_a_code(recado, model, mailbox, smtp, use, bea, monkeypatch):
     own = {"imap": mailbox.url, "smtp": smtp.url, "domains": ("home.test",)}
-    monkeypatch.setattr(discovery, "_known", lambda: [discovery.Provider(outlook=True, **own)])
+    monkeypatch.setattr(discovery, "_known", lambda: [discovery.MailProvider(outlook=True, **own)])
     mailbox.gets(letter("Hello"))
     await bea.asks(f"/connect {mailbox.address}", "RECADO_OUTLOOK_CLIENT_ID")
     async with Microsoft() as microsoft:
@@ -202,5 +202,5 @@ async def test_outlook_signs_in_with_a_code(recado, model, mailbox, smtp, use, b
 def test_no_password_leaves_the_machine_in_the_clear():
     far = mail_servers._Server("mail.test", 143, ["192.0.2.1"], False, "ada", "secret", False)
     assert far.starts_tls(offered=True, can_do_without=True)
-    with pytest.raises(Broken, match="no encryption"):
+    with pytest.raises(NotWorking, match="no encryption"):
         far.starts_tls(offered=False, can_do_without=True)

@@ -3,13 +3,13 @@
 import pytest
 
 from recado_core.schedules import stored
-from tests.schedules.conftest import summarise
 from tests.standins.model import call
 from tests.standins.news import rss
 from tests.standins.weather import OpenMeteo
 from tests.support.clock import at
 from tests.support.installation import free_port
 from tests.support.mail_servers import SENT, letter
+from tests.support.news import summarise
 from tests.support.phone import GROUP
 from tests.support.waiting import until
 

@@ -1,7 +1,7 @@
 import asyncio
 
-from tests.schedules.conftest import summarise
 from tests.standins.model import say
+from tests.support.news import summarise
 from tests.support.waiting import until
 
 
