@@ -9,9 +9,16 @@ from dataclasses import dataclass, replace
 
 from recado_bot import edits, group_policy, link_codes, pairing, replays, threads, together
 from recado_bot.adapters.base import Event
-from recado_bot.commands import Request, Typed, every_command, handles, secrets
+from recado_bot.commands import (
+    Request,
+    TypedCommand,
+    every_command,
+    handles,
+    intercepts,
+    secret_quotes,
+)
 from recado_bot.commands.approvals import decided_in_words
-from recado_bot.edits import Change
+from recado_bot.edits import EditKind
 from recado_bot.flood_control import within_limits
 from recado_core.identity import contacts, groups, people
 from recado_core.identity.access import Asker
@@ -28,24 +35,24 @@ _BUSY_SECONDS = 3  # a message that comes sooner after another is simply part of
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Admitted:
     notice: str | None = None  # for whoever pressed a button
     queued: bool = False  # for the model
 
 
-async def route(batch: Batch, settings: Settings, event: Event) -> Outcome:
+async def route(batch: Batch, settings: Settings, event: Event) -> Admitted:
     """Add to `batch` all that follows from `event`."""
     if isinstance(event, Moved):
         await groups.move(batch.store, settings, event.old_id, event.chat)
-        return Outcome()
+        return Admitted()
     if isinstance(event, Reachable):
         await _note_reach(batch, settings, event)
-        return Outcome()
+        return Admitted()
     if event.sender.is_bot or await replays.is_replayed(batch, event):
-        return Outcome()
+        return Admitted()
     if isinstance(event, Press):
-        return Outcome(notice=await _press(batch, settings, event))
-    return Outcome(queued=await _message(batch, settings, event))
+        return Admitted(notice=await _press(batch, settings, event))
+    return Admitted(queued=await _message(batch, settings, event))
 
 
 async def _note_reach(batch: Batch, settings: Settings, event: Reachable) -> None:
@@ -67,18 +74,17 @@ async def _press(batch: Batch, settings: Settings, press: Press) -> str | None:
     if not (chat.private or group) or not (admitted := await admit(batch, settings, press, group)):
         return catalogue.label("no_access", language_of(press.sender.language))
     request = Request(settings, *admitted, rest, batch)
-    if kind != secrets.BUTTON:
-        return await _dispatch(f"button.{kind}", request)
-    if held := await secrets.settle(request):
-        origin = request.origin.but(message_id=held.message_id)
-        await _act_on(held, replace(request, origin=origin, text=held.text, quote=held.quote), None)
+    if not isinstance(held := await _dispatch(f"button.{kind}", request), Incoming):
+        return held
+    origin = request.origin.but(message_id=held.message_id)
+    await _act_on(held, replace(request, origin=origin, text=held.text, quote=held.quote), None)
     return None
 
 
 async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
-    private, command = message.chat.private, Typed.parse(message.text)
+    private, command = message.chat.private, TypedCommand.parse(message.text)
     change = await edits.change_in(batch.store, message) if message.edited else None
-    if change in (Change.TOO_LATE, Change.NOTHING) or (command and change is Change.UNKNOWN):
+    if change in (EditKind.TOO_LATE, EditKind.NOTHING) or (command and change is EditKind.UNKNOWN):
         return False
     group = None if private else await group_policy.group_to_answer_in(batch, settings, message)
     if not (private or group):
@@ -99,7 +105,7 @@ async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
         request.say(message.unreadable)
     elif message.unreadable:  # every message in the group may have the same fault
         await group_policy.hint(batch, message, message.unreadable, quiet_seconds=600)
-    elif not (command and command.name in every_command()) and await secrets.takes(
+    elif not (command and command.name in every_command()) and await _is_intercepted(
         request, message
     ):
         edits.note(batch, message, carried_out=True)
@@ -108,15 +114,15 @@ async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
     return False
 
 
-async def _act_on(message: Incoming, request: Request, change: Change | None) -> bool:
+async def _act_on(message: Incoming, request: Request, change: EditKind | None) -> bool:
     """True if it was queued for the model."""
     batch = request.batch
-    if command := Typed.parse(message.text):
+    if command := TypedCommand.parse(message.text):
         edits.note(batch, message, carried_out=command.name in every_command())
         if command.name == "stop" and message.in_side_thread:
             threads.leave(batch, message.chat)
         await _command(command.name, replace(request, text=command.arguments))
-    elif change is Change.LOOKS:
+    elif change is EditKind.LOOKS:
         edits.note(batch, message)
         outbox.react(batch, request.origin, "👌")
     elif not (message.edited or message.attachments) and await decided_in_words(
@@ -129,19 +135,28 @@ async def _act_on(message: Incoming, request: Request, change: Change | None) ->
     return False
 
 
+async def _is_intercepted(request: Request, message: Incoming) -> bool:
+    every_command()  # which loads the features' own
+    return any([await intercept(request, message) for intercept in intercepts])
+
+
 async def _without_secrets(message: Incoming, request: Request) -> Incoming:
-    if message.quote and await secrets.held_one(request, message.quote.text):
+    async def is_secret(quoted: str) -> bool:
+        return any([await says_so(request, quoted) for says_so in secret_quotes])
+
+    every_command()
+    if message.quote and await is_secret(message.quote.text):
         message = message.but(quote=None)
-    if message.root and await secrets.held_one(request, message.root.quote.text):
+    if message.root and await is_secret(message.root.quote.text):
         message = message.but(root=None)
     return message
 
 
-async def _completed(batch: Batch, message: Incoming, change: Change | None) -> Incoming:
+async def _completed(batch: Batch, message: Incoming, change: EditKind | None) -> Incoming:
     """With what the model has not yet been given, and without what it has."""
-    if change is Change.WORDS:
+    if change is EditKind.WORDS:
         return message.but(attachments=(), root=None)
-    if change is Change.UNKNOWN and not message.chat.private:  # it was edited to add the mention
+    if change is EditKind.UNKNOWN and not message.chat.private:  # it was edited to add the mention
         message = message.but(edited=False)
     if message.root and not await threads.is_new(batch.store, message.chat):
         message = message.but(root=None)
@@ -163,10 +178,10 @@ async def _command(name: str, request: Request) -> None:
         await _dispatch(f"command.{name}", request)
 
 
-async def _dispatch(name: str, request: Request) -> str | None:
+async def _dispatch(name: str, request: Request) -> str | Incoming | None:
     every_command()  # which loads the handlers
     if name in handles:
-        notice: str | None = await handles.run(name, request)
+        notice: str | Incoming | None = await handles.run(name, request)
         return notice
     origin = request.origin
     if await within_limits(request.batch, request.settings, origin, request.text):
@@ -234,7 +249,7 @@ async def admit(
         return None
     person = known or await people.register(batch.store, person)
     person = await people.follow_name(batch.store, person, event.sender, event.chat)
-    if isinstance(event, Incoming) and not Typed.parse(event.text):
+    if isinstance(event, Incoming) and not TypedCommand.parse(event.text):
         person = await people.follow_language(
             batch.store, person, event.sender.language, event.text
         )

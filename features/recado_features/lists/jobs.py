@@ -2,17 +2,17 @@
 
 from recado_core.brief import Day, supplies
 from recado_core.identity import people
-from recado_core.mailbox.letters import Offer
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import literal
+from recado_features.household.letters import Offer
 from recado_features.lists import DUE, cards, editing
 from recado_features.lists.data import (
     JOINED,
     LISTS,
     SHARED,
     UNDO,
-    Before,
     Joined,
+    ListBefore,
     behind,
     joined_by,
 )
@@ -41,7 +41,7 @@ async def join(ctx: JobContext, offer: Offer) -> None:
 
 
 @handles(UNDO)
-async def restore(ctx: JobContext, before: Before) -> None:
+async def restore(ctx: JobContext, before: ListBefore) -> None:
     held = await ctx.data(Lists).get(before.id)
     if held is None and before.deleted:
         held = Held(before.deleted.but(revision=""), ctx.data(LISTS), before.deleted.name)

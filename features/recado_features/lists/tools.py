@@ -7,16 +7,17 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from recado_core.identity.people import Role
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import audit
 from recado_core.oversight.approvals import Question
+from recado_core.people import Role
 from recado_core.schedules.recurrence import parse_day
 from recado_core.storage.collection import Full
 from recado_core.storage.records import Text
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark, Provenance
+from recado_features.household import door
 from recado_features.lists import cards, editing
 from recado_features.lists.data import (
     LISTS,
@@ -28,12 +29,11 @@ from recado_features.lists.data import (
 )
 from recado_features.lists.editing import Edit
 from recado_features.lists.reach import Held, Lists, is_usual
-from recado_tools import scheduling
+from recado_features.schedules import scheduling
 from recado_tools.context import ToolContext
 from recado_tools.dictation import Errand, Unread
 from recado_tools.outcomes import Done
 from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
-from recado_workers import door
 
 _CONFIRMED_CHARS = 600
 
@@ -48,7 +48,7 @@ def _listed(given: object) -> object:
 Words = Annotated[Sequence[str], BeforeValidator(_listed)]
 
 
-class Items(Errand):
+class DictatedItems(Errand):
     """Items that they ask to have put on one list, or say that they need."""
 
     list: Text = Field(description='its name as they give it, or else "shopping" or "todo"')
@@ -110,7 +110,7 @@ async def _assess_edit(ctx: ToolContext, one: Tool, name: str, add: Words, **_: 
     held.items.require_unchanged(held.list)
     if ctx.has_read_others:
         with contextlib.suppress(Unread):  # then it asks
-            errands = await ctx.dictation.errands(Items, {})
+            errands = await ctx.dictation.errands(DictatedItems, {})
             meant = [errand for errand in errands if await _is_called(ctx, held, errand.list)]
             if dictated := ctx.dictation.take(meant, like=" ".join([name, *add])):
                 return one.as_dictated(add=list(dictated.items))
@@ -282,7 +282,7 @@ async def share_list(ctx: ToolContext, name: str, person: str, stop: bool = Fals
         changed = was if changed != was else was.but(members=(*was.members, way.receiver.account))
         with door.refusals_explained():
             outcome = await way.send(was.name, job=SHARED.name, about=was.id)
-        key = "list_shared" if outcome is door.Outcome.DELIVERED else "list_share_waits"
+        key = "list_shared" if outcome is door.Crossing.DELIVERED else "list_share_waits"
     if not held.owner:  # whoever leaves cannot let themselves back in
         editing.remember(ctx, was, changed)
     await cards.save(ctx, held, changed)

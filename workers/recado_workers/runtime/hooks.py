@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from recado_core.identity.people import Person
 from recado_core.mailbox.messages import Button
 from recado_core.storage.declared import Every
 from recado_core.storage.store import Batch
@@ -63,7 +64,7 @@ class CallsPlanned:
 
 
 @dataclass
-class Answering:
+class AnswerReady:
     """A subscriber may change what the person gets. The history keeps what the model wrote."""
 
     locked: LockedConversation
@@ -74,13 +75,15 @@ class Answering:
 
 
 calls_planned = Hook[CallsPlanned]()
-answering = Hook[Answering]()
+answering = Hook[AnswerReady]()
 # Each tidies the model's text where it is shown before the answer, as in a preview.
 unfinished_text: list[Callable[[str], str]] = []
 turn_ended = Hook[TurnEnded]()
 task_ended = Hook[TaskEnded]()
 # Each is called for a task that ends in any way, cancelled too, to drop what was kept for it.
 task_discarded: list[Callable[[Batch, Turn], None]] = []
+# Each names families of tools that a person is offered in private without loading them.
+families_in_private: list[Callable[[LockedConversation, Person], Awaitable[set[str]]]] = []
 periodic: list[Every] = []
 
 
