@@ -3,9 +3,13 @@
 import asyncio
 import random
 import signal
+import sys
+from pathlib import Path
 
 import pytest
 
+from recado_core.mailbox import inbox
+from recado_core.settings import Settings
 from tests.standins.model import Reply, call, echo, say
 from tests.support.phone import Phone
 from tests.support.waiting import needs, until
@@ -192,3 +196,27 @@ async def test_a_turn_that_keeps_killing_workers_is_set_aside(installation, mode
     assert "set it aside" in ada.texts[0]
     assert killed == ["worker", "worker", "alone", "alone"]
     await ada.asks("hello", "You said: hello")
+
+
+@pytest.mark.slow
+async def test_rqs_own_worker_answers_and_its_info_shows_ours(installation, store, model, ada):
+    async def rq(*arguments):
+        options = ("--url", installation.values["redis_url"], "--serializer", "json")
+        installation.program = str(Path(sys.executable).with_name("rq"))
+        return await installation.command(*arguments, *options)
+
+    installation.values["redis_url"] = Settings(home=installation.values["home"]).store_url
+    recado_program = installation.program
+    installation.launch("gateway")
+    ada.says("hello")
+    await until(lambda: inbox.with_work(store))
+    assert "chat" in (await rq("info")).out
+    assert (await rq("worker", "--burst", "chat")).status == 0
+    await ada.sees("You said: hello")
+
+    installation.launch("worker", program=recado_program)
+
+    async def is_listed():
+        return "idle" in (await rq("info", "--only-workers")).out
+
+    await until(is_listed)

@@ -3,6 +3,7 @@
 import pytest
 
 from recado_core.schedules import stored
+from recado_features.digest import data
 from tests.standins.model import call
 from tests.standins.news import rss
 from tests.standins.weather import OpenMeteo
@@ -96,6 +97,8 @@ async def test_a_failed_source_is_one_line_and_a_group_has_nothing_of_theirs(rec
 async def test_a_digest_from_before_stays_as_it_is_with_one_offer(clock, recado, use, ada):
     [digest], batch = await stored.everything(recado.store), recado.store.batch()
     stored.save(batch, digest.but(details={}))
+    await batch.commit()
+    await data.DATA.migrations[2](recado.services, batch := recado.store.batch())
     await batch.commit()
     await clock.reaches(MORNING, recado)
     await use(ada, call("set_digest", time="8:00"))

@@ -1,7 +1,7 @@
 """Compound requests, changes of mind and corrections."""
 
-from recado_cli.evals.tasks.household import left_on_the_list
 from recado_cli.evals.trial import Trial, expect, local, says, task
+from recado_features.lists.evals import left_on_the_list
 
 
 @task

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from recado_core.identity.ids import AudienceId, new_id
 from recado_core.settings import Settings
-from recado_tools.workspace.textfiles import write_bytes
+from recado_core.storage import atomic
 
 LARGEST_FILE = 100 * 2**20
 _FSYNC_EACH = 20  # more new copies than this are cheaper to sync all at once
@@ -91,7 +91,7 @@ class Copies:
 
     def save(self, name: str, tree: Tree) -> None:
         stored = {self.portable(path): state for path, state in tree.items()}
-        write_bytes(self.folder / f"{name}.json", json.dumps(stored).encode())
+        atomic.write(self.folder / f"{name}.json", json.dumps(stored).encode())
 
     def load(self, name: str) -> Tree | None:
         try:

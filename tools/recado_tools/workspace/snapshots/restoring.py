@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import cast
 
 from recado_core.oversight.undo import Change
+from recado_core.storage import atomic
 from recado_tools.workspace.paths import Reach
 from recado_tools.workspace.snapshots.copies import REPOSITORY, Copies, Tree
 from recado_tools.workspace.snapshots.scanning import list_paths, status_of
-from recado_tools.workspace.textfiles import write_bytes
 
 
 @dataclass
@@ -84,7 +84,7 @@ def restore(copies: Copies, wanted: Tree) -> None:
             path.symlink_to(rest)
         elif kind == "f":
             mode, digest = rest.split()
-            write_bytes(path, copies.content(digest))
+            atomic.write(path, copies.content(digest))
             path.chmod(int(mode, 8))
     for name in sorted(modes, reverse=True):
         with contextlib.suppress(FileNotFoundError):  # it was one of the folders to remove
