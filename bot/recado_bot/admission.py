@@ -68,7 +68,7 @@ async def _note_reach(batch: Batch, settings: Settings, event: Reachable) -> Non
 
 async def _press(batch: Batch, settings: Settings, press: Press) -> str | None:
     chat, (kind, _, rest) = press.chat, press.data.partition(":")
-    if kind == link_codes.BUTTON and chat.private:  # whoever typed the code may be a stranger
+    if kind == link_codes.LinkTap.kind and chat.private:  # whoever typed the code may be a stranger
         return await link_codes.answer(batch, press, rest)
     group = None if chat.private else await groups.enabled_group(batch.store, settings, chat)
     if not (chat.private or group) or not (admitted := await admit(batch, settings, press, group)):
@@ -181,7 +181,7 @@ async def _command(name: str, request: Request) -> None:
 async def _dispatch(name: str, request: Request) -> str | Incoming | None:
     every_command()  # which loads the handlers
     if name in handles:
-        notice: str | Incoming | None = await handles.run(name, request)
+        notice: str | Incoming | None = await handles.run(name, request, request.text)
         return notice
     origin = request.origin
     if await within_limits(request.batch, request.settings, origin, request.text):

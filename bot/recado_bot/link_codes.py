@@ -6,15 +6,20 @@ from recado_core.identity import links, people
 from recado_core.identity.ids import chat_conversation
 from recado_core.identity.people import Person
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Button, Chat, Outgoing, Press, Sender
+from recado_core.mailbox.messages import Chat, Outgoing, Press, Sender
+from recado_core.mailbox.taps import Tap
 from recado_core.settings import Settings
 from recado_core.storage import tallies
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label, language_of, text
 from recado_core.text.markdown import shorten, visible
 
-BUTTON = "link"
 _GUESSES_AN_HOUR = 5
+
+
+class LinkTap(Tap, kind="link"):
+    claim: str = ""
+    choice: str = ""
 
 
 async def redeem(
@@ -45,7 +50,7 @@ async def redeem(
 def _card(claim: links.LinkClaim, chat: Chat, language: str, other: Person) -> Outgoing:
     """Each side is told who the other is, and what that account would get."""
     buttons = tuple(
-        Button(label=label(f"link_{choice}", language), data=f"{BUTTON}:{claim.id}:{choice}")
+        LinkTap(claim=claim.id, choice=choice).button(label(f"link_{choice}", language))
         for choice in ("yes", "no")
     )
     name, accounts = shorten(visible(other.name), 40), ", ".join(other.accounts)
@@ -55,8 +60,8 @@ def _card(claim: links.LinkClaim, chat: Chat, language: str, other: Person) -> O
 
 async def answer(batch: Batch, press: Press, data: str) -> str | None:
     """Take one side's tap. Nothing moves until both have agreed."""
-    (claimed, _, choice), account = data.partition(":"), press.sender.account
-    if (claim := await links.take_claim(batch, claimed, account)) is None:
+    tap, account = LinkTap.parse(data), press.sender.account
+    if (claim := await links.take_claim(batch, tap.claim, account)) is None:
         return label("button_outdated", language_of(press.sender.language))
     issuer = claim.issuer
     sides = {
@@ -65,7 +70,7 @@ async def answer(batch: Batch, press: Press, data: str) -> str | None:
     }
     _, language = sides.pop(account)
     [(other, (other_chat, other_language))] = sides.items()
-    if choice != "yes":
+    if tap.choice != "yes":
         said = text("link_refused", language)
         outbox.send(batch, Outgoing(chat=other_chat, text=text("link_refused", other_language)))
     elif other in claim.agreed:

@@ -6,6 +6,7 @@ from recado_core.identity import contacts, people, roles
 from recado_core.identity.roles import Knock
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Button, Chat, Outgoing, Sender
+from recado_core.mailbox.taps import Tap
 from recado_core.settings import Settings
 from recado_core.storage import tallies
 from recado_core.storage.lease import Lease
@@ -61,9 +62,14 @@ async def _ask_the_owners(batch: Batch, settings: Settings, chat: Chat, sender: 
         outbox.reply(batch, owner, card, buttons=[buttons])
 
 
+class KnockTap(Tap, kind="knock"):
+    knock: str
+    choice: str = ""  # with none, the card is shown
+
+
 def knock_card(knock: Knock, language: str) -> tuple[str, list[Button]]:
     buttons = [
-        Button(label=label(f"knock_{choice}", language), data=f"knock:{knock.id}:{choice}")
+        KnockTap(knock=knock.id, choice=choice).button(label(f"knock_{choice}", language))
         for choice in ("admit", "ignore")
     ]
     return text("knock", language, name=knock.sender.name, account=knock.sender.account), buttons

@@ -4,10 +4,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from pydantic import ValidationError
+
 from recado_core.identity.access import Asker
 from recado_core.identity.ids import ConversationId
 from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.messages import Origin
+from recado_core.mailbox.taps import Tap
 from recado_core.people import Role
 from recado_core.storage.records import Value
 from recado_core.storage.store import Batch, Store
@@ -33,7 +36,7 @@ class Command:
 
 @dataclass(frozen=True)
 class Pressed:
-    """A button whose data is `kind:rest`."""
+    """A button whose data is `kind:rest`, where the rest is one text. Any other is a `Tap`."""
 
     kind: str
 
@@ -80,13 +83,13 @@ class Answering:
 
 
 class Handlers:
-    """Use it as a decorator. A job's handler also gets its arguments."""
+    """Use it as a decorator. A job's handler also gets its arguments, and a button's its `Tap`."""
 
     def __init__(self) -> None:
         self.commands: list[Command] = []
         self._by_name: dict[str, tuple[Callable[..., Awaitable[Any]], type[Value] | None]] = {}
 
-    def __call__(self, handled: Command | Pressed | JobType[Any]) -> Callable[[F], F]:
+    def __call__(self, handled: Command | Pressed | type[Tap] | JobType[Any]) -> Callable[[F], F]:
         def register(handler: F) -> F:
             match handled:
                 case Command():
@@ -96,6 +99,8 @@ class Handlers:
                     self._by_name[f"button.{handled.kind}"] = handler, None
                 case JobType():
                     self._by_name[handled.name] = handler, handled.arguments
+                case _:
+                    self._by_name[f"button.{handled.kind}"] = handler, handled
             return handler
 
         return register
@@ -103,6 +108,15 @@ class Handlers:
     def __contains__(self, name: str) -> bool:
         return name in self._by_name
 
-    async def run(self, name: str, ctx: Answering, data: object = None) -> Any:
+    async def run(self, name: str, ctx: Answering, said: str, data: object = None) -> Any:
+        """Call a handler. `said` follows a button's kind, and `data` holds a job's arguments."""
         handler, arguments = self._by_name[name]
-        return await (handler(ctx, arguments.model_validate(data)) if arguments else handler(ctx))
+        if arguments is None:
+            return await handler(ctx)
+        if not issubclass(arguments, Tap):
+            return await handler(ctx, arguments.model_validate(data))
+        try:
+            tap = arguments.parse(said)
+        except ValidationError:
+            return ctx.say("button_outdated")
+        return await handler(ctx, tap)

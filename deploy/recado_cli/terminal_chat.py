@@ -109,7 +109,7 @@ class _Session:
     async def _say(self, line: str) -> None:
         choices, word = self._adapter.choices, line.strip().lower()
         number = int(word) if word.isdecimal() and len(word) < 3 else 0
-        if choices and choices[0].data.startswith(approvals.BUTTON):
+        if choices and choices[0].data.startswith(approvals.ApprovalTap.kind):
             number = 1 if means("yes", word) else 2 if means("no", word) else number
         known = await people.by_account(self._store, self._sender.account)
         sender = self._sender.but(name=known.name) if known else self._sender

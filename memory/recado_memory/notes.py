@@ -43,11 +43,3 @@ def apply(batch: Batch, origin: Origin, put: Sequence[Memory], delete: Sequence[
     shelves.put(batch, put)
     if delete:
         RETIRE.post(batch, origin.conversation, origin, Changed(added=put, removed=delete))
-
-
-def keep_button(memory: Memory) -> str:
-    return f"memory:keep:{memory.id}"
-
-
-def delete_button(memory: Memory) -> str:
-    return f"memory:delete:{memory.id}"

@@ -3,12 +3,12 @@
 import time
 
 from recado_bot.commands import Request, handles
-from recado_core.handlers import Command, Pressed
+from recado_core.handlers import Command
 from recado_core.identity.ids import AudienceId
 from recado_core.mailbox import discussion, outbox
 from recado_core.mailbox.messages import Incoming
 from recado_core.oversight import approvals
-from recado_core.oversight.approvals import Approval, State
+from recado_core.oversight.approvals import Approval, ApprovalTap, State
 from recado_core.people import Role
 from recado_core.storage.store import Store
 from recado_core.text.catalogue import label, means
@@ -24,11 +24,10 @@ def _may_decide(request: Request, approval: Approval) -> bool:
     return request.asker.is_owner or asked.account in request.asker.person.accounts
 
 
-@handles(Pressed(approvals.BUTTON))
-async def press(request: Request) -> str:
+@handles(ApprovalTap)
+async def press(request: Request, tap: ApprovalTap) -> str:
     language = request.origin.language
-    approval_id, _, choice = request.text.partition(":")
-    approval = await approvals.get(request.store, approval_id)
+    approval, choice = await approvals.get(request.store, tap.approval), tap.choice
     if approval is None or choice not in approval.choices:
         return label("button_outdated", language)
     if not _may_decide(request, approval):

@@ -1,12 +1,13 @@
 """/people, and the buttons that admit a stranger or change a role."""
 
 from recado_bot.commands import Request, handles
-from recado_bot.pairing import knock_card
-from recado_core.handlers import Command, Pressed
+from recado_bot.pairing import KnockTap, knock_card
+from recado_core.handlers import Command
 from recado_core.identity import groups, people, roles
 from recado_core.identity.ids import AccountId, PersonId
 from recado_core.identity.people import Person
 from recado_core.mailbox.messages import Button
+from recado_core.mailbox.taps import Tap
 from recado_core.people import Role
 from recado_core.settings.fields import is_group_chat, parse_account
 from recado_core.text.catalogue import label, text
@@ -28,9 +29,14 @@ async def people_(request: Request) -> None:
     request.reply(shown, buttons=buttons)
 
 
-@handles(Pressed("people"))
-async def people_button(request: Request) -> str | None:
-    subject, _, choice = request.text.partition(":")
+class PeopleTap(Tap, kind="people"):
+    subject: str  # a person's id, or "from" for a page of the list
+    choice: str = ""
+
+
+@handles(PeopleTap)
+async def people_button(request: Request, tap: PeopleTap) -> str | None:
+    subject, choice = tap.subject, tap.choice
     if subject == "from" and choice.isdecimal():
         return _show(request, await _listing(request, int(choice)))
     if (person := await people.get(request.store, PersonId(subject))) is None:
@@ -40,10 +46,9 @@ async def people_button(request: Request) -> str | None:
     return _show(request, _person_card(request, person))
 
 
-@handles(Pressed("knock"))
-async def knock_button(request: Request) -> str | None:
-    wanted, _, choice = request.text.partition(":")
-    language = request.origin.language
+@handles(KnockTap)
+async def knock_button(request: Request, tap: KnockTap) -> str | None:
+    wanted, choice, language = tap.knock, tap.choice, request.origin.language
     knock = next((k for k in await roles.waiting(request.store) if k.id == wanted), None)
     if knock is None or not request.asker.is_owner:
         return label("owners_only" if knock else "button_outdated", language)
@@ -94,13 +99,13 @@ def _why_fixed(request: Request, person: Person) -> str | None:
 
 async def _listing(request: Request, start: int) -> Screen:
     store, settings, language = request.store, request.settings, request.origin.language
-    entries: list[tuple[str, str, str]] = []
+    entries: list[tuple[str, str, Tap]] = []
     for knock in await roles.waiting(store):
         name, state = knock.sender.name, label("role_waiting", language)
         line = text("people_line", language, name=name, role=state, accounts=knock.sender.account)
-        entries.append((line, name, f"knock:{knock.id}:show"))
+        entries.append((line, name, KnockTap(knock=knock.id)))
     for person in await people.everyone(store):
-        entries.append((_line(request, person), _name(person), f"people:{person.id}:show"))
+        entries.append((_line(request, person), _name(person), PeopleTap(subject=person.id)))
     start = start if start < len(entries) else 0
     page = entries[start : start + _PAGE]
     last = start + len(page)
@@ -111,19 +116,21 @@ async def _listing(request: Request, start: int) -> Screen:
     enabled = [group for group in await groups.every_group(store) if group.is_enabled(settings)]
     if names := [shorten(g.title, 30) or g.chat.address for g in enabled[:_GROUPS_SHOWN]]:
         lines.append(text("people_groups", language, groups=", ".join(names)))
-    buttons = [Button(label=name, data=data) for _, name, data in page]
+    buttons = [tap.button(name) for _, name, tap in page]
     if len(entries) > _PAGE:
-        buttons.append(Button(label=label("people_more", language), data=f"people:from:{last}"))
+        buttons.append(
+            PeopleTap(subject="from", choice=str(last)).button(label("people_more", language))
+        )
     return "\n".join(lines), [buttons[at : at + 2] for at in range(0, len(buttons), 2)]
 
 
 def _person_card(request: Request, person: Person) -> Screen:
     language = request.origin.language
-    back = [Button(label=label("people_back", language), data="people:from:0")]
+    back = [PeopleTap(subject="from", choice="0").button(label("people_back", language))]
     if refusal := _why_fixed(request, person):
         return f"{_line(request, person)}\n{refusal}", [back]
     rows = [
-        [Button(label=_choice_label(role, language), data=f"people:{person.id}:{choice}")]
+        [PeopleTap(subject=person.id, choice=choice).button(_choice_label(role, language))]
         for choice, role in _CHOICES.items()
         if role is not people.role_in_groups(person, request.settings)
     ]

@@ -15,6 +15,7 @@ from recado_core.mailbox import console_chat, inbox, outbox
 from recado_core.mailbox.console_chat import Line
 from recado_core.mailbox.messages import Chat, Incoming, Press, Sender
 from recado_core.oversight import approvals, health, prompt_versions
+from recado_core.oversight.approvals import ApprovalTap
 from recado_core.storage.store import Batch, Store
 
 
@@ -50,7 +51,11 @@ async def _screen(visit: Visit) -> dict[str, Any]:
 async def _left_off(store: Store, line: Line) -> str:
     """What an approval's card has no room for on the apps. Here it goes above the buttons."""
     kind, _, rest = line.buttons[0][0].data.partition(":")
-    approval = await approvals.get(store, rest.split(":")[0]) if kind == approvals.BUTTON else None
+    approval = (
+        await approvals.get(store, ApprovalTap.parse(rest).approval)
+        if kind == ApprovalTap.kind
+        else None
+    )
     return approvals.left_off_its_card(approval) if approval else ""
 
 

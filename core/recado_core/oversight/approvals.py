@@ -10,6 +10,7 @@ from recado_core.identity.ids import AudienceId, ConversationId, PersonId, TurnI
 from recado_core.identity.people import Person
 from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.messages import Button, File, Origin
+from recado_core.mailbox.taps import Tap
 from recado_core.oversight import audit
 from recado_core.oversight.standing import Permission
 from recado_core.storage.declared import Backup, Data, Every, Exporting, Forgetting, Moving, Rows
@@ -18,7 +19,6 @@ from recado_core.storage.store import Batch, Conflict, Store
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import Markdown, code_block, literal, shorten, visible
 
-BUTTON = "approval"
 _PENDING = "approvals:pending"  # approval id, scored by expiry
 _DECIDED = "approvals:decided"  # approval id, scored by when it was decided or retired
 _DECIDED_SECONDS = 7 * 86_400  # a late press still learns the outcome
@@ -36,6 +36,11 @@ class State(StrEnum):
     CANCELLED = "cancelled"
     WITHDRAWN = "withdrawn"  # the person changed their mind, in words
     REPLACED = "replaced"  # a later request has taken its actions over
+
+
+class ApprovalTap(Tap, kind="approval"):
+    approval: str = ""
+    choice: str = ""
 
 
 class Question(Value):
@@ -120,7 +125,7 @@ def ask(batch: Batch, approval: Approval, supersedes: str | None = None) -> None
     question, language = approval.question, approval.origin.language
 
     def button(shown: str, state: State) -> Button:
-        return Button(label=shown, data=f"{BUTTON}:{approval.id}:{state}")
+        return ApprovalTap(approval=approval.id, choice=state).button(shown)
 
     approve, deny = label("approve", language), label("deny", language)
     rows = [[button(approve, State.APPROVED), button(deny, State.DENIED)]]

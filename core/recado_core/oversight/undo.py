@@ -11,6 +11,7 @@ from recado_core.handlers import A, JobType
 from recado_core.identity import groups, people
 from recado_core.identity.ids import AudienceId, new_id
 from recado_core.mailbox.messages import Button, Origin
+from recado_core.mailbox.taps import Tap
 from recado_core.storage.capped import CappedList
 from recado_core.storage.declared import Backup, Data, Every, Exporting, Forgetting, Moving, Rows
 from recado_core.storage.records import Record, Text
@@ -32,6 +33,11 @@ class Change(Record):
     at: float = Field(default_factory=time.time)
 
 
+class UndoTap(Tap, kind="undo"):
+    fingerprint: str = ""  # of what was shown. With none, it is shown first
+    request: str = ""  # with none, it is the latest
+
+
 def request_of(origin: Origin) -> str:
     """An id that all the changes of one message, command or tap share."""
     return hashlib.sha256(f"{origin.account} {origin.at}".encode()).hexdigest()[:12]
@@ -39,7 +45,7 @@ def request_of(origin: Origin) -> str:
 
 def button(origin: Origin) -> Button:
     """It offers to take back that request, whatever has been done since."""
-    return Button(label=label("undo_button", origin.language), data=f"undo:{request_of(origin)}:")
+    return UndoTap(request=request_of(origin)).button(label("undo_button", origin.language))
 
 
 def _list(audience: AudienceId) -> CappedList[Change]:

@@ -163,7 +163,7 @@ class Trial:
 
 
 def _is_an_approval(part: Part) -> bool:
-    return bool(part.buttons) and part.buttons[0][0].data.startswith(f"{approvals.BUTTON}:")
+    return bool(part.buttons) and part.buttons[0][0].data.startswith(approvals.ApprovalTap.kind)
 
 
 def local(days: int, hour: int, minute: int = 0) -> datetime:

@@ -4,7 +4,6 @@ import time
 from dataclasses import replace
 
 from recado_core.mailbox import inbox
-from recado_core.mailbox.messages import Button
 from recado_core.oversight import audit
 from recado_core.storage import sealing
 from recado_core.storage.collection import Full
@@ -23,7 +22,7 @@ from recado_features.accounts.access import Access, NotWorking
 from recado_features.accounts.addresses import calendar_url, server_url
 from recado_features.accounts.connection import CONNECTIONS, Connection, ConnectionKind, Secrets
 from recado_features.accounts.probes import check_reading, check_sending
-from recado_features.accounts.requests import ConnectRequest
+from recado_features.accounts.requests import ConnectRequest, StopConnectingTap
 from recado_features.accounts.settings import ConnectionSettings
 from recado_tools.tool import ToolError
 from recado_workers.runtime.jobs import JobContext
@@ -35,7 +34,7 @@ def await_more(ctx: JobContext, start: str) -> None:
 
 def _ask_for_more(ctx: JobContext, start: str, asking: str) -> None:
     await_more(ctx, start)
-    cancel = Button(label=label("connect_button_cancel", ctx.origin.language), data="unconnected:")
+    cancel = StopConnectingTap().button(label("connect_button_cancel", ctx.origin.language))
     ctx.reply(asking, buttons=[[cancel]])
 
 

@@ -1,15 +1,15 @@
 """/connect, once the gateway has sealed what was typed."""
 
-from recado_core.handlers import Pressed
 from recado_core.identity.ids import MessageId
 from recado_core.mailbox import conversations
-from recado_core.mailbox.messages import Button
+from recado_core.mailbox.taps import Tap
 from recado_core.oversight import audit, audit_log, traces
 from recado_core.storage import sealing
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten
 from recado_features.accounts import adding, connection, mcp_servers, problems, requests
 from recado_features.accounts.connection import CONNECTIONS
+from recado_features.accounts.requests import StopConnectingTap
 from recado_memory import history
 from recado_tools.mcp.config import CALLBACK
 from recado_tools.registry import all_tools
@@ -40,15 +40,19 @@ async def connect(ctx: JobContext, sealed: requests.Sealed) -> None:
         await _show(ctx, await connection.of(ctx.store, ctx.settings, ctx.asker.person))
 
 
-@handles(Pressed("unconnected"))
-async def give_up(ctx: JobContext) -> None:
+@handles(StopConnectingTap)
+async def give_up(ctx: JobContext, _: StopConnectingTap) -> None:
     requests.await_nothing(ctx.batch, ctx.origin.account)
     ctx.reply(text("connect_cancelled", ctx.origin.language), rewrites=ctx.origin.message_id)
 
 
-@handles(Pressed("disconnect"))
-async def disconnect(ctx: JobContext) -> None:
-    if not ctx.origin.chat.private or not (one := await ctx.data(CONNECTIONS).get(ctx.job.text)):
+class DisconnectTap(Tap, kind="disconnect"):
+    connection: str
+
+
+@handles(DisconnectTap)
+async def disconnect(ctx: JobContext, tap: DisconnectTap) -> None:
+    if not ctx.origin.chat.private or not (one := await ctx.data(CONNECTIONS).get(tap.connection)):
         return ctx.say("button_outdated")
     ctx.data(CONNECTIONS).remove(one)
     problems.clear(ctx.batch, one)
@@ -84,7 +88,7 @@ async def _show(
             lines.append(text(key, language, name=name))
         if not one.by_operator:
             words = label("disconnect_button", language, name=shorten(name, 40))
-            rows.append(Button(label=words, data=f"disconnect:{one.id}"))
+            rows.append(DisconnectTap(connection=one.id).button(words))
     across = 1 if len(rows) <= 5 else 2  # Discord shows five rows of buttons
     ctx.reply(
         "\n".join([*lines, "", text("connect_usage", language)]).strip(),

@@ -13,18 +13,17 @@ from recado_bot.commands import (
     status_lines,
 )
 from recado_bot.flood_control import within_limits
-from recado_core.handlers import Command, Pressed
+from recado_core.handlers import Command
 from recado_core.identity.ids import background_conversation
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Button, Incoming
+from recado_core.mailbox.messages import Incoming
 from recado_core.people import Role
 from recado_core.storage import sealing
 from recado_core.storage.records import Record
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import Markdown
 from recado_features.accounts import problems, requests
-
-BUTTON = "password"
+from recado_features.accounts.requests import PasswordTap, StopConnectingTap
 
 _LIKE_A_CALENDAR = re.compile(r"(?i)^webcal|\.ics\b|dav\b|ical|calendar|/recado-sign-in")
 
@@ -102,17 +101,17 @@ async def _ask(request: Request, held: _Held) -> None:
     token = uuid.uuid4().hex[:12]
     requests.hold(batch, origin.account, token, sealing.seal(request.settings, held.dump()))
     row = [
-        Button(label=label(key, origin.language), data=f"{BUTTON}:{token}:{choice}")
+        PasswordTap(token=token, choice=choice).button(label(key, origin.language))
         for choice, key in (("yes", "connect_doubt_yes"), ("no", "connect_doubt_no"))
     ]
     request.reply(text("connect_doubt", origin.language), buttons=[row])
 
 
-@handles(Pressed(BUTTON))
-async def settle(request: Request) -> Incoming | None:
+@handles(PasswordTap)
+async def settle(request: Request, tap: PasswordTap) -> Incoming | None:
     """Act on their yes or no. Returns the held message, if that is to be answered after all."""
-    origin, (token, _, choice) = request.origin, request.text.partition(":")
-    if not (sealed := await requests.take_held(request.batch, origin.account, token)):
+    origin = request.origin
+    if not (sealed := await requests.take_held(request.batch, origin.account, tap.token)):
         request.say("connect_doubt_over")
         return None
     try:
@@ -121,13 +120,13 @@ async def settle(request: Request) -> Incoming | None:
         request.say("connect_doubt_over")
         return None
     said, language = _words_of(held.message), origin.language
-    if choice == "yes":
+    if tap.choice == "yes":
         request.reply(text("connect_doubt_trying", language), rewrites=origin.message_id)
         theirs = replace(request, origin=origin.but(message_id=held.message.message_id))
         await _accept(theirs, said, held.whole)
         return None
     requests.note_no_secret(request.batch, request.settings, said)
-    cancel = Button(label=label("connect_doubt_stop", language), data="unconnected:")
+    cancel = StopConnectingTap().button(label("connect_doubt_stop", language))
     request.reply(
         text("connect_doubt_passed", language),
         buttons=[[cancel]] if await _awaited(request) is not None else [],

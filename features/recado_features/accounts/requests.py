@@ -3,9 +3,11 @@
 import contextlib
 import re
 from dataclasses import dataclass, field
+from typing import Literal
 
 from recado_core.handlers import JobType
 from recado_core.identity.ids import AccountId
+from recado_core.mailbox.taps import Tap
 from recado_core.settings import Settings
 from recado_core.storage import sealing
 from recado_core.storage.declared import Backup, Because, Data
@@ -39,6 +41,15 @@ class ConnectRequest:
     @property
     def understood(self) -> bool:
         return bool(self.address or self.url) or self.mcp is not None
+
+
+class PasswordTap(Tap, kind="password"):
+    token: str
+    choice: Literal["yes", "no"]
+
+
+class StopConnectingTap(Tap, kind="unconnected"):
+    pass
 
 
 def parse(said: str) -> ConnectRequest:

@@ -1,7 +1,6 @@
 """/allowed"""
 
-from recado_core.handlers import Pressed
-from recado_core.mailbox.messages import Button
+from recado_core.mailbox.taps import Tap
 from recado_core.oversight import audit, standing
 from recado_core.oversight.standing import STANDING, StandingApproval
 from recado_core.text.catalogue import FALLBACK, label, text
@@ -22,7 +21,7 @@ def _show(ctx: JobContext, found: list[StandingApproval], **fields: object) -> N
     lines: list[str] = [text("allowed_list" if found else "allowed_nothing", language), ""]
     lines += [f"{number}. {literal(one.permission.wording(language))}" for number, one in page]
     buttons = [
-        Button(label=label("allowed_withdraw", language, number=number), data=f"allowed:{one.id}")
+        WithdrawTap(approval=one.id).button(label("allowed_withdraw", language, number=number))
         for number, one in page
     ]
     rows = [buttons[start : start + _IN_A_ROW] for start in range(0, len(buttons), _IN_A_ROW)]
@@ -38,10 +37,14 @@ async def allowed(ctx: JobContext) -> None:
     _show(ctx, [one for one in await _theirs(ctx) if wanted in STANDING.wording(one)])
 
 
-@handles(Pressed("allowed"))
-async def withdraw(ctx: JobContext) -> None:
+class WithdrawTap(Tap, kind="allowed"):
+    approval: str
+
+
+@handles(WithdrawTap)
+async def withdraw(ctx: JobContext, tap: WithdrawTap) -> None:
     theirs = await _theirs(ctx)
-    if (chosen := next((one for one in theirs if one.id == ctx.job.text), None)) is None:
+    if (chosen := next((one for one in theirs if one.id == tap.approval), None)) is None:
         return ctx.say("button_outdated")
     ctx.data(STANDING).remove(chosen)
     audit.note(ctx.batch, ctx.origin, "approval", "withdrawn", chosen.permission.wording(FALLBACK))

@@ -2,7 +2,7 @@
 
 import re
 
-from recado_core.handlers import JobType, NoArguments, Pressed
+from recado_core.handlers import JobType, NoArguments
 from recado_core.identity.ids import MessageId, background_conversation
 from recado_core.people import Role
 from recado_core.schedules.errors import BadSchedule
@@ -20,6 +20,7 @@ from recado_features.digest import (
     sections,
 )
 from recado_features.digest.preferences import Wishes
+from recado_features.digest.taps import BriefTap, DigestTap
 from recado_features.schedules import scheduling
 from recado_workers.runtime.jobs import JobContext, handles
 
@@ -32,9 +33,17 @@ async def today(ctx: JobContext) -> None:
 
 
 @handles(DIGEST)
-@handles(Pressed("digest"))
 async def command(ctx: JobContext) -> None:
-    origin, given = ctx.origin, ctx.job.text.strip()
+    await _do(ctx, ctx.job.text.strip())
+
+
+@handles(DigestTap)
+async def press(ctx: JobContext, tap: DigestTap) -> None:
+    await _do(ctx, tap.action)
+
+
+async def _do(ctx: JobContext, given: str) -> None:
+    origin = ctx.origin
     if not given or means("digest_status", given):
         digest, usage = await _digest(ctx), text("digest_usage", origin.language)
         shown = f"{preferences.summary(digest, origin, ctx.asker)}\n\n{usage}"
@@ -58,16 +67,16 @@ async def command(ctx: JobContext) -> None:
     ctx.reply("\n".join(lines), buttons=preferences.buttons(digest, origin))
 
 
-@handles(Pressed("brief"))
-async def choose_sections(ctx: JobContext) -> None:
-    origin, (action, _, name) = ctx.origin, ctx.job.text.partition(":")
+@handles(BriefTap)
+async def choose_sections(ctx: JobContext, tap: BriefTap) -> None:
+    origin, action = ctx.origin, tap.action
     if ctx.asker.role is Role.GUEST:
         return ctx.say("members_only")
     if action == "news":
         return await _send(ctx, SEND_NEWS)
-    if not action:
+    if action == "choose":
         return _show_switches(ctx, await _digest(ctx))
-    named = [name or action]
+    named = [tap.section or action]
     wishes = Wishes(remove_sections=named) if action == "off" else Wishes(add_sections=named)
     try:
         digest = await preferences.change(ctx.resources, ctx.batch, origin, ctx.asker, wishes)

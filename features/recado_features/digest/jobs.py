@@ -5,7 +5,6 @@ import contextlib
 from recado_core.handlers import NoArguments
 from recado_core.identity import contacts, people
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Button
 from recado_core.people import Role
 from recado_core.schedules import changes, stored
 from recado_core.schedules.schedule import Schedule
@@ -25,6 +24,7 @@ from recado_features.digest import (
     sections,
 )
 from recado_features.digest.settings import OFF, NewsSettings
+from recado_features.digest.taps import BriefTap
 from recado_workers.runtime import hooks
 from recado_workers.runtime.jobs import JobContext, handles
 from recado_workers.runtime.scheduler import runs
@@ -70,8 +70,8 @@ async def offer_the_rest(ctx: JobContext, _: NoArguments) -> None:
         language, new = ctx.origin.language, sections.possible(digest)[:-1]
         names = ", ".join(f"{one.icon} {sections.title(one, language)}" for one in new)
         buttons = [
-            Button(label=label("brief_button_add", language), data="brief:all"),
-            Button(label=label("digest_button_sections", language), data="brief:"),
+            BriefTap(action="all").button(label("brief_button_add", language)),
+            BriefTap().button(label("digest_button_sections", language)),
         ]
         ctx.reply(text("brief_offer", language, names=names), buttons=[buttons])
 
@@ -97,13 +97,13 @@ async def show_day(ctx: JobContext, _: NoArguments) -> None:
             own.blocks or await connection.of(ctx.store, ctx.settings, ctx.asker.person)
         ):
             blocks.append(text("brief_connect", language))
-        buttons.append(Button(label=label("digest_button_sections", language), data="brief:"))
+        buttons.append(BriefTap().button(label("digest_button_sections", language)))
         had = await data.news_sent_since(ctx.store, origin.audience, today.start.timestamp())
         if sections.NEWS in wanted and preferences.is_on(digest) and not had:
             await preferences.send_now(ctx.batch, origin, SEND_NEWS)
             blocks.append(text("digest_started", language))
         elif sections.NEWS in wanted:
-            buttons.insert(0, Button(label=label("brief_button_news", language), data="brief:news"))
+            buttons.insert(0, BriefTap(action="news").button(label("brief_button_news", language)))
     outbox.reply(ctx.batch, origin, "\n\n".join(blocks), buttons=[buttons] if buttons else [])
 
 

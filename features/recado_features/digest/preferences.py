@@ -24,6 +24,7 @@ from recado_core.text.urls import exact
 from recado_core.transcript import Mark, Provenance
 from recado_features.digest import SEND, data, day, sections
 from recado_features.digest.data import MOST_FEEDS, MOST_TOPICS
+from recado_features.digest.taps import BriefTap, DigestTap
 from recado_tools.web import feeds
 from recado_tools.web.errors import WebError
 
@@ -202,19 +203,18 @@ def summary(digest: Schedule, origin: Origin, asker: Asker) -> str:
 
 def buttons(digest: Schedule, origin: Origin) -> list[list[Button]]:
     first = [
-        Button(label=label(f"digest_button_{action}", origin.language), data=f"digest:{action}")
+        DigestTap(action=action).button(label(f"digest_button_{action}", origin.language))
         for action in ("off" if is_on(digest) else "on", "now")
     ]
-    return [first, [Button(label=label("digest_button_sections", origin.language), data="brief:")]]
+    return [first, [BriefTap().button(label("digest_button_sections", origin.language))]]
 
 
 def switches(digest: Schedule, language: str) -> list[list[Button]]:
     """One for each section. It names the state that it leads to, so a double tap does no harm."""
     chosen = sections.chosen(digest)
     every = [
-        Button(
-            label=f"{'✅' if one in chosen else '⬜'} {sections.title(one, language)}",
-            data=f"brief:{'off' if one in chosen else 'on'}:{one.name}",
+        BriefTap(action="off" if one in chosen else "on", section=one.name).button(
+            f"{'✅' if one in chosen else '⬜'} {sections.title(one, language)}"
         )
         for one in sections.possible(digest)
     ]

@@ -3,10 +3,10 @@
 import asyncio
 import math
 from datetime import datetime
+from typing import Literal
 
-from recado_core.handlers import Pressed
 from recado_core.identity.ids import MessageId, new_id
-from recado_core.mailbox.messages import Button
+from recado_core.mailbox.taps import Tap
 from recado_core.oversight import undo
 from recado_core.text.catalogue import dated, label, plain, text
 from recado_core.text.markdown import Markdown, literal, visible
@@ -30,23 +30,33 @@ async def files(ctx: JobContext) -> None:
     _show(ctx, theirs, ctx.job.text.strip(), 0)
 
 
-@handles(Pressed("files"))
-async def press(ctx: JobContext) -> None:
-    """The data is `action:code`, or `page:number:words`."""
-    (action, _, rest), theirs = ctx.job.text.partition(":"), await belongings.of(ctx)
-    if action == "page":
-        page, _, wanted = rest.partition(":")
-        return _show(
-            ctx, theirs, wanted, int(page) if page.isdecimal() else 0, ctx.origin.message_id
-        )
-    if (file := next((one for one in theirs if one.code == rest), None)) is None:
+class FileTap(Tap, kind="file"):
+    action: Literal["get", "rename", "delete", "erase"]
+    code: str
+
+
+class FilesPageTap(Tap, kind="files"):
+    page: int
+    words: str = ""
+
+
+@handles(FilesPageTap)
+async def turn_the_page(ctx: JobContext, tap: FilesPageTap) -> None:
+    _show(ctx, await belongings.of(ctx), tap.words, tap.page, ctx.origin.message_id)
+
+
+@handles(FileTap)
+async def press(ctx: JobContext, tap: FileTap) -> None:
+    if (
+        file := next((one for one in await belongings.of(ctx) if one.code == tap.code), None)
+    ) is None:
         return ctx.say("files_gone")
-    if action == "get":
+    if tap.action == "get":
         await _send(ctx, file)
-    elif action == "rename":
+    elif tap.action == "rename":
         ctx.say("files_rename_how", name=file.name, code=Markdown(file.code))
     else:
-        await _delete(ctx, file, is_sure=action == "erase")
+        await _delete(ctx, file, is_sure=tap.action == "erase")
 
 
 def _show(
@@ -71,16 +81,15 @@ def _show(
         lines.append(literal(f"{number}. {visible(file.name)} · {_size(file.size)} · {day}"))
         rows.append(
             [
-                Button(
-                    label=label(f"files_button_{action}", language, number=number),
-                    data=f"files:{action}:{file.code}",
+                FileTap(action=action, code=file.code).button(
+                    label(f"files_button_{action}", language, number=number)
                 )
                 for action in ("get", "rename", "delete")
             ]
         )
     if pages > 1:
         more = label("files_button_more", language, page=page + 1, pages=pages)
-        rows.append([Button(label=more, data=f"files:page:{(page + 1) % pages}:{wanted}")])
+        rows.append([FilesPageTap(page=(page + 1) % pages, words=wanted).button(more)])
     ctx.reply("\n".join(lines), buttons=rows, rewrites=rewrites)
 
 
@@ -111,7 +120,7 @@ async def _rename(ctx: JobContext, file: Belonging, given: str) -> None:
 async def _delete(ctx: JobContext, file: Belonging, *, is_sure: bool) -> None:
     language, can_come_back = ctx.origin.language, await belongings.can_come_back(ctx, file)
     if not (can_come_back or is_sure):
-        sure = Button(label=label("files_button_erase", language), data=f"files:erase:{file.code}")
+        sure = FileTap(action="erase", code=file.code).button(label("files_button_erase", language))
         return ctx.reply(
             text("files_too_large_to_undo", language, name=file.name), buttons=[[sure]]
         )

@@ -1,10 +1,9 @@
 """/tell, and the buttons under a request to write and under a message."""
 
-from recado_core.handlers import NoArguments, Pressed
+from recado_core.handlers import NoArguments
 from recado_core.identity import people
-from recado_core.identity.ids import PersonId, new_id
+from recado_core.identity.ids import new_id
 from recado_core.mailbox import inbox
-from recado_core.mailbox.messages import Button
 from recado_core.process import clock
 from recado_core.schedules import wording
 from recado_core.schedules.times import same_time_tomorrow
@@ -12,7 +11,14 @@ from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten
 from recado_features.household import AGAIN, TELL, members
 from recado_features.household.door import Door, DoorClosed
-from recado_features.household.letters import CONSENTS, RECEIVED, ConsentState, Letter
+from recado_features.household.letters import (
+    CONSENTS,
+    RECEIVED,
+    ConsentState,
+    Letter,
+    LetterTap,
+    SenderTap,
+)
 from recado_features.household.wording import receipt
 from recado_workers.runtime.jobs import JobContext, handles
 
@@ -53,7 +59,7 @@ async def _show_senders(ctx: JobContext) -> None:
             agreed = consent.standing is ConsentState.AGREED
             key, action = ("mute", "decline") if agreed else ("unmute", "accept")
             words = label(f"door_button_{key}", language, name=shorten(sender.name, 30))
-            rows[sender.name] = [Button(label=words, data=f"sender:{action}:{sender.person.id}")]
+            rows[sender.name] = [SenderTap(action=action, person=sender.person.id).button(words)]
     ctx.reply(text("tell_usage", language), buttons=list(rows.values())[:_SENDERS_SHOWN])
 
 
@@ -65,10 +71,9 @@ async def _door_from(ctx: JobContext, sender: str) -> Door | None:
         return None
 
 
-@handles(Pressed("sender"))
-async def decide(ctx: JobContext) -> None:
-    action, _, person = ctx.job.text.partition(":")
-    sender = await people.get(ctx.store, PersonId(person))
+@handles(SenderTap)
+async def decide(ctx: JobContext, tap: SenderTap) -> None:
+    action, sender = tap.action, await people.get(ctx.store, tap.person)
     if sender is None or not ctx.origin.chat.private:
         return ctx.say("sender_outdated")
     if door := await _door_from(ctx, sender.accounts[0]):
@@ -78,10 +83,10 @@ async def decide(ctx: JobContext) -> None:
         await door.decide(agreed=action == "accept")
 
 
-@handles(Pressed("letter"))
-async def answer(ctx: JobContext) -> None:
-    (action, _, wanted), language = ctx.job.text.partition(":"), ctx.origin.language
-    if (letter := await ctx.data(RECEIVED).get(wanted)) is None:
+@handles(LetterTap)
+async def answer(ctx: JobContext, tap: LetterTap) -> None:
+    action, language = tap.action, ctx.origin.language
+    if (letter := await ctx.data(RECEIVED).get(tap.letter)) is None:
         return ctx.say("button_outdated")
     if (door := await _door_from(ctx, letter.sender)) is None:
         return

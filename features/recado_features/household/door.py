@@ -33,6 +33,8 @@ from recado_features.household.letters import (
     Consent,
     ConsentState,
     Letter,
+    LetterTap,
+    SenderTap,
 )
 from recado_features.household.members import Member
 from recado_tools.context import ToolContext
@@ -166,7 +168,7 @@ class Door:
     def show(self, letter: Letter, to: Origin) -> None:
         def button(action: str) -> Button:
             words = label(f"door_button_{action}", to.language, name=shorten(self.sender.name, 20))
-            return Button(label=words, data=f"letter:{action}:{letter.id}")
+            return LetterTap(action=action, letter=letter.id).button(words)
 
         rows = [[button("done"), button("mute")]]
         if letter.is_reminder:
@@ -206,9 +208,8 @@ class Door:
     async def _ask(self, to: Origin) -> None:
         # By person, since a Matrix account may be too long for a button.
         buttons = [
-            Button(
-                label=label(f"door_button_{action}", to.language),
-                data=f"sender:{action}:{self.sender.person.id}",
+            SenderTap(action=action, person=self.sender.person.id).button(
+                label(f"door_button_{action}", to.language)
             )
             for action in ("accept", "decline")
         ]

@@ -1,10 +1,11 @@
-"""What the door between people stores. `recado_features.household.door` is the door itself."""
+"""What the door between people stores, and its buttons."""
 
 from enum import StrEnum
 
 from recado_core.handlers import JobType
-from recado_core.identity.ids import AccountId
+from recado_core.identity.ids import AccountId, PersonId
 from recado_core.mailbox.messages import File
+from recado_core.mailbox.taps import Tap
 from recado_core.storage.collection import Collection, Item, OnForget, OnLink
 from recado_core.storage.declared import wordless
 from recado_core.storage.records import Text, Value
@@ -45,6 +46,16 @@ class Offer(Value):
 
 class Arrived(Value):
     file: File
+
+
+class SenderTap(Tap, kind="sender"):
+    action: str
+    person: PersonId
+
+
+class LetterTap(Tap, kind="letter"):
+    action: str
+    letter: str
 
 
 def _wording(letter: Letter) -> str:

@@ -14,7 +14,7 @@ from recado_core.storage.collection import Scope
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import literal, shorten
 from recado_features.household import members
-from recado_features.lists.data import JOINED, Card, Checklist, ListItem, store_or_drop
+from recado_features.lists.data import JOINED, Card, Checklist, ListItem, ListTap, store_or_drop
 from recado_features.lists.reach import Held
 
 ON_A_PAGE = 20  # Discord allows 25 buttons
@@ -31,7 +31,7 @@ def with_due(entry: ListItem, zone: str, language: str) -> str:
 
 
 def open_button(one: Checklist, language: str) -> Button:
-    return Button(label=label("list_button_open", language), data=f"list:open:{one.id}")
+    return ListTap(action="open", checklist=one.id).button(label("list_button_open", language))
 
 
 async def save(
@@ -88,7 +88,7 @@ async def _draw(scope: Scope, held: Held, one: Checklist, card: Card, **more: An
         lines.append(text("list_empty", language))
 
     def button(words: str, action: str, entry: str = "", page: int = page) -> Button:
-        return Button(label=words, data=f"list:{action}:{one.id}:{entry}:{page}")
+        return ListTap(action=action, checklist=one.id, item=entry, page=page).button(words)
 
     # Each says what it does, so two people who tick the same item at once leave it ticked.
     ticks = [

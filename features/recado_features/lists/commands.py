@@ -1,11 +1,10 @@
 """/lists and its buttons. None of it calls a model."""
 
-from recado_core.handlers import Pressed
 from recado_core.identity.ids import MessageId
-from recado_core.mailbox.messages import Button
 from recado_core.process import clock
 from recado_core.text.catalogue import text
 from recado_features.lists import SHOW, cards, editing
+from recado_features.lists.data import ListTap
 from recado_features.lists.reach import Held, Lists
 from recado_workers.runtime.jobs import JobContext, handles
 
@@ -27,23 +26,26 @@ async def show(ctx: JobContext) -> None:
 def _offer(ctx: JobContext, every: list[Held], rewrites: MessageId | None = None) -> None:
     newest = sorted(every, key=lambda held: -held.list.changed_at)[:_LISTS_OFFERED]
     rows = [
-        [Button(label=f"{held.name} ({len(held.list.open)})", data=f"list:page:{held.list.id}")]
+        [
+            ListTap(action="page", checklist=held.list.id).button(
+                f"{held.name} ({len(held.list.open)})"
+            )
+        ]
         for held in newest
     ]
     words = text("lists_which" if every else "lists_none", ctx.origin.language)
     ctx.reply(words, buttons=rows, rewrites=rewrites)
 
 
-@handles(Pressed("list"))
-async def press(ctx: JobContext) -> None:
-    """The data is `action:list:entry:page`."""
-    action, wanted, entry_id, page = [*ctx.job.text.split(":"), "", "", ""][:4]
+@handles(ListTap)
+async def press(ctx: JobContext, tap: ListTap) -> None:
+    action = tap.action
     # "Open" is under a receipt, whose message may hold an answer too.
     lists, pressed = ctx.data(Lists), None if action == "open" else ctx.origin.message_id
     if action == "all":
         await cards.release(ctx, every := await lists.all())
         return _offer(ctx, every, pressed)
-    if (held := await lists.get(wanted)) is None:
+    if (held := await lists.get(tap.checklist)) is None:
         return ctx.reply(text("list_gone", ctx.origin.language), rewrites=pressed)
     changed = held.list
     if action == "clear":
@@ -51,13 +53,11 @@ async def press(ctx: JobContext) -> None:
     elif action in ("tick", "untick"):
         done_at = clock.now() if action == "tick" else None
         entries = (
-            one.but(done_at=done_at and (one.done_at or done_at)) if one.id == entry_id else one
+            one.but(done_at=done_at and (one.done_at or done_at)) if one.id == tap.item else one
             for one in changed.entries
         )
         changed = changed.but(entries=tuple(entries))
     if editing.takes_from_others(ctx.asker, held.list, changed):
         return ctx.say("list_not_yours")
     editing.remember(ctx, held.list, changed)
-    await cards.save(
-        ctx, held, changed, show_page=int(page) if page.isdecimal() else 0, rewrites=pressed
-    )
+    await cards.save(ctx, held, changed, show_page=max(tap.page, 0), rewrites=pressed)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from typing import Literal
 
 from pydantic import Field
 
@@ -9,6 +10,7 @@ from recado_core.handlers import JobType
 from recado_core.identity import people
 from recado_core.identity.ids import AccountId, AudienceId, new_id
 from recado_core.mailbox.messages import Origin
+from recado_core.mailbox.taps import Tap
 from recado_core.storage.collection import Collection, Item, Items, OnForget, OnLink
 from recado_core.storage.declared import Exporting, Forgetting, Moving, Rows
 from recado_core.storage.records import Text, Value
@@ -180,3 +182,10 @@ JOINED = Collection(
 )
 UNDO = JobType("undo.list", ListBefore)
 SHARED = JobType("lists.shared", Offer)
+
+
+class ListTap(Tap, kind="list"):
+    action: Literal["open", "page", "all", "clear", "tick", "untick"]
+    checklist: str = ""
+    item: str = ""
+    page: int = 0

@@ -8,7 +8,6 @@ from typing import cast
 
 from recado_core.brief import Day, Unavailable, supplies
 from recado_core.mailbox import inbox, outbox
-from recado_core.mailbox.messages import Button
 from recado_core.schedules import stored
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import label, text
@@ -30,6 +29,7 @@ from recado_features.mail.filing import FILE, Unfiled
 from recado_features.mail.folders import INBOX
 from recado_features.mail.mailbox import Mail, Mailbox, criteria, message_ids, owner_of
 from recado_features.mail.opening import in_mailbox
+from recado_features.schedules.taps import ScheduleTap
 from recado_tools.formats import mail
 from recado_tools.tool import ToolError
 from recado_workers.runtime.jobs import JobContext, handles
@@ -82,8 +82,8 @@ def _tell(ctx: JobContext, watch: Schedule, new: list[Mail]) -> None:
     ]
     if len(new) > len(shown):
         parts.append(text("mail_watch_more", origin.language, count=len(new) - len(shown)))
-    stop = Button(
-        label=label("mail_watch_stop", origin.language), data=f"schedule:delete:{watch.id}"
+    stop = ScheduleTap(action="delete", schedule=watch.id).button(
+        label("mail_watch_stop", origin.language)
     )
     whole = "\n\n".join(part.strip() for part in parts)
     outbox.reply(ctx.batch, origin, whole, buttons=[] if watch.details.get("once") else [[stop]])

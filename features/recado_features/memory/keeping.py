@@ -1,18 +1,26 @@
 """Showing a person a note: its receipt, or the card on which it waits for their Keep."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Button, Origin
+from recado_core.mailbox.messages import Origin
 from recado_core.mailbox.receipts import Receipt
+from recado_core.mailbox.taps import Tap
 from recado_core.oversight import approvals
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import visible
-from recado_memory import notes, shelves
+from recado_memory import shelves
 from recado_memory.memory import Memory
 
 _AT_A_TIME = 3
+
+
+class MemoryTap(Tap, kind="memory"):
+    action: Literal["from", "show", "keep", "drop", "delete"]
+    memory: str  # its id, or for "from" the place in the list
+    place: Literal["card", "listed"] = "card"  # where the button is
 
 
 def receipt(note: str, replaced: Sequence[Memory], language: str) -> Receipt:
@@ -26,8 +34,8 @@ def receipt(note: str, replaced: Sequence[Memory], language: str) -> Receipt:
 def offer(batch: Batch, origin: Origin, note: Memory, key: str = "memory_keep_this") -> None:
     """The card shows the whole note, since Keep makes all of it theirs."""
     buttons = [
-        Button(label=label("memory_keep", origin.language), data=notes.keep_button(note)),
-        Button(label=label("memory_remove", origin.language), data=f"memory:drop:{note.id}"),
+        MemoryTap(action="keep", memory=note.id).button(label("memory_keep", origin.language)),
+        MemoryTap(action="drop", memory=note.id).button(label("memory_remove", origin.language)),
     ]
     outbox.reply(
         batch, origin, text(key, origin.language, note=visible(note.text)), buttons=[buttons]

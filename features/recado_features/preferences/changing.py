@@ -7,6 +7,7 @@ from datetime import datetime
 from recado_core.identity import people
 from recado_core.identity.people import Person
 from recado_core.mailbox.messages import Button
+from recado_core.mailbox.taps import Tap
 from recado_core.oversight import audit, undo
 from recado_core.schedules import changes
 from recado_core.storage.collection import Scope
@@ -26,6 +27,10 @@ class ProfileChange:
     problems: list[str] = field(default_factory=list)
     buttons: list[list[Button]] = field(default_factory=list)
     changed: set[str] = field(default_factory=set)
+
+
+class TownTap(Tap, kind="town"):
+    town: str
 
 
 def own_names() -> str:
@@ -95,8 +100,8 @@ async def _moved(
     }
     for name, other in list(others.items())[:2]:
         shown = label("town_instead", language, town=other.name, country=_country(other, language))
-        if len((data := f"town:{name}").encode()) <= 64:  # Telegram's limit
-            outcome.buttons.append([Button(label=shown, data=data)])
+        if len((tap := TownTap(town=name)).data.encode()) <= 64:  # Telegram's limit
+            outcome.buttons.append([tap.button(shown)])
     return person
 
 

@@ -2,11 +2,10 @@
 
 from datetime import datetime
 
-from recado_core.handlers import Pressed
 from recado_core.identity import people
 from recado_core.schedules import changes
 from recado_features.preferences import LANGUAGE, TIMEZONE, UNDO, ProfileBefore, profile
-from recado_features.preferences.changing import ProfileChange, change, own_names
+from recado_features.preferences.changing import ProfileChange, TownTap, change, own_names
 from recado_features.preferences.profile import WantedProfile
 from recado_workers.runtime.jobs import JobContext, handles
 
@@ -24,8 +23,12 @@ async def restore(ctx: JobContext, before: ProfileBefore) -> None:
         await changes.follow_zone(ctx.batch, person, person.zone(ctx.settings).key)
 
 
+@handles(TownTap)
+async def choose_the_other_town(ctx: JobContext, tap: TownTap) -> None:
+    _tell(ctx, await change(ctx, WantedProfile(place=tap.town)))
+
+
 @handles(TIMEZONE)
-@handles(Pressed("town"))
 async def timezone(ctx: JobContext) -> None:
     if ctx.job.text.strip():
         return _tell(ctx, await change(ctx, WantedProfile(place=ctx.job.text)))

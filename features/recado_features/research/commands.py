@@ -1,29 +1,27 @@
 """The buttons under an answer: go deeper, show the sources, and vote."""
 
-from recado_core.handlers import Pressed
-from recado_core.mailbox.messages import Button
-from recado_core.text.catalogue import text
+from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import literal, shorten
 from recado_core.transcript import Provenance
 from recado_features.research import START, ResearchRequest
 from recado_features.research.citing import findings, showing
+from recado_features.research.citing.showing import ResearchTap
 from recado_features.research.data import ANSWERS, ResearchAnswer
 from recado_workers.runtime.jobs import JobContext, handles
 
 _SOURCES_AT_A_TIME = 8
 
 
-@handles(Pressed("research"))
-async def press(ctx: JobContext) -> None:
-    action, which, number = [*ctx.job.text.split(":"), "", ""][:3]
-    if (answer := await ctx.data(ANSWERS).get(which)) is None:
+@handles(ResearchTap)
+async def press(ctx: JobContext, tap: ResearchTap) -> None:
+    if (answer := await ctx.data(ANSWERS).get(tap.answer)) is None:
         return ctx.say("button_outdated")
-    if action == "deeper":
+    if tap.action == "deeper":
         _go_deeper(ctx, answer)
-    elif action == "sources":
-        await _show_sources(ctx, answer, int(number) if number.isdecimal() else 0)
-    elif action == "pick" and number in map(str, range(len(answer.options))):
-        _vote(ctx, answer, int(number))
+    elif tap.action == "sources":
+        await _show_sources(ctx, answer, max(tap.number, 0))
+    elif tap.action == "pick" and tap.number in range(len(answer.options)):
+        _vote(ctx, answer, tap.number)
     else:
         _show_vote(ctx, answer)
 
@@ -45,7 +43,9 @@ async def _show_sources(ctx: JobContext, answer: ResearchAnswer, start: int) -> 
     lines = (
         showing.source(one, answer.findings.index(one.id) + 1, language, zone) for one in found
     )
-    more = showing.button("more", answer, language).but(data=f"research:sources:{answer.id}:{end}")
+    more = ResearchTap(action="sources", answer=answer.id, number=end).button(
+        label("research_button_more", language)
+    )
     ctx.reply("\n\n".join(lines), buttons=[[more]] * (end < len(answer.findings)))
 
 
@@ -63,7 +63,7 @@ def _show_vote(ctx: JobContext, answer: ResearchAnswer, rewrites: str | None = N
         count = votes.count(number)
         lines.append(f"{literal(option)}: {text('research_votes', language, count=count)}")
     buttons = [
-        [Button(label=option, data=f"research:pick:{answer.id}:{number}")]
+        [ResearchTap(action="pick", answer=answer.id, number=number).button(option)]
         for number, option in enumerate(answer.options)
     ]
     # With one handle, a second press of Vote does not start a second poll.

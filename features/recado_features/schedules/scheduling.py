@@ -20,6 +20,7 @@ from recado_core.text import urls
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import code_block, literal, visible
 from recado_core.transcript import ChatMessage, Mark, Provenance
+from recado_features.schedules.taps import ScheduleTap
 from recado_tools.context import ToolContext
 from recado_tools.gates.rule_of_two import composed_in
 from recado_tools.outcomes import Concluded, Done
@@ -114,7 +115,9 @@ async def zone_caveat(scope: Scope, zone: str) -> tuple[str, ...]:
 
 
 def remove_button(ctx: ToolContext, schedule: Schedule) -> Button:
-    return Button(label=ctx.label("schedule_button_remove"), data=f"schedule:delete:{schedule.id}")
+    return ScheduleTap(action="delete", schedule=schedule.id).button(
+        ctx.label("schedule_button_remove")
+    )
 
 
 async def save(ctx: ToolContext, schedule: Schedule, *notes: str) -> Done:

@@ -10,7 +10,6 @@ from recado_core.handlers import JobType
 from recado_core.identity import contacts
 from recado_core.identity.access import asker_of
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Button
 from recado_core.oversight import audit
 from recado_core.process import clock
 from recado_core.schedules import stored
@@ -25,6 +24,7 @@ from recado_core.storage.store import Batch, Store
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import code_block, shorten
 from recado_features.schedules.settings import TriggerSettings
+from recado_features.schedules.taps import ScheduleTap, TriggerTap
 
 LARGEST_PAYLOAD = 32 * 1024
 MOST_A_MINUTE = 6
@@ -73,9 +73,9 @@ async def show_address(scope: Scope, trigger: Schedule, url: str) -> bool:
     if settings.console_url is None:
         lines.append(text("trigger_local", to.language))
     buttons = [
-        Button(label=label("trigger_button_renew", to.language), data=f"trigger:{trigger.id}"),
-        Button(
-            label=label("schedule_button_remove", to.language), data=f"schedule:delete:{trigger.id}"
+        TriggerTap(trigger=trigger.id).button(label("trigger_button_renew", to.language)),
+        ScheduleTap(action="delete", schedule=trigger.id).button(
+            label("schedule_button_remove", to.language)
         ),
     ]
     here = origin.chat.private  # a group's trigger is changed in the group

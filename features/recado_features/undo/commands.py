@@ -1,9 +1,9 @@
 """/undo"""
 
-from recado_core.handlers import Pressed
 from recado_core.identity.file_owners import workspace_lease
 from recado_core.identity.ids import MessageId
-from recado_core.mailbox.messages import Button
+from recado_core.mailbox.taps import Tap
+from recado_core.oversight.undo import UndoTap
 from recado_core.storage.lease import LeaseTaken
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import Markdown, literal, visible
@@ -21,16 +21,18 @@ async def offer_the_last(ctx: JobContext) -> None:
     await _undo(ctx, None, "")
 
 
-@handles(Pressed("undo"))
-async def press(ctx: JobContext) -> None:
-    """The data is `request:fingerprint`, with no fingerprint until the request has been shown."""
-    request, _, fingerprint = ctx.job.text.rpartition(":")
-    await _undo(ctx, request or None, fingerprint)
+class EarlierTap(Tap, kind="undo_earlier"):
+    request: str
 
 
-@handles(Pressed("undo_earlier"))
-async def offer_an_earlier(ctx: JobContext) -> None:
-    found = await undoing.latest(ctx.resources, ctx.origin, ctx.asker, ctx.job.text)
+@handles(UndoTap)
+async def press(ctx: JobContext, tap: UndoTap) -> None:
+    await _undo(ctx, tap.request or None, tap.fingerprint)
+
+
+@handles(EarlierTap)
+async def offer_an_earlier(ctx: JobContext, tap: EarlierTap) -> None:
+    found = await undoing.latest(ctx.resources, ctx.origin, ctx.asker, tap.request)
     _offer(ctx, found, rewrites=ctx.origin.message_id)
 
 
@@ -61,13 +63,11 @@ def _offer(
         return ctx.say("undo_nothing")
     language = ctx.origin.language
     name = "undo_button_anyway" if found.files.edited_since else "undo_button"
-    row = [Button(label=label(name, language), data=f"undo:{found.request}:{found.fingerprint}")]
+    row = [
+        UndoTap(fingerprint=found.fingerprint, request=found.request).button(label(name, language))
+    ]
     if found.earlier:
-        row.append(
-            Button(
-                label=label("undo_button_earlier", language), data=f"undo_earlier:{found.earlier}"
-            )
-        )
+        row.append(EarlierTap(request=found.earlier).button(label("undo_button_earlier", language)))
     ctx.reply(
         text("undo_preview", language, lines=_listed(found.lines())),
         buttons=[row],

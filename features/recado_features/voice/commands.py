@@ -2,8 +2,7 @@
 
 import typing
 
-from recado_core.handlers import Pressed
-from recado_core.mailbox.messages import Button
+from recado_core.mailbox.taps import Tap
 from recado_core.text.catalogue import label, means, text
 from recado_features.voice import CHOICES, VOICE, VoiceChoice, When, speaker
 from recado_workers.runtime.jobs import JobContext, handles
@@ -21,11 +20,16 @@ async def voice(ctx: JobContext) -> None:
     await _choose(ctx, chosen)
 
 
-@handles(Pressed("voice"))
-async def press(ctx: JobContext) -> None:
-    chosen = next((when for when in _OPTIONS if when == ctx.job.text), None)
+class VoiceTap(Tap, kind="voice"):
+    when: When
+
+
+@handles(VoiceTap)
+async def press(ctx: JobContext, tap: VoiceTap) -> None:
     # In a group the card may be someone else's.
-    await _choose(ctx, chosen, rewrites=ctx.origin.message_id if ctx.origin.chat.private else None)
+    await _choose(
+        ctx, tap.when, rewrites=ctx.origin.message_id if ctx.origin.chat.private else None
+    )
 
 
 async def _choose(ctx: JobContext, chosen: When | None, **fields: object) -> None:
@@ -39,7 +43,7 @@ async def _choose(ctx: JobContext, chosen: When | None, **fields: object) -> Non
     if chosen != "off":
         await choices.add(VoiceChoice(when=chosen))
     buttons = [
-        [Button(label=label(f"voice_button_{when}", language), data=f"voice:{when}")]
+        [VoiceTap(when=when).button(label(f"voice_button_{when}", language))]
         for when in _OPTIONS
         if when != chosen
     ]

@@ -61,7 +61,7 @@ async def run_job(locked: LockedConversation, job: Job) -> None:
         if asker := await asker_of(locked.store, locked.settings, job.origin):
             ctx = JobContext(locked, job, job.origin, asker, batch)
             if job.name in handles:
-                await handles.run(job.name, ctx, job.data)
+                await handles.run(job.name, ctx, job.text, job.data)
             else:
                 ctx.say("button_outdated")
         attempts.note_progress(batch, locked.conversation)

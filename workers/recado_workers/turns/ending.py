@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from recado_core.identity.ids import TurnId
 from recado_core.mailbox import activity
 from recado_core.mailbox.messages import Button
+from recado_core.mailbox.taps import Tap
 from recado_core.oversight import approvals, model_health, traces
 from recado_core.oversight.approvals import State
 from recado_core.oversight.traces import Step
@@ -79,9 +81,7 @@ async def _answer(
     await history.append(batch, locked.conversation, exchange, locked.settings.history_chars)
     buttons: list[list[Button]] = []
     if retry:
-        buttons = [
-            [Button(label=label("button_retry", turn.origin.language), data=f"retry:{turn.id}")]
-        ]
+        buttons = [[RetryTap(turn=turn.id).button(label("button_retry", turn.origin.language))]]
     elif not failure and told.parts and isinstance(last := told.parts[-1], str):
         await hooks.answering.fire(final := hooks.AnswerReady(locked, batch, turn, last, buttons))
         told.parts[-1] = final.answer
@@ -93,6 +93,10 @@ async def _answer(
     # Without the receipts, which would keep a note in memory after it is deleted.
     said = "\n\n".join(filter(None, [told.words, *told.lines, notice]))
     await hooks.turn_ended.fire(hooks.TurnEnded(locked, batch, turn, said))
+
+
+class RetryTap(Tap, kind="retry"):
+    turn: TurnId
 
 
 async def _hand_back(

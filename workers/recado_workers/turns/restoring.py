@@ -1,10 +1,9 @@
 """Work that a backup brings back. It may have been done since, so none of it runs unasked."""
 
 from recado_core.feature import features
-from recado_core.handlers import Pressed
 from recado_core.identity.ids import ConversationId
 from recado_core.mailbox import activity, dead_letters, inbox, outbox
-from recado_core.mailbox.messages import Button
+from recado_core.mailbox.taps import Tap
 from recado_core.oversight import approvals
 from recado_core.schedules import changes
 from recado_core.storage.declared import Restoring
@@ -13,6 +12,10 @@ from recado_core.text.markdown import shorten
 from recado_workers.runtime.jobs import JobContext, handles
 from recado_workers.turns import journal
 from recado_workers.turns.ending import discard
+
+
+class AgainTap(Tap, kind="again"):
+    letter: str  # a dead letter's code
 
 
 async def hold_back(event: Restoring) -> None:
@@ -46,17 +49,17 @@ def _set_aside(
 ) -> None:
     origin, language = item.origin, item.origin.language
     letter = dead_letters.add(event.batch, conversation, origin, request, item)
-    again = Button(label=label("restored_button_again", language), data=f"again:{letter.code}")
+    again = AgainTap(letter=letter.code).button(label("restored_button_again", language))
     outbox.reply(
         event.batch, origin, text("restored_request", language, request=request), buttons=[[again]]
     )
     event.held_back["requests that were under way"] += 1
 
 
-@handles(Pressed("again"))
-async def do_it_after_all(ctx: JobContext) -> None:
+@handles(AgainTap)
+async def do_it_after_all(ctx: JobContext, tap: AgainTap) -> None:
     def is_meant(letter: dead_letters.DeadLetter) -> bool:
-        return letter.code == ctx.job.text and letter.origin.account in ctx.asker.person.accounts
+        return letter.code == tap.letter and letter.origin.account in ctx.asker.person.accounts
 
     if not (letters := await dead_letters.drop(ctx.batch, is_meant, once=True)):
         return ctx.say("button_outdated")

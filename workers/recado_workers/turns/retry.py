@@ -1,13 +1,12 @@
 """The Retry button under a turn that failed."""
 
-from recado_core.handlers import Pressed
-from recado_core.identity.ids import TurnId
 from recado_core.oversight import deeds
 from recado_core.text.catalogue import text
 from recado_core.transcript import ChatMessage
 from recado_memory import history
 from recado_workers.runtime.jobs import JobContext, handles
 from recado_workers.turns import beginning, journal
+from recado_workers.turns.ending import RetryTap
 
 _AGAIN = (
     "\n<context>\nThis is the request above that failed, sent again by its Retry button. "
@@ -15,9 +14,9 @@ _AGAIN = (
 )
 
 
-@handles(Pressed("retry"))
-async def retry(ctx: JobContext) -> None:
-    locked, turn = ctx.locked, TurnId(ctx.job.text)
+@handles(RetryTap)
+async def retry(ctx: JobContext, tap: RetryTap) -> None:
+    locked, turn = ctx.locked, tap.turn
     accounts = ctx.asker.person.accounts
     failed = await history.take_for_retry(ctx.batch, locked.conversation, turn, accounts)
     if failed is None or failed.retry is None:

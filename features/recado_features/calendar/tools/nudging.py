@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from recado_core.mailbox.messages import Button
 from recado_core.mailbox.receipts import Receipt
 from recado_core.people import Role
 from recado_core.schedules import changes
@@ -14,6 +13,7 @@ from recado_features.accounts.access import required
 from recado_features.accounts.connection import ConnectionKind
 from recado_features.calendar import NUDGE, NUDGE_MINUTES
 from recado_features.schedules import scheduling
+from recado_features.schedules.taps import ScheduleTap
 from recado_features.schedules.visible import Schedules
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
@@ -48,6 +48,6 @@ async def nudge_before_events(
     ).from_now()
     with scheduling.refusals_explained():
         await changes.create(ctx.batch, nudge, ctx.origin)
-    stop = Button(label=ctx.label("nudge_stop"), data=f"schedule:delete:{nudge.id}")
+    stop = ScheduleTap(action="delete", schedule=nudge.id).button(ctx.label("nudge_stop"))
     receipt = Receipt(text=text("nudge_saved", language, name=name), buttons=(stop,), about=name)
     return Done(f"Saved as {nudge.id}.", receipt)

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from recado_core.mailbox.messages import Button
 from recado_core.mailbox.receipts import Receipt
 from recado_core.people import Role
 from recado_core.schedules import changes
@@ -16,6 +15,7 @@ from recado_features.accounts.settings import ConnectionSettings
 from recado_features.mail import WATCH, mailbox
 from recado_features.mail.opening import in_mailbox
 from recado_features.schedules import scheduling
+from recado_features.schedules.taps import ScheduleTap
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
 from recado_tools.tool import Colour, Effect, tool
@@ -53,7 +53,7 @@ async def watch_mail(ctx: ToolContext, name: str, queries: _Queries, once: bool 
     ).from_now()
     with scheduling.refusals_explained():
         await changes.create(ctx.batch, watch, ctx.origin)
-    stop = Button(label=ctx.label("mail_watch_stop"), data=f"schedule:delete:{watch.id}")
+    stop = ScheduleTap(action="delete", schedule=watch.id).button(ctx.label("mail_watch_stop"))
     key, matching = "mail_watch_once" if once else "mail_watch_saved", " · ".join(queries) or "*"
     saved = text(key, ctx.origin.language, name=watch.text, matching=matching)
     return Done(f"Watching, as {watch.id}.", Receipt(text=saved, buttons=(stop,), about=watch.text))

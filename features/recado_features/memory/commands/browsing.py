@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Sequence
 from datetime import datetime
 
-from recado_core.handlers import Pressed
 from recado_core.identity.ids import is_group
 from recado_core.mailbox.messages import Button, File
 from recado_core.text.catalogue import dated, label, means, text
 from recado_core.text.markdown import Markdown, literal, shorten, visible
 from recado_features.memory import MEMORY, keeping
+from recado_features.memory.keeping import MemoryTap
 from recado_memory import export, notes, recall, shelves
 from recado_memory.memories import Memories
 from recado_memory.memory import Memory
@@ -45,12 +45,12 @@ async def memory(ctx: JobContext) -> None:
         ctx.say("memory_none_found")
 
 
-@handles(Pressed("memory"))
-async def press(ctx: JobContext) -> None:
-    (action, _, rest), memories = ctx.job.text.partition(":"), ctx.data(Memories.here)
-    if action == "from" and rest.isdecimal():
-        await _list(ctx, memories, int(rest))
-    elif not (found := await memories.get(rest.partition(":")[0])):
+@handles(MemoryTap)
+async def press(ctx: JobContext, tap: MemoryTap) -> None:
+    action, memories = tap.action, ctx.data(Memories.here)
+    if action == "from" and tap.memory.isdecimal():
+        await _list(ctx, memories, int(tap.memory))
+    elif not (found := await memories.get(tap.memory)):
         ctx.say("memory_gone")
     elif not all(may_erase(ctx, one) for one in found):
         ctx.say("memory_not_yours")
@@ -60,7 +60,7 @@ async def press(ctx: JobContext) -> None:
         await memories.guard(ctx.batch)
         shelves.put(ctx.batch, [found[0].but(untrusted=False)])
         kept = text("memory_noted", ctx.origin.language, note=found[0].text)
-        ctx.reply(kept, rewrites=None if rest.endswith(":listed") else ctx.origin.message_id)
+        ctx.reply(kept, rewrites=None if tap.place == "listed" else ctx.origin.message_id)
     elif action == "drop":
         shelves.delete(ctx.batch, found)
         ctx.reply(text("memory_not_kept", ctx.origin.language), rewrites=ctx.origin.message_id)
@@ -84,7 +84,9 @@ async def _list(ctx: JobContext, memories: Memories, start: int) -> None:
     if not kept:
         return ctx.say("memory_no_notes", episodes=episodes)
     start = start if start < len(kept) else 0
-    more = [Button(label=label("memory_more", language), data=f"memory:from:{start + _PAGE}")]
+    more = [
+        MemoryTap(action="from", memory=str(start + _PAGE)).button(label("memory_more", language))
+    ]
     title = text("memory_list", language, notes=len(kept), episodes=episodes)
     page = kept[start : start + _PAGE]
     show(ctx, title, page, first=start + 1, also=more if start + _PAGE < len(kept) else [])
@@ -109,10 +111,10 @@ def show(
             lines[-1] += " " + text("memory_unconfirmed", ctx.origin.language)
             name = label("memory_keep_number", ctx.origin.language, number=number)
             whole = len(one.wording) <= _LINE_CHARS and visible(one.wording) == one.wording
-            data = notes.keep_button(one) + ":listed" if whole else f"memory:show:{one.id}"
-            buttons.append(Button(label=name, data=data))
+            tap = MemoryTap(action="keep" if whole else "show", memory=one.id, place="listed")
+            buttons.append(tap.button(name))
         name = label("memory_delete", ctx.origin.language, number=number)
-        buttons.append(Button(label=name, data=notes.delete_button(one)))
+        buttons.append(MemoryTap(action="delete", memory=one.id).button(name))
     rows = [buttons[start : start + _IN_A_ROW] for start in range(0, len(buttons), _IN_A_ROW)]
     ctx.reply(f"{title}\n\n" + "\n".join(lines), buttons=[*rows, also] if also else rows)
 

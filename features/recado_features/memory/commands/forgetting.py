@@ -2,10 +2,10 @@
 
 import hashlib
 from collections import defaultdict
+from typing import Literal
 
-from recado_core.handlers import Pressed
 from recado_core.identity.ids import is_group, new_id
-from recado_core.mailbox.messages import Button
+from recado_core.mailbox.taps import Tap
 from recado_core.storage import backups
 from recado_core.storage.declared import Forgetting
 from recado_core.text.catalogue import FALLBACK, entries, label, means, text
@@ -40,14 +40,20 @@ async def forget(ctx: JobContext) -> None:
     await _forget(ctx, ctx.job.text.strip(), None)
 
 
-@handles(Pressed("forget"))
-async def confirm(ctx: JobContext) -> None:
-    token, choice, shown = [*ctx.job.text.split(":"), "", ""][:3]
+class ForgetTap(Tap, kind="forget"):
+    token: str
+    choice: Literal["yes", "no"]
+    shown: str = ""  # the fingerprint of what the card listed
+
+
+@handles(ForgetTap)
+async def confirm(ctx: JobContext, tap: ForgetTap) -> None:
+    token = tap.token
     if (named := await ctx.store.redis.get(_question(ctx, token))) is None:
         return ctx.say("button_outdated")
     ctx.batch.add("DEL", _question(ctx, token))
-    if choice == "yes":
-        await _forget(ctx, named, shown)
+    if tap.choice == "yes":
+        await _forget(ctx, named, tap.shown)
     else:
         ctx.reply(text("forget_kept", ctx.origin.language), rewrites=ctx.origin.message_id)
 
@@ -138,9 +144,8 @@ def _ask(ctx: JobContext, named: str, seen: Forgetting) -> None:
         parts.append("\n".join([*lines, *["- …"] * (len(found) > _SHOWN_OF_EACH)]))
     parts.append(_about_backups(ctx) + _about_unread(seen))
     buttons = [
-        Button(
-            label=label(f"forget_{choice}", language),
-            data=f"forget:{token}:{choice}:{_fingerprint(seen)}",
+        ForgetTap(token=token, choice=choice, shown=_fingerprint(seen)).button(
+            label(f"forget_{choice}", language)
         )
         for choice in ("yes", "no")
     ]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, date, datetime, time, tzinfo
 
 from recado_core.mailbox.messages import Button, Origin
+from recado_core.mailbox.taps import Tap
 from recado_core.storage.collection import Items
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import dated, label, text
@@ -81,7 +82,13 @@ async def remember(
     return answers.put(made)
 
 
+class ResearchTap(Tap, kind="research"):
+    action: str
+    answer: str
+    number: int = 0  # the option that is picked, or the first source that is shown
+
+
 def button(action: str, answer: ResearchAnswer, language: str) -> Button:
-    return Button(
-        label=label(f"research_button_{action}", language), data=f"research:{action}:{answer.id}"
+    return ResearchTap(action=action, answer=answer.id).button(
+        label(f"research_button_{action}", language)
     )

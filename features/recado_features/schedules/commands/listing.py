@@ -2,7 +2,6 @@
 
 import math
 
-from recado_core.handlers import Pressed
 from recado_core.identity.ids import MessageId
 from recado_core.mailbox.messages import Button
 from recado_core.oversight import audit
@@ -11,6 +10,7 @@ from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import literal, shorten, visible
 from recado_features.schedules import SCHEDULES
+from recado_features.schedules.taps import ScheduleTap
 from recado_features.schedules.visible import Schedules
 from recado_workers.runtime.jobs import JobContext, handles
 
@@ -22,11 +22,9 @@ async def schedules(ctx: JobContext) -> None:
     _show(ctx, await ctx.data(Schedules).all(), 0)
 
 
-@handles(Pressed("schedule"))
-async def press(ctx: JobContext) -> None:
-    """The data is `action:id:page`. A button that is not in the list has no page."""
-    action, wanted, page = [*ctx.job.text.split(":"), "", ""][:3]
-    origin, batch = ctx.origin, ctx.batch
+@handles(ScheduleTap)
+async def press(ctx: JobContext, tap: ScheduleTap) -> None:
+    action, wanted, origin, batch = tap.action, tap.schedule, ctx.origin, ctx.batch
     listed = {one.id: one for one in await ctx.data(Schedules).all()}
     if action != "page":
         if (schedule := listed.get(wanted)) is None:
@@ -45,8 +43,8 @@ async def press(ctx: JobContext) -> None:
             case "delete":
                 changes.delete(batch, listed.pop(wanted), origin)
                 ctx.say("schedule_removed", name=name)
-    if page.isdecimal():
-        _show(ctx, list(listed.values()), int(page), origin.message_id)
+    if tap.page is not None:
+        _show(ctx, list(listed.values()), tap.page, origin.message_id)
 
 
 def _show(
@@ -69,9 +67,8 @@ def _show(
         lines[-1] += "" if one.zone == zone or one.woken or one.paused else f" ({one.zone})"
         entries.append(literal("\n".join(lines)))
         row = [
-            Button(
-                label=label(f"schedule_button_{action}", language, number=number),
-                data=f"schedule:{action}:{one.id}:{page}",
+            ScheduleTap(action=action, schedule=one.id, page=page).button(
+                label(f"schedule_button_{action}", language, number=number)
             )
             for action in ("resume" if one.paused else "pause", "run", "delete")
         ]
@@ -81,7 +78,7 @@ def _show(
     if pages > 1:
         entries.append(text("schedules_page", language, page=page + 1, pages=pages))
         more = label("schedule_button_more", language)
-        rows.append([Button(label=more, data=f"schedule:page::{(page + 1) % pages}")])
+        rows.append([ScheduleTap(action="page", page=(page + 1) % pages).button(more)])
     ctx.reply("\n\n".join(entries), buttons=rows, rewrites=rewrites)
 
 

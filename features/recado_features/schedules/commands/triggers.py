@@ -1,16 +1,16 @@
 """The button that revokes a trigger's URL and gives it another."""
 
-from recado_core.handlers import Pressed
 from recado_core.oversight import audit
 from recado_core.schedules import kinds, stored
 from recado_features.schedules import triggers
+from recado_features.schedules.taps import TriggerTap
 from recado_features.schedules.visible import Schedules
 from recado_workers.runtime.jobs import JobContext, handles
 
 
-@handles(Pressed("trigger"))
-async def renew(ctx: JobContext) -> None:
-    trigger = await ctx.data(Schedules).get(ctx.job.text)
+@handles(TriggerTap)
+async def renew(ctx: JobContext, tap: TriggerTap) -> None:
+    trigger = await ctx.data(Schedules).get(tap.trigger)
     if trigger is None or trigger.kind != triggers.TRIGGER.name:
         return ctx.say("schedule_gone")
     if not kinds.may_change(ctx.asker, trigger):

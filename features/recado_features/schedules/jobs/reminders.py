@@ -6,7 +6,6 @@ from datetime import datetime
 from recado_core.brief import Day, supplies
 from recado_core.identity.ids import new_id
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Button
 from recado_core.process import clock
 from recado_core.schedules import wording
 from recado_core.schedules.recurrence import Pace
@@ -18,6 +17,7 @@ from recado_core.text.markdown import literal, shorten
 from recado_features.household.door import Door, DoorClosed
 from recado_features.schedules import REMINDER, TODAY
 from recado_features.schedules.sent_reminders import unanswered
+from recado_features.schedules.taps import ReminderTap
 from recado_features.schedules.visible import Schedules
 from recado_workers.runtime.jobs import JobContext
 from recado_workers.runtime.scheduler import sends
@@ -46,9 +46,8 @@ async def send(batch: Batch, settings: Settings, reminder: Schedule, due: float)
         message += "\n\n" + text("reminder_late", language, moment=moment)
     buttons = [
         [
-            Button(
-                label=label(f"reminder_button_{action}", language, minutes=SNOOZE_MINUTES),
-                data=f"reminder:{action}:{sent.id}",
+            ReminderTap(action=action, reminder=sent.id).button(
+                label(f"reminder_button_{action}", language, minutes=SNOOZE_MINUTES)
             )
             for action in row
         ]
