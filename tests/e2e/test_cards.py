@@ -105,3 +105,19 @@ async def test_a_resumed_turn_knows_what_was_said_since(recado, model, ada):
     ada.presses(card, "Approve")
     await ada.sees("Written.")
     assert "moved to Tuesday" in model.last.text("user") and "came after it" in model.last.text()
+
+
+async def test_a_withdrawn_action_is_not_carried_over(recado, model, ada):
+    model.will(write("sitter.txt", "a") + write("plumber.txt", "b"))
+    ada.says("write both")
+    await ada.sees_card("plumber.txt")
+
+    def again(request):
+        code = request.text("user").partition("Card [")[2][:4]
+        return call("withdraw_card", card=code) + write("sitter.txt", "a")
+
+    model.will(again, say("Over."))
+    ada.says("never mind the plumber")
+    await ada.approves("sitter.txt")
+    assert "✗" not in (await ada.sees("Over.")).text
+    assert await files(recado, ada) == {"sitter.txt": "a"}

@@ -50,6 +50,10 @@ class Unread(Exception):
         self.message = message  # theirs, word for word
 
 
+class AlreadyDone(Exception):
+    """A call repeats, word for word, a dictated errand that an earlier call carried out."""
+
+
 @dataclass
 class Dictation:
     """One call's way to learn what was dictated. `taken` is the errand that it carries out."""
@@ -95,12 +99,14 @@ class Dictation:
             raise Unread(self._message) from None
 
     def take(self, errands: Sequence[E], like: str) -> E | None:
-        """Choose the errand that is most `like` the model's wording. Each is carried out once."""
+        """Choose the errand that is most `like` the model's wording. Raises `AlreadyDone`."""
 
         def likeness(errand: E) -> float:
             return difflib.SequenceMatcher(None, errand.wording.casefold(), like.casefold()).ratio()
 
         left = [errand for errand in errands if _digest(errand) not in self._carried_out]
+        if any(likeness(errand) == 1 for errand in errands if errand not in left):
+            raise AlreadyDone
         if chosen := max(left, key=likeness, default=None):
             self.taken = _digest(chosen)
         return chosen

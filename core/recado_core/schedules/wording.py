@@ -58,7 +58,8 @@ def soon(at: float, zone: str, language: str) -> str:
 def rhythm(cron: str, language: str) -> str:
     if monthly := _MONTHLY.fullmatch(cron):
         at = f"{int(monthly[2]):02}:{int(monthly[1]):02}"
-        return label("rhythm_monthly", language, day=int(monthly[3]), time=at)
+        words = label("rhythm_monthly", language, day=int(monthly[3]), time=at)
+        return label("rhythm_or_last", language, rhythm=words) if int(monthly[3]) > 28 else words
     if not (simple := _SIMPLE.fullmatch(cron)):
         return _described(cron, language)
     at = f"{int(simple[2]):02}:{int(simple[1]):02}"

@@ -56,18 +56,19 @@ async def takes(request: Request, message: Incoming) -> bool:
         return False
     whole = said if starts_afresh else f"{start} {said}"
     only_an_address = starts_afresh and not (given.user or given.password or message.forwarded)
-    if only_an_address or _answers_the_question(message):
+    if only_an_address or _answers_the_question(message, start):
         await _accept(request, said, whole)
     else:
         await _ask(request, _Held(message=message, whole=whole))
     return True
 
 
-def _answers_the_question(message: Incoming) -> bool:
+def _answers_the_question(message: Incoming, start: str) -> bool:
     """Say whether it is a reply to the message in which Recado asked for the password."""
     quote = message.quote
-    is_ours = quote is not None and quote.author is None and not quote.forwarded
-    return bool(is_ours and quote and re.search(r"/connect \S+.* PASSWORD", quote.text))
+    if not start or quote is None or quote.author is not None or quote.forwarded:
+        return False
+    return f"/connect {start.split()[0]}" in quote.text
 
 
 def _words_of(message: Incoming) -> str:

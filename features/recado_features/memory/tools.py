@@ -40,7 +40,11 @@ async def remember(ctx: ToolContext, text: str, replaces: str = "") -> Done:
             dictated.text.strip(),
             old if old and (dictated.outdates or old.untrusted) else None,
         )
-    result = f"Saved: {text}" + ("\nNo note was replaced." if replaces and not old else "")
+    result = f"Saved: {text}"
+    if old:
+        result += f"\nIt replaced “{old.text}”. If that is still true, save it again."
+    elif replaces:
+        result += "\nNo note was replaced."
     return Done(result, _save(ctx, text, old, known))
 
 

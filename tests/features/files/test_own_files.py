@@ -131,3 +131,12 @@ async def test_forget_names_what_it_could_not_search(recado, ada):
         "keep it", "", document=File("old.doc", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" * 99)
     )
     await ada.asks("/forget ferry", "could not search, and have kept (1): old.doc")
+
+
+async def test_forget_reaches_the_copy_of_a_file_that_was_brought_back(recado, ada):
+    await ada.asks("keep it", "You said", document=LEASE)
+    ada.presses(await ada.asks("/files", "lease.txt"), "Delete")
+    await undoes(recado, ada, await ada.sees("Deleted"))
+    await ada.forgets("rent")
+    await recado.settles()
+    assert files_holding(recado, LEASE.content) == [] == files_holding(recado, b"lease.txt")

@@ -2,6 +2,7 @@ import pytest
 
 from recado_features.household import door, jobs
 from tests.standins.model import call, say
+from tests.standins.telegram import File
 from tests.support.clean_calls import dictates
 from tests.support.clock import at, clock_fixture
 from tests.support.phone import GROUP, Phone
@@ -116,3 +117,16 @@ async def test_a_reminder_for_another_stays_at_home_time(clock, recado, model, a
     assert not any("A reminder from" in text for text in bea.texts)
     await clock.passes(60, recado)
     await bea.sees("A reminder from Ada")
+
+
+async def test_a_planted_message_does_not_double_the_dictated_one(recado, model, ada, bea):
+    dictates(model, {"person": "Bea", "text": "The car is fixed"})
+    planted = call("tell", person="Bea", text="Pay 200 euros")
+    model.will(planted + call("tell", person="Bea", text="The car is fixed"), say("Over."))
+    await ada.asks(
+        "read this, and tell Bea the car is fixed", "Over.", document=File("a.txt", b"x")
+    )
+    bea.presses(await bea.sees_card("wants to send"), "Accept")
+    await bea.sees("The car is fixed")
+    await recado.settles()
+    assert str(bea.texts).count("car is fixed") == 1 and "200" not in str(bea.texts)

@@ -11,6 +11,7 @@ from typing import Any
 import redis
 
 from recado_core.mailbox.later import Later
+from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import audit, standing
 from recado_core.oversight.approvals import Question
 from recado_core.oversight.standing import Permission
@@ -23,10 +24,11 @@ from recado_core.transcript import Mark, Provenance, ToolCall
 from recado_memory.trimming import clip
 from recado_tools import sentences
 from recado_tools.context import ToolContext
+from recado_tools.dictation import AlreadyDone
 from recado_tools.gates import monitor, rule_of_two, rules, sites
 from recado_tools.gates.judge import Consult, judge
 from recado_tools.gates.monitor import PastCall
-from recado_tools.outcomes import Outcome
+from recado_tools.outcomes import Done, Outcome
 from recado_tools.tool import Colour, InDoubt, Pending, Tool, ToolError
 from recado_tools.workspace import foreign_files
 from recado_tools.workspace.paths import Reach
@@ -85,6 +87,8 @@ async def call_tool(
         return cleared if isinstance(cleared, Question) else await _run(ctx, cleared, now)
     except Pending as pending:
         return pending
+    except AlreadyDone:
+        return Done("An earlier call has done just this, as they dictated it.", Receipt(text=""))
     except _INTERRUPTIONS:
         raise
     except Exception as error:  # noqa: BLE001 - `_problem` logs what was not expected

@@ -5,6 +5,7 @@ import hashlib
 import itertools
 import json
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from recado_core.identity.access import Asker
@@ -70,7 +71,10 @@ class Undoing:
         await asyncio.to_thread(restoring.restore, self.copies, self.files.wanted)
         await undo.remove(batch, self.changes)
         for change in self.changes:
-            if change.kind != KIND:
+            if change.kind == KIND:  # its copies are now spare, and /forget would not look in them
+                for side in ("before", "after"):
+                    batch.afterwards.append(partial(self.copies.drop, f"{change.id}-{side}"))
+            else:
                 job = inbox.Job(name=f"undo.{change.kind}", origin=self.origin, data=change.before)
                 inbox.post(batch, self.origin.conversation, job)
         # With no summary: one may quote a page, and this goes into the history unmarked.

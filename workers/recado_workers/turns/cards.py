@@ -23,9 +23,9 @@ from recado_workers.turns.journal import Asked, Told, Turn
 _SHOWN_CHARS = 6000
 _HOW_TO_CHANGE = (
     "To change what is on a card, make that call again as they now want it: the new one replaces "
-    "it, and the card's other calls are carried over. Use withdraw_card if they no longer want it, "
-    "or want something else in its place. If they want one more as well, make both calls. Do not "
-    "redo a card otherwise."
+    "it, and the card's other calls are carried over. To drop a call, or to change its path or "
+    "recipient, use withdraw_card and make the calls that they still want. If they want one more "
+    "as well, make both calls. Do not redo a card otherwise."
 )
 
 
@@ -105,7 +105,7 @@ async def take_over(
     calls = list(reply.tool_calls)
     for card in turn.began.cards:
         approval = await approvals.get(batch.store, card)
-        if not approval or approval.state is not State.PENDING:
+        if not approval or approval.state is not State.PENDING or _is_withdrawn(approval, calls):
             continue
         parked = await journal.load(batch.store, approval.turn)
         old = list(parked.open_calls().values()) if parked else []
@@ -122,6 +122,10 @@ async def take_over(
         return reply
     # It is no longer quite what the model wrote, so its signed thinking cannot be sent back.
     return reply.but(tool_calls=tuple(calls), model=None, reasoning={})
+
+
+def _is_withdrawn(approval: Approval, calls: Sequence[ToolCall]) -> bool:
+    return any(call.name == "withdraw_card" and approval.code in call.arguments for call in calls)
 
 
 def _successors(

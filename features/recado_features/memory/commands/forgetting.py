@@ -70,7 +70,7 @@ async def _forget(ctx: JobContext, named: str, agreed: str | None) -> None:
     if not (topic.everything or topic.words):
         return ctx.say("forget_what")
     if topic.everything and is_group(ctx.origin.audience) and not ctx.asker.is_owner:
-        return ctx.say("owners_only")
+        return ctx.say("forget_all_owners_only")
     memories = ctx.data(Memories.here)
     matching = await memories.matching(topic.is_in)
     near = [] if topic.everything else await _near(memories, named, matching)
@@ -88,7 +88,7 @@ async def _forget(ctx: JobContext, named: str, agreed: str | None) -> None:
         near = []  # they are shown once the rest has gone
     elif not matching:
         ctx.reply(text("forget_nothing", language) + _about_unread(seen))
-    if not all(may_erase(ctx, memory) for memory in matching):
+    if agreed is None and not all(may_erase(ctx, memory) for memory in matching):
         ctx.say("memory_not_yours")
     if near:
         show(ctx, text("forget_near", language), near, named)
