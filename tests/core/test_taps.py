@@ -6,7 +6,7 @@ from recado_core.oversight.undo import UndoTap
 from recado_features.digest.taps import BriefTap
 from recado_features.files.commands import FilesPageTap
 from recado_features.lists.data import ListTap
-from recado_features.memory.keeping import MemoryTap
+from recado_features.memory.note_cards import MemoryTap
 from recado_features.schedules.taps import ScheduleTap
 
 

@@ -11,7 +11,7 @@ from recado_core.process import clock
 from recado_core.process.resources import Resources
 from recado_core.text import urls
 from recado_features.digest.gathering import GITHUB, NewsSource, reason_for
-from recado_features.digest.sharing import SharedNews
+from recado_features.digest.shared_news import SharedNews
 from recado_features.digest.sources import github
 from recado_tools.web.errors import WebError
 from recado_tools.web.fetch import FailedFetch, fetch

@@ -14,7 +14,7 @@ from recado_core.schedules.schedule import Schedule
 from recado_core.text import urls
 from recado_core.transcript import ChatMessage, Provenance
 from recado_features.digest import data
-from recado_features.digest.sharing import SharedNews
+from recado_features.digest.shared_news import SharedNews
 from recado_features.digest.sources import github, hacker_news
 from recado_tools.gates.rule_of_two import composed_in
 from recado_tools.web import feeds

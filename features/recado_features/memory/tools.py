@@ -4,7 +4,7 @@ from pydantic import Field
 
 from recado_core.mailbox.receipts import Receipt
 from recado_core.storage.records import Text
-from recado_features.memory import keeping
+from recado_features.memory import note_cards
 from recado_memory import notes, trust
 from recado_memory.extraction import is_same
 from recado_memory.memories import Memories, new_memory
@@ -81,7 +81,7 @@ def _save(ctx: ToolContext, text: str, old: Memory | None, known: list[Memory]) 
     new = [] if _is_known(text, known) else [new_memory(ctx.origin, kind, text, source=ctx.turn)]
     if new or gone:
         notes.change(ctx.batch, ctx.origin, put=new, delete=gone)
-    return keeping.receipt(text, [old] if old else [], ctx.origin.language)
+    return note_cards.receipt(text, [old] if old else [], ctx.origin.language)
 
 
 def _save_for_a_tap(ctx: ToolContext, text: str, known: list[Memory]) -> Done:
@@ -91,7 +91,7 @@ def _save_for_a_tap(ctx: ToolContext, text: str, known: list[Memory]) -> Done:
             ctx.origin, MemoryKind.NOTE, text, source=ctx.turn, untrusted=True, offered=True
         )
         notes.change(ctx.batch, ctx.origin, put=[note])
-    keeping.offer(ctx.batch, ctx.origin, note)
+    note_cards.offer(ctx.batch, ctx.origin, note)
     return Done(
         "Not in use yet: they did not dictate it, so they are asked whether to keep it.", Receipt()
     )

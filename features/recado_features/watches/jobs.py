@@ -17,7 +17,7 @@ from recado_core.transcript import ChatMessage, Mark, Provenance
 from recado_features.watches import WATCH, comparing
 from recado_features.watches.comparing import PageChange
 from recado_features.watches.data import LastSeen
-from recado_features.watches.looking import look
+from recado_features.watches.page_reader import look
 from recado_features.watches.settings import WatchSettings
 from recado_features.watches.tools import end_watch, nothing_to_report
 from recado_tools.tool import ToolError

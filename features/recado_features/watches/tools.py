@@ -14,7 +14,7 @@ from recado_features.schedules import scheduling
 from recado_features.schedules.scheduling import nothing_to_report
 from recado_features.watches import WATCH, comparing
 from recado_features.watches.data import LastSeen
-from recado_features.watches.looking import look
+from recado_features.watches.page_reader import look
 from recado_features.watches.settings import WatchSettings
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Concluded, Done

@@ -182,6 +182,8 @@ async def test_the_default_is_their_own_and_not_a_shared_one_listed_first(recado
         serve(path)
     await recado.restart(fetch_allow=site.endpoint)
     await bea.asks(f"/connect {url} bea made-up", "is connected")
-    await use(bea, call("create_event", title="Job interview", start="2027-03-01T10:00"))
+    await use(
+        bea, call("create_event", title="Job interview", start="2027-03-01", end="2027-03-01")
+    )
     [written] = [visit.path for visit in site.visits if visit.method == "PUT"]
     assert written.startswith("/bea/own/")

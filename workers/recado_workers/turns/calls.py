@@ -21,7 +21,7 @@ from recado_memory.trimming import clip
 from recado_tools import sentences
 from recado_tools.context import ToolContext
 from recado_tools.dictation import Dictation
-from recado_tools.gates import passage, rule_of_two, rules
+from recado_tools.gates import gated_call, rule_of_two, rules
 from recado_tools.gates.monitor import PastCall
 from recado_tools.outcomes import Concluded, Done, Failed, Outcome
 from recado_tools.tool import Colour, Effect, Pending, Tool
@@ -153,7 +153,7 @@ class Calls:
 
     def _at_the_gates(
         self, slot: str, call: ToolCall, asked: dict[str, Approval]
-    ) -> tuple[ToolContext, passage.Situation]:
+    ) -> tuple[ToolContext, gated_call.Situation]:
         locked, turn = self._locked, self._turn
 
         async def starting(how: str, leaves: Sequence[str]) -> None:
@@ -190,7 +190,7 @@ class Calls:
             approved=slot in asked,
             pages_stay_fresh=turn.began.task.pages_stay_fresh if turn.began.task else 0,
         )
-        situation = passage.Situation(
+        situation = gated_call.Situation(
             request=turn.said,
             run=self._run_so_far({s: one.state for s, one in asked.items()}),
             stands=slot in asked and asked[slot].state is State.ALWAYS,
@@ -205,18 +205,18 @@ class Calls:
     async def _run(self, slot: str, call: ToolCall, asked: dict[str, Approval]) -> Need | None:
         turn, began = self._turn, time.monotonic()
         ctx, situation = self._at_the_gates(slot, call, asked)
-        outcome = await passage.call_tool(ctx, call, situation)
+        outcome = await gated_call.call_tool(ctx, call, situation)
         if isinstance(outcome, Pending):
             return Waiting(outcome.what, ctx.batch)
         if isinstance(outcome, Question):
             if turn.began.task is None or turn.began.task.can_ask:
                 return outcome
-            outcome = passage.CallProblem(_CANNOT_ASK)
+            outcome = gated_call.CallProblem(_CANNOT_ASK)
         content = outcome if isinstance(outcome, str) else outcome.result
         finished = Finished(
             slot=slot, content=self._locked.services.redact(content), provenance=ctx.learned
         )
-        if isinstance(outcome, passage.CallProblem):
+        if isinstance(outcome, gated_call.CallProblem):
             in_doubt = outcome.in_doubt and slot in turn.started
             finished, batch = finished.but(went_wrong=True, in_doubt=in_doubt), None
         else:
@@ -348,6 +348,6 @@ class Calls:
             ):
                 continue
             ctx, situation = self._at_the_gates(slot, call, asked)
-            if question := await passage.question_for(ctx, call, situation):
+            if question := await gated_call.question_for(ctx, call, situation):
                 questions[slot] = question
         return questions

@@ -8,8 +8,8 @@ from recado_core.identity.ids import is_group
 from recado_core.mailbox.messages import Button, File
 from recado_core.text.catalogue import dated, label, means, text
 from recado_core.text.markdown import Markdown, literal, shorten, visible
-from recado_features.memory import MEMORY, keeping
-from recado_features.memory.keeping import MemoryTap
+from recado_features.memory import MEMORY, note_cards
+from recado_features.memory.note_cards import MemoryTap
 from recado_memory import export, notes, recall, shelves
 from recado_memory.memories import Memories
 from recado_memory.memory import Memory
@@ -55,7 +55,7 @@ async def press(ctx: JobContext, tap: MemoryTap) -> None:
     elif not all(may_erase(ctx, one) for one in found):
         ctx.say("memory_not_yours")
     elif action == "show":
-        keeping.offer(ctx.batch, ctx.origin, found[0])
+        note_cards.offer(ctx.batch, ctx.origin, found[0])
     elif action == "keep" and not found[0].is_episode:
         await memories.guard(ctx.batch)
         shelves.put(ctx.batch, [found[0].but(untrusted=False)])

@@ -12,7 +12,7 @@ from recado_core.mailbox.messages import Origin
 from recado_core.oversight import health
 from recado_core.storage.store import Batch
 from recado_core.transcript import Mark
-from recado_features.memory import CAPTURE, data, keeping, profile
+from recado_features.memory import CAPTURE, data, note_cards, profile
 from recado_memory import notes, shelves, words
 from recado_memory.extraction import Changes, Reading
 from recado_memory.memories import Memories, new_memory
@@ -88,7 +88,7 @@ async def capture(ctx: JobContext, _: NoArguments) -> None:
             notes.apply(batch, origin, changes.put, changes.delete)
             _show_replacements(batch, origin, changes)
             profile.hand_over(batch, origin, changes.settings)
-            keeping.offer_old_ones(batch, origin, reading.notes)
+            note_cards.offer_old_ones(batch, origin, reading.notes)
         for episode in unread:
             batch.add("LREM", _unread(origin), 1, episode)
         await batch.commit()
@@ -111,7 +111,7 @@ def _show_replacements(batch: Batch, origin: Origin, changes: Changes) -> None:
     for text, old in changes.replaced:
         new = [note for note in changes.put if note.text == text]
         notes.make_undoable(batch, origin.but(at=time.time()), put=new, delete=[old])
-        receipt = keeping.receipt(text, [old], origin.language)
+        receipt = note_cards.receipt(text, [old], origin.language)
         outbox.reply(batch, origin, f"{receipt.text}\n\n{receipt.aside}", silent=True)
 
 
