@@ -181,9 +181,10 @@ def test_a_change_deep_in_a_long_page_is_shown_alone():
 
 async def test_a_long_page_is_watched_to_its_end_or_refused_at_once(checks, model, site, use, ada):
     filler = "".join(f"<p>Line {n} {'of the timetable ' * 5}</p>" for n in range(2600))
+    assert "more than 500000 characters" in await use(ada, watch(site.page("/longer", filler * 3)))
+    await ada.asks("/new", "New conversation")
     url = site.page("/long", f"{filler}<p>Sold out</p>")
     await use(ada, watch(url, "tickets are on sale"))
     site.page("/long", f"{filler}<p>On sale</p>")
     await checks(1)
     assert len(filler) > 240_000 and "On sale" in model.last.text("user")
-    assert "more than 500000 characters" in await use(ada, watch(site.page("/longer", filler * 3)))

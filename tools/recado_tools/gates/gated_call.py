@@ -1,4 +1,4 @@
-"""A call's passage through the gates. Every call, from any kind of turn, comes this way."""
+"""Taking a call through the gates. Every call, from any kind of turn, comes this way."""
 
 import contextlib
 import json
