@@ -53,6 +53,9 @@ async def test_two_ticks_in_a_row_both_count_and_the_view_stays(recado, model, c
     await sees(chat, "Added")
     await send(chat, "/lists")
     first, second = (chat.get_by_role("button", name=f"thing {n:02}") for n in (0, 2))
+    await second.wait_for()
+    await recado.settles()
+    await middle_of(second), await middle_of(first)  # both are now in view
     spots = [await middle_of(first), await middle_of(second)]
     for spot in spots:
         await chat.mouse.click(*spot)

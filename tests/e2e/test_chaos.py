@@ -158,7 +158,7 @@ async def test_nothing_is_lost_reordered_or_run_twice(
         **correspondent.SETTINGS,
         **mail_settings(mailbox, smtp),
     }
-    model.asides += [household.script, correspondent.script]
+    model.asides[:0] = [household.script, correspondent.script]
     writer = correspondent.Correspondent(telegram, mailbox, smtp, PATIENCE)
     home = household.Household(telegram, site, PATIENCE)
     model.script = script_for(runs)

@@ -22,7 +22,7 @@ SETTINGS = {"mail_check_minutes": 1}
 
 def script(request):
     """One of the model's `asides`."""
-    match request.said.split():
+    match request.said.split() if request.tools else ():
         case ["mail", subject, "to", address]:
             asked = call("send_mail", to=[address], subject=subject, body="Hello.")
         case ["report", "mail", "from", sender]:

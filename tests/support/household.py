@@ -22,7 +22,7 @@ def script(request):
         return say(re.search(r"\+ (price-\d+)", request.text("user"))[1] + " is the news.")
     if clean_calls.is_dictation(request):
         return clean_calls.copy_out(request)
-    match request.said.split():
+    match request.said.split() if request.tools else ():
         case ["add", item, "to", "shopping"]:
             asked = call("edit_list", name="shopping", add=[item])
         case ["share", "shopping", "with", person]:
