@@ -53,9 +53,8 @@ async def test_the_tasks_on_mail_and_calendars_can_be_passed(installation, model
         return next(made for word, made in calls.items() if word in request.said)
 
     model.script = script
-    names = [
-        n for n, task in running.chosen([]).items() if task.__module__.endswith(".connections")
-    ]
+    features = ("mail.evals", "calendar.evals", "digest.evals")
+    names = [n for n, task in running.chosen([]).items() if task.__module__.endswith(features)]
     ran = await installation.command("eval", *names)
     assert ran.status == 0 and "Passed: 7 of 7." in ran.out, ran
 

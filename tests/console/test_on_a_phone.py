@@ -26,8 +26,13 @@ async def send(page, text):
     await press(page, "Send")
 
 
+async def at_rest(recado, page):
+    await recado.settles()
+    await page.get_by_text("Working…").wait_for(state="detached")
+
+
 async def middle_of(button):
-    await button.scroll_into_view_if_needed()
+    await button.click(trial=True)  # it is in view, and takes taps
     box = await button.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
@@ -37,6 +42,7 @@ async def test_a_double_tap_approves_one_of_two_cards(recado, model, chat, ada):
         model.will(call("write_file", path=name, content="line\n" * 12))
         await send(chat, f"write {name}")
         await sees(chat, f"Create {name}")
+    await at_rest(recado, chat)
     spot = await middle_of(chat.get_by_role("button", name="Approve").first)
     await chat.mouse.click(*spot)
     await asyncio.sleep(0.3)
@@ -54,8 +60,7 @@ async def test_two_ticks_in_a_row_both_count_and_the_view_stays(recado, model, c
     await send(chat, "/lists")
     first, second = (chat.get_by_role("button", name=f"thing {n:02}") for n in (0, 2))
     await second.wait_for()
-    await recado.settles()
-    await middle_of(second), await middle_of(first)  # both are now in view
+    await at_rest(recado, chat)
     spots = [await middle_of(first), await middle_of(second)]
     for spot in spots:
         await chat.mouse.click(*spot)

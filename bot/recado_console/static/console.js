@@ -29,6 +29,13 @@ function showTheEnd() {
   if (performance.now() >= lastTap.at + STILL_MS - 50) live.scrollTop = live.scrollHeight;
 }
 
+// A card that has only changed, as a list does at each tick, need not settle before the next tap.
+function replace(shown, node) {
+  const [before, after] = [shown, node].map((one) => one.querySelector("form.in-place")?.action);
+  shown.replaceWith(node);
+  if (before && before === after) for (const settling of node.getAnimations({ subtree: true })) settling.finish();
+}
+
 async function redraw(url) {
   const response = await ask(url);
   if (response.status === 204) return;
@@ -41,7 +48,7 @@ async function redraw(url) {
   wanted.forEach((node, n) => {
     const shown = live.children[n];
     if (!shown) live.append(node);
-    else if (!shown.isEqualNode(node)) shown.replaceWith(node);
+    else if (!shown.isEqualNode(node)) replace(shown, node);
   });
   while (live.children.length > wanted.length) live.lastElementChild.remove();
   const still = lastTap.at + STILL_MS - performance.now();
