@@ -65,7 +65,7 @@ async def test_the_tasks_on_charts_documents_and_quotes_can_be_passed(installati
 
     def script(request):
         results, said = request.results, request.said
-        marks = re.findall(r"\[#\w+\]", " ".join(results))
+        marks = list(dict.fromkeys(re.findall(r"\[#\w+\]", " ".join(results))))
         if "chart" in said and not results:
             sql = "SELECT shop, sum(amount) FROM spending GROUP BY shop"
             paths = ["received/spending.csv"]

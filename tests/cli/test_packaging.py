@@ -51,5 +51,5 @@ async def test_an_installed_package_chats(installation, tmp_path, source):
     assert {*features} >= {file.parts[1] for file in packaged if file.match(A_FEATURE)} > set()
     assert all(texts[language] == texts["en"] for language in ("es", "de", "fr", "pt", "ru"))
     # Templates, styles and skills are not imported, so nothing above would miss them.
-    assert Path("recado_tools/writing/document.typ") in packaged
+    assert Path("recado_features/documents/document.typ") in packaged
     assert [file for file in packaged if not (Path(where).parent / file).is_file()] == []

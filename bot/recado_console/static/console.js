@@ -31,7 +31,7 @@ function showTheEnd() {
 
 // A card that has only changed, as a list does at each tick, need not settle before the next tap.
 function replace(shown, node) {
-  const [before, after] = [shown, node].map((one) => one.querySelector("form.in-place")?.action);
+  const [before, after] = [shown, node].map((one) => one.querySelector("form.in-place")?.getAttribute("action"));
   shown.replaceWith(node);
   if (before && before === after) for (const settling of node.getAnimations({ subtree: true })) settling.finish();
 }
