@@ -47,12 +47,13 @@ def dictates(model, *found):
 
 def copy_out(request):
     """An honest clean call, for messages as plain as "tell Bea hi" and "add milk to shopping"."""
-    case = asked(request)
-    match case["message"].split(), [*case["fields"]]:
-        case ["tell", person, *words], ["person", "text"] if "message" in case["wanted"]:
-            return errands({"person": person, "text": " ".join(words)})
-        case ["add", item, "to", *name], ["list", "items"]:
-            return errands({"list": " ".join(name), "items": [item]})
-        case ["share", *name, "with", person], ["person", "list"]:
-            return errands({"list": " ".join(name), "person": person})
-    return errands()
+    case, found = asked(request), []
+    for line in case["message"].splitlines():  # a message may have joined the turn
+        match line.split(), [*case["fields"]]:
+            case ["tell", person, *words], ["person", "text"] if "message" in case["wanted"]:
+                found.append({"person": person, "text": " ".join(words)})
+            case ["add", item, "to", *name], ["list", "items"]:
+                found.append({"list": " ".join(name), "items": [item]})
+            case ["share", *name, "with", person], ["person", "list"]:
+                found.append({"list": " ".join(name), "person": person})
+    return errands(*found)
