@@ -127,3 +127,8 @@ async def test_a_saved_page_is_still_untrusted_after_new(after_a_page, model, si
     ada.says("read page.txt")
     await ada.sees_card("could send private data out")
     assert len(site.visits) == 1
+
+
+async def test_a_call_that_names_no_address_does_not_stop_the_next(after_a_page, ada):
+    after_a_page(call("github_repository", repository="?"), call("show_list"), say("Over."))
+    assert "✗ Not done" in (await ada.sees("Over.")).text

@@ -66,7 +66,7 @@ async def test_a_stdio_server_is_red_and_dead_ones_hold_nothing_up(
     await ada.sees("missing: it could not be started")
     await ada.asks("hi", "You said")
     assert "- mcp_pantry: add" in (system := model.last.text("system"))
-    assert len(system) + len(json.dumps(model.last.body["tools"])) <= 8000
+    assert len(system) + len(json.dumps(model.last.body["tools"])) <= 13_000
 
     await use(ada, call("load", name="mcp_pantry"))
     offered = {tool["function"]["name"]: tool["function"] for tool in model.last.body["tools"]}

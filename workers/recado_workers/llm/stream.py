@@ -58,13 +58,15 @@ async def complete(
                     break
         finally:
             await response.aclose()
-    # To a web page in place of a stream, litellm adds an ending of its own.
-    if not reply.chunks or not (reply.written or response.received_finish_reason):
+    if not reply.chunks:
         raise ModelError("model_unreachable")
     whole = litellm.stream_chunk_builder(
         reply.chunks, messages=request.messages, logging_obj=response.logging_obj
     )
     message, usage = reply.message(whole.choices[0].message), whole.usage
+    # To a web page in place of a stream, litellm adds an ending of its own.
+    if not (reply.written or usage.prompt_tokens or response.received_finish_reason):
+        raise ModelError("model_unreachable")
     if not usage.prompt_tokens:  # none was reported, so this errs on the high side
         usage.prompt_tokens = prompt_bytes // 3
     usage.completion_tokens = usage.completion_tokens or min(reply.written // 3 + 1, max_tokens)

@@ -1,6 +1,7 @@
 """Carrying out the tool calls of one reply, each at most once."""
 
 import asyncio
+import contextlib
 import itertools
 import logging
 import time
@@ -24,7 +25,7 @@ from recado_tools.dictation import Dictation
 from recado_tools.gates import gated_call, rule_of_two, rules
 from recado_tools.gates.monitor import PastCall
 from recado_tools.outcomes import Concluded, Done, Failed, Outcome
-from recado_tools.tool import Colour, Effect, Pending, Tool
+from recado_tools.tool import Colour, Effect, Pending, Tool, ToolError
 from recado_workers.runtime import attempts
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import cards, clean_calls, journal, repeats, report
@@ -259,7 +260,8 @@ class Calls:
             if earlier in turn.asked:
                 count = 0
             elif tool and (arguments := tool.parse(call)) is not None:
-                count += len(rule_of_two.links_followed(tool, arguments, turn.provenance))
+                with contextlib.suppress(ToolError):  # that call reports it, and opens nothing
+                    count += len(rule_of_two.links_followed(tool, arguments, turn.provenance))
         return count
 
     def _run_so_far(self, asked: dict[str, State]) -> list[PastCall]:

@@ -120,8 +120,11 @@ async def take_over(
         calls[first:] = [*inherited, *(call for call in calls[first:] if call not in inherited)]
     if calls == list(reply.tool_calls):
         return reply
+    if (signed := reply.tool_calls[0]) != calls[0]:  # Gemini wants its signature on the first call
+        calls[calls.index(signed)] = signed.but(provider_fields=None)
+        calls[0] = calls[0].but(provider_fields=signed.provider_fields)
     # It is no longer quite what the model wrote, so its signed thinking cannot be sent back.
-    return reply.but(tool_calls=tuple(calls), model=None, reasoning={})
+    return reply.but(tool_calls=tuple(calls), reasoning={})
 
 
 def _is_withdrawn(approval: Approval, calls: Sequence[ToolCall]) -> bool:
