@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 FOLDER = "indexes"
-FROM_SIZE = 1000  # fewer memories are indexed in a moment
+FROM_VERSION = 1000  # a shelf that has had fewer changes is indexed in a moment
 _FORMAT = 2  # raise it when the index, or the way that words are stemmed, changes
 
 

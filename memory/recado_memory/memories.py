@@ -86,8 +86,7 @@ class Memories:
 
     async def is_empty(self) -> bool:
         """Say whether there is no memory, without building an index."""
-        states = await shelves.states(self.resources.store, self.shelves)
-        return not any(state.size for state in states.values())
+        return not await shelves.size(self.resources.store, self.shelves)
 
     async def all(self) -> list[Memory]:
         """Oldest first."""

@@ -121,7 +121,7 @@ class OpenIndexes:
 
 
 def is_large(states: dict[Shelf, ShelfState]) -> bool:
-    return sum(state.size for state in states.values()) >= index_files.FROM_SIZE
+    return sum(state.version for state in states.values()) >= index_files.FROM_VERSION
 
 
 def _new_index() -> "Index":

@@ -30,7 +30,6 @@ class ShelfState:
     version: int
     erasures: str | None
     scrubs: int
-    size: int
 
 
 def _changes(shelf: Shelf) -> str:
@@ -79,20 +78,26 @@ async def pages(store: Store, shelf: Shelf) -> AsyncIterator[list[Memory]]:
 
 async def states(store: Store, shelves: Sequence[Shelf]) -> dict[Shelf, ShelfState]:
     together = store.redis.pipeline(transaction=True)
-    for shelf in shelves:
-        together.hget(_VERSIONS, shelf).hget(ERASURES, shelf).hget(_SCRUBS, shelf)
-        together.hlen(RECORD + shelf)
-    values = iter(await together.execute())
+    together.hmget(_VERSIONS, shelves).hmget(ERASURES, shelves).hmget(_SCRUBS, shelves)
     return {
-        shelf: ShelfState(
-            int(next(values) or 0), next(values), int(next(values) or 0), next(values)
-        )
-        for shelf in shelves
+        shelf: ShelfState(int(version or 0), erasures, int(scrubs or 0))
+        for shelf, version, erasures, scrubs in zip(shelves, *await together.execute(), strict=True)
     }
 
 
 async def every_state(store: Store) -> dict[Shelf, ShelfState]:
-    return await states(store, await store.redis.hkeys(_VERSIONS))
+    """Read every shelf's state, in few commands, since each worker does so every second."""
+    together = store.redis.pipeline(transaction=True)
+    together.hgetall(_VERSIONS).hgetall(ERASURES).hgetall(_SCRUBS)
+    versions, erasures, scrubs = await together.execute()
+    return {
+        shelf: ShelfState(int(version), erasures.get(shelf), int(scrubs.get(shelf, 0)))
+        for shelf, version in versions.items()
+    }
+
+
+async def size(store: Store, shelves: Iterable[Shelf]) -> int:
+    return sum([await store.redis.hlen(RECORD + shelf) for shelf in shelves])
 
 
 async def changed_since(store: Store, shelf: Shelf, version: int) -> list[str] | None:

@@ -6,8 +6,7 @@ python -m tests.bench.fairness
 import asyncio
 import time
 
-from recado_memory.embedders.resting import IDLE_SECONDS
-
+from recado_memory.vectors.server import IDLE_SECONDS
 from tests.bench.staging import staged
 from tests.bench.tables import workbook
 from tests.standins.model import Reply, call, echo, say

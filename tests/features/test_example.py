@@ -35,6 +35,7 @@ async def test_it_works_whole(installation, pytestconfig, tmp_path, model, ada, 
 
 
 def test_the_released_imports_work():
+    from recado_core.identity import people
     from recado_core.people import Role
     from recado_core.transcript import Mark
     from recado_tools.context import ToolContext
@@ -44,6 +45,7 @@ def test_the_released_imports_work():
     async def roll(ctx: ToolContext, sides: int = 6) -> str:
         raise ToolError("no dice.")
 
+    assert people.Role is Role
     assert roll.schema["function"]["parameters"]["properties"]["sides"]["default"] == 6
 
 

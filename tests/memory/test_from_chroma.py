@@ -6,12 +6,15 @@ import shutil
 import pytest
 
 from recado_cli import migrations
+from recado_core.errors import SetupError
 from recado_core.identity import people
 from recado_core.mailbox.messages import Sender
 from recado_core.settings import Settings
 from recado_core.storage import formats
 from recado_memory import from_chroma, shelves
 from recado_memory.vectors.collection import client_at
+from tests.support.installation import free_port
+from tests.support.memory import outside_chroma
 
 ADA = "telegram:1"
 IN_CHROMA = {
@@ -70,3 +73,16 @@ async def test_a_lost_chroma_stops_it_until_that_is_accepted(store, settings, in
     assert [memory.text for memory in await shelves.get(store, ADA, ["edited"])] == [
         "The new words"
     ]
+
+
+@pytest.mark.slow
+async def test_they_move_out_of_an_outside_chroma_once_it_runs(store, settings, tmp_path):
+    from_chroma.old_folder(settings).rename(tmp_path / "outside")
+    settings = Settings(home=settings.home, chroma_url=f"http://127.0.0.1:{(port := free_port())}")
+    with pytest.raises(SetupError, match="Start the Chroma"):
+        await migrations.bring_up_to_date(store, settings)
+    async with outside_chroma(tmp_path / "outside", port) as url:
+        await migrations.bring_up_to_date(store, settings)
+        with client_at(url) as client:
+            assert not client.list_collections()
+    assert await shelves.size(store, [ADA]) == 5

@@ -18,7 +18,7 @@ ACCOUNT = "telegram:1"
 
 @pytest.fixture
 async def own(tmp_path, local_embedder, monkeypatch):
-    monkeypatch.setattr(index_files, "FROM_SIZE", 3)
+    monkeypatch.setattr(index_files, "FROM_VERSION", 3)
     async with opened(Settings(home=tmp_path / "home", **local_embedder), ACCOUNT) as own:
         await own.load_embedder()
         yield own.memories

@@ -1,9 +1,7 @@
 """Chroma is an index: it can be lost, damaged or out of reach, and no memory is."""
 
 import shutil
-import subprocess
 import sys
-from pathlib import Path
 
 import psutil
 import pytest
@@ -15,8 +13,9 @@ from recado_memory.embedder import Embedder
 from recado_memory.memory import Memory, MemoryKind
 from recado_memory.vectors.index import VectorIndex
 from recado_memory.vectors.link import ServerLink
+from recado_memory.vectors.server import MOST_OPEN
 from tests.support.installation import free_port
-from tests.support.memory import briefing, indexed, memories_of
+from tests.support.memory import briefing, indexed, memories_of, outside_chroma
 from tests.support.waiting import until
 
 BY_MEANING = "¿Está enfermo mi perro?"
@@ -102,6 +101,13 @@ async def test_its_process_has_no_port_and_is_started_again(recado, recalls):
     assert await recalls(BY_MEANING)
 
 
+async def test_only_a_few_collections_are_open_at_once(recado, recalls):
+    for number in range(2 * MOST_OPEN):
+        await recado.services.get(VectorIndex).describe(f"telegram:{number}")
+    databases = {file.path for file in server_of(recado).open_files() if "sqlite3" in file.path}
+    assert len(databases) <= MOST_OPEN + 1 and await recalls(BY_MEANING)
+
+
 async def test_its_process_ends_when_idle(tmp_path):
     idle = "from recado_memory.vectors import server as s; s.IDLE_SECONDS = 0; s.serve(s.Path('s'))"
     assert await (await children.spawn([sys.executable, "-c", idle], cwd=tmp_path)).wait() == 0
@@ -155,15 +161,10 @@ async def test_an_outside_chroma_may_come_late(recado, recalls, ada, tmp_path):
 
     await until(warned)
     assert await recalls("How is Biscuit the dog?")
-    program = Path(sys.executable).with_name("chroma")
-    where = ["--path", tmp_path / "outside", "--host", "127.0.0.1", "--port", str(port)]
-    chroma = await children.spawn([program, "run", *where], stdout=subprocess.DEVNULL)
-    try:
+    async with outside_chroma(tmp_path / "outside", port):
         await indexed(recado)
         assert await recalls(BY_MEANING)
         await ada.forgets("Biscuit")
         await indexed(recado)
         _, size = await recado.services.get(VectorIndex).describe(ada.account)
-        assert size == (await shelves.every_state(recado.store))[ada.account].size
-    finally:
-        await children.end(chroma, grace=1)
+        assert size == await shelves.size(recado.store, [ada.account])

@@ -2,7 +2,13 @@
 
 import contextlib
 import json
+import subprocess
+import sys
+from pathlib import Path
 
+import psutil
+
+from recado_core.process import children
 from recado_core.process.resources import Resources
 from recado_memory import extraction, shelves, summaries
 from recado_memory.embedder import Embedder
@@ -76,3 +82,17 @@ async def indexed(recado):
 async def remembered(recado, phone, *, episodes=False):
     async with memories_of(recado, phone) as memories:
         return sorted(m.wording for m in await memories.all() if m.is_episode == episodes)
+
+
+@contextlib.asynccontextmanager
+async def outside_chroma(folder, port):
+    program = Path(sys.executable).with_name("chroma")
+    where = ["--path", folder, "--host", "127.0.0.1", "--port", str(port)]
+    chroma = await children.spawn([program, "run", *where], stdout=subprocess.DEVNULL)
+    try:
+        await until(
+            lambda: any(c.laddr.port == port for c in psutil.Process(chroma.pid).net_connections())
+        )
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        await children.end(chroma, grace=1)

@@ -82,7 +82,7 @@ class ShelfCollection:
 
     def drop(self) -> None:
         if self._folder:
-            self._close()
+            self.close()
             with contextlib.suppress(FileNotFoundError):
                 shutil.rmtree(self._folder)
         else:
@@ -103,7 +103,7 @@ class ShelfCollection:
     def _connect(self) -> Any:
         # A client would go on writing to files that someone has removed.
         if self._client and not self._files <= self._list_files():
-            self._close()
+            self.close()
         if self._client is None:
             self._client = client_at(self._place)
             self._files = self._list_files()
@@ -113,7 +113,7 @@ class ShelfCollection:
         databases = self._folder.glob("*.sqlite3") if self._folder else ()
         return {(file.name, file.stat().st_ino) for file in databases}
 
-    def _close(self) -> None:
+    def close(self) -> None:
         if self._client:
             client, self._client = self._client, None
             client.close()

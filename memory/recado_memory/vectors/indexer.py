@@ -72,7 +72,7 @@ class Indexer:
         state = (await shelves.states(self._store, [shelf]))[shelf]
         wanted = self._stamp_for(state, await witness.epoch(self._store))
         stamp, size = await self._index.describe(shelf)
-        if stamp == wanted and size == state.size:
+        if stamp == wanted and size == await shelves.size(self._store, [shelf]):
             return
         if size and stamp.embedder != wanted.embedder:
             await self._index.drop(shelf)

@@ -25,6 +25,7 @@ from recado_memory.vectors import packing
 log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 60
+MOST_OPEN = 8  # collections. Each embedded one has its own threads and memory
 
 
 class _Server(socketserver.ThreadingUnixStreamServer):
@@ -36,6 +37,7 @@ class _Server(socketserver.ThreadingUnixStreamServer):
         super().__init__(str(socket), _Request)
         self.used_at = time.monotonic()
         self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._open: dict[str, Any] = {}  # collections, the longest unused first
 
     @property
     def is_idle(self) -> bool:
@@ -48,8 +50,19 @@ class _Server(socketserver.ThreadingUnixStreamServer):
             with self._locks[place]:
                 model = _model(place)
             return packing.pack(model.embed(arguments["texts"]))
-        with self._locks[place + name]:
-            return getattr(_collection(place, name), action)(**arguments)
+        self._close_the_oldest()
+        with self._locks[key := place + name]:
+            self._open[key] = collection = self._open.pop(key, None) or _collection(place, name)
+            return getattr(collection, action)(**arguments)
+
+    def _close_the_oldest(self) -> None:
+        for key in list(self._open)[:-MOST_OPEN]:
+            if (lock := self._locks[key]).acquire(blocking=False):
+                try:
+                    if collection := self._open.pop(key, None):
+                        collection.close()
+                finally:
+                    lock.release()
 
 
 class _Request(socketserver.StreamRequestHandler):
@@ -75,7 +88,6 @@ def _model(folder: str) -> Any:
     return LocalModel(Path(folder))
 
 
-@functools.cache
 def _collection(place: str, name: str) -> Any:
     from recado_memory.vectors.collection import ShelfCollection
 

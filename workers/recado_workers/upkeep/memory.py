@@ -84,7 +84,7 @@ async def index_memories(services: Services) -> None:
 async def save_large_indexes(services: Services) -> None:
     services.get(OpenIndexes).drop_idle()
     for shelf, state in (await shelves.every_state(services.store)).items():
-        if state.size < index_files.FROM_SIZE or await chat_is_busy(services):
+        if state.version < index_files.FROM_VERSION or await chat_is_busy(services):
             continue
         person = await people.by_account(services.store, AccountId(shelf))
         theirs = Memories.of_person(services, person).shelves if person else (shelf,)
