@@ -22,10 +22,8 @@ async def is_replayed(batch: Batch, event: Incoming | Press) -> bool:
     made_at, restored_at = map(float, gap.split())
     if not made_at <= event.sent_at < restored_at:
         return False
-    told, person = (
-        f"restored:told:{event.chat.address}",
-        await people.by_account(batch.store, event.sender.account),
-    )
+    told = f"restored:told:{event.chat.address}"
+    person = await people.by_account(batch.store, event.sender.account)
     is_for_us = event.chat.private or (isinstance(event, Incoming) and event.addressed)
     if person and is_for_us and not await batch.store.redis.exists(told):
         batch.add("SET", told, 1, "EX", _KEPT_SECONDS)

@@ -54,7 +54,11 @@ def _packages_with_tools() -> Iterator[tuple[str, str, Callable[[], Iterable[obj
     for package, family in families.items():
         yield package, family, partial(installed.modules, package, "tools")
     for point in sorted(metadata.entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
-        yield point.value, point.name, partial(map, metadata.EntryPoint.load, [point])
+        yield point.value, point.name, partial(_loaded, point)
+
+
+def _loaded(point: metadata.EntryPoint) -> list[object]:
+    return [point.load()]
 
 
 def _declared_in(module: object) -> list[Tool]:

@@ -87,7 +87,6 @@ async def can_come_back(scope: Scope, file: Belonging) -> bool:
 
 
 async def delete(scope: Scope, lease: Lease, file: Belonging) -> None:
+    workspace = scope.resources.settings.workspace(scope.origin.audience)
     async with guarding.snapshot(scope, lease, [file.path]):
-        (scope.resources.settings.workspace(scope.origin.audience) / file.path).unlink(
-            missing_ok=True
-        )
+        (workspace / file.path).unlink(missing_ok=True)

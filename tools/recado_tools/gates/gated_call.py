@@ -246,9 +246,8 @@ async def _reasons_to_ask(
     why = "why_rule_of_two" if outward and rule_of_two.applies(tool, ctx.provenance) else None
     if links := rule_of_two.links_followed(tool, arguments, ctx.provenance):
         too_many = now.followed + len(links) > rule_of_two.MOST_LINKS_UNASKED
-        why = why or (
-            "why_many_links" if too_many and rule_of_two.applies(tool, ctx.provenance) else None
-        )
+        if not why and too_many and rule_of_two.applies(tool, ctx.provenance):
+            why = "why_many_links"
     why = why or monitor.concern(now.run, tool, outward=outward) or _by_default(ctx, tool)
     if not why and await guarding.is_too_large(ctx, tool, arguments):
         why = "why_no_undo"

@@ -137,6 +137,18 @@ async def _assess_new(
     )
 
 
+def _named(calendars: Sequence[Calendar], name: str) -> Calendar | None:
+    named = [calendar for calendar in calendars if plain(calendar.name) == plain(name)]
+    return max(named, key=lambda calendar: calendar.is_own, default=None)
+
+
+def _default(calendars: Sequence[Calendar]) -> Calendar | None:
+    """Choose the one that the server names, or the only one of their own, or the only one."""
+    own = [calendar for calendar in calendars if calendar.is_own]
+    choices = [calendar for calendar in own if calendar.is_default] or own or calendars
+    return choices[0] if len(choices) == 1 else None
+
+
 async def _destination(ctx: ToolContext, name: str) -> tuple[Access, Home, Calendar] | None:
     """The calendar of exactly that name, or else the person's own default. It never guesses."""
     found = []
@@ -148,16 +160,10 @@ async def _destination(ctx: ToolContext, name: str) -> tuple[Access, Home, Calen
             break
     if not found:
         return None
-    if name:
-        fitting = [one for one in found if plain(one[2].name) == plain(name)]
-    else:
-        fitting = [one for one in found if one[2].is_default] or found
-    fitting = [one for one in fitting if one[2].is_own] or (
-        fitting if name or len(found) == 1 else []
-    )
-    if len(fitting) == 1 or (fitting and name):
-        return fitting[0]
-    names = ", ".join(shorten(calendar.name, 40) for *_, calendar in found)
+    calendars = [calendar for *_, calendar in found]
+    if chosen := _named(calendars, name) if name else _default(calendars):
+        return found[calendars.index(chosen)]
+    names = ", ".join(shorten(calendar.name, 40) for calendar in calendars)
     raise ToolError(f"`calendar` must be one of: {names}. If they have not said which, ask.")
 
 

@@ -74,13 +74,10 @@ async def press(ctx: JobContext, tap: MemoryTap) -> None:
 
 
 async def _list(ctx: JobContext, memories: Memories, start: int) -> None:
-    language, kept = (
-        ctx.origin.language,
-        [one for one in await memories.notes() if ctx.asker.may_change(one.account)],
-    )
-    episodes = sum(
-        one.is_episode and ctx.asker.may_change(one.account) for one in await memories.all()
-    )
+    language = ctx.origin.language
+    visible_here = [one for one in await memories.all() if ctx.asker.may_change(one.account)]
+    kept = [memory for memory in reversed(visible_here) if not memory.is_episode]
+    episodes = len(visible_here) - len(kept)
     if not kept:
         return ctx.say("memory_no_notes", episodes=episodes)
     start = start if start < len(kept) else 0

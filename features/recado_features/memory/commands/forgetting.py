@@ -60,7 +60,7 @@ async def confirm(ctx: JobContext, tap: ForgetTap) -> None:
 
 @handles(ERASE)
 async def erase_after_waiting(ctx: JobContext, confirmed: Confirmed) -> None:
-    """Finish a /forget that a format 2 home had put off while its Chroma was down."""
+    """Finish a /forget that is still waiting in a format 2 home, where Chroma could put one off."""
     await _forget(ctx, ctx.job.text, confirmed.shown)
 
 

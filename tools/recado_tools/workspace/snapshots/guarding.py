@@ -37,10 +37,8 @@ def _paths_in(arguments: dict[str, Any]) -> list[str] | None:
 
 async def listing_of(scope: Scope, paths: Sequence[str] | None) -> tuple[Reach, Listing]:
     settings = scope.resources.settings
-    reach, most = (
-        Reach.of_audience(settings, scope.origin, scope.asker),
-        settings.undo_max_mb * 2**20,
-    )
+    reach = Reach.of_audience(settings, scope.origin, scope.asker)
+    most = settings.undo_max_mb * 2**20
     return reach, await asyncio.to_thread(list_paths, reach, _roots(reach, paths), most)
 
 
