@@ -46,7 +46,7 @@ async def test_talk_is_not_tried_as_a_password(recado, mailbox, smtp, bea, said)
     assert not any("refused" in text for text in bea.texts)
 
 
-async def test_a_reply_to_the_question_needs_no_tap_in_any_language(mailbox, smtp, bea):
+async def test_a_reply_to_the_question_needs_no_tap_in_any_language(recado, mailbox, smtp, bea):
     await bea.asks("/language de", "Deutsch")
     question = await bea.asks(connecting(mailbox, smtp), "PASSWORT")
     await bea.asks(mail_servers.PASSWORD, "verbunden", reply_to=question)
