@@ -76,6 +76,7 @@ async def test_a_member_does_the_same_by_asking(recado, model, bea):
 async def test_a_full_quota_refuses_and_keeps_what_is_there(recado, model, ada):
     await ada.asks("one", "You said", document=File("a.txt", b"a " * 500_000))
     await ada.asks("two", "may take 1 MB in all", document=File("b.txt", b"b " * 500_000))
+    await recado.settles()
     model.will(call("write_file", path="c.txt", content="c" * 60_000), say("Tried."))
     ada.says("write")
     await ada.approves("c.txt")
