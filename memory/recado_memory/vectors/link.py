@@ -71,6 +71,8 @@ class ServerLink:
             self._socket.parent.mkdir(0o700, parents=True, exist_ok=True)
             command = children.python_module("recado_memory.vectors.server", str(self._socket))
             environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+            # Chroma writes its graph's unused memory to disk too, where an erased vector may lie.
+            environment["MALLOC_PERTURB_"] = "255"  # so glibc zeroes what it hands out
             with self._log.open("wb") as log:
                 self._child = await children.spawn(
                     command, env=environment, cwd=self._socket.parent, stdout=log, stderr=log
