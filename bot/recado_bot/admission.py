@@ -115,7 +115,7 @@ async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
 
 
 async def _act_on(message: Incoming, request: Request, change: EditKind | None) -> bool:
-    """True if it was queued for the model."""
+    """Run a message's command, or queue it. True if it was queued for the model."""
     batch = request.batch
     if command := TypedCommand.parse(message.text):
         edits.note(batch, message, carried_out=command.name in every_command())
@@ -153,7 +153,7 @@ async def _without_secrets(message: Incoming, request: Request) -> Incoming:
 
 
 async def _completed(batch: Batch, message: Incoming, change: EditKind | None) -> Incoming:
-    """With what the model has not yet been given, and without what it has."""
+    """Give the message with what the model has not yet been given, and without what it has."""
     if change is EditKind.WORDS:
         return message.but(attachments=(), root=None)
     if change is EditKind.UNKNOWN and not message.chat.private:  # it was edited to add the mention
@@ -241,7 +241,10 @@ async def _is_busy(request: Request) -> bool:
 async def admit(
     batch: Batch, settings: Settings, event: Incoming | Press, group: Group | None
 ) -> tuple[Origin, Asker] | None:
-    """`group` is where the event happened, or None for a private chat."""
+    """Decide whether an event is let in, and as whose.
+
+    `group` is where the event happened, or None for a private chat.
+    """
     known = await people.by_account(batch.store, event.sender.account)
     person = known or people.newcomer(event.sender)
     role = (people.role_in_groups if group else people.role_of)(person, settings)

@@ -61,7 +61,7 @@ class Fetcher:
             key = "file_too_big" if isinstance(error, TooBig) else "file_not_fetched"
             values = {
                 "name": attachment.name,
-                "reason": getattr(error, "strerror", error),
+                "reason": error,
                 "megabytes": self._adapter.limits.download_bytes // 2**20,
             }
             result = Fetched(problem=label(key, "en", **values))

@@ -48,7 +48,7 @@ def _key(message: Incoming) -> str:
 
 
 def _digests(message: Incoming) -> list[str]:
-    """Each is too short to confirm a guess at what was written."""
+    """Hash a message's words. Each is too short to confirm a guess at what was written."""
     files = repr([(file.name, file.size) for file in message.attachments if not file.quoted])
     words = " ".join(message.text.casefold().split()).rstrip(".! ")
     return [

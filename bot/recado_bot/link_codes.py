@@ -48,7 +48,10 @@ async def redeem(
 
 
 def _card(claim: links.LinkClaim, chat: Chat, language: str, other: Person) -> Outgoing:
-    """Each side is told who the other is, and what that account would get."""
+    """Write one side's card.
+
+    Each side is told who the other is, and what that account would get.
+    """
     buttons = tuple(
         LinkTap(claim=claim.id, choice=choice).button(label(f"link_{choice}", language))
         for choice in ("yes", "no")

@@ -42,7 +42,9 @@ async def may_invite(lease: Lease, settings: Settings, chat: Chat, sender: Sende
 
 
 async def _ask_the_owners(batch: Batch, settings: Settings, chat: Chat, sender: Sender) -> None:
-    """Once a week for each account, and never for one that was revoked."""
+    """Ask the owners about a stranger: once a week for each account, and never for one that was
+    revoked.
+    """
     store, account = batch.store, sender.account
     if await store.redis.exists(f"knocked:{account}"):
         return

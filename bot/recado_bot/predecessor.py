@@ -9,7 +9,10 @@ from recado_core.settings import Settings
 
 @contextlib.contextmanager
 def is_the_only_gateway(settings: Settings) -> Iterator[bool]:
-    """Each gateway holds one file's lock while it lives. With an outside Redis, others may be far."""
+    """Say whether no other gateway runs here.
+
+    Each gateway holds one file's lock while it lives. With an outside Redis, others may be far.
+    """
     if settings.redis_url:
         yield False
         return

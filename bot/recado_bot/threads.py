@@ -12,7 +12,9 @@ async def is_new(store: Store, chat: Chat) -> bool:
 
 
 async def is_joined(store: Store, message: Incoming) -> bool:
-    """It is in a thread where it was called, or that was opened on one of its messages."""
+    """Say whether a message is in a thread where the bot was called, or that was opened on one of
+    its messages.
+    """
     on_ours = message.root is not None and message.root.quote.author is None
     return (await store.redis.get(_key(message.chat)) or (on_ours and _JOINED)) == _JOINED
 

@@ -21,7 +21,7 @@ class _Call(Record):
 
 
 def seconds_to_wait(message: Incoming) -> float:
-    """For more, after this message. A plain one waits for nothing."""
+    """Say how long to wait for more after this message. A plain one waits for nothing."""
     signs = (
         (message.album, _ALBUM_SECONDS),
         (message.continues, _PASTE_SECONDS),
@@ -36,7 +36,10 @@ def note_call(batch: Batch, message: Incoming) -> None:
 
 
 async def follows_a_call(store: Store, message: Incoming) -> bool:
-    """In a group, only one message of the thought has the mention."""
+    """Say whether a message continues one that called the bot.
+
+    In a group, only one message of the thought has the mention.
+    """
     if not (stored := await store.redis.get(_call_key(message))):
         return False
     call = _Call.load(stored)
@@ -74,7 +77,7 @@ async def take_held(batch: Batch, message: Incoming) -> list[Incoming]:
 
 
 def _is_material(message: Incoming) -> bool:
-    """It is something to look at, and not for someone else."""
+    """Say whether a message is something to look at, and not for someone else."""
     has_files = any(not (file.quoted or file.voice) for file in message.attachments)
     return (has_files or message.forwarded) and not message.to_others
 

@@ -8,7 +8,10 @@ _UNCLEAR = re.compile(r"([1-9]\d{0,2})\.(\d{3})", re.ASCII)
 
 
 def parse(typed: str) -> float | None:
-    """None for an empty field. Raises `ValueError`, with words for the person."""
+    """Read an amount, or give None for an empty field.
+
+    Raises `ValueError`, with words for the person.
+    """
     if not (typed := typed.strip().strip("$ ")):
         return None
     if _PLAIN.fullmatch(typed):
@@ -21,5 +24,5 @@ def parse(typed: str) -> float | None:
 
 
 def as_typed(usd: float | None) -> str:
-    """In a form that `parse` reads back."""
+    """Write an amount in a form that `parse` reads back."""
     return "" if usd is None else f"{usd:.4f}".removesuffix("00").removesuffix(".00")

@@ -38,7 +38,10 @@ class Row(NamedTuple):
     verbatim: bool
 
     def has(self, words: list[str]) -> bool:
-        """Only what is shown is searched, or a search would tell what is hidden."""
+        """Say whether an entry has these words.
+
+        Only what is shown is searched, or a search would tell what is hidden.
+        """
         shown = f"{self.kind} {self.action} {self.who} {self.content or ''}"
         return all(word in shown.replace("_", " ").casefold() for word in words)
 

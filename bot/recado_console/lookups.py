@@ -31,7 +31,7 @@ async def _ask(store: Store, request: dict[str, Any]) -> dict[str, Any]:
 
 
 async def tools(store: Store) -> dict[str, dict[str, Any]]:
-    """By name: its built-in description and its colour."""
+    """Give each tool's built-in description and colour, by its name."""
     return await _ask(store, {"for": "tools"})
 
 

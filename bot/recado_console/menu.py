@@ -9,7 +9,7 @@ def declared() -> dict[str, ConsolePage]:
 
 
 def groups() -> dict[str, dict[str, str]]:
-    """Under each heading, the paths by their titles."""
+    """Give the menu: under each heading, the paths by their titles."""
 
     def own(*titles: str) -> dict[str, str]:
         return {title: f"/{title.lower()}" for title in titles}

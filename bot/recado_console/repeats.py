@@ -13,7 +13,10 @@ _KEPT = 200
 
 
 class Repeats:
-    """In memory, since an answer may quote someone, and a repeat comes within seconds."""
+    """The answers to forms that may be sent again.
+
+    In memory, since an answer may quote someone, and a repeat comes within seconds.
+    """
 
     def __init__(self) -> None:
         self._answers: dict[bytes, asyncio.Task[Response]] = {}

@@ -23,7 +23,10 @@ return 1
 
 
 class TooManyGuesses(Exception):
-    """No token from this address is looked at until its minute is over."""
+    """An address gave too many wrong tokens.
+
+    No token from this address is looked at until its minute is over.
+    """
 
 
 def _digest(*parts: str) -> str:

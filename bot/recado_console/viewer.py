@@ -76,7 +76,10 @@ class Viewer:
         return audience == self.person.audience or shared or shows == "all"
 
     def sees(self, of: Origin | Outgoing | AuditEvent) -> bool:
-        """By account too, since a record keeps its old audience through a link or an unlink."""
+        """Say whether the viewer may see a record.
+
+        By account too, since a record keeps its old audience through a link or an unlink.
+        """
         own = of.account in self.person.accounts
         if of.audience and is_group(of.audience):
             # They were there when they asked. An audit entry of theirs may have been made here.
@@ -85,14 +88,17 @@ class Viewer:
         return (own and not anothers) or self.settings.console_shows == "all"
 
     def may_change(self, audience: AudienceId) -> bool:
-        """As in a chat, not even an owner changes what is another person's."""
+        """Say whether the viewer may change an audience's things.
+
+        As in a chat, not even an owner changes what is another person's.
+        """
         if group := self.groups.get(audience):
             return self.sees_all_of(audience) and group.is_enabled(self.settings)
         return audience == self.person.audience
 
     @property
     def audiences(self) -> list[str]:
-        """Those whose memory and files may be opened."""
+        """List the audiences whose memory and files may be opened."""
         return [one for one in (*self.people, *self.groups) if self.sees_all_of(one)]
 
     def chosen(self, visit: Visit) -> AudienceId:
@@ -105,7 +111,7 @@ class Viewer:
         return audience
 
     def name_of(self, known_as: str) -> str:
-        """Of an audience or an account."""
+        """Give the name of an audience or an account."""
         if group := self.groups.get(known_as):
             return group.title or f"A group on {group.chat.platform.capitalize()}"
         found = (p for p in self.people.values() if known_as == p.id or known_as in p.accounts)

@@ -52,12 +52,14 @@ class Visit:
 
     @cached_property
     def query(self) -> dict[str, str]:
-        """As it came: a file's name need not be UTF-8."""
+        """Give the query as it came: a file's name need not be UTF-8."""
         return _fields(self.request.scope["query_string"], "surrogateescape")
 
     @cached_property
     def page_id(self) -> str:
-        """It tells a form that is sent twice from the same form on a page that was loaded anew."""
+        """Give an id that tells a form that is sent twice from the same form on a page that was
+        loaded anew.
+        """
         return (self.is_scripted and self["page"]) or secrets.token_hex(8)
 
     def number(self, name: str) -> int:
@@ -72,7 +74,7 @@ class Visit:
 
     @property
     def is_scripted(self) -> bool:
-        """It was made by the page's script, which shows a refusal in place."""
+        """Say whether the request was made by the page's script, which shows a refusal in place."""
         return "x-console-script" in self.request.headers
 
     async def read_form(self) -> None:
@@ -123,12 +125,12 @@ class Visit:
         return HTMLResponse(shown, headers={"X-Version": version})
 
     def redirect(self, path: str, notice: str = "", /, **query: object) -> Response:
-        """`notice` is shown once, at the top of that page."""
+        """Send the browser to a page. `notice` is shown once, at the top of that page."""
         response = RedirectResponse(self.url(path, **query), 303)
         return self._with_notice(response, "good", notice) if notice else response
 
     def unchanged(self, path: str, notice: str, /, **query: object) -> Response:
-        """As `redirect`, for when what was asked for was not done."""
+        """Redirect, with a notice that what was asked for was not done."""
         return self._with_notice(self.redirect(path, **query), "warn", notice)
 
     def _with_notice(self, response: Response, tone: str, notice: str) -> Response:

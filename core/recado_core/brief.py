@@ -13,6 +13,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
+from recado_core.errors import Problem
 from recado_core.transcript import Mark
 
 
@@ -53,7 +54,7 @@ class Day:
         return self.start + timedelta(days=1)
 
 
-class Unavailable(Exception):
+class Unavailable(Problem):
     """A section's source failed. The message, in the reader's language, costs the brief one line."""
 
 

@@ -4,18 +4,20 @@ Workers also load its `tools`, `commands` and `jobs`, the gateway its `gateway`,
 command its `setup`, `checks` and `evals`. Its words are in `texts/`, and its skills in `skills/`.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from recado_core import installed
 from recado_core.brief import BriefSection
 from recado_core.console_pages import ConsolePage
 from recado_core.handlers import Command, JobType
+from recado_core.process.resources import Resources
 from recado_core.schedules.kinds import ScheduleKind
 from recado_core.settings.fields import Section
 from recado_core.storage.collection import Collection
 from recado_core.storage.declared import Data, WorkspaceFolder
+from recado_core.storage.store import Batch
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,13 @@ class Feature:
     folders: Sequence[WorkspaceFolder] = ()
     commands: Sequence[Command] = ()
     jobs: Sequence[JobType[Any]] = ()
-    schedule_kinds: Sequence[ScheduleKind] = ()
+    schedule_kinds: Sequence[ScheduleKind[Any]] = ()
     brief: Sequence[BriefSection] = ()
     pages: Sequence[ConsolePage] = ()
+    # For what it keeps in others' data, such as schedules. As those of a `Data`, by old format.
+    migrations: Mapping[int, Callable[[Resources, Batch], Awaitable[None]]] = field(
+        default_factory=dict
+    )
 
     @property
     def declared(self) -> list[Data]:

@@ -47,7 +47,10 @@ class NoArguments(Value):
 
 @dataclass(frozen=True)
 class JobType(Generic[A]):
-    """Its name and its arguments are stored, so a later release must still read them."""
+    """A kind of job.
+
+    Its name and its arguments are stored, so a later release must still read them.
+    """
 
     name: str
     arguments: type[A]

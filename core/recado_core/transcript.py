@@ -67,7 +67,10 @@ class Provenance(Value):
     urls_retrieved: tuple[str, ...] = ()  # loose: opened, and there
 
     def lasting(self) -> Self:
-        """For a text that stands in for this context. It holds no file, and needs no tool."""
+        """Give the provenance of a text that stands in for this context.
+
+        It holds no file, and needs no tool.
+        """
         return self.but(families=frozenset(), files_read={})
 
     def __or__(self, later: "Provenance") -> "Provenance":

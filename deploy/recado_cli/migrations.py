@@ -2,6 +2,7 @@
 
 import logging
 
+from recado_core.feature import features
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.storage import formats
@@ -26,8 +27,9 @@ async def bring_up_to_date(
         for version in range(restored_from or await formats.version_of(store), formats.CURRENT):
             log.warning("Migrating the stored data from format %d to %d", version, version + 1)
             batch = lease.batch()
-            for data in inventory.everything():
-                if migrate := data.migrations.get(version):
+            declared = [data.migrations for data in inventory.everything()]
+            for migrations in (*declared, *(feature.migrations for feature in features())):
+                if migrate := migrations.get(version):
                     await migrate(own, batch)
             if not restored_from:
                 batch.add("SET", formats.KEY, version + 1)

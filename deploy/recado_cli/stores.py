@@ -41,7 +41,7 @@ async def running_stores(settings: Settings, *, as_it_is: bool = False) -> Async
 
 
 def connect(settings: Settings) -> Store:
-    """It starts nothing."""
+    """Connect to the store, and start nothing."""
     try:
         return Store(settings.store_url)
     except ValueError:

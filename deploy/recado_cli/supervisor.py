@@ -109,7 +109,7 @@ async def _run_once(service: Service, stop: asyncio.Event) -> str | None:
 
 
 def _trim(log_file: Path) -> None:
-    """In place, since the child keeps it open."""
+    """Shorten a log in place, since the child keeps it open."""
     with log_file.open("a+b") as file:
         if (size := file.tell()) > LARGEST_LOG:
             file.seek(size - LARGEST_LOG // 10)
@@ -119,7 +119,7 @@ def _trim(log_file: Path) -> None:
 
 
 def stop_with_parent(stop: asyncio.Event) -> None:
-    """For systems whose kernel cannot be told to end a child with its parent."""
+    """Stop when the parent ends, on a system whose kernel cannot see to that."""
     parent, loop = os.getppid(), asyncio.get_running_loop()
 
     def check() -> None:

@@ -15,7 +15,7 @@ _SYNTAX = re.compile(r"[\\`*_\[\]<>#|~]")
 
 
 def as_json(memories: Sequence[Memory], rest: Mapping[str, Rows]) -> str:
-    """`rest` is all else that is kept, by its name."""
+    """Write an export. `rest` is all else that is kept, by its name."""
 
     def entry(memory: Memory) -> str:
         fields = memory.model_dump(mode="json", include=_FIELDS, exclude_defaults=True)

@@ -84,7 +84,10 @@ class Reading:
         ]
 
     def changes(self, reply: str) -> Changes:
-        """Raises `ValueError` if the reply is not what was asked for."""
+        """Read the model's changes to the notes.
+
+        Raises `ValueError` if the reply is not what was asked for.
+        """
         parsed = _Reply.model_validate_json(json_in(reply))
         changes = Changes()
         for note in (parsed.notes or [])[: _NOTES_A_TURN * len(self.episodes)]:

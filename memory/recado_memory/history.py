@@ -105,7 +105,7 @@ async def past(store: Store, conversation: ConversationId, *, cut: bool = True) 
 
 
 async def began_at(store: Store, conversation: ConversationId) -> float | None:
-    """When the oldest exchange in the history reached us.
+    """Give when the oldest exchange in the history reached us.
 
     Not when it was sent: an app may give whole seconds, and after downtime that is long before.
     """
@@ -136,7 +136,7 @@ def newest_within(exchanges: Sequence[Exchange], chars: int) -> Sequence[Exchang
 async def append(
     batch: Batch, conversation: ConversationId, exchange: Exchange, chars: int
 ) -> None:
-    """`batch` must be fenced by the conversation's lease."""
+    """Add an exchange to the history. `batch` must be fenced by the conversation's lease."""
     messages = fit([message.without_thinking() for message in exchange.messages], chars // 2)
     exchange = exchange.but(messages=tuple(messages))
     stored = [*await batch.store.redis.lrange(_key(conversation), 0, -1), exchange.dump()]

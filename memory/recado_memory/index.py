@@ -47,7 +47,10 @@ class Timeline:
 
 
 class Rows:
-    """Each row's memory. An episode is held as JSON, which is a fifth of the size, and loads at once."""
+    """The memory in each row of an index.
+
+    An episode is held as JSON, which is a fifth of the size, and loads at once.
+    """
 
     def __init__(self, held: Iterable[bytes] = ()) -> None:
         self.held: list[Memory | bytes | None] = list(held)
@@ -113,7 +116,10 @@ class Index:
             self._timeline = None
 
     def as_arrays(self) -> dict[str, NDArray[Any]]:
-        """For a file. It has no trace of a dead row, since that may have been erased."""
+        """Give the index as arrays, for a file.
+
+        It has no trace of a dead row, since that may have been erased.
+        """
         alive = np.flatnonzero(self.columns["alive"])
         renumbered = np.full(len(self.memories), -1, np.int32)
         renumbered[alive] = np.arange(len(alive))
@@ -206,7 +212,7 @@ class Index:
         return scores / (total or 1), nearby / (total or 1)
 
     def _spread(self, own: Scores, rows: NDArray[Any]) -> Scores:
-        """Each row's own score, or its share of a neighbour's if that is more."""
+        """Give each row's own score, or its share of a neighbour's if that is more."""
         line, spread = self.timeline(), own.copy()
         places = line.places[rows]
         places = places[places >= 0]

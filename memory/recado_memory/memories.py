@@ -43,13 +43,13 @@ _TOUCHED_EVERY_SECONDS = 7 * 86_400
 
 
 def shelf_of(origin: Origin) -> Shelf:
-    """Where what is said at `origin` is kept."""
+    """Name where what is said at `origin` is kept."""
     private = origin.chat.private and not is_group(origin.audience)
     return Shelf(origin.account if private else origin.audience)
 
 
 def new_memory(origin: Origin, kind: MemoryKind, text: str, **fields: Any) -> Memory:
-    """Nothing is stored until `shelves.put`."""
+    """Make a memory. Nothing is stored until `shelves.put`."""
     return Memory(shelf=shelf_of(origin), account=origin.account, kind=kind, text=text, **fields)
 
 
@@ -65,14 +65,14 @@ class Memories:
 
     @classmethod
     def at(cls, resources: Resources, origin: Origin, asker: Person) -> Self:
-        """Those that may be used where a request came from."""
+        """Give the memories that may be used where a request came from."""
         if shelf_of(origin) == str(origin.account):
             return cls.of_person(resources, asker)
         return cls(resources, origin.audience, (shelf_of(origin),))
 
     @classmethod
     def here(cls, scope: Scope) -> Self:
-        """For `ctx.data`."""
+        """Give a scope's memories, for `ctx.data`."""
         return cls.at(scope.resources, scope.origin, scope.asker.person)
 
     @classmethod
@@ -89,7 +89,7 @@ class Memories:
         return not await shelves.size(self.resources.store, self.shelves)
 
     async def all(self) -> list[Memory]:
-        """Oldest first."""
+        """List the memories, oldest first."""
         async with self._open() as held:
             found = filter(None, held.index.memories)
             return await asyncio.to_thread(lambda: sorted(found, key=lambda m: (m.at, m.position)))
@@ -98,7 +98,7 @@ class Memories:
         await self.resources.get(OpenIndexes).save(self.shelves)
 
     async def notes(self) -> list[Memory]:
-        """All but the episodes, newest first."""
+        """List all but the episodes, newest first."""
         async with self._open() as held:
             return self._notes(held)
 
@@ -122,7 +122,7 @@ class Memories:
     async def recall(
         self, query: str, limit: int, thread: str, since: float
     ) -> tuple[list[Memory], list[Memory]]:
-        """For a turn: all the notes, and what is related to `query`, best first.
+        """Give a turn all the notes, and what is related to `query`, best first.
 
         What was said in `thread` from `since` on is left out: the turn has it in its history.
         """
@@ -204,13 +204,13 @@ class Memories:
         return found
 
     async def delete(self, batch: Batch, memory_id: str) -> list[Memory]:
-        """Returns what was deleted."""
+        """Delete a memory, and return what was deleted."""
         shelves.delete(batch, found := await self.get(memory_id))
         shelves.want_scrub(batch, self.shelves)
         return found
 
     async def matching(self, matches: Callable[[str], bool]) -> list[Memory]:
-        """Those whose text matches, and the episodes that such notes were taken from."""
+        """List the memories whose text matches, and the episodes that such notes were taken from."""
         everything = await self.all()
         found = await asyncio.to_thread(lambda: {m.key for m in everything if matches(m.wording)})
         sources = {memory.source for memory in everything if memory.key in found}

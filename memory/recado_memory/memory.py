@@ -67,7 +67,7 @@ class Memory(Record):
 
     @property
     def wording(self) -> str:
-        """All of it, as it is searched and shown."""
+        """Give all of it, as it is searched and shown."""
         label = self.speaker or self.topic
         said = f"{label}: {self.text}" if label else self.text
         return f"{said}\nRecado: {self.answer}" if self.answer else said

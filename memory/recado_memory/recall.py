@@ -24,7 +24,7 @@ def as_context(text: str) -> str:
 
 
 def excerpt(text: str, query: str, chars: int) -> str:
-    """One line: the part of a long text that has the most of the query's words."""
+    """Give, on one line, the part of a long text that has the most of the query's words."""
     if len(line := " ".join(text.split())) <= chars:
         return line
     wanted = {words.stems(word)[0] for word in words.content_words(query)}

@@ -13,7 +13,7 @@ _SHORTEST_QUOTE, _SHORTEST_ANSWER, _QUOTE_CHARS = 12, 60, 200
 
 
 class Topic(Value):
-    """With no words it is about nothing."""
+    """What a person asked to have forgotten. With no words it is about nothing."""
 
     everything: bool = False
     words: frozenset[str] = frozenset()

@@ -14,9 +14,10 @@ def is_outdated(episode: Memory, notes: Iterable[Memory]) -> bool:
 
 
 def unasked(related: Iterable[Memory], notes: Sequence[Memory]) -> list[Memory]:
-    """No page's text comes back: of a marked exchange, it is their own side.
+    """Pick what a turn is shown unasked.
 
-    What they imported, or had another program save, comes with its mark. That is what it is for.
+    No page's text comes back: of a marked exchange, it is their own side. What they imported, or
+    had another program save, comes with its mark. That is what it is for.
     """
     found = []
     for one in related:
@@ -30,7 +31,7 @@ def unasked(related: Iterable[Memory], notes: Sequence[Memory]) -> list[Memory]:
 
 
 def states(text: str, old: Memory, successors: Sequence[Memory]) -> bool:
-    """Whether `text` has the fact of `old`: most of its words, and one that has changed."""
+    """Say whether `text` has the fact of `old`: most of its words, and one that has changed."""
     said, speaker = set(words.words(text)), words.words(old.speaker)
     noted = [word for word in words.content_words(old.text) if word not in speaker]
     kept = {word for note in successors for word in words.words(note.text)}

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 import Stemmer
 from babel.dates import get_month_names
 
+from recado_core.text import spotting
 from recado_core.text.catalogue import entry, languages
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -48,10 +49,8 @@ def _languages() -> list[_Language]:
 
 
 def _likeliest(found: list[str]) -> tuple[int, ...]:
-    """The languages with most stop words among these, by number. Empty if there is none."""
-    votes = [len(language.stop_words.intersection(found)) for language in _languages()]
-    most = max(votes)
-    return tuple(n for n, count in enumerate(votes) if count == most) if most else ()
+    """Number the languages that these words may be in. Empty if nothing tells."""
+    return tuple(map(languages().index, spotting.by_stop_words(found)))
 
 
 @functools.cache
@@ -62,12 +61,15 @@ def _common(likeliest: tuple[int, ...]) -> frozenset[str]:
 
 
 def stop_words(found: list[str]) -> frozenset[str]:
-    """Those of the fallback, and of the language that these words are in."""
+    """Give the stop words of the fallback, and of the language that these words are in."""
     return _common(_likeliest(found))
 
 
 def words(text: str) -> list[str]:
-    """Without case or accents. A script that has no spaces gives pairs of characters."""
+    """Split a text into words, without case or accents.
+
+    A script that has no spaces gives pairs of characters.
+    """
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
     found = []

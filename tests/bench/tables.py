@@ -11,8 +11,8 @@ from datetime import date, timedelta
 
 import xlsxwriter
 
+from recado_core.errors import Unreadable
 from recado_tools.documents import loading, sql
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.workspace.textfiles import checksum
 
 QUERY = "SELECT shop, sum(amount) FROM sales GROUP BY 1"

@@ -49,7 +49,7 @@ async def fill(stage, store, settings, url):
         fields = {"origin": await contacts.reach(store, settings, person), "zone": "UTC"}
         fields |= {"kind": "watch", "text": "a price falls", "pace": Pace(seconds=INTERVAL)}
         for number in range(WATCHES // PEOPLE):
-            watch = Schedule(feeds=[f"{url}?{user}-{number}"], next_at=2e9, **fields)
+            watch = Schedule(details={"url": f"{url}?{user}-{number}"}, next_at=2e9, **fields)
             stored.keep_state(batch, watch, LastSeen(seen=seen).dump())
             stored.save(batch, watch)
         await batch.commit()

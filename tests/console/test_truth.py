@@ -99,7 +99,9 @@ async def test_schedules_guests_and_the_audit_log(recado, console, model, ada, b
     assert "$2.00" in found and "Stretch" not in found
     assert "No entries" in await console.read("/audit", q="zorblat")
 
-    watch = mine.but(id="w", kind="watch", text="Under 300", feeds=("https://shop.test/bike",))
+    watch = mine.but(
+        id="w", kind="watch", text="Under 300", details={"url": "https://shop.test/bike"}
+    )
     stored.save(batch := recado.store.batch(), watch.but(revision=None))
     await batch.commit()
     watches = await console.read("/schedules", kind="watch")

@@ -1,62 +1,55 @@
-"""The causes in error messages are raised in English, and read in the person's language."""
+"""An error carries its text's key and values, so a person reads it in their language."""
 
-import ast
+import copy
 import errno
-import os
-import re
-from pathlib import Path
+import json
 
 import pytest
-from cronsim.cronsim import FIELD_NAMES
 
+from recado_core.errors import BadSchedule, Problem, Unreadable
 from recado_core.schedules.cron import parse_cron
-from recado_core.schedules.errors import BadSchedule
-from recado_core.text.catalogue import cause, entries, label, languages, text
+from recado_core.text.catalogue import Phrase, label, text
 from recado_core.text.markdown import literal
 
-ROOT = Path(__file__).parents[2]
-CAUSES = {key: words for key, words in entries("en").items() if key.startswith("cause_")}
-BLANK = re.compile(r"\{\w+\}")
+
+def failed():
+    who, why = Phrase("cause_speaker"), Phrase("cause_no_answer")
+    return Unreadable.of("cause_failed", cause=who, second_cause=why)
 
 
-def patterns_in_the_source():
-    for folder in ("bot", "core", "features", "memory", "tools", "workers"):
-        for file in (ROOT / folder).rglob("*.py"):
-            for node in ast.walk(ast.parse(file.read_text())):
-                parts = node.values if isinstance(node, ast.JoinedStr) else [node]
-                fixed = [
-                    getattr(p, "value", None) if isinstance(p, ast.Constant) else None
-                    for p in parts
-                ]
-                if sum(len(one) for one in fixed if isinstance(one, str)) > 7:
-                    yield "".join(re.escape(one) if isinstance(one, str) else ".+" for one in fixed)
+def test_an_error_is_english_for_the_model():
+    assert str(failed()) == "the speaker failed (no answer)"
 
 
-def test_every_entry_is_something_that_the_code_says():
-    """Or rewording an error would silently end its translation."""
-    said = re.compile("|".join({one for one in patterns_in_the_source() if len(one) < 150}))
-    others = {*FIELD_NAMES, *map(os.strerror, errno.errorcode)}
-    examples = {BLANK.sub("7: 7 7", words) for words in CAUSES.values()} - others
-    assert [one for one in examples if not said.fullmatch(one)] == []
+def test_nested_causes_cross_to_another_process():
+    arrived = Unreadable.load(json.loads(json.dumps(failed().dump())))
+    assert arrived.explain("es") == "la voz ha fallado (sin respuesta)"
 
 
-@pytest.mark.parametrize("language", languages())
-def test_no_entry_hides_another(language):
-    for key, english in CAUSES.items():
-        blanks = dict.fromkeys(re.findall(r"\{(\w+)", english), "7")
-        assert cause(english.format(**blanks), language) == label(key, language, **blanks)
+def test_a_copy_keeps_its_key():
+    assert copy.deepcopy(str(failed())).key == "cause_failed"
 
 
-def test_causes_nest_and_strangers_words_stay_text():
-    assert cause("the speaker failed (no answer)", "es") == "la voz ha fallado (sin respuesta)"
-    failing = "a/b is failing: its provider refused the key. c/d stands in"
-    assert (
-        cause(failing, "fr")
-        == "a/b est en panne : son fournisseur a refusé la clé. c/d le remplace"
-    )
-    shown = text("file_not_sent", "de", name="x", reason="the site answered *{0}*")
+def test_a_value_stays_text():
+    error = Problem.of("cause_site_answered", value="*{0}*")
+    shown = text("file_not_sent", "de", name="x", reason=error)
     assert shown.endswith(literal("die Website antwortete mit *{0}*"))
-    assert cause("Forbidden: bot was blocked", "ru") == "Forbidden: bot was blocked"
+
+
+def test_english_is_not_matched():
+    shown = label("file_not_sent", "de", name="x", reason=Problem("it is damaged"))
+    assert shown.endswith("it is damaged")
+
+
+def test_the_systems_error_is_translated_without_its_path():
+    full = OSError(errno.ENOSPC, "whatever the system says", "/secret/path")
+    assert label("file_not_sent", "de", name="x", reason=full).endswith(
+        label("cause_no_space", "de")
+    )
+
+
+@pytest.mark.parametrize(("line", "field"), [("0 8 * * 9", "Wochentag"), ("0 25 * * *", "Stunde")])
+def test_a_cron_line_is_refused_by_its_field(line, field):
     with pytest.raises(BadSchedule) as refused:
-        parse_cron("0 8 * * 9")
-    assert "Wochentag" in refused.value.explain("de")
+        parse_cron(line)
+    assert field in refused.value.explain("de")

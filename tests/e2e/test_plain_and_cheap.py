@@ -17,7 +17,7 @@ from tests.support.waiting import needs, until
 @pytest.mark.parametrize("language", languages())
 def test_every_tool_has_a_sentence_whose_blanks_are_its_arguments(language):
     for tool in all_tools().values():
-        if not tool.describe:
+        if not tool.asking.describe:
             assert f"call_{tool.name}" in entries(FALLBACK), tool.name
             arguments = dict.fromkeys(tool.arguments.model_fields, "x")
             assert "_" not in sentences.sentence(tool, arguments, language)

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recado_core.errors import Unreadable
 from recado_tools.documents import calculator, loading, sql, tables
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.tool import ToolError
 from tests.standins.model import call
 from tests.support.documents import excel

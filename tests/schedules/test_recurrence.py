@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recado_core.errors import BadSchedule
 from recado_core.mailbox.messages import Chat, Origin
 from recado_core.schedules import recurrence, wording
-from recado_core.schedules.errors import BadSchedule
 from recado_core.schedules.recurrence import Pace, day_of
 from recado_core.schedules.schedule import Schedule
 from recado_core.schedules.timing import Timing

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recado_core.errors import BadSchedule
 from recado_core.schedules.cron import next_run, parse_cron, runs
-from recado_core.schedules.errors import BadSchedule
 from recado_core.schedules.times import parse_days, parse_moment, parse_time
 from tests.support.clock import at
 

@@ -111,7 +111,7 @@ async def test_calls_in_one_reply_that_change_one_record_all_apply(recado, model
     assert not [result for result in model.last.results if "rror" in result]
     [digest] = await stored.everything(recado.store)
     assert digest.cron.startswith("15 7") and not digest.cron.endswith("*")
-    assert digest.topics == ("chess",)
+    assert digest.details["topics"] == ["chess"]
 
 
 async def test_a_batch_with_a_write_of_the_wrong_type_writes_nothing(store):

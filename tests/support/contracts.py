@@ -1,6 +1,8 @@
-"""Two contracts for import-linter, which pyproject.toml names."""
+"""Contracts for import-linter, which pyproject.toml names."""
 
 import graphlib
+import re
+from pathlib import Path
 
 from importlinter import Contract, ContractCheck, output
 
@@ -49,3 +51,31 @@ class FeaturesRequire(_Listing):
             graphlib.TopologicalSorter(requires).prepare()
         except graphlib.CycleError as error:
             yield " <- ".join(error.args[1])
+
+
+class PublicModules(_Listing):
+    """A feature imports, of the layers below it, only what docs/interface.md lists for it."""
+
+    def faults(self, graph):
+        page = (Path(__file__).parents[2] / "docs/interface.md").read_text()
+        for_all, _, by_name = page.partition("## Features that are a part's front")
+        public = _modules(for_all)
+        rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", by_name, re.M))
+        for package, feature in packages().items():
+            granted, unused = _modules(rows.get(feature.name, "")), set()
+            unused |= granted
+            for module in {package} | graph.find_descendants(package):
+                for imported in graph.find_modules_directly_imported_by(module):
+                    listed = {one for one in public | granted if _covers(one, imported)}
+                    unused -= listed
+                    if not (listed or imported.startswith("recado_features")):
+                        yield f"{module} imports {imported}, which is not public"
+            yield from (f"{feature.name} no longer imports {one}" for one in unused)
+
+
+def _modules(text):
+    return set(re.findall(r"`(recado_[a-z_.*]+)`", text))
+
+
+def _covers(entry, module):
+    return module == entry or (entry.endswith(".*") and f"{module}.".startswith(entry[:-1]))

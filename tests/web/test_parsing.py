@@ -6,8 +6,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from recado_core.errors import Unreadable
 from recado_tools.parsing import pool
-from recado_tools.parsing.errors import Unreadable
 from tests.support.waiting import until
 
 

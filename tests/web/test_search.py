@@ -92,10 +92,11 @@ async def test_workers_share_one_rate_limit(resources):
 
 
 async def test_a_short_wait_for_room_is_waited_out(store):
-    for _ in range(3):
-        await Rate("Service", {0.1: 1, 600: 10}).take(store)
-    times = [at for _, at in await store.redis.zrange("rate:Service", 0, -1, withscores=True)]
-    assert times[1] - times[0] >= 100 and times[2] - times[1] >= 100
+    rate = Rate("Service", {1: 1, 600: 10})
+    await rate.take(store)
+    with pytest.raises(RateLimited):
+        await rate.take(store, patience=0)
+    assert await rate.take(store) is None
 
 
 @pytest.mark.settings(searxng_url=None)

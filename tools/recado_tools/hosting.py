@@ -36,7 +36,7 @@ class HostLost(ToolError):
 
 class Host(Protocol):
     async def answer(self, request: Json) -> Json:
-        """May raise `ToolError`."""
+        """Answer a request. May raise `ToolError`."""
 
     async def tidy(self) -> bool:
         """Close whatever is idle. False if nothing is left open."""
@@ -60,7 +60,10 @@ async def is_up(store: Store, host: str) -> bool:
 
 
 async def ask(store: Store, host: str, body: Json, seconds: float, *, wake: bool = True) -> Json:
-    """Raises `ToolError`, `HostLost` or `TimeoutError`. A request is served at most once."""
+    """Send a request to a host, and wait for its answer.
+
+    Raises `ToolError`, `HostLost` or `TimeoutError`. A request is served at most once.
+    """
     request = _Request(id=new_id(), deadline=time.time() + seconds, body=body, wakes=wake)
     async with store.redis.pubsub() as channel:
         await channel.subscribe(f"host:{host}:reply:{request.id}")

@@ -7,7 +7,7 @@ from recado_core.mailbox.receipts import Receipt
 
 @dataclass(frozen=True)
 class Done:
-    """It was done, and the person gets a receipt."""
+    """A call that did its work, for which the person gets a receipt."""
 
     result: str  # for the model
     receipt: Receipt
@@ -15,7 +15,7 @@ class Done:
 
 @dataclass(frozen=True)
 class Failed:
-    """It ran and has a result, as a command with an error does, but no one would call it done."""
+    """A call that has a result, as a command with an error does, but that no one would call done."""
 
     result: str
 

@@ -41,7 +41,7 @@ async def keep_file(
 
 
 async def keep_image(settings: Settings, origin: Origin, key: str, jpeg: bytes) -> str:
-    """Returns the path for `ChatMessage.images`."""
+    """Keep a picture, and return its path for `ChatMessage.images`."""
     return await _keep(settings, origin, "images", f"{key}.jpg", jpeg)
 
 

@@ -26,7 +26,10 @@ _SOURCES: list[Source] = []
 
 
 def tool_source(source: Source) -> Source:
-    """For tools that come and go as Recado runs. It is asked at every step, so it must not wait."""
+    """Register a source of tools that come and go as Recado runs.
+
+    It is asked at every step, so it must not wait.
+    """
     _SOURCES.append(source)
     return source
 
@@ -69,8 +72,10 @@ def _declared_in(module: object) -> list[Tool]:
 def _from_elsewhere(tool: Tool, family: str) -> Tool:
     """Give another package's tool a family, so that no package adds to every prompt."""
     json.dumps(tool.schema)  # a fault here would otherwise stop every turn that loads it
-    tool = replace(tool, family=tool.family or family, everyday=False)
-    return replace(tool, for_research=True, effect=Effect.READS) if _only_reads(tool) else tool
+    tool = replace(tool, family=tool.family or family, offer=replace(tool.offer, everyday=False))
+    if _only_reads(tool):
+        return replace(tool, offer=replace(tool.offer, for_research=True), effect=Effect.READS)
+    return tool
 
 
 def _described(tool: Tool) -> Tool:
@@ -90,9 +95,12 @@ async def toolbox(resources: Resources) -> dict[str, Tool]:
         name: tool
         for name, tool in (declared | found | declared).items()  # ours come first, and win
         if (
-            not settings.tools or name == "load" or tool.internal or _named_in(settings.tools, tool)
+            not settings.tools
+            or name == "load"
+            or tool.offer.internal
+            or _named_in(settings.tools, tool)
         )
-        and tool.switched_on(settings)
+        and tool.offer.switched_on(settings)
     }
 
 

@@ -5,12 +5,12 @@ import base64
 import importlib.util
 import logging
 
+from recado_core.errors import Unreadable
 from recado_core.process.recent import Recent
 from recado_core.process.resources import Resources
 from recado_tools import outgoing
 from recado_tools.context import ToolContext
 from recado_tools.documents import pictures
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 
 log = logging.getLogger(__name__)
@@ -19,12 +19,12 @@ _OCR_SECONDS = 90
 
 
 async def show(ctx: ToolContext, picture: bytes) -> None:
-    """It goes to the model with this call's result. Raises `Unreadable`."""
+    """Show the model a picture with this call's result. Raises `Unreadable`."""
     await _add(ctx, await parse(ctx.resources, pictures.jpeg, picture))
 
 
 async def show_pages(ctx: ToolContext, pdf: bytes, numbers: list[int]) -> None:
-    """Raises `Unreadable`."""
+    """Show the model some pages of a PDF. Raises `Unreadable`."""
     for page in await parse(ctx.resources, pictures.pdf_pages, pdf, numbers=numbers):
         await _add(ctx, page)
 
@@ -37,7 +37,7 @@ async def _add(ctx: ToolContext, encoded: str) -> None:
 
 
 class _Recognised(Recent):
-    """Each picture's text, by its path: each step of a turn sends the same pictures again."""
+    """The text of each picture, by its path: each step of a turn sends the same pictures again."""
 
 
 async def text_in(resources: Resources, path: str) -> str:

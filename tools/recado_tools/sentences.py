@@ -15,7 +15,7 @@ _VALUE_CHARS = 60
 
 
 def of_call(tools: Mapping[str, Tool], call: ToolCall, language: str) -> str:
-    """For a call that has not been checked, and may be nonsense."""
+    """Word a call that has not been checked, and may be nonsense."""
     if tool := tools.get(call.name):
         if (arguments := tool.parse(call)) is None:
             return _by_its_description(tool)
@@ -24,9 +24,9 @@ def of_call(tools: Mapping[str, Tool], call: ToolCall, language: str) -> str:
 
 
 def sentence(tool: Tool, arguments: dict[str, Any], language: str) -> str:
-    """One line of plain text, with no full stop."""
-    if tool.describe:
-        return shorten(visible(tool.describe(language, **arguments)), 200)
+    """Word a call as one line of plain text, with no full stop."""
+    if tool.asking.describe:
+        return shorten(visible(tool.asking.describe(language, **arguments)), 200)
     if (key := f"call_{tool.name}") not in entries(FALLBACK):
         return _by_its_description(tool)
     shown = {name: re.sub(r"https?://(www\.)?", "", _plain(v)) for name, v in arguments.items()}

@@ -35,7 +35,10 @@ def on_behalf_of(origin: Origin, *, is_waiting: bool) -> Iterator[None]:
 
 
 class Shares:
-    """`most` jobs run at once, and an audience that has one starts another only below `spare`."""
+    """A fair share of some work for each audience.
+
+    `most` jobs run at once, and an audience that has one starts another only below `spare`.
+    """
 
     def __init__(self, store: Store, *, most: int, spare: int) -> None:
         self._store = store

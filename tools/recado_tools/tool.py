@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
+from recado_core.errors import Problem
 from recado_core.oversight.approvals import Question
 from recado_core.people import Role
 from recado_core.settings import Settings
@@ -33,7 +34,7 @@ class Effect(Enum):
     ADDS = auto()  # each call makes or sends one more, so a repeat would do it twice
 
 
-class ToolError(Exception):
+class ToolError(Problem):
     """A call cannot be carried out. The model reads the message, so it says what to do instead."""
 
 
@@ -52,6 +53,45 @@ class Pending(Exception):
 
 
 @dataclass(frozen=True)
+class Traffic:
+    """What a tool sends to the outside, and what comes back. Functions are given the arguments."""
+
+    opens: Callable[..., Iterable[str]] | None = (
+        None  # URLs. One that the model composed is outward
+    )
+    outward_if: Callable[..., bool] | None = None
+    sends: Sequence[str] = ()  # the arguments that go to an outside service, such as a query
+    clicks: bool = False  # it picks one of a page's links
+    vouches: bool = False  # the URLs in its result count as found, and not as composed
+
+
+@dataclass(frozen=True)
+class Availability:
+    """The turns to which a tool is offered."""
+
+    everyday: bool = False  # its family need not be loaded first
+    internal: bool = False  # only to tasks that ask for it by name
+    for_research: bool = False  # also to specialists, who read strangers' pages
+    schedules: bool = False  # it schedules or unschedules, so a scheduled task does not get it
+    switched_on: Callable[[Settings], bool] = lambda _: True
+
+
+@dataclass(frozen=True)
+class Asking:
+    """How a call is put to the person."""
+
+    # Given the context and the arguments, it refuses a call that cannot work, or writes the card.
+    plan: Planner | None = None
+    # Given the language and the arguments, it words the call. By default the text `call_NAME` does.
+    describe: Callable[..., str] | None = None
+    # The arguments that say what a call is about, by default the first. A new call that agrees on
+    # one of them takes the place of a call that waits on a card.
+    subject: Sequence[str] = ()
+    when_red: Callable[[Settings], bool] = lambda _: True  # false lets a red call go with no tap
+    always: bool = False  # whatever stands or is set. The card says all, so no judge is called
+
+
+@dataclass(frozen=True)
 class Tool:
     name: str
     description: str
@@ -62,27 +102,15 @@ class Tool:
     marks: frozenset[Mark]
     role: Role  # the least that may call it; an owner's tools work only in private
     changes_files: bool
-    plan: Planner | None
     family: str | None
-    opens: Callable[..., Iterable[str]] | None
-    outward_if: Callable[..., bool] | None
-    vouches: bool
     effect: Effect = Effect.CHANGES
-    everyday: bool = False
-    subject: tuple[str, ...] = ()
-    sends: tuple[str, ...] = ()
-    clicks: bool = False
+    traffic: Traffic = Traffic()
+    offer: Availability = Availability()
+    asking: Asking = Asking()
     dictated: Mapping[str, Any] | None = None  # set by `assess`: arguments in the person's words
-    internal: bool = False  # only for tasks that ask for it by name
     about: str = ""  # its family's line in the prompt
     assess: Callable[..., Awaitable["Tool"]] | None = None
     target: str = ""  # set by `assess`: what the arguments refer to, for the judge
-    for_research: bool = False
-    schedules: bool = False
-    switched_on: Callable[[Settings], bool] = lambda _: True
-    asks: Callable[[Settings], bool] = lambda _: True
-    describe: Callable[..., str] | None = None
-    always_asks: bool = False
 
     @property
     def changes_something(self) -> bool:
@@ -96,11 +124,13 @@ class Tool:
             return None
 
     def outward(self) -> Self:
-        """As a call that speaks in the person's name, which is theirs alone to give."""
+        """Give the tool as a call that speaks in the person's name, which is theirs alone to give."""
         return replace(self, marks=self.marks | {Mark.OUTWARD, Mark.PRIVATE})
 
     def as_dictated(self, **arguments: Any) -> Self:
-        """As a call that the person dictated, with these arguments in place of the model's."""
+        """Give the tool as a call that the person dictated, with these arguments in place of the
+        model's.
+        """
         return replace(self, dictated=arguments)
 
     @functools.cached_property
@@ -113,57 +143,22 @@ class Tool:
 def tool(
     colour: Colour,
     *,
-    effect: Effect = Effect.CHANGES,
-    everyday: bool = False,
-    subject: Sequence[str] = (),
-    safe_to_repeat: bool = False,
     marks: Iterable[Mark] = (),
     role: Role = Role.GUEST,
-    changes_files: bool = False,
-    plan: Planner | None = None,
+    safe_to_repeat: bool = False,
     family: str | None = None,
-    opens: Callable[..., Iterable[str]] | None = None,
-    outward_if: Callable[..., bool] | None = None,
-    sends: Sequence[str] = (),
-    clicks: bool = False,
-    vouches: bool = False,
-    internal: bool = False,
+    effect: Effect = Effect.CHANGES,
+    changes_files: bool = False,
+    traffic: Traffic = Traffic(),
+    offer: Availability = Availability(),
+    asking: Asking = Asking(),
     assess: Callable[..., Awaitable[Tool]] | None = None,
-    for_research: bool = False,
-    schedules: bool = False,
-    switched_on: Callable[[Settings], bool] = lambda _: True,
-    asks: Callable[[Settings], bool] = lambda _: True,
-    describe: Callable[..., str] | None = None,
-    always_asks: bool = False,
 ) -> Callable[[Function], Tool]:
     """Make a tool of `async def name(ctx, ...) -> str`. Its docstring is what the model reads.
 
-    `plan` takes the same arguments. It refuses a call that cannot work, before anyone is asked,
-    and otherwise says what the approval card shows.
-
-    A tool with a `family` is offered to the model only once that family has been loaded, unless
-    it is an `everyday` one.
-
-    `subject` names the arguments that say what a call is about, by default the first. A new call
-    that agrees on one of them takes the place of a call that waits on a card.
-
-    A call is outward if the tool has that mark; if `outward_if(**arguments)` is true; or if
-    `opens(**arguments)` gives a URL that the model composed. The URLs in the result of a tool that
-    `vouches`, such as a search, count as found and not as composed.
-
-    `sends` names the arguments that go to an outside service, such as a query. A tool that `clicks`
-    picks one of a page's links. The person is shown both, if private data could have gone along.
-
-    Where the risk depends on what is acted on, `assess(ctx, tool, **arguments)` gives the tool as
-    it is for that call.
-
-    Research's specialists, who read strangers' pages, get only the tools that are `for_research`.
-    A scheduled task gets none that `schedules` or unschedules something. A red tool waits for a
-    tap unless the settings make `asks` false. One that `always_asks` waits for a tap on the card
-    that its `plan` wrote, whatever stands or is set. That card says all, so no judge is called.
-
-    A person is shown the text `call_NAME`, whose blanks are the arguments, or what
-    `describe(language, **arguments)` gives.
+    A tool with a `family` is offered to the model only once that family has been loaded. Where the
+    risk depends on what is acted on, `assess(ctx, tool, **arguments)` gives the tool as it is for
+    that call.
     """
 
     def declare(function: Function) -> Tool:
@@ -179,28 +174,16 @@ def tool(
             function=function,
             arguments=create_model(function.__name__, __config__=config, **fields),
             colour=colour,
-            effect=effect,
-            everyday=everyday or family is None,
-            subject=tuple(subject or list(fields)[:1]),
-            safe_to_repeat=safe_to_repeat,
             marks=frozenset(marks),
             role=role,
-            changes_files=changes_files,
-            plan=plan,
+            safe_to_repeat=safe_to_repeat,
             family=family,
-            opens=opens,
-            outward_if=outward_if,
-            sends=tuple(sends),
-            clicks=clicks,
-            vouches=vouches,
-            internal=internal,
+            effect=effect,
+            changes_files=changes_files,
+            traffic=traffic,
+            offer=replace(offer, everyday=offer.everyday or family is None),
+            asking=replace(asking, subject=asking.subject or list(fields)[:1]),
             assess=assess,
-            for_research=for_research,
-            schedules=schedules,
-            switched_on=switched_on,
-            asks=asks,
-            describe=describe,
-            always_asks=always_asks,
         )
 
     return declare

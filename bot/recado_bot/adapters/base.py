@@ -7,6 +7,7 @@ from typing import NoReturn, Protocol, runtime_checkable
 
 from recado_bot.adapters.notebook import Notebook
 from recado_bot.rendering.styled import Styled
+from recado_core.errors import Problem
 from recado_core.identity.ids import MessageId
 from recado_core.mailbox.messages import (
     Attachment,
@@ -64,7 +65,7 @@ class AppProblem:
         return f"{self.what} {self.fix}"
 
 
-class PlatformError(Exception):
+class PlatformError(Problem):
     """The platform could not be reached, or failed. Trying again may work."""
 
 
@@ -114,14 +115,17 @@ class Listener(Protocol):
         """
 
     async def may_invite(self, chat: Chat, sender: Sender) -> bool:
-        """Whether to join a chat at this person's invitation. For a stranger, owners are asked."""
+        """Say whether to join a chat at this person's invitation.
+
+        For a stranger, owners are asked.
+        """
 
     async def report(self, problem: str | None) -> None:
         """Say why messages cannot be received, or None once they can."""
 
 
 class Adapter(Protocol):
-    """Its methods raise only `PlatformError`s."""
+    """A chat app's side of the gateway. Its methods raise only `PlatformError`s."""
 
     platform: str
     limits: AppLimits
@@ -154,4 +158,7 @@ class HasOwnerMenus(Protocol):
     """An app that can show one person a menu of their own."""
 
     async def show_owner_menus(self, owners: Mapping[str, str], notebook: Notebook) -> None:
-        """`owners` has the language of each owner's private chat, by the chat's id."""
+        """Give owners their own menu of commands.
+
+        `owners` has the language of each owner's private chat, by the chat's id.
+        """

@@ -20,7 +20,7 @@ class Notebook:
     async def write(
         self, page: str, entries: Mapping[str, str | None], keep_seconds: int | None = None
     ) -> None:
-        """None erases an entry."""
+        """Save entries on a page. None erases an entry."""
         batch, key = self._lease.batch(), self._prefix + page
         for name, value in entries.items():
             if value is None:

@@ -81,7 +81,7 @@ class TerminalAdapter:
         self._console.print(emoji)
 
     async def show_typing(self, chat: Chat) -> None:
-        """`recado chat` shows a spinner of its own."""
+        """Do nothing: `recado chat` shows a spinner of its own."""
 
     async def download(self, attachment: Attachment, to: Path) -> None:
         raise Refused("the terminal has no attachments")
@@ -90,7 +90,7 @@ class TerminalAdapter:
         return True
 
     async def close(self) -> None:
-        """There is no connection."""
+        """Do nothing: there is no connection."""
 
 
 def _styled(body: Styled) -> Text:

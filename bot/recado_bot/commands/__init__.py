@@ -38,9 +38,10 @@ class TypedCommand(NamedTuple):
 
 @dataclass
 class Request(Answering):
-    """`batch` also marks the event as seen, so what is added to it happens exactly once.
+    """A command or a tap, as a handler in the gateway is given it.
 
-    If one of its guards fails, the handler is run again on what is then stored.
+    `batch` also marks the event as seen, so what is added to it happens exactly once. If one of its
+    guards fails, the handler is run again on what is then stored.
     """
 
     settings: Settings

@@ -35,5 +35,5 @@ async def unlink(request: Request) -> None:
 
 
 def _post(request: Request, job: inbox.Job) -> None:
-    """To the main conversation, even from a topic: the job needs that one's lease."""
+    """Post a job to the main conversation, even from a topic: the job needs that one's lease."""
     inbox.post(request.batch, chat_conversation(job.origin.audience), job)

@@ -24,7 +24,7 @@ _LONGEST_QUIET = 3600  # of being told to slow down, for one call
 
 
 class GaveUp(Refused):
-    """It kept failing, while the platform otherwise worked."""
+    """A message that kept failing while the platform otherwise worked."""
 
 
 @dataclass

@@ -9,7 +9,7 @@ from recado_core.identity.ids import AccountId
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import APPS, Chat, Origin, Outgoing
 from recado_core.storage.store import Batch
-from recado_core.text.catalogue import text
+from recado_core.text.catalogue import Phrase, text
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,9 @@ def readdressed(message: Outgoing, chat: Chat) -> Outgoing:
 async def send_another_way(
     batch: Batch, shared: DeliveryState, message: Outgoing, error: Exception
 ) -> bool:
-    """Only to the person whom it is for: in another app, or in private if their group is gone."""
+    """Reroute a message to the person whom it is for: in another app, or in private if their group
+    is gone.
+    """
     chat, audience, other = message.chat, message.audience, None
     if chat.platform not in APPS:
         return False
@@ -69,7 +71,8 @@ async def report(
     of_file: bool = False,
 ) -> None:
     """Keep it for the console, and tell its person and the owners, who are not shown its words."""
-    chat, reason = message.chat, shared.redact(str(error))
+    chat, cause = message.chat, str(error)
+    reason = cause if isinstance(cause, Phrase) else shared.redact(cause)  # ours hold no secret
     log.warning("Could not deliver to %s: %s", chat.address, reason)
     if message.is_report:
         return

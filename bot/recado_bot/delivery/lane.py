@@ -60,7 +60,7 @@ class Lane:
         self._uploading = asyncio.Semaphore(2)  # so a small file can pass a large one
 
     async def run(self, idle_seconds: float) -> None:
-        """Returns once it has had nothing to do for `idle_seconds`."""
+        """Deliver messages until there has been nothing to do for `idle_seconds`."""
         try:
             while True:
                 self.wake.clear()
@@ -81,7 +81,10 @@ class Lane:
             await cancel(self._under_way)
 
     async def _start(self, position: str, message: Outgoing) -> None:
-        """Returns once the next message may go, which a slow file does not wait for."""
+        """Begin to deliver a message.
+
+        Returns once the next message may go, which a slow file does not wait for.
+        """
         passable = asyncio.Event()
         self._under_way.add(task := asyncio.create_task(self._settle(position, message, passable)))
         task.add_done_callback(self._under_way.discard)
@@ -197,7 +200,10 @@ class Lane:
     async def _send_text(
         self, message: Outgoing, done: int, batch: Batch, *, last: bool = True
     ) -> None:
-        """`done` counts the parts that are out, of which a file is the first."""
+        """Send the parts of a text that are not yet out.
+
+        `done` counts the parts that are out, of which a file is the first.
+        """
         mentions = await patiently(partial(mentions_in, self._store, message))
         parts = list(
             enumerate(text_parts(message, mentions, self._adapter), 1 if message.file else 0)
@@ -225,7 +231,7 @@ class Lane:
         if chat.private and not await self.attempts.persist(
             partial(self._adapter.is_private, chat)
         ):
-            raise ChatClosed("the chat is no longer private")
+            raise ChatClosed.of("cause_not_private")
 
     async def _put(self, chat: Chat, part: Part, rewrites: MessageId | None) -> MessageId:
         persist = self.attempts.persist

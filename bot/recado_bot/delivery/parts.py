@@ -46,7 +46,10 @@ def text_parts(message: Outgoing, mentions: Styled, adapter: Adapter) -> list[Pa
 
 
 async def file_part(message: Outgoing, adapter: Adapter, files_dir: Path) -> Part:
-    """If there is text too, that is what the phone announces."""
+    """Make the part that carries a message's file.
+
+    If there is text too, that is what the phone announces.
+    """
     assert message.file
     content = await asyncio.to_thread(_read, message.file, files_dir, adapter.limits.upload_bytes)
     return Part(
@@ -64,10 +67,10 @@ def _read(file: File, files_dir: Path, limit: int) -> bytes:
         return (file.text or "").encode()
     path = files_dir.resolve() / file.path
     if path.resolve() != path:
-        raise Refused("it is a link")
+        raise Refused.of("cause_link")
     try:
         if path.stat().st_size > limit:
-            raise TooBig(f"it is over the limit of {limit // 2**20} MB")
+            raise TooBig.of("cause_size", value=limit // 2**20)
         return path.read_bytes()
     except OSError as error:
         raise Refused(error.strerror) from None

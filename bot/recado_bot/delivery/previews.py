@@ -49,7 +49,7 @@ class Previews:
             self.next_at = max(self.next_at, start)
 
     async def show_next(self) -> None:
-        """One try, and only with room to spare."""
+        """Try once to show the next preview, if there is room to spare."""
         preview = self.waiting.pop(next(iter(self.waiting)))
         spare = all(window.has_spare() for window in self._windows)
         if preview.handle in self._shared.superseded or not spare:

@@ -9,7 +9,7 @@ _MARGIN = 1.03  # the platform counts arrivals, which bunch up more than departu
 
 
 class Window:
-    """At most `count` events in any `seconds`."""
+    """A limit of at most `count` events in any `seconds`."""
 
     def __init__(self, count: int, seconds: float) -> None:
         self._count = count

@@ -12,7 +12,10 @@ _LONGEST_PART = 2**16  # no app takes more, and it bounds the search
 
 
 def split(whole: Styled, fits: Fits) -> list[Styled]:
-    """Only white space at the cuts is dropped. A style that crosses a cut goes on after it."""
+    """Cut a text into parts that fit.
+
+    Only white space at the cuts is dropped. A style that crosses a cut goes on after it.
+    """
     parts, start = [], 0
     while start < len(whole.text):
         rest = whole.cut(start, start + _LONGEST_PART)

@@ -34,7 +34,7 @@ def _with_links(body: Styled) -> Styled:
 
 
 def _tables(body: Styled) -> Iterator[list[tuple[int, int]]]:
-    """Where each row of each table begins and ends."""
+    """Find where each row of each table begins and ends."""
     bold = {(span.start, span.end) for span in body.spans if span.style == "bold"}
     rows, gaps = list[tuple[int, int]](), 0
     for line in re.finditer(r"^.*$", f"{body.text}\n", re.MULTILINE):

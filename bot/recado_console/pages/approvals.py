@@ -25,7 +25,10 @@ _OUTCOMES = {
 
 
 def _may_decide(viewer: Viewer, approval: Approval) -> bool:
-    """As in a chat: an owner's own, and any in a group. But none that they cannot read."""
+    """Say whether a viewer may answer a card.
+
+    As in a chat: an owner's own, and any in a group. But none that they cannot read.
+    """
     origin = approval.origin
     own = origin.account in viewer.person.accounts
     return viewer.sees(origin) and (own or not origin.chat.private)

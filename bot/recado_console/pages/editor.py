@@ -28,7 +28,10 @@ def require_unlocked(visit: Visit) -> None:
 
 
 async def permitted(visit: Visit, version: PromptVersion) -> PromptVersion:
-    """Where only the instructions may change, the tools stay as they are published."""
+    """Keep of a version only what may be changed.
+
+    Where only the instructions may change, the tools stay as they are published.
+    """
     if visit.settings.console_editor == "open":
         return version
     return version.with_tools_of(await prompt_versions.published(visit.store))
@@ -40,7 +43,7 @@ async def show(
     problem: str = "",
     newer: PromptVersion | None = None,
 ) -> Response:
-    """`newer` is what was saved elsewhere while `typed` was being written."""
+    """Show the editor. `newer` is what was saved elsewhere while `typed` was being written."""
     await Viewer.of(visit)  # for their time zone
     store, draft = visit.store, await prompt_versions.draft(visit.store)
     published, tools, no_tools = await prompt_versions.published(store), dict[str, Any](), ""

@@ -53,7 +53,7 @@ async def _allowances(visit: Visit, audience: AudienceId, *, owner: bool) -> dic
 
 
 async def show(visit: Visit, faults: dict[str, str] | None = None) -> Response:
-    """`faults` are by the name of a field in the form that was sent."""
+    """Show the people. `faults` are by the name of a field in the form that was sent."""
     viewer, settings, skip = await Viewer.of(visit), visit.settings, visit.number("skip")
     shown = list(viewer.people.values())[skip : skip + _PAGE]
     role_of = {person.audience: people.role_in_groups(person, settings) for person in shown}

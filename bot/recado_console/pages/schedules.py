@@ -43,7 +43,7 @@ async def _may_run(visit: Visit, schedule: Schedule) -> bool:
 
 
 def _ran_unseen(visit: Visit, schedule: Schedule) -> bool:
-    """It has just run, and the page whose button was pressed did not show that."""
+    """Say whether a schedule has just run, and the page whose button was pressed did not show that."""
     recently = clock.now() - (schedule.last_at or 0) < _JUST_NOW_SECONDS
     return recently and visit["last"] not in ("", str(schedule.last_at))
 

@@ -10,7 +10,10 @@ from recado_features.schedules import triggers
 
 
 async def call(visit: Visit) -> Response:
-    """By GET too, with the query as its payload: many doorbells can do nothing else."""
+    """Wake a trigger.
+
+    By GET too, with the query as its payload: many doorbells can do nothing else.
+    """
     trigger = await _found(visit)
     if visit.request.method == "HEAD":
         return Response()

@@ -19,7 +19,10 @@ def _tool_lines(version: PromptVersion) -> list[str]:
 
 
 def _diff(old: list[str], new: list[str]) -> list[tuple[str, str]]:
-    """Each line, with "del", "ins" or "same". Empty if there is no difference."""
+    """Compare two texts, marking each line "del", "ins" or "same".
+
+    Empty if there is no difference.
+    """
     lines = []
     for change, i, j, k, m in difflib.SequenceMatcher(None, old, new).get_opcodes():
         lines += [("same" if change == "equal" else "del", line) for line in old[i:j]]

@@ -37,7 +37,9 @@ def _parts(visit: Visit) -> tuple[str, ...]:
 
 @contextlib.contextmanager
 def _opened(root: Path, parts: tuple[str, ...]) -> Iterator[int]:
-    """One step at a time, since a command may be swapping a folder for a link meanwhile."""
+    """Open a path one step at a time, since a command may be swapping a folder for a link
+    meanwhile.
+    """
     with contextlib.ExitStack() as stack:
         descriptor = None
         try:

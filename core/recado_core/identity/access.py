@@ -30,7 +30,7 @@ class Asker:
 
 
 async def asker_of(store: Store, settings: Settings, origin: Origin) -> Asker | None:
-    """None if they have lost their access since they asked."""
+    """Look up who asked, or give None if they have lost their access since."""
     person = await people.by_account(store, origin.account)
     if person is None:
         return None

@@ -52,7 +52,10 @@ async def note_closed(
 
 
 async def is_unreachable(store: Store, origin: Origin) -> bool:
-    """Whether work that no one has just asked for would be wasted. It ends when they come back."""
+    """Say whether work that no one has just asked for would be wasted.
+
+    It ends when they come back.
+    """
     return bool(await store.redis.sismember(_UNREACHABLE, origin.audience))
 
 
@@ -95,7 +98,7 @@ async def reach(
 
 
 async def owners(store: Store, settings: Settings) -> list[Origin]:
-    """One origin for each owner who can be reached, even one who has not yet written."""
+    """Give one origin for each owner who can be reached, even one who has not yet written."""
     found = await _every_owner(store, settings)
     return [origin for person in found if (origin := await reach(store, settings, person))]
 

@@ -20,12 +20,18 @@ def drop(batch: Batch, audience: AudienceId, path: str) -> None:
 
 
 async def bringers(store: Store, audience: AudienceId) -> dict[str, AccountId]:
-    """By path in the workspace. Any other file belongs to the person's first account."""
+    """Give who brought each file, by its path in the workspace.
+
+    Any other file belongs to the person's first account.
+    """
     return dict(await store.redis.hgetall(_key(audience)))
 
 
 def may_change(asker: Asker, origin: Origin, bringer: AccountId | None) -> bool:
-    """In a group a file is its bringer's, and an owner's. One with no bringer is every member's."""
+    """Say whether someone may change a file.
+
+    In a group a file is its bringer's, and an owner's. One with no bringer is every member's.
+    """
     if origin.chat.private or asker.is_owner:
         return True
     return bringer in asker.person.accounts or (bringer is None and asker.may_change(bringer))

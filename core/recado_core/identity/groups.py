@@ -64,7 +64,10 @@ async def register(store: Store, chat: Chat, title: str = "") -> Group:
 async def enabled_group(
     store: Store, settings: Settings, chat: Chat, title: str = ""
 ) -> Group | None:
-    """Nothing is stored about a group that was never allowed."""
+    """Give a chat's group, if it is enabled.
+
+    Nothing is stored about a group that was never allowed.
+    """
     group = await by_chat(store, chat)
     channel = chat.but(id=chat.within, within=None) if chat.within else None
     if group is None and (

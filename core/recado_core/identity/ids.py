@@ -26,7 +26,10 @@ def chat_conversation(audience: AudienceId, thread: str | None = None) -> Conver
 
 
 def background_conversation(audience: AudienceId, name: str) -> ConversationId:
-    """Where long work runs, so that the chat stays free. `name` is letters, digits and dashes."""
+    """Name a conversation for long work, so that the chat stays free.
+
+    `name` is letters, digits and dashes.
+    """
     return ConversationId(f"{audience}-b{name}")
 
 

@@ -20,7 +20,10 @@ _LENGTH = 8
 
 
 class LinkClaim(Record):
-    """`sender` typed the code that `issuer` was given."""
+    """A link that waits for both sides to agree.
+
+    `sender` typed the code that `issuer` was given.
+    """
 
     id: str = Field(default_factory=new_id)
     issuer: Origin

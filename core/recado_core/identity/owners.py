@@ -9,7 +9,10 @@ from recado_core.storage.store import Batch
 
 
 async def tell(batch: Batch, settings: Settings, notice: Callable[[str], str]) -> bool:
-    """`notice` is given a language. False if no owner can be reached."""
+    """Send a notice to every owner.
+
+    `notice` is given a language. False if no owner can be reached.
+    """
     reached = await contacts.owners(batch.store, settings)
     for origin in reached:
         outbox.reply(batch, origin, notice(origin.language))

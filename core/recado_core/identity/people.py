@@ -37,7 +37,7 @@ class Person(Record):
 
     @property
     def audience(self) -> AudienceId:
-        """Where everything that they do in private is kept."""
+        """Name where everything that they do in private is kept."""
         return AudienceId(self.id)
 
     @property
@@ -50,7 +50,10 @@ class Person(Record):
 
 
 def is_configured_owner(person: Person, settings: Settings) -> bool:
-    """No one can change such an owner's role from a chat."""
+    """Say whether the settings name this person as an owner.
+
+    No one can change such an owner's role from a chat.
+    """
     return bool({*person.accounts} & {*settings.owners, TERMINAL_OWNER})
 
 
@@ -59,8 +62,10 @@ def is_revoked(person: Person, settings: Settings) -> bool:
 
 
 def role_of(person: Person, settings: Settings) -> Role | None:
-    """Their role in private, or None for no access. Work never carries it, so a change applies at
-    once."""
+    """Give a person's role in private, or None for no access.
+
+    Work never carries it, so a change applies at once.
+    """
     if is_configured_owner(person, settings):
         return Role.OWNER
     if is_revoked(person, settings):
@@ -142,14 +147,14 @@ def require_unchanged(batch: Batch, person: Person) -> None:
 
 
 def save(batch: Batch, person: Person) -> Person:
-    """`batch` is refused if the record has changed since it was read."""
+    """Save a person. `batch` is refused if the record has changed since it was read."""
     if person.revision == 0:
         batch.require("HGET", _ACCOUNTS, person.accounts[0], equals=None)
     return write(batch, person)
 
 
 def write(batch: Batch, person: Person) -> Person:
-    """Like `save`, but it may take accounts from someone else."""
+    """Save a person like `save`, but it may take accounts from someone else."""
     require_unchanged(batch, person)
     person = person.but(revision=person.revision + 1)
     batch.add("HSET", _PEOPLE, person.id, person.dump())
@@ -160,7 +165,7 @@ def write(batch: Batch, person: Person) -> Person:
 
 
 def remove(batch: Batch, person: Person) -> None:
-    """For someone whose accounts now belong to another person."""
+    """Remove someone whose accounts now belong to another person."""
     require_unchanged(batch, person)
     batch.add("HDEL", _PEOPLE, person.id)
     batch.add("HDEL", _REVISIONS, person.id)

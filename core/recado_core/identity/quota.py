@@ -5,28 +5,22 @@ import contextlib
 import os
 from pathlib import Path
 
+from recado_core.errors import Problem
 from recado_core.identity import file_owners
 from recado_core.identity.access import asker_of
 from recado_core.mailbox.messages import Origin
 from recado_core.settings import Settings
 from recado_core.storage.store import Store
-from recado_core.text.catalogue import label, text
-from recado_core.text.markdown import Markdown
 
 _MB = 2**20
 
 
-class OverQuota(Exception):
-    def __init__(self, key: str, megabytes: int) -> None:
-        super().__init__(label(key, "en", megabytes=megabytes))
-        self.key, self.megabytes = key, megabytes
-
-    def explain(self, language: str) -> Markdown:
-        return text(self.key, language, megabytes=self.megabytes)
+class OverQuota(Problem):
+    """A file for which its audience has no room."""
 
 
 def sizes(workspace: Path) -> dict[str, int]:
-    """Each file's size, by its path in the workspace."""
+    """Give each file's size, by its path in the workspace."""
     found = {}
     for folder, _, names in os.walk(workspace):
         for path in (Path(folder, name) for name in names):
@@ -36,13 +30,13 @@ def sizes(workspace: Path) -> dict[str, int]:
 
 
 async def require_room(store: Store, settings: Settings, origin: Origin, size: int) -> None:
-    """Raises `OverQuota` unless the asker may add that many bytes."""
+    """Raise `OverQuota` unless the asker may add that many bytes."""
     kept = await asyncio.to_thread(sizes, settings.workspace(origin.audience))
     if sum(kept.values()) + size > settings.files_quota_mb * _MB:
-        raise OverQuota("quota_full", settings.files_quota_mb)
+        raise OverQuota.of("quota_full", megabytes=settings.files_quota_mb)
     asker = await asker_of(store, settings, origin)
     if asker and asker.confined_to is not None:
         bringers = await file_owners.bringers(store, origin.audience)
         theirs = sum(kept[path] for path in kept if bringers.get(path) in asker.confined_to)
         if theirs + size > settings.guest_quota_mb * _MB:
-            raise OverQuota("quota_guest", settings.guest_quota_mb)
+            raise OverQuota.of("quota_guest", megabytes=settings.guest_quota_mb)

@@ -39,7 +39,10 @@ class FixedRole(Exception):
 async def set_role(
     batch: Batch, settings: Settings, person: Person, role: Role | None, by: Origin | None = None
 ) -> Person:
-    """None revokes, in groups too, whatever RECADO_ALLOW says. Their records are kept."""
+    """Give a person a role.
+
+    None revokes, in groups too, whatever RECADO_ALLOW says. Their records are kept.
+    """
     if people.is_configured_owner(person, settings):
         raise FixedRole("RECADO_OWNERS names this person, so change that setting instead.")
     person = people.save(batch, person.but(grants=dict.fromkeys(person.accounts, role)))
@@ -73,7 +76,7 @@ def note_knock(batch: Batch, knock: Knock) -> None:
 
 
 async def waiting(store: Store) -> list[Knock]:
-    """Newest first."""
+    """List the strangers who wait to be let in, newest first."""
     stored = await store.redis.zrevrangebyscore(_KNOCKS, "+inf", time.time() - KNOCK_SECONDS)
     return [Knock.load(knock) for knock in stored]
 

@@ -35,7 +35,7 @@ async def open_turns(store: Store, audience: AudienceId) -> list[OpenTurn]:
 
 
 async def everyones_turns(store: Store) -> list[OpenTurn]:
-    """It searches all of Redis, so it is only for when nothing else runs."""
+    """List every open turn. It searches all of Redis, so it is only for when nothing else runs."""
     audiences = [key.removeprefix("turns:") async for key in store.redis.scan_iter("turns:*")]
     return [turn for audience in audiences for turn in await open_turns(store, audience)]
 

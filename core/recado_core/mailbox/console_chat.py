@@ -71,7 +71,10 @@ async def waiting(store: Store) -> int:
 
 
 async def read(store: Store) -> dict[str, Incoming | Press]:
-    """By position, waiting a little for the first. Each comes again until it is settled."""
+    """Read what was sent from the console, by position, waiting a little for the first.
+
+    Each comes again until it is settled.
+    """
     found = await store.redis.xread({_EVENTS: "0"}, block=5000)
     return {at: _Event.load(entry["event"]).event for _, entries in found for at, entry in entries}
 

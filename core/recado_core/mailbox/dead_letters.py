@@ -61,7 +61,9 @@ def add(
 
 
 async def post_again(batch: Batch, entry: DeadLetter) -> None:
-    """As if it were asked now: an earlier /stop does not reach it, and it follows a link."""
+    """Post a failed message again, as if it were asked now: an earlier /stop does not reach it, and
+    it follows a link.
+    """
     origin = entry.origin.but(at=time.time())
     if origin.chat.private and (person := await people.by_account(batch.store, origin.account)):
         origin = origin.moved_to(person.audience)

@@ -33,7 +33,10 @@ class Remark(Record):
 
     @property
     def line(self) -> str:
-        """Always one line, so that no one can write in another's name."""
+        """Give the remark with its speaker.
+
+        Always one line, so that no one can write in another's name.
+        """
         return f"> {datetime.fromtimestamp(self.at, UTC):%H:%M} UTC, {self.author}: {self.text}"
 
 

@@ -17,7 +17,10 @@ class WantedDownload(Record):
 
 
 class Fetched(Record):
-    """`path` is relative to the workspace. Without one, `problem` is what the person was told."""
+    """The outcome of a download.
+
+    `path` is relative to the workspace. Without one, `problem` is what the person was told.
+    """
 
     path: Text | None = None
     problem: Text | None = None
@@ -43,7 +46,7 @@ def finish(batch: Batch, wanted: WantedDownload, result: Fetched) -> None:
 
 
 async def results(store: Store, attachments: Sequence[Attachment]) -> list[Fetched] | None:
-    """None while any is still on its way."""
+    """Give the attachments' downloads, or None while any is still on its way."""
     stored = await store.redis.hmget(_FETCHED, [a.id for a in attachments]) if attachments else []
     return [Fetched.load(result) for result in stored] if all(stored) else None
 

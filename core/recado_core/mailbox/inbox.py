@@ -85,7 +85,7 @@ def wake(batch: Batch, conversation: ConversationId) -> None:
 def post_later(
     batch: Batch, conversation: ConversationId, item: Item | None, seconds: float
 ) -> None:
-    """With no item, the conversation is only woken."""
+    """Post an item after a delay. With no item, the conversation is only woken."""
     delayed = _Delayed(conversation=conversation, item=item)
     batch.add("ZADD", _LATER, time.time() + seconds, delayed.dump())
 

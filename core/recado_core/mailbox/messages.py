@@ -31,7 +31,7 @@ class Chat(Value):
 
     @property
     def address(self) -> str:
-        """As RECADO_ALLOW names it."""
+        """Give the chat's address, as RECADO_ALLOW names it."""
         return f"{self.platform}:{self.id}"
 
 
@@ -145,7 +145,10 @@ class Origin(Value):
 
 
 class Button(Value):
-    """`data` is `kind:rest`, at most 64 bytes. The kind picks the handler."""
+    """A button under a message.
+
+    `data` is `kind:rest`, at most 64 bytes. The kind picks the handler.
+    """
 
     label: str
     data: str

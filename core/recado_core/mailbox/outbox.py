@@ -67,7 +67,7 @@ async def read(store: Store, platform: str, after: str) -> list[tuple[str, Outgo
 async def waiting(
     store: Store, platform: str, most: int | None = None
 ) -> list[tuple[str, Outgoing]]:
-    """By position, oldest first."""
+    """List the messages that wait, by position, oldest first."""
     found = await store.redis.xrange(_stream(platform), count=most)
     return [(at, Outgoing.load(entry["message"])) for at, entry in found]
 
@@ -85,7 +85,7 @@ def note_parts_sent(batch: Batch, message: Outgoing, count: int) -> None:
 
 
 async def owes_file(store: Store, message: Outgoing) -> bool:
-    """Whether its text went ahead of its file, which is still not out."""
+    """Say whether a message's text went ahead of its file, which is still not out."""
     return bool(await store.redis.hexists(_PARTS_SENT, f"{message.id}:file"))
 
 

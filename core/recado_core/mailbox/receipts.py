@@ -5,7 +5,10 @@ from recado_core.storage.records import Text, Value
 
 
 class Receipt(Value):
-    """It reaches the phone in one message with the model's words."""
+    """What a person is shown of something that was done.
+
+    It reaches the phone in one message with the model's words.
+    """
 
     text: Text = ""  # Markdown. Empty where a message of its own will say it
     buttons: tuple[Button, ...] = ()

@@ -174,7 +174,10 @@ def decide(batch: Batch, approval: Approval, state: State, decider: Origin | Non
 
 
 def note_other_question(batch: Batch, conversation: ConversationId) -> None:
-    """From now on a typed yes could mean that one, so it decides no card that is already there."""
+    """Note that something else was asked.
+
+    From now on a typed yes could mean that one, so it decides no card that is already there.
+    """
     batch.add("SET", f"approvals:overtaken:{conversation}", time.time(), "EX", _DECIDED_SECONDS)
 
 
@@ -184,7 +187,7 @@ async def is_last_question(store: Store, approval: Approval) -> bool:
 
 
 def retire(batch: Batch, approval: str) -> None:
-    """Its turn has ended, so it need not be kept for ever."""
+    """Let an approval expire, now that its turn has ended."""
     batch.add("EXPIRE", _key(approval), _DECIDED_SECONDS)
     _list_as_decided(batch, approval)
 
@@ -211,7 +214,7 @@ async def get(store: Store, approval: str) -> Approval | None:
 
 
 async def pending(store: Store, audience: AudienceId | None = None) -> list[Approval]:
-    """Those that wait in one audience, or in all, oldest first."""
+    """List the approvals that wait in one audience, or in all, oldest first."""
     if audience is None:
         ids = await store.redis.zrange(_PENDING, 0, -1)
     else:
@@ -257,7 +260,7 @@ def _in_full(approval: Approval) -> str:
 
 
 def left_off_its_card(approval: Approval) -> str:
-    """All that is asked, if that is too long for a card. It is empty otherwise."""
+    """Give all that is asked, if that is too long for a card. It is empty otherwise."""
     whole = _in_full(approval)
     return whole if len(whole) > _LONGEST_INLINE else ""
 

@@ -22,7 +22,7 @@ class AuditEvent(Record):
 
 
 def note(batch: Batch, origin: Origin | None, kind: str, action: str, content: str = "") -> None:
-    """With no `origin`, it was done on the server itself."""
+    """Add an entry to the audit log. With no `origin`, it was done on the server itself."""
     event = AuditEvent(kind=kind, action=action, content=content)
     if origin:
         event = event.but(account=origin.account, audience=origin.audience)

@@ -81,7 +81,7 @@ async def chain(store: Store, redact: Redactor) -> None:
 async def entries(
     store: Store, *, newest_first: bool = False, past: int | None = None
 ) -> AsyncIterator[AuditEntry]:
-    """`past` is the number to go on from, which is left out."""
+    """Read the log's entries. `past` is the number to go on from, which is left out."""
     while True:
         if newest_first:
             page = await store.redis.xrevrange(_LOG, f"({past}-0" if past else "+", count=_PAGE)
@@ -116,7 +116,7 @@ async def verify(store: Store) -> tuple[int, str]:
 
 
 async def erase(batch: Batch, chosen: Callable[[AuditEvent, str], bool]) -> None:
-    """`chosen` is given each event and its content."""
+    """Erase the content of some entries. `chosen` is given each event and its content."""
     async for entry in entries(batch.store):
         if entry.content and chosen(entry.link.event, entry.content):
             batch.add("HDEL", _CONTENT, entry.link.number)

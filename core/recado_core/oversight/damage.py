@@ -47,7 +47,7 @@ def _told(about: str) -> str:
 async def tell_owners(
     store: Store, settings: Settings, about: str, notice: Callable[[str], str]
 ) -> None:
-    """Once a day while it lasts, however many workers find it."""
+    """Tell the owners of damage, once a day while it lasts, however many workers find it."""
     if await store.redis.exists(_told(about)):
         return
     batch = store.batch()
@@ -59,7 +59,7 @@ async def tell_owners(
 
 
 async def tell_it_is_over(store: Store, settings: Settings, about: str, key: str) -> None:
-    """Only if they were told of it."""
+    """Tell the owners that it is over, but only if they were told of it."""
     if not await store.redis.exists(_told(about)):
         return
     batch = store.batch()

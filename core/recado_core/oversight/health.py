@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 import redis
+from pydantic import InstanceOf
 
 from recado_core.identity.ids import new_id
 from recado_core.oversight import damage, model_health
@@ -18,6 +19,7 @@ from recado_core.storage import disk
 from recado_core.storage.declared import Backup, Every, wordless
 from recado_core.storage.records import Record, Text
 from recado_core.storage.store import Batch, Store
+from recado_core.text.catalogue import Phrase
 
 _KEY = "health"
 _FAILURES = "health:failures"  # what -> how often it has failed
@@ -28,8 +30,10 @@ _FORGOTTEN_SECONDS = 300
 
 
 class HealthReport(Record):
-    problem: Text | None = None
-    warning: Text | None = None  # it works less well, and a restart would not help
+    problem: InstanceOf[Phrase] | Text | None = None
+    warning: InstanceOf[Phrase] | Text | None = (
+        None  # it works less well, and a restart would not help
+    )
     detail: Text = ""
     at: float = 0
 
@@ -60,7 +64,10 @@ async def report(
 
 
 def count_failure(batch: Batch, what: str) -> None:
-    """For background work that no one would see fail. It is a warning until a day has no more."""
+    """Count a failure of background work that no one would see fail.
+
+    It is a warning until a day has no more.
+    """
     batch.add("HINCRBY", _FAILURES, what, 1)
     batch.add("EXPIRE", _FAILURES, _FAILURES_SECONDS)
 
@@ -121,13 +128,13 @@ async def check(store: Store, settings: Settings) -> Health:
     if damaged:
         parts[damage.RECORDS] = HealthReport(problem=damage.in_words(settings))
     for what, count in failures.items():
-        parts[what] = HealthReport(warning=f"recent failures: {count}. The log has the causes")
+        parts[what] = HealthReport(warning=Phrase("cause_failures", value=count))
     for platform in settings.platforms:
-        parts.setdefault(platform, HealthReport(problem="no gateway is connected"))
+        parts.setdefault(platform, HealthReport(problem=Phrase("cause_no_gateway")))
     if not any(name.startswith("worker:") for name in parts):
-        parts["worker"] = HealthReport(problem="no worker is running")
+        parts["worker"] = HealthReport(problem=Phrase("cause_no_worker"))
     if not settings.model:
-        parts["model"] = HealthReport(problem="RECADO_MODEL is not set")
+        parts["model"] = HealthReport(problem=Phrase("cause_no_model"))
     return Health({"redis": HealthReport(), **parts, **full})
 
 

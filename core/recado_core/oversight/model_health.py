@@ -3,6 +3,7 @@
 It keeps our own words for each failure. A provider's may quote the request, so they go in the trace.
 """
 
+import functools
 import time
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,18 +21,19 @@ from recado_core.storage.capped import CappedList
 from recado_core.storage.declared import Backup, wordless
 from recado_core.storage.records import Record
 from recado_core.storage.store import Store
+from recado_core.text.catalogue import Phrase
 
 _ANSWERED = "models:answered"
 _FAILING = "models:failing"  # model -> the Failure of its last call
 _STOPPED = "models:stopped"  # "period audience" -> the day or month, and the limit that stopped it
 _IN_A_ROW = 3  # a failure that may be one request's fault counts once there are this many
 _WHY = {
-    "model_key_refused": "its provider refused the key",
-    "model_no_credit": "the account is out of credit",
-    "model_not_found": "its provider does not know that model",
-    "model_rate_limited": "its provider is limiting requests",
-    "model_unreachable": "its provider could not be reached",
-    "model_silent": "it did not answer in time",
+    "model_key_refused": Phrase("cause_model_key"),
+    "model_no_credit": Phrase("cause_model_credit"),
+    "model_not_found": Phrase("cause_model_unknown"),
+    "model_rate_limited": Phrase("cause_model_limited"),
+    "model_unreachable": Phrase("cause_model_unreachable"),
+    "model_silent": Phrase("cause_model_silent"),
     "model_no_tools": "it cannot use tools",
     "model_declined": "its provider declined a request",
     "model_context_full": "a conversation was too long for it",
@@ -54,7 +56,7 @@ class ModelFailure(Record):
 
     @property
     def why(self) -> str:
-        return _WHY.get(self.kind, "its provider rejected a request")
+        return _WHY.get(self.kind, Phrase("cause_model_rejected"))
 
 
 FAILURES = CappedList("models:failures", ModelFailure, 10, 7 * 86_400)
@@ -73,7 +75,7 @@ class Trouble(NamedTuple):
 
 
 async def note_answer(store: Store, model: str, paid_under: list[Limit]) -> None:
-    """While all is well this changes nothing, and so costs no fsync."""
+    """Note that a model answered. While all is well this changes nothing, and so costs no fsync."""
     together = store.redis.pipeline(transaction=False)
     together.sadd(_ANSWERED, model).hdel(_FAILING, model)
     for limit in paid_under:
@@ -97,7 +99,10 @@ async def start_afresh(store: Store) -> None:
 
 
 def _stop(settings: Settings, limit: Limit) -> str:
-    """It no longer matches once the period is over, or the limit has been changed."""
+    """Describe a budget's stop.
+
+    It no longer matches once the period is over, or the limit has been changed.
+    """
     return f"{limit.period.name_of(ledger.today(settings))} {limit.usd:g}"
 
 
@@ -106,7 +111,7 @@ async def note_stop(store: Store, settings: Settings, limit: Limit) -> None:
 
 
 async def states(store: Store, settings: Settings) -> list[ModelState]:
-    """Of each model that the settings name."""
+    """Give the state of each model that the settings name."""
     named = [settings.model, *map(settings.model_for, Tier), settings.model_vision]
     answered, stored = await store.redis.smembers(_ANSWERED), await store.redis.hgetall(_FAILING)
     last = {model: ModelFailure.load(one) for model, one in stored.items()}
@@ -126,7 +131,10 @@ async def has_stopped(store: Store, settings: Settings, limit: Limit) -> bool:
 
 
 async def troubles(store: Store, settings: Settings) -> dict[str, Trouble]:
-    """By the part of Recado's health that each belongs to. None names a person."""
+    """Give what is wrong, by the part of Recado's health that it belongs to.
+
+    None names a person.
+    """
     found = {
         "model": await _with_models(store, settings),
         "budget": await _with_budget(store, settings) or await _with_own_budgets(store, settings),
@@ -140,18 +148,21 @@ async def _with_models(store: Store, settings: Settings) -> Trouble | None:
         return None
     needed = any(settings.model_for(tier) in failing for tier in TURN_TIERS)
     spare = next((name for name in settings.fallback_models if name not in failing), None)
-    what = "; ".join(f"{name} is failing: {one.why}" for name, one in failing.items())
-    return Trouble(f"{what}. {spare} stands in" if spare else what, needed and not spare)
+    each = [Phrase("cause_failing", value=name, cause=one.why) for name, one in failing.items()]
+    what = functools.reduce(lambda a, b: Phrase("cause_both", cause=a, second_cause=b), each)
+    return Trouble(
+        Phrase("cause_stands_in", cause=what, value=spare) if spare else what, needed and not spare
+    )
 
 
 async def _with_budget(store: Store, settings: Settings) -> Trouble | None:
     found = None
     for limit in await limits.limits_on(store, settings, EVERYONE, owner=True):
-        budget = f"the {limit.period}'s budget of {dollars(limit.usd)}"
+        budget = Phrase(f"cause_budget_of_{limit.period}", value=dollars(limit.usd))
         if await has_stopped(store, settings, limit):
-            return Trouble(f"{budget} has stopped model calls", True)
+            return Trouble(Phrase("cause_budget_stopped", cause=budget), True)
         if await ledger.spent(store, limit.period, ledger.today(settings)) >= limit.usd > 0:
-            found = Trouble(f"{budget} is spent, so only the cheapest model is used", False)
+            found = Trouble(Phrase("cause_budget_spent", cause=budget), False)
     return found
 
 
@@ -161,7 +172,7 @@ async def _with_own_budgets(store: Store, settings: Settings) -> Trouble | None:
         for limit in await limits.limits_on(store, settings, audience, owner=False):
             same = (limit.period, limit.audience) == (period, audience)
             if same and noted == _stop(settings, limit):
-                return Trouble("a person or a group has been stopped by their own budget", False)
+                return Trouble(Phrase("cause_own_budget"), False)
     return None
 
 

@@ -18,7 +18,10 @@ _ARCHIVED = "editions:archived"  # newest first
 
 
 class PromptVersion(Record):
-    """It holds only what was changed, so the rest follows Recado's upgrades."""
+    """A version of the instructions and the tools' descriptions.
+
+    It holds only what was changed, so the rest follows Recado's upgrades.
+    """
 
     number: int = 0  # 0 is the built-in one; a draft has none yet
     instructions: Text | None = None
@@ -60,7 +63,10 @@ async def draft(store: Store) -> PromptVersion | None:
 
 
 async def archived(store: Store) -> list[PromptVersion]:
-    """Newest first. The built-in one is last, once another has been published."""
+    """List the earlier versions, newest first.
+
+    The built-in one is last, once another has been published.
+    """
     found = [PromptVersion.load(stored) for stored in await store.redis.lrange(_ARCHIVED, 0, -1)]
     return [*found, PromptVersion()] if await store.redis.exists(_PUBLISHED) else []
 
@@ -75,7 +81,10 @@ def discard_draft(batch: Batch) -> None:
 
 
 async def publish(batch: Batch, by: Origin, version: PromptVersion) -> PromptVersion:
-    """It gets the next number. `batch` is refused if another is published meanwhile."""
+    """Publish a version under the next number.
+
+    `batch` is refused if another is published meanwhile.
+    """
     stored = await batch.store.redis.get(_PUBLISHED)
     version = version.but(number=_load(stored).number + 1, at=time.time())
     batch.require("GET", _PUBLISHED, equals=stored)

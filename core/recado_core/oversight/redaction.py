@@ -32,7 +32,7 @@ class Redactor:
         self._secrets = sorted({*self._secrets, *usable}, key=len, reverse=True)
 
     def at_a_cut(self, before: str, after: str) -> tuple[str, str]:
-        """For text whose middle was never kept: also remove the ends of a secret at the gap."""
+        """Redact a text whose middle was never kept, with the ends of a secret at the gap."""
         before, after = self(before), self(after)
         for secret in self._secrets:
             for length in range(len(secret) - 1, _SHORTEST_PIECE - 1, -1):

@@ -17,7 +17,10 @@ ERASED = "[erased]"
 
 
 class Step(Value):
-    """`title` is in our own words. Only `content` can hold what someone said."""
+    """One step of a turn's trace.
+
+    `title` is in our own words. Only `content` can hold what someone said.
+    """
 
     kind: str  # message, recall, routing, model, gate, tool, agent or answer
     title: Text
@@ -85,7 +88,7 @@ async def of(store: Store, audience: AudienceId) -> list[Trace]:
 
 
 def delete(batch: Batch, names: Sequence[str]) -> None:
-    """Each name is "audience turn"."""
+    """Delete traces. Each name is "audience turn"."""
     for name in names:
         audience, turn = name.split()
         batch.add("HDEL", _key(AudienceId(audience)), turn)

@@ -44,7 +44,7 @@ def request_of(origin: Origin) -> str:
 
 
 def button(origin: Origin) -> Button:
-    """It offers to take back that request, whatever has been done since."""
+    """Make a button that offers to take back that request, whatever has been done since."""
     return UndoTap(request=request_of(origin)).button(label("undo_button", origin.language))
 
 
@@ -57,7 +57,7 @@ def record(batch: Batch, change: Change) -> None:
 
 
 def remember(batch: Batch, origin: Origin, job: JobType[A], before: A, summary: str) -> None:
-    """`job`, whose name starts with `undo.`, takes the change back."""
+    """Record a change. `job`, whose name starts with `undo.`, takes the change back."""
     data = before.model_dump(mode="json", include=before.model_fields_set)
     record(
         batch,
@@ -70,7 +70,7 @@ async def drop(batch: Batch, audience: AudienceId, chosen: Callable[[Change], bo
 
 
 async def remove(batch: Batch, gone: Sequence[Change]) -> None:
-    """They are all of one audience."""
+    """Remove changes, all of one audience."""
     ids = {change.id for change in gone}
     await drop(batch, gone[0].origin.audience, lambda change: change.id in ids)
 
@@ -80,12 +80,20 @@ async def changes(store: Store, audience: AudienceId) -> list[Change]:
 
 
 async def requests(store: Store, audience: AudienceId) -> list[list[Change]]:
-    """Each request's changes. The one that changed something last comes first."""
+    """List each request's changes. The one that changed something last comes first."""
     by_request: dict[str, list[Change]] = {}
     for change in await _list(audience).read(store):
         by_request.setdefault(request_of(change.origin), []).append(change)
     recent = [one for one in by_request.values() if one[0].at > time.time() - KEPT_SECONDS]
     return recent[:KEPT_REQUESTS]
+
+
+async def rewrite(batch: Batch, renewed: Callable[[Change], Change | None]) -> None:
+    """Replace every stored change for which `renewed` gives another, for a migration."""
+    async for key in batch.store.redis.scan_iter("undo:*", count=1000, _type="list"):
+        for place, stored in enumerate(await batch.store.redis.lrange(key, 0, -1)):
+            if change := renewed(Change.load(stored)):
+                batch.add("LSET", key, place, change.dump())
 
 
 async def prune(store: Store) -> None:
@@ -110,7 +118,10 @@ async def _forget(event: Forgetting) -> None:
 
 
 async def _drop(move: Moving) -> None:
-    """They name places that the account has left, where its /forget would no longer reach them."""
+    """Drop the changes of accounts that move.
+
+    They name places that the account has left, where its /forget would no longer reach them.
+    """
     await drop(move.batch, move.source, lambda one: one.origin.account in move.accounts)
 
 

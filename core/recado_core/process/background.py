@@ -18,7 +18,7 @@ def first_cause(error: BaseException) -> BaseException:
 
 
 def log_failure(what: str, error: BaseException) -> None:
-    """One line for an outage, which is expected; a traceback for anything else."""
+    """Log a failure: one line for an outage, which is expected, and a traceback for anything else."""
     if isinstance(error := first_cause(error), redis.RedisError | LeaseLost):
         log.warning("%s was interrupted: %s", what, error)
     else:

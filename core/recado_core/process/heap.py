@@ -8,7 +8,10 @@ _IS_GLIBC = hasattr(_libc, "gnu_get_libc_version")
 
 
 def share_between_threads() -> None:
-    """Or each thread gets a heap of its own, though only one at a time runs Python."""
+    """Make threads share one heap.
+
+    Otherwise each gets its own, though only one at a time runs Python.
+    """
     if _IS_GLIBC:
         _libc.mallopt(_M_ARENA_MAX, 1)
 

@@ -16,5 +16,5 @@ async def for_recall(function: Callable[..., T], *arguments: Any) -> T:
 
 
 def widen_the_default_pool() -> None:
-    """It has only six threads on two cores."""
+    """Give the event loop more threads than the six that it has on two cores."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_FOR_THE_REST))

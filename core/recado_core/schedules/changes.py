@@ -5,7 +5,10 @@ The batch raises `Conflict` if the schedule has changed, or fired, since it was 
 """
 
 import time
+from collections.abc import Callable
+from typing import Any
 
+from recado_core.errors import BadSchedule
 from recado_core.handlers import JobType
 from recado_core.identity import groups
 from recado_core.identity.people import Person
@@ -14,7 +17,7 @@ from recado_core.mailbox.messages import Origin
 from recado_core.oversight import audit, undo
 from recado_core.process import clock
 from recado_core.schedules import kinds, stored, wording
-from recado_core.schedules.errors import BadSchedule
+from recado_core.schedules.kinds import D, ScheduleKind
 from recado_core.schedules.schedule import Pause, Schedule
 from recado_core.storage.records import Value
 from recado_core.storage.store import Batch, Store
@@ -43,22 +46,22 @@ LONGEST_TEXT = 3000
 
 def _check_text(schedule: Schedule) -> None:
     if not kinds.named(schedule.kind).title and not 0 < len(schedule.text) <= LONGEST_TEXT:
-        raise BadSchedule("schedule_text_size", limit=LONGEST_TEXT)
+        raise BadSchedule.of("schedule_text_size", limit=LONGEST_TEXT)
 
 
 async def create(batch: Batch, schedule: Schedule, by: Origin | None) -> Schedule:
-    """Raises `BadSchedule`."""
+    """Save a new schedule. Raises `BadSchedule`."""
     _check_text(schedule)
     if not kinds.named(schedule.kind).title:
         known = await stored.of(batch.store, schedule.origin.audience)
         if sum(one.origin.account == schedule.origin.account for one in known) >= MOST_SCHEDULES:
-            raise BadSchedule("schedule_too_many", limit=MOST_SCHEDULES)
+            raise BadSchedule.of("schedule_too_many", limit=MOST_SCHEDULES)
     _note(batch, by, "created", schedule, None)
     return stored.save(batch, schedule)
 
 
 def update(batch: Batch, before: Schedule, after: Schedule, by: Origin | None) -> Schedule:
-    """Raises `BadSchedule`."""
+    """Save a change to a schedule. Raises `BadSchedule`."""
     _check_text(after)
     _note(batch, by, "changed", after, before)
     return stored.save(batch, after)
@@ -129,10 +132,34 @@ def _note(
     batch: Batch, by: Origin | None, action: str, schedule: Schedule, before: Schedule | None
 ) -> None:
     details = [schedule.id, wording.when(schedule, "en"), schedule.text]
-    details += [*schedule.topics, *schedule.feeds]
+    details += kinds.details_of(schedule).words
     audit.note(batch, by, "settings", f"{schedule.kind} {action}", "\n".join(filter(None, details)))
     if by:
         name = shorten(wording.title(schedule, by.language), 60)
         summary = label(f"undo_schedule_{action}", by.language, name=name)
         was = ScheduleBefore(id=schedule.id, deleted=action == "deleted", was=before)
         undo.remember(batch, by, UNDO, was, summary)
+
+
+async def migrate(
+    batch: Batch, kind: ScheduleKind[D], details_for: Callable[[dict[str, Any]], D]
+) -> None:
+    """Give new details to each stored schedule of a kind, and to those that an undo would restore.
+
+    `details_for` is given the old schedule's JSON.
+    """
+
+    def renewed(old: Any) -> Schedule | None:
+        if not old or old["kind"] != kind.name:
+            return None
+        return Schedule.model_validate(old).with_details(details_for(old))
+
+    def renewed_before(change: undo.Change) -> undo.Change | None:
+        was = renewed(change.before.get("was")) if change.kind == "schedule" else None
+        if was is None:
+            return None
+        return change.but(before=change.before | {"was": was.model_dump(mode="json")})
+
+    for schedule in filter(None, map(renewed, await stored.as_json(batch.store))):
+        stored.save(batch, schedule)
+    await undo.rewrite(batch, renewed_before)

@@ -8,9 +8,11 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
-from recado_core.schedules.errors import BadSchedule
+from recado_core.errors import BadSchedule
+from recado_core.text.catalogue import Phrase
 from recado_core.text.markdown import shorten
 
+_FIELDS = ("minute", "hour", "day_of_month", "month", "day_of_week")
 _LONGEST = 200
 _SHORTEST_MONTH = 28
 _NAMED = {
@@ -29,15 +31,15 @@ def parse_cron(given: str) -> str:
     line, shown = " ".join(given.strip().strip("`\"'“”").split()), shorten(given, 60)
     line = _NAMED.get(line.lower(), line)
     if len(line) > _LONGEST:
-        raise BadSchedule("cron_too_long", limit=_LONGEST)
+        raise BadSchedule.of("cron_too_long", limit=_LONGEST)
     if (count := len(line.split())) != 5:
-        raise BadSchedule("cron_fields", given=shown, count=count)
+        raise BadSchedule.of("cron_fields", given=shown, count=count)
     try:
         next(CronSim(line, datetime.now(UTC)))
-    except CronSimError as error:
-        raise BadSchedule("cron_bad", given=shown, field=str(error).removeprefix("Bad ")) from None
+    except CronSimError:
+        raise BadSchedule.of("cron_bad", given=shown, field=_bad_field(line)) from None
     except StopIteration:
-        raise BadSchedule("cron_never", given=shown) from None
+        raise BadSchedule.of("cron_never", given=shown) from None
     return line
 
 
@@ -62,3 +64,13 @@ def _in_short_months(cron: str, start: datetime) -> Iterator[datetime]:
 
 def next_run(cron: str, zone: str, after: float) -> float:
     return next(runs(cron, zone, after))
+
+
+def _bad_field(line: str) -> Phrase:
+    """Name the first field that is refused by itself. Else the day is not in that month."""
+    for place, field in enumerate(line.split()):
+        try:
+            CronSim(" ".join(field if n == place else "*" for n in range(5)), datetime.now(UTC))
+        except CronSimError:
+            return Phrase(f"cause_{_FIELDS[place]}")
+    return Phrase("cause_day_of_month")

@@ -30,11 +30,10 @@ async def _forget(event: Forgetting) -> None:
         if without := kinds.named(one.kind).without:
             if (left := without(one, event.names)) != one:
                 touched.append(stored.save(event.batch, left))
-                gone = {*one.topics, *one.feeds} - {*left.topics, *left.feeds}
-                gone |= {str(v) for name, v in one.details.items() if name not in left.details}
+                gone = {*kinds.details_of(one).words} - {*kinds.details_of(left).words}
                 title = wording.title(one, event.origin.language)
                 event.show("schedules", f"{title}: {', '.join(sorted(gone))}")
-        elif event.names("\n".join([one.text, one.for_name, *one.topics, *one.feeds])):
+        elif event.names("\n".join([one.text, one.for_name, *kinds.details_of(one).words])):
             stored.remove(event.batch, one)
             touched.append(one)
             event.show("schedules", one.text)
@@ -89,8 +88,6 @@ async def _export(event: Exporting) -> Rows:
     shown = {
         "kind",
         "text",
-        "topics",
-        "feeds",
         "details",
         "for_name",
         "quiet",

@@ -2,18 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from recado_core import installed
 from recado_core.identity.access import Asker
 from recado_core.people import Role
-from recado_core.schedules.schedule import Schedule
+from recado_core.schedules.schedule import Details, Schedule
 from recado_core.settings import Settings
+
+D = TypeVar("D", bound=Details)
 
 
 @dataclass(frozen=True)
-class ScheduleKind:
+class ScheduleKind(Generic[D]):
     name: str  # it is stored
     icon: str
+    holds: type[D]  # `Details` itself, for a kind that needs none
     title: str | None = None  # a text's key, for a kind whose schedules have no text of their own
     shared: bool = False  # any member of a group may change it
     confirmed: str | None = None  # a text's key: the words before a new one's name
@@ -28,13 +32,24 @@ class ScheduleKind:
     # For a kind of which an audience has only one: the one that arrives by a link, and their own.
     joined: Callable[[Schedule, Schedule | None], Schedule] | None = None
 
+    def details(self, schedule: Schedule) -> D:
+        return self.holds.model_validate(schedule.details)
 
-def named(name: str) -> ScheduleKind:
+    def changed(self, schedule: Schedule, **details: object) -> Schedule:
+        """Give the schedule with some of its details replaced."""
+        return schedule.with_details(self.details(schedule).but(**details))
+
+
+def details_of(schedule: Schedule) -> Details:
+    return named(schedule.kind).details(schedule)
+
+
+def named(name: str) -> ScheduleKind[Details]:
     """Find a kind by name. One whose feature was removed can still be listed and deleted."""
     known = (
         kind for feature in installed.declarations().values() for kind in feature.schedule_kinds
     )
-    return next((kind for kind in known if kind.name == name), ScheduleKind(name, "•"))
+    return next((kind for kind in known if kind.name == name), ScheduleKind(name, "•", Details))
 
 
 def may_change(asker: Asker, schedule: Schedule) -> bool:

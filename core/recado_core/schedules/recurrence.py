@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
+from recado_core.errors import BadSchedule
 from recado_core.schedules import cron
-from recado_core.schedules.errors import BadSchedule
 from recado_core.storage.records import Value
 from recado_core.text.markdown import shorten
 
@@ -47,7 +47,10 @@ def day_of(moment: float, zone: str) -> date:
 
 
 def runs(line: str | None, pace: Pace, zone: str, after: float, since: float) -> Iterator[float]:
-    """`since` is one of its runs, with which an interval keeps in step."""
+    """Give the times of a rule's runs.
+
+    `since` is one of its runs, with which an interval keeps in step.
+    """
     if line:
         found = _stepped(line, pace, zone, after)
     else:
@@ -69,7 +72,7 @@ def _stepped(line: str, pace: Pace, zone: str, after: float) -> Iterator[float]:
 
 
 def _end_of_gap(day: date, pace: Pace) -> date | None:
-    """None if `day` is in a period that counts."""
+    """Give the first day after the gap that `day` is in, or None if it is in a period that counts."""
     first = pace.first or day
     if pace.unit == "months":
         ahead = ((first.year - day.year) * 12 + first.month - day.month) % pace.step
@@ -82,18 +85,18 @@ def _end_of_gap(day: date, pace: Pace) -> date | None:
 
 
 def parse_day(given: str) -> date:
-    """Raises `BadSchedule`."""
+    """Read a date. Raises `BadSchedule`."""
     try:
         day = datetime.fromisoformat(given.strip()).date()
     except ValueError:
-        raise BadSchedule("day_bad", given=shorten(given, 60)) from None
+        raise BadSchedule.of("day_bad", given=shorten(given, 60)) from None
     if not 1970 < day.year < 3000:
-        raise BadSchedule("day_bad", given=shorten(given, 60))
+        raise BadSchedule.of("day_bad", given=shorten(given, 60))
     return day
 
 
 def parse(line: str, every: str) -> tuple[str | None, Pace]:
-    """For a new schedule. Stored lines never come this way. Raises `BadSchedule`."""
+    """Read the rule of a new schedule. Stored lines never come this way. Raises `BadSchedule`."""
     parsed = cron.parse_cron(line) if line.strip() else None
     if parsed:
         parsed, every = _as_meant(parsed, every)
@@ -101,16 +104,16 @@ def parse(line: str, every: str) -> tuple[str | None, Pace]:
         return parsed, Pace()
     found = _EVERY.fullmatch(" ".join(every.lower().split()))
     if not found or not (count := 2 if found[1] == "other" else int(found[1] or 1)):
-        raise BadSchedule("every_bad", given=shorten(every, 60))
+        raise BadSchedule.of("every_bad", given=shorten(every, 60))
     if (found[2] in _SECONDS) == bool(parsed):
-        raise BadSchedule("every_and_cron")
+        raise BadSchedule.of("every_and_cron")
     if parsed is None:
         return None, Pace(seconds=count * _SECONDS[found[2]])
     unit, size = _UNITS[found[2]]
     if count * size > _LONGEST_STEP[unit]:
-        raise BadSchedule("every_bad", given=shorten(every, 60))
+        raise BadSchedule.of("every_bad", given=shorten(every, 60))
     if unit != "days" and parsed.split()[2::2] == ["*", "*"]:
-        raise BadSchedule("every_which_day")
+        raise BadSchedule.of("every_which_day")
     if unit == "days" and count % 7 == 0 and parsed.split()[4] != "*":
         unit, count = "weeks", count // 7  # "Mondays and Fridays, every 14 days"
     return parsed, Pace(step=count * size, unit=unit)

@@ -17,7 +17,7 @@ from recado_core.process import clock
 from recado_core.schedules import recurrence
 from recado_core.schedules.recurrence import Pace
 from recado_core.settings import Settings
-from recado_core.storage.records import Record, Text
+from recado_core.storage.records import Record, Text, Value
 from recado_core.transcript import Provenance
 
 
@@ -30,14 +30,30 @@ class Pause(StrEnum):
     RESTORED = "restored"  # it fell due after the backup that it came from, so it may have run
 
 
+class Details(Value):
+    """What a kind of schedule needs besides its text and its time. Each kind has a subclass."""
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """What the person gave, such as a search. /forget looks at it, and the audit log has it."""
+        return self.addresses
+
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        """The pages that it looks at, which /schedules shows."""
+        return ()
+
+    def restored_over(self, present: Self) -> Self:
+        """Give what an undo puts back, where these are the earlier details."""
+        return self
+
+
 class Schedule(Record):
     id: str = Field(default_factory=lambda: new_id("s"))
     kind: str
     origin: Origin  # whose rights it runs with, and where its messages go
     text: Text = ""  # a reminder's words, or a task's prompt
-    topics: tuple[Text, ...] = ()  # what it follows
-    feeds: tuple[Text, ...] = ()
-    details: dict[str, JsonValue] = Field(default_factory=dict)  # whatever else its kind needs
+    details: dict[str, JsonValue] = Field(default_factory=dict)  # read them by `KIND.details`
     for_name: Text = ""  # a reminder for someone else
     for_account: AccountId | None = None  # theirs, if the name is of someone who is known
     quiet: bool = False  # a task that may end with nothing to report
@@ -60,7 +76,7 @@ class Schedule(Record):
 
     @property
     def conversation(self) -> ConversationId:
-        """Where its runs take place, one at a time."""
+        """Name the conversation where its runs take place, one at a time."""
         return background_conversation(self.origin.audience, self.id)
 
     @property
@@ -68,10 +84,13 @@ class Schedule(Record):
         return bool(self.cron or self.pace.seconds or self.woken)
 
     def runs_after(self, moment: float) -> Iterator[float]:
-        """Those that its rule gives, so none for one that runs once."""
+        """Give the runs that its rule has after a moment: none, if it runs once."""
         if not (self.cron or self.pace.seconds):
             return iter(())
         return recurrence.runs(self.cron, self.pace, self.zone, moment, self.next_at)
+
+    def with_details(self, details: Details) -> Self:
+        return self.but(details=details.model_dump(mode="json"))
 
     def upcoming(self, count: int) -> list[float]:
         later = itertools.islice(self.runs_after(self.next_at), count - 1)
@@ -79,17 +98,20 @@ class Schedule(Record):
 
     @property
     def crosses(self) -> bool:
-        """Whether it goes to another member's private chat."""
+        """Say whether it goes to another member's private chat."""
         return self.for_account is not None and self.origin.chat.private
 
     def for_person(self, creator: Person, settings: Settings) -> Self:
-        """With its creator as they are now."""
+        """Give the schedule with its creator as they are now."""
         language = creator.speaks or self.origin.language
         origin = self.origin.but(person=creator.id, language=language)
         return self.but(origin=origin).in_zone(creator.zone(settings).key)
 
     def from_now(self) -> Self:
-        """Without the runs that it has missed. One that has no more to come keeps its time."""
+        """Give the schedule without the runs that it has missed.
+
+        One that has no more to come keeps its time.
+        """
         return self.but(next_at=next(self.runs_after(clock.now()), self.next_at))
 
     def in_zone(self, zone: str) -> Self:

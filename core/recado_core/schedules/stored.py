@@ -1,6 +1,8 @@
 """Schedules in Redis. A write is refused if the schedule has changed since it was read."""
 
+import json
 from collections.abc import Iterable
+from typing import Any
 
 from recado_core.identity.ids import AudienceId, new_id
 from recado_core.schedules.schedule import Pause, Schedule
@@ -24,8 +26,13 @@ async def get(store: Store, schedule: str) -> Schedule | None:
 
 
 async def everything(store: Store) -> list[Schedule]:
-    """Soonest first, and then the paused ones."""
+    """List all schedules, soonest first, and then the paused ones."""
     return _in_order(await store.redis.hvals(_ALL))
+
+
+async def as_json(store: Store) -> list[dict[str, Any]]:
+    """Read all schedules as they are stored, for a migration."""
+    return [json.loads(one) for one in await store.redis.hvals(_ALL)]
 
 
 async def of(store: Store, audience: AudienceId) -> list[Schedule]:
@@ -77,12 +84,14 @@ def remove(batch: Batch, schedule: Schedule) -> None:
 
 
 def unlist(batch: Batch, schedule: Schedule) -> None:
-    """Before it is saved under another audience."""
+    """Take a schedule off its audience's list, before it is saved under another audience."""
     batch.add("SREM", _of(schedule.origin.audience), schedule.id)
 
 
 def put_off(batch: Batch, schedule: str, until: float) -> None:
-    """For one that could not be fired, so that it does not stand in the way of the others."""
+    """Put off a schedule that could not be fired, so that it does not stand in the way of the
+    others.
+    """
     batch.add("ZADD", _DUE, "XX", until, schedule)
     batch.add("ZADD", _LINE, "XX", until, schedule)
 
@@ -103,7 +112,10 @@ async def state(store: Store, schedule: str) -> str | None:
 
 
 def keep_state(batch: Batch, schedule: Schedule, kept: str) -> None:
-    """It goes when the schedule does. `batch` is refused if that has happened already."""
+    """Store what a schedule's runs remember.
+
+    It goes when the schedule does. `batch` is refused if that has happened already.
+    """
     if schedule.revision:
         batch.require("HGET", _REVISIONS, schedule.id, equals=ANYTHING)
     batch.add("HSET", _STATES, schedule.id, kept)

@@ -6,8 +6,8 @@ import re
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from recado_core.errors import BadSchedule
 from recado_core.process import clock
-from recado_core.schedules.errors import BadSchedule
 from recado_core.text.catalogue import entry, languages, means, plain
 from recado_core.text.catalogue import typed as words_for
 from recado_core.text.markdown import shorten
@@ -20,7 +20,10 @@ def _any_of(key: str) -> str:
 
 
 def parse_time(given: str) -> time:
-    """`7:30`, `07.30`, `7:30am`, `19h`, `19h30`, `7 pm`. Raises `BadSchedule`."""
+    """Read a time such as `7:30`, `07.30`, `7:30am`, `19h`, `19h30`, `7 pm`.
+
+    Raises `BadSchedule`.
+    """
     typed = plain(given)
     typed = "12" if means("noon", typed) else "0" if means("midnight", typed) else typed
     digits = r"(\d{1,2}?)(?: ?[:.h]? ?(\d\d)(?::00)?)?"
@@ -29,7 +32,7 @@ def parse_time(given: str) -> time:
         hour, minute, half = int(found[1]), int(found[2] or 0), found[3]
         if minute < 60 and (1 <= hour <= 12 if half else hour < 24):
             return time(hour % 12 + 12 * (half == "p") if half else hour, minute)
-    raise BadSchedule("time_bad", given=shorten(given, 60))
+    raise BadSchedule.of("time_bad", given=shorten(given, 60))
 
 
 def is_time_of_day(given: str) -> bool:
@@ -68,7 +71,10 @@ def _unhyphenated(typed: str) -> str:
 
 
 def parse_days(given: str) -> str:
-    """`weekdays`, `mon-fri` or `tuesday and friday`, as cron's last field. Raises `BadSchedule`."""
+    """Read `weekdays`, `mon-fri` or `tuesday and friday`, as cron's last field.
+
+    Raises `BadSchedule`.
+    """
     typed = _unhyphenated(re.sub(r" ?- ?", "-", plain(given)))
     for key, days_meant in _SETS_OF_DAYS.items():
         typed = re.sub(rf"\b(?:{_any_of(key)})\b", days_meant, typed)
@@ -77,10 +83,10 @@ def parse_days(given: str) -> str:
         if not means("between_days", part):
             first, last = _day(part.partition("-")[0]), _day(part.rpartition("-")[2])
             if first is None or last is None:
-                raise BadSchedule("days_bad", given=shorten(given, 60))
+                raise BadSchedule.of("days_bad", given=shorten(given, 60))
             days |= {(first + step) % 7 for step in range((last - first) % 7 + 1)}
     if not days:
-        raise BadSchedule("days_bad", given=shorten(given, 60))
+        raise BadSchedule.of("days_bad", given=shorten(given, 60))
     return "*" if len(days) == 7 else ",".join(map(str, sorted(days)))
 
 
@@ -105,5 +111,5 @@ def parse_moment(given: str, now: datetime) -> datetime:
             days = [now.date(), now.date() + timedelta(1)]
         moments = [datetime.combine(day, parse_time(typed), now.tzinfo) for day in days]
     except (ValueError, BadSchedule):
-        raise BadSchedule("moment_bad", given=shorten(given, 60)) from None
+        raise BadSchedule.of("moment_bad", given=shorten(given, 60)) from None
     return next((m for m in moments if m.timestamp() > now.timestamp()), moments[-1])

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from recado_core.errors import BadSchedule
 from recado_core.process import clock
 from recado_core.schedules import recurrence, wording
-from recado_core.schedules.errors import BadSchedule
 from recado_core.schedules.recurrence import Pace, day_of, parse_day
 from recado_core.schedules.schedule import Schedule
 from recado_core.schedules.times import is_time_of_day, parse_moment, parse_time
@@ -17,7 +17,7 @@ NO_END = "never"
 
 @dataclass(frozen=True, kw_only=True)
 class Timing:
-    """As it was given. What is left empty stays as it is."""
+    """A schedule's time, as it was given. What is left empty stays as it is."""
 
     in_seconds: float | None = None
     at: str | None = None
@@ -27,9 +27,9 @@ class Timing:
     until: str = ""
 
     def applied_to(self, schedule: Schedule) -> Schedule:
-        """Raises `BadSchedule`."""
+        """Give the schedule with this timing. Raises `BadSchedule`."""
         if self.in_seconds and self.at:
-            raise BadSchedule("schedule_two_times")
+            raise BadSchedule.of("schedule_two_times")
         if self.cron or self.every:
             schedule = self._with_rule(schedule)
         elif self.at or self.in_seconds:
@@ -40,7 +40,7 @@ class Timing:
             last = None if self.until.lower() == NO_END else parse_day(self.until)
             schedule = schedule.but(pace=schedule.pace.but(last=last))
         if schedule.pace.last and day_of(schedule.next_at, schedule.zone) > schedule.pace.last:
-            raise BadSchedule("schedule_never")
+            raise BadSchedule.of("schedule_never")
         return schedule
 
     def _with_rule(self, schedule: Schedule) -> Schedule:
@@ -80,7 +80,7 @@ class Timing:
 
 
 def _begun(schedule: Schedule) -> Schedule:
-    """Its steps are counted from its first run."""
+    """Give a schedule its first run. Its steps are counted from its first run."""
     pace, now = schedule.pace, clock.now()
     stepless = schedule.but(pace=Pace(first=pace.first))
     if (
@@ -88,16 +88,16 @@ def _begun(schedule: Schedule) -> Schedule:
     ):  # it may be past: "every other Friday, and the last was the 9th"
         now = recurrence.midnight(pace.first, schedule.zone) - 1
     if (first := next(stepless.runs_after(now), None)) is None:
-        raise BadSchedule("schedule_never")
+        raise BadSchedule.of("schedule_never")
     if pace.step > 1:
         schedule = schedule.but(pace=pace.but(first=day_of(first, schedule.zone)))
     if (coming := next(schedule.runs_after(clock.now()), None)) is None:
-        raise BadSchedule("schedule_never")
+        raise BadSchedule.of("schedule_never")
     return schedule.but(next_at=coming)
 
 
 def _moment(given: Timing, schedule: Schedule) -> tuple[float, bool]:
-    """When, and whether that is a time on the person's own clock."""
+    """Read a moment, and say whether it is a time on the person's own clock."""
     now, zone = clock.now(), ZoneInfo(schedule.zone)
     due, local_time = now + (given.in_seconds or 0), False
     if given.at:
@@ -106,7 +106,7 @@ def _moment(given: Timing, schedule: Schedule) -> tuple[float, bool]:
         local_time = moment.utcoffset() == moment.replace(tzinfo=zone).utcoffset()
         due = moment.timestamp()
     if due <= now:
-        raise BadSchedule("schedule_passed", now=wording.moment(now, schedule.zone, "en"))
+        raise BadSchedule.of("schedule_passed", now=wording.moment(now, schedule.zone, "en"))
     if not due < now + _FURTHEST_YEARS * 365.25 * 86_400:
-        raise BadSchedule("schedule_too_far", years=_FURTHEST_YEARS)
+        raise BadSchedule.of("schedule_too_far", years=_FURTHEST_YEARS)
     return due, local_time

@@ -25,12 +25,12 @@ def title(schedule: Schedule, language: str) -> str:
 def particulars(schedule: Schedule, language: str) -> list[str]:
     """Whom it is for, what it looks at, and whether it may stay silent."""
     lines = [label("schedule_for", language, name=schedule.for_name)] if schedule.for_name else []
-    lines += schedule.feeds if schedule.text else ()
+    lines += kinds.details_of(schedule).addresses if schedule.text else ()
     return lines + ([label("schedule_quiet", language)] if schedule.quiet else [])
 
 
 def day_name(number: int, language: str) -> str:
-    """As in a weekly rhythm, where a language may decline it. Sunday is 0 or 7."""
+    """Name a weekday as in a weekly rhythm, where a language may decline it. Sunday is 0 or 7."""
     return str(entry("rhythm_day_names", language)[number % 7])
 
 
@@ -86,7 +86,7 @@ def interval(seconds: float, language: str) -> str:
 
 
 def how_often(schedule: Schedule, language: str) -> str:
-    """For one that repeats."""
+    """Word the rhythm of a schedule that repeats."""
     pace, cron = schedule.pace, schedule.cron or ""
     if schedule.woken:
         return label("rhythm_woken", language)

@@ -109,7 +109,10 @@ def load_settings() -> Settings:
 
 
 def explain(error: ValidationError) -> str:
-    """One line for each wrong setting. Pydantic's own text would show the value, maybe a secret."""
+    """Write one line for each wrong setting.
+
+    Pydantic's own text would show the value, maybe a secret.
+    """
     lines = []
     for problem in error.errors():
         reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "must")

@@ -32,7 +32,7 @@ class ConsoleSettings(Section):
 
     @property
     def console_address(self) -> str:
-        """Where a browser finds the console, with no slash at the end."""
+        """Give where a browser finds the console, with no slash at the end."""
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.console_host, self.console_host)
         host = f"[{host}]" if ":" in host else host
         return self.console_url or f"http://{host}:{self.console_port}"

@@ -100,5 +100,5 @@ class ModelSettings(Section):
 
     @property
     def routes(self) -> bool:
-        """Whether there is a choice to make for a turn."""
+        """Say whether there is a choice to make for a turn."""
         return len({self.model_for(tier) for tier in TURN_TIERS}) > 1

@@ -55,7 +55,10 @@ class StorageSettings(Section):
 
     @property
     def run_dir(self) -> Path:
-        """Where sockets go. Their paths are short by law, so a long home cannot hold them."""
+        """Give the folder for sockets.
+
+        Their paths are short by law, so a long home cannot hold them.
+        """
         inside = self.home / "run"
         if len(os.fsencode(inside / "redis.sock")) <= _LONGEST_SOCKET_PATH:
             return inside

@@ -8,7 +8,7 @@ from recado_core.settings.fields import HttpUrl, Section, Words
 
 
 def endpoint(host: str, port: int) -> str:
-    """`host:port`, spelled one way."""
+    """Give `host:port`, spelled one way."""
     with contextlib.suppress(ValueError):  # it is a name
         host = str(ip_address(host))
     host = host.lower().rstrip(".")

@@ -60,7 +60,10 @@ end
 
 
 class OverBudget(Exception):
-    """`stop` if the call could pass 120% of the limit. Otherwise 100% has been spent."""
+    """A call that a budget does not allow.
+
+    `stop` if the call could pass 120% of the limit. Otherwise 100% has been spent.
+    """
 
     def __init__(self, limit: Limit, *, stop: bool) -> None:
         self.limit = limit
@@ -75,7 +78,7 @@ class Tab:
 
 
 def purpose_in_words(purpose: str, language: str) -> str:
-    """One from an outside feature may have no entry."""
+    """Name what money was spent on. One from an outside feature may have no entry."""
     key = f"purpose_{purpose}"
     return label(key, language) if key in entries(FALLBACK) else purpose.replace("_", " ")
 
@@ -93,7 +96,7 @@ class Budget:
         self._renew = self._store.redis.register_script(_RENEW)
 
     async def close(self) -> None:
-        """Each reservation ends with its own block."""
+        """Do nothing: each reservation ends with its own block."""
 
     @contextlib.asynccontextmanager
     async def spending(
@@ -104,7 +107,10 @@ class Budget:
         *,
         could_be_cheaper: bool = False,
     ) -> AsyncIterator[Tab]:
-        """Raises `OverBudget`; or `Later`, if only other calls' reservations are in the way."""
+        """Reserve a call's worst cost for the length of the block.
+
+        Raises `OverBudget`; or `Later`, if only other calls' reservations are in the way.
+        """
         hold, tab, day = new_id(), Tab(), ledger.today(self._settings)
         amount = round(worst.usd * NANO)
         if amount:

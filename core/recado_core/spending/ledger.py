@@ -47,7 +47,10 @@ def totals_key(period: Period, day: date) -> str:
 
 
 def add(batch: Batch, day: date, spending: Spending) -> dict[tuple[Period, AudienceId], int]:
-    """Returns where each new total will be in the batch's results."""
+    """Add a call's cost to the totals.
+
+    Returns where each new total will be in the batch's results.
+    """
     amount, positions = round(spending.usd * NANO), {}
     for period in Period:
         totals, details = totals_key(period, day), f"spent-on:{period.name_of(day)}"

@@ -66,7 +66,7 @@ async def move(batch: Batch, source: AudienceId, target: AudienceId) -> None:
 def change(
     batch: Batch, by: Origin | None, audience: AudienceId, period: Period, usd: float | None
 ) -> None:
-    """None goes back to the settings."""
+    """Set a budget. None goes back to the settings."""
     if usd is None:
         batch.add("HDEL", _CHANGED, f"{period} {audience}")
     else:

@@ -27,7 +27,7 @@ class Archive:
 
 
 def listed(settings: Settings) -> list[Archive]:
-    """Newest first."""
+    """List the backups, newest first."""
     found = []
     for prefix in (DAILY, KEPT):
         for path in settings.backups_dir.glob(f"{prefix}*{SUFFIX}"):
@@ -43,7 +43,7 @@ def new_path(settings: Settings, prefix: str, suffix: str) -> Path:
 
 
 def are_rotating(settings: Settings) -> bool:
-    """Whether all of them will be gone in `backup_days`."""
+    """Say whether all backups will be gone in `backup_days`."""
     overdue = time.time() - (settings.backup_days + 1) * 86_400
     return bool(settings.backup_days) and not any(
         one.is_kept or one.at < overdue for one in listed(settings)

@@ -24,13 +24,16 @@ class CappedList(Generic[R]):
         batch.add("EXPIRE", self.key, self.seconds)
 
     async def read(self, store: Store) -> list[R]:
-        """Newest first."""
+        """Read the records, newest first."""
         return [self.record.load(stored) for stored in await store.redis.lrange(self.key, 0, -1)]
 
     async def drop(
         self, batch: Batch, chosen: Callable[[R], bool], *, once: bool = False
     ) -> list[R]:
-        """With `once`, `batch` is refused if another has dropped one of them meanwhile."""
+        """Remove the chosen records.
+
+        With `once`, `batch` is refused if another has dropped one of them meanwhile.
+        """
         dropped = []
         for stored in await batch.store.redis.lrange(self.key, 0, -1):
             if chosen(record := self.record.load(stored)):

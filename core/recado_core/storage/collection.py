@@ -65,14 +65,17 @@ class Collection(Generic[I]):
     most: int  # for one audience
 
     def __call__(self, scope: Scope) -> "Items[I]":
-        """For `ctx.data`."""
+        """Bind the collection to a scope, for `ctx.data`."""
         return Items(self, scope.batch, scope.origin.audience, scope.origin.account)
 
     def key(self, audience: AudienceId) -> str:
         return f"items:{self.name}:{audience}"
 
     async def of(self, store: Store, audience: AudienceId) -> list[I]:
-        """Oldest first. For code that has no request, such as the console."""
+        """List an audience's items, oldest first.
+
+        For code that has no request, such as the console.
+        """
         found = map(self.item.load, await store.redis.hvals(self.key(audience)))
         return sorted(found, key=lambda item: (item.at, item.id))
 
@@ -131,12 +134,12 @@ class Items(Generic[I]):
         return self.collection.item.load(stored) if stored else None
 
     async def add(self, *items: I) -> list[I]:
-        """Raises `Full`."""
+        """Save new items. Raises `Full`."""
         await self.make_room(len(items))
         return [self.put(item.but(account=self.account)) for item in items]
 
     async def make_room(self, needed: int) -> None:
-        """For new items that `put` will save. Raises `Full`."""
+        """Check that there is room for new items that `put` will save. Raises `Full`."""
         count, most = await self.batch.store.redis.hlen(self._key), self.collection.most
         if count + needed > most:
             raise Full(f"{self.collection.name} can hold {most} items here. Remove some first.")
@@ -151,7 +154,7 @@ class Items(Generic[I]):
         return item
 
     def require_unchanged(self, item: I) -> None:
-        """For a decision that rests on an item as it was read."""
+        """Refuse the batch if an item has changed since it was read."""
         self.batch.require("HGET", self._revisions, item.id, equals=item.revision)
 
     def remove(self, item: I) -> None:

@@ -85,7 +85,7 @@ class Forgetting(Walk):
         return self.origin.audience
 
     def matches(self, text: str) -> bool:
-        """For copies and logs: it is about what was named, or quotes something that is."""
+        """Say whether a copy or a log is about what was named, or quotes something that is."""
         return self.names(text) or any(quote in text for quote in self.quotes)
 
     def may_erase(self, account: AccountId | None) -> bool:
@@ -96,7 +96,7 @@ class Forgetting(Walk):
         return not self.is_guest or self.may_erase(account)
 
     def covers(self, audience: AudienceId | None, account: AccountId | None, private: bool) -> bool:
-        """For what is kept in one place for everyone."""
+        """Say whether this reaches a record that is kept in one place for everyone."""
         theirs = audience == self.audience or (private and account in self.accounts)
         return theirs and self.may_erase(account)
 
@@ -123,7 +123,9 @@ class Exporting(Walk):
     accounts: tuple[AccountId, ...]  # none for a group
 
     def covers(self, audience: AudienceId | None, account: AccountId | None, private: bool) -> bool:
-        """For what is kept in one place for everyone, and so stays put through a link."""
+        """Say whether this reaches a record that is kept in one place for everyone, and so stays
+        put through a link.
+        """
         return account in self.accounts if private and account else audience == self.audience
 
 

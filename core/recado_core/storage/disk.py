@@ -5,6 +5,7 @@ import logging
 import shutil
 
 from recado_core.settings import Settings
+from recado_core.text.catalogue import Phrase
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ def is_low(settings: Settings) -> bool:
 def problem(settings: Settings) -> str | None:
     if (free := free_mb(settings)) >= (least := max(settings.min_free_mb, 1)):
         return None
-    return f"only {free} MB are free, so messages wait until {least} are"
+    return Phrase("cause_disk", value=free, other=least)
 
 
 async def wait_for_room(settings: Settings) -> None:
@@ -34,7 +35,7 @@ async def wait_for_room(settings: Settings) -> None:
 
 
 async def wait_for_reserve(settings: Settings) -> None:
-    """Until a message can be stored. Meanwhile it waits on its app."""
+    """Wait until a message can be stored. Meanwhile it waits on its app."""
     await _wait_for(settings, min(settings.min_free_mb, _RESERVE_MB))
 
 

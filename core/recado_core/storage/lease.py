@@ -138,7 +138,7 @@ class Leases:
 
 
 async def take_away(store: Store, name: str) -> None:
-    """From a holder that is known to be dead. One that was not would be fenced out."""
+    """Take a lease from a holder that is known to be dead. One that was not would be fenced out."""
     await store.redis.delete(_key(name))
 
 

@@ -13,7 +13,7 @@ _FOLDER = "keys"
 
 
 class KeyLost(Exception):
-    """It was sealed with another key, as after restoring a backup that has no secrets."""
+    """A secret that was sealed with another key, as after restoring a backup that has no secrets."""
 
 
 def seal(settings: Settings, secret: str) -> str:
@@ -32,7 +32,7 @@ def unseal(settings: Settings, sealed: str) -> str:
 
 
 def fingerprint(settings: Settings, secret: str) -> str:
-    """To know it again by. Without the key, guesses cannot be tried against it."""
+    """Hash a secret, to know it again by. Without the key, guesses cannot be tried against it."""
     key = _key(settings.home / _FOLDER / "sealing")
     return hmac.new(key, secret.encode(errors="replace"), "sha256").hexdigest()[:32]
 

@@ -110,7 +110,7 @@ class Batch:
         self._failures.append(otherwise)
 
     def add(self, *command: Argument) -> int:
-        """Returns the position of this command's result in what `commit` returns."""
+        """Add a command, and return the position of its result in what `commit` returns."""
         self._writes += [len(command), *command]
         if kind := _TYPE_NEEDED.get(str(command[0]).upper()):
             self._types.setdefault(command[1], kind)
@@ -129,7 +129,10 @@ class Batch:
 
 
 class Store:
-    """`redis` serves the event loop. `blocking` serves threads: RQ's and the lease keeper's."""
+    """The connections to Redis.
+
+    `redis` serves the event loop. `blocking` serves threads: RQ's and the lease keeper's.
+    """
 
     def __init__(self, url: str) -> None:
         options: dict[str, Any] = {"socket_timeout": SOCKET_TIMEOUT, "protocol": 2}

@@ -15,7 +15,10 @@ T = TypeVar("T")
 
 
 async def walk(resources: Resources, batch: Batch, visit: Callable[..., Awaitable[T]]) -> T:
-    """`visit` gets the fields of a `Walk`, as keywords. What it adds ends up in `batch`."""
+    """Take every kind of data through one operation.
+
+    `visit` gets the fields of a `Walk`, as keywords. What it adds ends up in `batch`.
+    """
     loop = asyncio.get_running_loop()
 
     def with_resources(work: Callable[[Resources], Coroutine[Any, Any, Any]]) -> Awaitable[Any]:

@@ -3,26 +3,46 @@
 An entry is a message; a table of messages by plural form, chosen by `count`; or a list of words.
 The forms are Unicode's. A table may add `1`, for where "one" also covers 21, as in Russian.
 
-Errors are raised in English, often in another process. A value named `reason`, `why`, `problem`,
-`detail` or `field` is such a cause, and is translated if its English is among the `cause_` entries.
+A value may be a `Phrase`, or an error that holds one. It is then said in the same language.
 """
 
+import errno
 import functools
-import re
 import tomllib
 import unicodedata
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from recado_core import installed
 from recado_core.text.markdown import Markdown, literal
 
 FALLBACK = "en"  # for whatever a language lacks
-_CAUSES = ("reason", "why", "problem", "detail", "field")
-_LONGEST_CAUSE = 400
+_SYSTEM_ERRORS = {
+    errno.ENOSPC: "cause_no_space",
+    errno.EACCES: "cause_no_permission",
+    errno.ENOENT: "cause_no_file",
+}
 _OWN = Path(__file__).parents[1] / "texts"
+
+
+class Phrase(str):
+    """A text in English that keeps its key and values, so that it can be said in any language."""
+
+    key: str
+    values: dict[str, object]
+
+    def __new__(cls, key: str, /, **values: object) -> Self:
+        phrase = super().__new__(cls, label(key, FALLBACK, **values))
+        phrase.key, phrase.values = key, values
+        return phrase
+
+    def __str__(self) -> Self:
+        return self  # so that `str(error)` keeps the key
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, object]]:
+        return (self.key,), self.values
 
 
 @functools.cache
@@ -32,7 +52,7 @@ def languages() -> tuple[str, ...]:
 
 
 def language_of(reported: str | None) -> str:
-    """From what an app reports, such as pt-BR."""
+    """Pick our language from what an app reports, such as pt-BR."""
     code = (reported or "").replace("_", "-").partition("-")[0].lower()
     return code if code in languages() else FALLBACK
 
@@ -78,35 +98,20 @@ def text(key: str, language: str, /, **values: object) -> Markdown:
 
 
 def _translated(values: dict[str, object], language: str) -> dict[str, object]:
-    return values | {
-        name: cause(str(value), language)
-        for name, value in values.items()
-        if name in _CAUSES and not isinstance(value, Markdown)
-    }
+    return {name: _said(value, language) for name, value in values.items()}
 
 
-def cause(english: str, language: str) -> str:
-    """What is not among the entries, such as another service's own words, stays as it is."""
-    if language == FALLBACK or len(english) > _LONGEST_CAUSE:
-        return english
-    for key, pattern in _causes():
-        if found := pattern.fullmatch(english):
-            blanks: dict[str, object] = {
-                name: cause(words, language) if name.endswith("cause") else words
-                for name, words in found.groupdict().items()
-            }
-            return _filled(key, language, blanks)
-    return english
+def _said(value: object, language: str) -> object:
+    words = cause_of(value) if isinstance(value, Exception) else value
+    return label(words.key, language, **words.values) if isinstance(words, Phrase) else words
 
 
-@functools.cache
-def _causes() -> list[tuple[str, re.Pattern[str]]]:
-    """In the files' order, except that one which starts with a blank fits too much to go first."""
-    known = {k: v for k, v in entries(FALLBACK).items() if k.startswith("cause_")}
-    return [
-        (key, re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+)", re.escape(known[key]))))
-        for key in sorted(known, key=lambda key: known[key].startswith("{"))
-    ]
+def cause_of(error: Exception) -> str:
+    """Say what went wrong, as a `Phrase` if we have words for it, and with no file's path."""
+    if isinstance(error, OSError) and error.errno in _SYSTEM_ERRORS:
+        return Phrase(_SYSTEM_ERRORS[error.errno])
+    words = str(getattr(error, "strerror", None) or error)
+    return words if isinstance(words, Phrase) else words.rstrip(".")
 
 
 def dated(key: str, language: str, moment: datetime) -> str:
@@ -117,12 +122,14 @@ def dated(key: str, language: str, moment: datetime) -> str:
 
 
 def english_name(language: str) -> str:
-    """For telling a model."""
+    """Name a language in English, for a model."""
     return str(entry("language_in_english", language))
 
 
 def plain(given: str) -> str:
-    """In lower case, with no accents and single spaces: the form in which typed words compare."""
+    """Put words in lower case, with no accents and single spaces: the form in which typed words
+    compare.
+    """
     letters = unicodedata.normalize("NFKD", given[:200].replace("–", "-"))
     return " ".join("".join(c for c in letters if not unicodedata.combining(c)).lower().split())
 

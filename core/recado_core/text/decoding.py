@@ -1,6 +1,9 @@
 """From bytes to text, for files, pages and mail alike."""
 
+import codecs
 import encodings.aliases
+
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 # Among fewer candidates, a file of a few words is guessed right more often.
 _CANDIDATES = (
@@ -32,10 +35,18 @@ def encoding_of(content: bytes) -> str:
 
 
 def decode(content: bytes, declared: str | None = None) -> str:
-    """`declared` is the charset that HTTP, MIME or a page names. One that exists comes first."""
+    """Turn bytes into text. `declared` is the charset that HTTP, MIME or a page names.
+
+    As in a browser, a byte order mark outranks that label, and the label outranks a guess.
+    """
     label = encodings.normalize_encoding((declared or "").lower())
-    name = encodings.aliases.aliases.get(label, label)
+    name = "" if content.startswith(_MARKS) else encodings.aliases.aliases.get(label, label)
     try:
         return content.decode(_SUPERSETS.get(name, name), "replace")
     except (LookupError, ValueError):  # there is no label, or it names no character set
         return content.decode(encoding_of(content), "replace")
+
+
+def is_binary(content: bytes) -> bool:
+    """Say whether bytes hold no text. Only UTF-16 has zero bytes and is text."""
+    return b"\0" in content and not encoding_of(content[:4096]).startswith("utf-16")

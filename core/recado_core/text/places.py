@@ -20,12 +20,12 @@ class Town:
 
     @property
     def full_name(self) -> str:
-        """`find_town` finds the same town by it."""
+        """Give a name by which `find_town` finds the same town."""
         return f"{self.name}, {self.country}"
 
 
 def find_town(name: str, near: str = "UTC") -> Town | None:
-    """It reads a large file, so call it in a thread."""
+    """Look a town up by name. It reads a large file, so call it in a thread."""
     return next(iter(namesakes(name, near)), None)
 
 

@@ -59,8 +59,25 @@ def _within(lead: int, text: str) -> tuple[str, ...]:
 
 
 def likeliest(text: str) -> tuple[str, ...]:
-    """Those that fit best: all of them, if nothing tells."""
+    """Give the languages that fit a text best: all of them, if nothing tells."""
     return _within(1, text)
+
+
+@functools.cache
+def _stop_words(language: str) -> frozenset[str]:
+    return frozenset(
+        plain(word).casefold() for word in entry("recall_stop_words", language).split()
+    )
+
+
+def by_stop_words(words: list[str]) -> tuple[str, ...]:
+    """Give the languages with most stop words among these, which have no case or accents.
+
+    An index is built on it, so it reads a text whole, and gives nothing if no word tells.
+    """
+    votes = {code: len(_stop_words(code).intersection(words)) for code in languages()}
+    most = max(votes.values())
+    return tuple(code for code, count in votes.items() if count == most > 0)
 
 
 def written_in(message: str) -> str | None:

@@ -34,7 +34,7 @@ def spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def find(text: str) -> list[str]:
-    """With or without a scheme, since people leave it out."""
+    """Find the addresses in a text, with or without a scheme, since people leave it out."""
     return list(dict.fromkeys(text[start:end] for start, end in spans(text)))
 
 

@@ -26,7 +26,10 @@ async def revoked_accounts(resources: Resources) -> set[AccountId]:
 async def settle(
     batch: Batch, resources: Resources, made_at: float, revoked: set[AccountId]
 ) -> list[str]:
-    """Returns lines for whoever ran the restore. The owners are told too."""
+    """Deal with what has happened since a restored backup was made.
+
+    Returns lines for whoever ran the restore. The owners are told too.
+    """
     store, settings, back_in = resources.store, resources.settings, []
     for person in await people.everyone(store):
         if revoked.intersection(person.accounts) and not people.is_configured_owner(

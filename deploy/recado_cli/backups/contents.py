@@ -30,7 +30,10 @@ class Contents:
             self.memories += len(keys.as_dict(key))
 
     def is_much_less_than(self, other: "Contents", *, unless_erased: bool = False) -> bool:
-        """Under half, of any one kind. With `unless_erased`, what people erased is no loss."""
+        """Say whether it holds under half of any one kind.
+
+        With `unless_erased`, what people erased is no loss.
+        """
         erased = max(self.erased - other.erased, 0) * unless_erased
         forgot_most = 2 * erased >= other.memories > 0  # and its history and traces went too
         return (
@@ -41,7 +44,7 @@ class Contents:
 
 
 def of(path: Path) -> Contents:
-    """Of a damaged archive, as much as can be read."""
+    """Count what an archive holds. Of a damaged one, it counts as much as can be read."""
     found = Contents()
     try:
         with tarfile.open(path) as tar:

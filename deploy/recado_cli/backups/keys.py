@@ -32,7 +32,7 @@ _AT_ONCE = 1000  # an even number, since some values come in pairs
 
 
 def connect(settings: Settings) -> redis.Redis:
-    """With no timeout, since a large store takes a while."""
+    """Connect to Redis with no timeout, since a large store takes a while."""
     return redis.Redis.from_url(
         settings.store_url, protocol=2, decode_responses=True, encoding_errors="surrogateescape"
     )
@@ -52,7 +52,10 @@ def as_dict(line: dict[str, Any]) -> dict[str, str]:
 
 
 def load(client: redis.Redis, lines: Iterable[bytes]) -> str:
-    """Returns the format's version, which the caller sets once all else is restored."""
+    """Load a backup's keys.
+
+    Returns the format's version, which the caller sets once all else is restored.
+    """
     version, together = str(formats.CURRENT), client.pipeline(transaction=False)
     for line in map(json.loads, lines):
         if line["key"] == formats.KEY:

@@ -16,7 +16,10 @@ from recado_core.text.catalogue import text
 
 
 async def save(resources: Resources, *, force: bool) -> tuple[Path, Contents]:
-    """If it holds much less than the last, that one leaves the rotation, and owners are told."""
+    """Make the nightly backup.
+
+    If it holds much less than the last, that one leaves the rotation, and owners are told.
+    """
     settings, store = resources.settings, resources.store
     last = next((one.path for one in backups.listed(settings) if not one.is_kept), None)
     held = await asyncio.to_thread(contents.of, last) if last and not force else Contents()

@@ -58,7 +58,9 @@ def _save_settings(writer: archive.Writer, settings: Settings) -> None:
 def _save_folder(
     writer: archive.Writer, home: Path, top: str, left_out: set[Path], saved: Contents
 ) -> None:
-    """By descriptors, so that a command that swaps a folder for a link leads it nowhere."""
+    """Archive a folder by descriptors, so that a command that swaps a folder for a link leads it
+    nowhere.
+    """
     if not (root := (home / top).resolve()).is_dir():
         return
 

@@ -52,7 +52,7 @@ def prepare(role: str, *, quiet: bool = False) -> Settings:
 
 
 def account_named(settings: Settings, given: str | None) -> AccountId:
-    """From `--person`. The default is the first owner."""
+    """Find the account that `--person` names. The default is the first owner."""
     try:
         account = AccountId(parse_account(given)) if given else people.owner_account(settings)
     except ValueError as error:

@@ -91,7 +91,10 @@ async def _save_as(resources: Resources, file: Path, secrets: bool, compare: boo
 
 
 def _check_target(settings: Settings, file: Path) -> bool:
-    """True if it is an earlier backup. The archive is renamed over it, which would end a device."""
+    """Refuse a target that must not be replaced, and say whether it is an earlier backup.
+
+    The archive is renamed over it, which would end a device.
+    """
     from recado_cli.backups import archive
     from recado_cli.inventory import top_folders
 
@@ -194,7 +197,7 @@ async def _migrate_what_is_left(resources: Resources) -> None:
 async def _opened(
     settings: Settings, otherwise: str, *, as_it_is: bool = False, anyhow: bool = False
 ) -> AsyncIterator[Resources]:
-    """To open them `anyhow`, files that Redis cannot read are set aside."""
+    """Open the stores. To open them `anyhow`, files that Redis cannot read are set aside."""
     from recado_cli.backups import restoring
 
     try:

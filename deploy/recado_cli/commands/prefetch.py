@@ -9,9 +9,9 @@ from recado_core.errors import SetupError
 @app.command()
 def prefetch() -> None:
     """Download the local models, so that they load with no network."""
+    from recado_core.errors import Unreadable
     from recado_memory import embedder
     from recado_memory.errors import RecallDown
-    from recado_tools.parsing.errors import Unreadable
     from recado_tools.speech import local
 
     settings = prepare("prefetch")

@@ -30,8 +30,8 @@ def preview(
     count: Annotated[int, typer.Option(min=1, max=1000)] = 5,
 ) -> None:
     """Print the next runs of a cron line."""
+    from recado_core.errors import BadSchedule
     from recado_core.schedules.cron import parse_cron, runs
-    from recado_core.schedules.errors import BadSchedule
 
     if (name := load_settings().timezone if tz is None else find_zone(tz)) is None:
         raise SetupError(f"“{tz}” is not a time zone. Try a name such as {nearest_zone(tz or '')}.")
@@ -45,7 +45,7 @@ def preview(
 
 
 def _start(after: str | None, zone: ZoneInfo) -> datetime:
-    from recado_core.schedules.errors import BadSchedule
+    from recado_core.errors import BadSchedule
     from recado_core.schedules.times import parse_moment
 
     if after is None:

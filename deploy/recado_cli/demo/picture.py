@@ -22,7 +22,7 @@ class Bubble:
 
 
 class Recorder(TerminalAdapter):
-    """It keeps each message as it first appeared."""
+    """A chat app that keeps each message as it first appeared."""
 
     def __init__(self, console: Console) -> None:
         super().__init__(console)
@@ -41,7 +41,10 @@ class Recorder(TerminalAdapter):
 
 
 def as_svg(bubbles: list[Bubble]) -> str:
-    """In two columns, like two phones side by side. The second starts with a message of theirs."""
+    """Draw the chat in two columns, like two phones side by side.
+
+    The second starts with a message of theirs.
+    """
     starts = [number for number, bubble in enumerate(bubbles) if bubble.mine]
     cut = min(starts, key=lambda n: max(_column(bubbles[:n])[1], _column(bubbles[n:])[1]))
     columns = [_column(bubbles[:cut]), _column(bubbles[cut:])]

@@ -122,7 +122,7 @@ def _in_words(name: str, arguments: dict[str, Any]) -> str:
 
 
 def _aside(messages: list[Message]) -> Message:
-    """For calls outside the story, such as the judge's."""
+    """Answer a call outside the story, such as the judge's."""
     return {"content": "PASS: It is what was asked for."}
 
 
@@ -133,7 +133,7 @@ def _call(name: str, /, **arguments: object) -> Message:
 
 
 def _response(message: Message, *, streamed: bool) -> web.Response:
-    """As an OpenAI-compatible server would send it."""
+    """Wrap a reply as an OpenAI-compatible server would send it."""
     head = {"id": new_id(), "created": 0, "model": "scripted"}
     usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
     end = {"index": 0, "finish_reason": "tool_calls" if "tool_calls" in message else "stop"}

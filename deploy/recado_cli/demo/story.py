@@ -62,7 +62,10 @@ async def play(picture: Path | None = None) -> None:
 
 
 def _own_settings(folder: Path, url: str) -> Settings:
-    """None of the person's settings, keys or data. The worker inherits these."""
+    """Make settings with none of the person's own, nor their keys or data.
+
+    The worker inherits these.
+    """
     ours = {
         "home": folder / "home",
         "cache_dir": folder / "cache",

@@ -32,7 +32,10 @@ async def check_chat_apps(resources: Resources) -> AsyncIterator[Diagnosis]:
 
 
 async def check_models(resources: Resources) -> AsyncIterator[Diagnosis]:
-    """Each gets one request of a few tokens, which counts against the budget like any other."""
+    """Try the models.
+
+    Each gets one request of a few tokens, which counts against the budget like any other.
+    """
     settings = resources.settings
     if not settings.model:
         yield fault("Model", "None is set.", "Run `recado init`, or set RECADO_MODEL and its key.")

@@ -50,7 +50,7 @@ class Phones:
         return True
 
     async def show_typing(self, chat: Chat) -> None:
-        """No one is looking."""
+        """Do nothing: no one is looking."""
 
     async def close(self) -> None:
-        """There is no connection."""
+        """Do nothing: there is no connection."""

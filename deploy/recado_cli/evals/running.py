@@ -108,7 +108,10 @@ async def _try(name: str, trial: Trial) -> TaskResult:
 def _own_settings(
     theirs: Settings, home: Path, web: str, mail: list[str], owners: list[AccountId], usd: float
 ) -> Settings:
-    """Only their models are kept. The environment is changed, since child processes read it."""
+    """Make settings that keep only the person's models.
+
+    The environment is changed, since child processes read it.
+    """
     for name in list(os.environ):
         is_dropped = name.startswith(PREFIX) and name.removeprefix(PREFIX).lower() not in _KEPT
         if is_dropped or name in _OUTSIDE_KEYS:

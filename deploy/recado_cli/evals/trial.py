@@ -78,9 +78,10 @@ class Trial:
         deny: bool = False,
         **more: object,
     ) -> str:
-        """All that comes back. Each approval is given, unless told to `deny`.
+        """Send a message, and return all that comes back.
 
-        `more` has other fields of the message, such as a `quote`.
+        Each approval is given, unless told to `deny`. `more` has other fields of the message, such
+        as a `quote`.
         """
         before = set(self.screen)
         await self._submit(text, file, **more)
@@ -108,7 +109,10 @@ class Trial:
         await self.say("/new")
 
     async def settle(self, *, soon: bool = False) -> None:
-        """With `soon`, also wait for work that is put off for a moment, such as taking notes."""
+        """Wait until no work is left.
+
+        With `soon`, also wait for work that is put off for a moment, such as taking notes.
+        """
         store = self.services.store
         while True:
             busy = await inbox.with_work(store)
@@ -167,7 +171,7 @@ def _is_an_approval(part: Part) -> bool:
 
 
 def local(days: int, hour: int, minute: int = 0) -> datetime:
-    """That time of day, some days from today."""
+    """Give that time of day, some days from today."""
     day = datetime.now(ZONE) + timedelta(days=days)
     return day.replace(hour=hour, minute=minute, second=0, microsecond=0)
 

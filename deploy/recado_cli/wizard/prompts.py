@@ -32,7 +32,7 @@ def bad(text: str) -> None:
 
 
 def ask(question: str, default: str | None = None) -> str:
-    """With no default, an answer is required. A default of "" makes it optional."""
+    """Ask a question. With no default, an answer is required. A default of "" makes it optional."""
     while True:
         answer = input(f"{question} [{default}]: " if default else f"{question}: ").strip()
         if not answer.isprintable():
@@ -42,7 +42,7 @@ def ask(question: str, default: str | None = None) -> str:
 
 
 def ask_secret(question: str, current: str | None = None, *, optional: bool = False) -> str:
-    """Nothing that is typed shows. Enter keeps `current`."""
+    """Ask for a secret. Nothing that is typed shows. Enter keeps `current`."""
     hint = "; Enter keeps the current one" if current else "; Enter for none" if optional else ""
     while True:
         answer = getpass.getpass(f"{question} (hidden{hint}): ").strip()

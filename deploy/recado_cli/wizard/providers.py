@@ -67,7 +67,8 @@ def find_ollama() -> Ollama | None:
 
 
 def check_model(settings: Settings) -> None:
-    """One streamed request, at the real output limit, that must end in a tool call.
+    """Try the model with one streamed request, at the real output limit, that must end in a tool
+    call.
 
     Raises `SetupError`.
     """

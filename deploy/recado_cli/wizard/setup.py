@@ -58,7 +58,10 @@ class Setup:
             self._load({})
 
     def save(self, changes: Changes) -> None:
-        """At once, so that Ctrl-C loses no finished step. A name stays in the file that has it."""
+        """Write settings at once, so that Ctrl-C loses no finished step.
+
+        A name stays in the file that has it.
+        """
         changes = {n: v for n, v in changes.items() if v is None or v != self._inherited.get(n)}
         present = {file: read_env_file(file) for file in self._files}
         for file in dict.fromkeys(self._files):

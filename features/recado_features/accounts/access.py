@@ -10,7 +10,7 @@ from recado_core.mailbox.messages import Origin
 from recado_core.process.resources import Resources
 from recado_core.storage.collection import Scope
 from recado_core.storage.sealing import KeyLost
-from recado_core.text.catalogue import label
+from recado_core.text.catalogue import Phrase, label
 from recado_features.accounts import connection, problems
 from recado_features.accounts.connection import Connection, ConnectionKind, Secrets
 from recado_tools.tool import ToolError
@@ -22,7 +22,7 @@ class NotWorking(ToolError):
     """The connection does not work. It never holds a server's words, which could echo a secret."""
 
     def __init__(self, reason: problems.Reason) -> None:
-        super().__init__(label(f"connection_{reason}", "en"))
+        super().__init__(Phrase(f"connection_{reason}"))
         self.reason = reason
 
 
@@ -71,7 +71,10 @@ async def connected(scope: Scope, kind: ConnectionKind, *, patient: bool = False
 
 
 async def polled(scope: Scope, kind: ConnectionKind) -> list[Access]:
-    """For frequent checks. Those with a wrong password rest, or their accounts could be locked."""
+    """Give the connections for a frequent check.
+
+    Those with a wrong password rest, or their accounts could be locked.
+    """
     found = []
     for access in await connected(scope, kind, patient=True):
         problem = await problems.get(scope.resources.store, access.connection)
@@ -107,7 +110,7 @@ async def from_each(
 
 
 def for_the_model(accesses: Sequence[Access], failed: list[tuple[Access, ToolError]]) -> list[str]:
-    """Raises if all of them failed."""
+    """Word the connections that failed. Raises if all of them failed."""
     notes = [f"{access.connection.name} was not read: {error}" for access, error in failed]
     if notes and len(failed) == len(accesses):
         raise ToolError("; ".join(notes))

@@ -83,7 +83,9 @@ async def add_calendar(ctx: JobContext, typed: ConnectRequest) -> None:
 
 
 async def keep(ctx: JobContext, new: Connection, secrets: Secrets) -> str | None:
-    """It tells the person how it went, and returns the reason for a failure."""
+    """Try a connection and keep it, tell the person how it went, and return the reason for a
+    failure.
+    """
     language, stored = ctx.origin.language, ctx.data(CONNECTIONS)
     new = new.with_secrets(ctx.settings, secrets).but(account=ctx.origin.account)
     access = Access(ctx.resources, new)

@@ -64,7 +64,7 @@ async def disconnect(ctx: JobContext, tap: DisconnectTap) -> None:
 
 
 async def _erase_what_was_read(ctx: JobContext, kind: connection.ConnectionKind) -> None:
-    """No copy of a mail or an event outlasts its connection."""
+    """Erase copies of mail or events, so that none outlasts its connection."""
     tools = {name for name, tool in all_tools().items() if tool.family == kind}
     audience, accounts = ctx.origin.audience, ctx.asker.person.accounts
     await traces.erase(ctx.batch, audience, lambda one: any(s.title in tools for s in one.steps))

@@ -43,7 +43,7 @@ class Connection(Item):
         return self.but(sealed=sealing.seal(settings, secrets.model_dump_json()))
 
     def secrets(self, settings: Settings) -> Secrets:
-        """Raises `KeyLost`."""
+        """Unseal the connection's secrets. Raises `KeyLost`."""
         if not self.by_operator:
             return Secrets.model_validate_json(sealing.unseal(settings, self.sealed))
         own = settings.section(ConnectionSettings)
@@ -84,7 +84,10 @@ def from_settings(settings: Settings) -> list[Connection]:
 
 
 async def of(store: Store, settings: Settings, person: Person) -> list[Connection]:
-    """Oldest first, after the settings'. One made in the chat takes the place of the same there."""
+    """List a person's connections, oldest first, after the settings'.
+
+    One made in the chat takes the place of the same there.
+    """
     operators = [one for one in from_settings(settings) if one.account in person.accounts]
     own = await CONNECTIONS.of(store, person.audience)
     return list({one.id: one for one in (*operators, *own)}.values())

@@ -95,7 +95,10 @@ async def _from_site(resources: Resources, url: str) -> bytes:
 
 
 def _described(document: bytes, address: str) -> MailProvider | None:
-    """From Thunderbird's autoconfig format. A server with no encryption does not count."""
+    """Read a provider from Thunderbird's autoconfig format.
+
+    A server with no encryption does not count.
+    """
     local, _, domain = address.rpartition("@")
     found: dict[str, str] = {}
     for server in markup.find_all(document, "incomingServer", "outgoingServer"):

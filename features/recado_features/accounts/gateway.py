@@ -137,7 +137,10 @@ async def settle(request: Request, tap: PasswordTap) -> Incoming | None:
 
 
 async def held_one(request: Request, quoted: str) -> bool:
-    """Where the app cannot delete a password's message, a reply to it would quote the password."""
+    """Say whether a quoted message held a password.
+
+    Where the app cannot delete a password's message, a reply to it would quote the password.
+    """
     if (command := TypedCommand.parse(re.sub(r"^!", "/", quoted))) and command.name == "connect":
         return True
     return await requests.is_secret(request.store, request.settings, quoted.strip())

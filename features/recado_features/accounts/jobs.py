@@ -42,7 +42,7 @@ async def look_for_the_sign_in(ctx: JobContext, waiting: SigningIn) -> None:
 
 @hooks.every(300, at_start=False)
 async def check_everyones(services: Services) -> None:
-    """So that a person hears of a broken one before they need it."""
+    """Try every connection, so that a person hears of a broken one before they need it."""
     store, settings, batch = services.store, services.settings, services.store.batch()
     if await store.redis.exists(_CHECKED):
         return

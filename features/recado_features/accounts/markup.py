@@ -4,7 +4,10 @@ from typing import Any
 
 
 def find_all(document: bytes, *tags: str) -> list[Any]:
-    """None in what is not XML. Entities are left alone, so a document can name no file."""
+    """Find elements in a document, or none if it is not XML.
+
+    Entities are left alone, so a document can name no file.
+    """
     from lxml import etree
 
     parser = etree.XMLParser(resolve_entities=False, recover=True)

@@ -85,7 +85,10 @@ def line(one: Connection, problem: ConnectionProblem, language: str) -> Markdown
 
 
 async def lines(store: Store, settings: Settings, person: Person, language: str) -> list[Markdown]:
-    """One for each of their connections that is not working. Show them only in private."""
+    """Write a line for each of a person's connections that is not working.
+
+    Show them only in private.
+    """
     theirs = await connection.of(store, settings, person)
     return [line(one, problem, language) for one in theirs if (problem := await get(store, one))]
 

@@ -85,7 +85,9 @@ def _key(account: AccountId) -> str:
 
 
 def await_more(batch: Batch, settings: Settings, account: AccountId, start: str) -> None:
-    """Their next message may be the rest of a /connect that began with `start`, or with nothing."""
+    """Note that their next message may be the rest of a /connect that began with `start`, or with
+    nothing.
+    """
     expiry = () if start else ("EX", _ADDRESS_SECONDS)
     batch.add("SET", _key(account), sealing.seal(settings, start), *expiry)
 

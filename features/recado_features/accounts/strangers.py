@@ -14,11 +14,11 @@ _UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\u202a-\u202e\u2066-\u2069]")
 
 
 def shown(words: str, limit: int) -> Markdown:
-    """On one line, with no link or command to tap."""
+    """Show a stranger's words on one line, with no link or command to tap."""
     plain = _COMMAND.sub("", _LINK.sub("…", _UNSEEN.sub("", words[: 20 * limit])))
     return literal(shorten(plain, limit))
 
 
 def warning(failed: list[tuple[Access, ToolError]], language: str) -> list[str]:
-    """One line for a brief, where only some of a section's sources failed."""
+    """Write one line for a brief, where only some of a section's sources failed."""
     return [literal(f"⚠️ {for_the_person(failed, language)}")] if failed else []

@@ -12,7 +12,10 @@ _PAGE, _IN_A_ROW = 12, 3
 
 
 async def _theirs(ctx: JobContext) -> list[StandingApproval]:
-    """In a group, an owner can withdraw anyone's."""
+    """List the standing approvals that the asker may withdraw.
+
+    In a group, an owner can withdraw anyone's.
+    """
     return await (ctx.data(STANDING).all() if ctx.asker.is_owner else standing.of_asker(ctx))
 
 

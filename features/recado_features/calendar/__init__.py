@@ -3,9 +3,13 @@
 from recado_core.brief import BriefSection
 from recado_core.feature import Feature
 from recado_core.handlers import JobType
+from recado_core.process.resources import Resources
+from recado_core.schedules import changes
 from recado_core.schedules.kinds import ScheduleKind
+from recado_core.schedules.schedule import Details
 from recado_core.storage.declared import wordless
 from recado_core.storage.records import Text, Value
+from recado_core.storage.store import Batch
 
 
 class Restore(Value):
@@ -15,7 +19,22 @@ class Restore(Value):
     became: str | None  # a digest of what we left there, so that a later change is not overwritten
 
 
-NUDGE = ScheduleKind("event_nudge", "🔔")  # its one topic is a search
+class Nudging(Details):
+    minutes: int  # before the event
+    query: Text = ""  # with none, it is before every event
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return (self.query,)
+
+
+async def _name_the_query(resources: Resources, batch: Batch) -> None:
+    await changes.migrate(
+        batch, NUDGE, lambda old: Nudging(query=" ".join(old["topics"]), **old["details"])
+    )
+
+
+NUDGE = ScheduleKind("event_nudge", "🔔", Nudging)
 NUDGE_MINUTES = 5  # how often it looks
 TODAY = BriefSection(name="events", icon="📅", order=100, in_groups=False, most=6)
 RESTORE = JobType("undo.event", Restore)
@@ -27,4 +46,5 @@ FEATURE = Feature(
     jobs=[RESTORE],
     schedule_kinds=[NUDGE],
     brief=[TODAY],
+    migrations={2: _name_the_query},
 )

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from recado_core.errors import Unreadable
 from recado_core.storage.collection import Scope
 from recado_features.accounts.access import Access, connected, from_each
 from recado_features.accounts.connection import ConnectionKind
@@ -17,7 +18,6 @@ from recado_features.calendar.calendar_servers import Calendar, Stored, session
 from recado_features.calendar.times import Span
 from recado_tools.formats import events
 from recado_tools.formats.events import Occurrence
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 
@@ -36,7 +36,7 @@ class CalendarEvent:
 
     @property
     def id(self) -> str:
-        """It names the event as it was seen, so it lapses when someone changes that."""
+        """Name the event as it was seen, so that the id lapses when someone changes that."""
         seen = f"{self.calendar.url} {self.found['version']}"
         return f"{self.span.start:%Y%m%d}-{hashlib.sha256(seen.encode()).hexdigest()[:8]}"
 

@@ -70,7 +70,10 @@ class _Known(Recent):
 
 @contextlib.asynccontextmanager
 async def session(access: Access) -> AsyncIterator["CalendarServer"]:
-    """Raises `ToolError`, which is `NotWorking` if the fault is the connection's."""
+    """Open a session with a calendar server.
+
+    Raises `ToolError`, which is `NotWorking` if the fault is the connection's.
+    """
     one, resources = access.connection, access.resources
     async with access.watched():
         client = service_client(_SECONDS) if one.by_operator else await proxied_client(resources)
@@ -125,7 +128,10 @@ class CalendarServer:
         return None
 
     async def _default_of(self, principal: httpx.URL, about: Any) -> str:
-        """It is a property of their scheduling inbox, and on some servers of the principal."""
+        """Find the person's default calendar.
+
+        It is a property of their scheduling inbox, and on some servers of the principal.
+        """
         holders = [(principal, about)]
         if inbox := _link(principal, about, f"{_CAL}schedule-inbox-URL"):
             holders += (await self._about(inbox, 0))[0]
@@ -165,7 +171,7 @@ class CalendarServer:
         return found
 
     async def between(self, calendar: Calendar, start: datetime, end: datetime) -> list[Stored]:
-        """All that has an occurrence then, and perhaps more."""
+        """Fetch all that has an occurrence then, and perhaps more."""
         if calendar.is_feed:
             return [await self._feed(calendar.url)]
         first, last = (f"{one.astimezone(UTC):%Y%m%dT%H%M%SZ}" for one in (start, end))
@@ -205,7 +211,7 @@ class CalendarServer:
         return Stored(url, answer.headers.get("etag", ""), answer.content)
 
     async def write(self, url: str, content: bytes | None, was: Stored | None) -> None:
-        """Only if it is still as it `was`. With no content, it is deleted."""
+        """Write an event, but only if it is still as it `was`. With no content, it is deleted."""
         condition = {"If-Match": was.etag or "*"} if was else {"If-None-Match": "*"}
         answer = await self._ask("PUT" if content else "DELETE", url, content or b"", **condition)
         if answer.status_code == 412:
@@ -214,7 +220,7 @@ class CalendarServer:
             raise _refusal(answer)
 
     async def _about(self, url: httpx.URL, depth: int) -> tuple[list[tuple[httpx.URL, Any]], str]:
-        """Each resource with its properties, and what the server says that it can do."""
+        """Fetch each resource with its properties, and what the server says that it can do."""
         wanted = "".join(f"<{name}/>" for name in _ABOUT.split())
         query = f"<d:propfind {_SPACES}><d:prop>{wanted}</d:prop></d:propfind>"
         answer = await self._ask("PROPFIND", url, query.encode(), Depth=str(depth))

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import NotRequired, TypedDict
 from zoneinfo import ZoneInfo
 
+from recado_core.errors import Unreadable
 from recado_tools.formats.events import (
     Component,
     Occurrence,
@@ -16,7 +17,6 @@ from recado_tools.formats.events import (
     load,
     occurrences,
 )
-from recado_tools.parsing.errors import Unreadable
 
 _RULES = ("RRULE", "RDATE", "EXDATE", "EXRULE")
 _COUNTED = 1000  # a series with more occurrences is shown as endless
@@ -196,7 +196,7 @@ def _moment(iso: str, zone: ZoneInfo) -> date:
 
 
 def _like(moment: date, model: date) -> date:
-    """In the same zone as `model`, or like it in none."""
+    """Put a moment in the same zone as `model`, or like it in none."""
     if not (isinstance(moment, datetime) and isinstance(model, datetime) and moment.tzinfo):
         return moment
     return moment.astimezone(model.tzinfo) if model.tzinfo else moment.replace(tzinfo=None)

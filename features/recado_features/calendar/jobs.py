@@ -28,11 +28,11 @@ _NUDGED_SECONDS = 3 * 86_400
 @runs(NUDGE)
 async def nudge(ctx: JobContext, wish: Schedule) -> None:
     """A few minutes early rather than late. An event that is moved is nudged again."""
-    origin, now, lead = wish.origin, clock.now(), 60 * int(str(wish.details["minutes"]))
+    origin, now, lead = wish.origin, clock.now(), 60 * NUDGE.details(wish).minutes
     until = now // 60 * 60 + lead + 60 * (NUDGE_MINUTES - 1) + 1
     soon = Span(*(datetime.fromtimestamp(at, ZoneInfo(wish.zone)) for at in (now, until)))  # type: ignore[arg-type]
     found = await agenda.between(
-        ctx, await polled(ctx, ConnectionKind.CALENDAR), soon, " ".join(wish.topics)
+        ctx, await polled(ctx, ConnectionKind.CALENDAR), soon, NUDGE.details(wish).query
     )
     for one in found.events:
         starts = one.span.start.timestamp()

@@ -19,7 +19,10 @@ _BOOKKEEPING = re.compile(rb"(DTSTAMP|LAST-MODIFIED|SEQUENCE|CREATED|PRODID|X-[\
 
 
 def digest(stored: Stored | None) -> str | None:
-    """Of what it says. A server may give the same event another ETag, or another order of lines."""
+    """Hash what an event says.
+
+    A server may give the same event another ETag, or another order of lines.
+    """
     if stored is None:
         return None
     lines = re.sub(rb"\r?\n[ \t]", b"", stored.content).splitlines()
@@ -53,7 +56,10 @@ async def send_as_a_file(ctx: ToolContext, title: str, content: str) -> None:
 async def tell_attendees(
     ctx: ToolContext, attendees: list[str], organizer: str, subject: str, body: str, content: str
 ) -> Markdown:
-    """By mail (RFC 6047), where the calendar's server does not. Returns how it went."""
+    """Tell attendees by mail (RFC 6047), where the calendar's server does not.
+
+    Returns how it went.
+    """
     language, mailboxes = ctx.origin.language, await connected(ctx, ConnectionKind.MAIL)
     mailboxes.sort(key=lambda one: one.connection.name.lower() != organizer.lower())
     try:

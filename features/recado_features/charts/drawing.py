@@ -9,8 +9,8 @@ import textwrap
 import unicodedata
 from typing import Any
 
+from recado_core.errors import Unreadable
 from recado_features.documents import fonts
-from recado_tools.parsing.errors import Unreadable
 
 Series = dict[str, list[float | None]]
 
@@ -59,7 +59,7 @@ def draw(
 
 
 def _bars(axes: Any, labels: list[str], series: Series, shown: Any) -> tuple[list[Any], list[str]]:
-    """They lie flat where their names or values would not fit side by side."""
+    """Draw bars. They lie flat where their names or values would not fit side by side."""
     count = len(labels) * len(series)
     widest = max(_width(shown(value)) for values in series.values() for value in values)
     flat = max(map(_width, labels)) * len(labels) > 40 or widest * count > 42

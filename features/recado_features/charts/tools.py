@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field, FiniteFloat
 
+from recado_core.errors import Unreadable
 from recado_core.transcript import Mark, Provenance
 from recado_features.charts import FOLDER, drawing
 from recado_features.documents import made, names
 from recado_memory.trimming import clip
 from recado_tools.context import ToolContext
 from recado_tools.documents import querying
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, ToolError, tool
 

@@ -22,4 +22,5 @@ FEATURE = Feature(
     commands=[DIGEST, TODAY],
     jobs=[SEND, SEND_NEWS, SHOW_DAY, OFFER],
     schedule_kinds=[data.KIND],
+    migrations={2: data.name_the_contents},
 )

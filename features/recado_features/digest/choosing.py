@@ -13,15 +13,16 @@ from recado_core.text import urls
 from recado_features.digest.gathering import GITHUB, NewsSource, reason_for
 from recado_features.digest.shared_news import SharedNews
 from recado_features.digest.sources import github
-from recado_tools.web.errors import WebError
+from recado_tools.formats.html import without_html
+from recado_tools.web.errors import SiteAnswered, WebError
 from recado_tools.web.fetch import FailedFetch, fetch
-from recado_tools.web.story import Story, without_html
+from recado_tools.web.story import Story
 
 ITEMS = 8
 _ROUNDS = 3  # of reading, since a page that fails gives its place to the next
 _EXCERPT_CHARS = 1500
 _TRACKING = re.compile(r"utm_\w+|ref|ref_src|source|fbclid|gclid|mc_[ce]id")
-_TURNED_AWAY = re.compile(r"the site answered 40[123]")
+_TURNED_AWAY = (401, 402, 403)
 
 
 @dataclass
@@ -31,6 +32,7 @@ class NewsItem:
     excerpt: str = ""
     final_url: str | None = None  # set once it has been read
     failure: str | None = None
+    status: int | None = None  # with which the site refused it
 
     @property
     def fingerprints(self) -> set[str]:
@@ -59,7 +61,7 @@ async def choose(
         await asyncio.gather(*(_read(resources, item) for item in some))
         for item in some:
             # The person chose that feed, and may well get past its paywall.
-            walled = item.source.is_feed and _TURNED_AWAY.match(item.failure or "")
+            walled = item.source.is_feed and item.status in _TURNED_AWAY
             if item.failure and not walled:
                 unread.append(item)
             elif not item.fingerprints & seen:  # it may have redirected to one that is
@@ -112,6 +114,7 @@ async def _read(resources: Resources, item: NewsItem) -> None:
             item.final_url = story.url
         else:
             item.failure = reason
+            item.status = error.status if isinstance(error, SiteAnswered) else None
 
 
 async def _readme(resources: Resources, story: Story) -> tuple[str, str]:
@@ -121,5 +124,5 @@ async def _readme(resources: Resources, story: Story) -> tuple[str, str]:
 async def _page(resources: Resources, story: Story) -> tuple[str, str]:
     [page] = await fetch(resources, [story.url])
     if isinstance(page, FailedFetch):
-        raise WebError(page.reason)
+        raise SiteAnswered(page.status) if page.status else WebError(page.reason)
     return page.url, page.text[:_EXCERPT_CHARS]

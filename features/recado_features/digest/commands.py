@@ -2,10 +2,10 @@
 
 import re
 
+from recado_core.errors import BadSchedule
 from recado_core.handlers import JobType, NoArguments
 from recado_core.identity.ids import MessageId, background_conversation
 from recado_core.people import Role
-from recado_core.schedules.errors import BadSchedule
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import means, text
 from recado_features.digest import (

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from datetime import time
+from typing import Any
 
 from recado_core.identity.ids import AudienceId
 from recado_core.mailbox.messages import Origin
 from recado_core.process import clock
 from recado_core.process.resources import Resources
-from recado_core.schedules import stored
+from recado_core.schedules import changes, stored
 from recado_core.schedules.kinds import ScheduleKind
 from recado_core.schedules.schedule import Schedule
 from recado_core.storage.declared import Backup, Because, Data, Moving, WorkspaceFolder
 from recado_core.storage.store import Batch, Store
 from recado_features.digest import sections
+from recado_features.digest.contents import Contents, contents_of, with_contents
 
 # Any other topic is searched for.
 TRENDING, HACKER_NEWS = "trending repositories", "Hacker News"
@@ -37,13 +39,11 @@ async def digest_for(store: Store, origin: Origin, zone: str) -> Schedule:
         id=digest_id(origin.audience),
         kind=KIND.name,
         origin=origin,
-        topics=DEFAULT_TOPICS,
-        details={"left_out": []},
         cron=_DEFAULT_CRON,
         zone=zone,
         next_at=0,
     )
-    return default.from_now()
+    return default.with_details(Contents(topics=DEFAULT_TOPICS)).from_now()
 
 
 def retimed(digest: Schedule, at: time | None = None, days: str | None = None) -> Schedule:
@@ -88,11 +88,14 @@ async def _move_sent(move: Moving) -> None:
 
 
 def _without(digest: Schedule, named: Callable[[str], bool]) -> Schedule:
-    topics = tuple(t for t in digest.topics if t in DEFAULT_TOPICS or not named(t))
-    feeds = tuple(url for url in digest.feeds if not named(url))
-    details = {k: v for k, v in digest.details.items() if not (isinstance(v, str) and named(v))}
+    held = contents_of(digest)
+    if not any(named(one) for one in held.words if one not in DEFAULT_TOPICS):
+        return digest
+    topics = tuple(t for t in held.topics if t in DEFAULT_TOPICS or not named(t))
+    feeds = tuple(url for url in held.feeds if not named(url))
+    town, home = (None if place and named(place) else place for place in (held.town, held.home))
     topics = topics if topics or feeds else DEFAULT_TOPICS
-    return digest.but(topics=topics, feeds=feeds, details=details)
+    return with_contents(digest, topics=topics, feeds=feeds, town=town, home=home)
 
 
 def _joined(arriving: Schedule, present: Schedule | None) -> Schedule:
@@ -101,26 +104,29 @@ def _joined(arriving: Schedule, present: Schedule | None) -> Schedule:
     if present is None:
         return renamed
     kept = renamed.but(revision=present.revision) if present.paused else present
-    return kept.but(
-        topics=tuple(dict.fromkeys(present.topics + arriving.topics))[:MOST_TOPICS],
-        feeds=tuple(dict.fromkeys(present.feeds + arriving.feeds))[:MOST_FEEDS],
-        provenance=present.provenance | arriving.provenance,
+    own, new = contents_of(present), contents_of(arriving)
+    return with_contents(
+        kept.but(provenance=present.provenance | arriving.provenance),
+        topics=tuple(dict.fromkeys(own.topics + new.topics))[:MOST_TOPICS],
+        feeds=tuple(dict.fromkeys(own.feeds + new.feeds))[:MOST_FEEDS],
     )
 
 
 KIND = ScheduleKind(
-    "digest", "📰", title="digest_name", shared=True, without=_without, joined=_joined
+    "digest", "📰", Contents, title="digest_name", shared=True, without=_without, joined=_joined
 )
 
 
-async def _name_their_sections(resources: Resources, batch: Batch) -> None:
-    """Keep a digest from before there were sections as it was: only news."""
-    for digest in await stored.everything(resources.store):
-        if digest.kind == KIND.name and "left_out" not in digest.details:
-            only_news = sections.with_only(digest, [sections.NEWS])
-            stored.save(
-                batch, only_news.but(details=only_news.details | {sections.NOT_CHOSEN: True})
-            )
+async def name_the_contents(resources: Resources, batch: Batch) -> None:
+    def renewed(old: dict[str, Any]) -> Contents:
+        held = Contents(topics=old["topics"], feeds=old["feeds"], **old.get("details", {}))
+        if "left_out" in old.get("details", {}):
+            return held
+        # One from before there were sections stays as it was: only news.
+        others = sections.possible(Schedule.model_validate(old))[:-1]
+        return held.but(left_out=tuple(one.name for one in others), not_chosen=True)
+
+    await changes.migrate(batch, KIND, renewed)
 
 
 FOLDER = WorkspaceFolder(name="digests", untrusted=True)
@@ -134,5 +140,4 @@ DATA = Data(
     export=_ONLY_HASHES,
     retention=Because("They last a week, or a year for an entry that has no date."),
     backup=Backup.ALWAYS,
-    migrations={2: _name_their_sections},
 )

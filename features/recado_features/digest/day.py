@@ -17,6 +17,7 @@ from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import literal, shorten
 from recado_core.transcript import Provenance
 from recado_features.digest import sections
+from recado_features.digest.contents import contents_of, with_contents
 from recado_workers.runtime.jobs import JobContext
 
 log = logging.getLogger(__name__)
@@ -32,12 +33,12 @@ class WrittenDay:
 
 def town_of(digest: Schedule, asker: Asker) -> str | None:
     """The one that was named for it, unless its person has moved since. A group has its own."""
-    named, home = digest.details.get("town"), _home(digest, asker)
-    return str(named) if named and home in (None, digest.details.get("home")) else home
+    named, home = contents_of(digest), _home(digest, asker)
+    return named.town if named.town and home in (None, named.home) else home
 
 
 def with_town(digest: Schedule, asker: Asker, town: str) -> Schedule:
-    return digest.but(details={**digest.details, "town": town, "home": _home(digest, asker)})
+    return with_contents(digest, town=town, home=_home(digest, asker))
 
 
 def _home(digest: Schedule, asker: Asker) -> str | None:

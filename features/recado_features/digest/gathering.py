@@ -14,6 +14,7 @@ from recado_core.schedules.schedule import Schedule
 from recado_core.text import urls
 from recado_core.transcript import ChatMessage, Provenance
 from recado_features.digest import data
+from recado_features.digest.contents import contents_of
 from recado_features.digest.shared_news import SharedNews
 from recado_features.digest.sources import github, hacker_news
 from recado_tools.gates.rule_of_two import composed_in
@@ -40,10 +41,10 @@ class NewsSource:
 async def gather(resources: Resources, digest: Schedule) -> list[NewsSource]:
     """The person's own feeds come first."""
     asking = []
-    for url in digest.feeds:
+    for url in contents_of(digest).feeds:
         source = NewsSource(urlsplit(url).hostname or "", is_feed=True)
         asking.append(_ask(resources, source, f"feed {url}", partial(_feed, resources, url)))
-    for topic in digest.topics:
+    for topic in contents_of(digest).topics:
         source = NewsSource(GITHUB if topic == data.TRENDING else topic)
         asking.append(_ask(resources, source, f"topic {topic}", partial(_topic, resources, topic)))
     return list(await asyncio.gather(*asking))

@@ -23,6 +23,7 @@ from recado_features.digest import (
     preferences,
     sections,
 )
+from recado_features.digest.contents import contents_of, with_contents
 from recado_features.digest.settings import OFF, NewsSettings
 from recado_features.digest.taps import BriefTap
 from recado_workers.runtime import hooks
@@ -58,7 +59,7 @@ async def _digest(ctx: JobContext) -> Schedule:
 
 
 def _lacks_the_offer(digest: Schedule) -> bool:
-    return bool(digest.details.get(sections.NOT_CHOSEN)) and "offered" not in digest.details
+    return contents_of(digest).not_chosen and not contents_of(digest).offered
 
 
 @handles(OFFER)
@@ -66,7 +67,7 @@ async def offer_the_rest(ctx: JobContext, _: NoArguments) -> None:
     """A job of its own: a digest that was changed meanwhile must not cost a second model call."""
     digest = await stored.get(ctx.store, data.digest_id(ctx.origin.audience))
     if digest and _lacks_the_offer(digest):
-        stored.save(ctx.batch, digest.but(details={**digest.details, "offered": True}))
+        stored.save(ctx.batch, with_contents(digest, offered=True))
         language, new = ctx.origin.language, sections.possible(digest)[:-1]
         names = ", ".join(f"{one.icon} {sections.title(one, language)}" for one in new)
         buttons = [
@@ -80,8 +81,8 @@ async def offer_the_rest(ctx: JobContext, _: NoArguments) -> None:
 async def show_day(ctx: JobContext, _: NoArguments) -> None:
     """The day comes at once. The news is slow and costs a call, so it follows once a day."""
     digest, origin, language = await _digest(ctx), ctx.origin, ctx.origin.language
-    wanted = (sections.possible if digest.details.get(sections.NOT_CHOSEN) else sections.chosen)(
-        digest
+    wanted = (
+        sections.possible(digest) if contents_of(digest).not_chosen else sections.chosen(digest)
     )
     today = day.today(digest, ctx.asker)
     own = await day.write(ctx, today, wanted)
@@ -109,7 +110,10 @@ async def show_day(ctx: JobContext, _: NoArguments) -> None:
 
 @hooks.every(1)
 async def set_up_owners_digest(services: Services) -> None:
-    """It is tried until the owner has written to the bot, and then it is done."""
+    """Set up the digest that the settings ask for.
+
+    It is tried until the owner has written to the bot, and then it is done.
+    """
     store, settings, wanted = (
         services.store,
         services.settings,

@@ -41,7 +41,10 @@ async def send(ctx: JobContext, digest: Schedule, wanted: Sequence[BriefSection]
 
 
 async def _make(ctx: JobContext, digest: Schedule, wanted: Sequence[BriefSection]) -> None:
-    """It awaits nothing once it has begun to fill the batch, so /stop leaves that empty."""
+    """Make a digest.
+
+    It awaits nothing once it has begun to fill the batch, so /stop leaves that empty.
+    """
     origin, language, today = digest.origin, digest.origin.language, day.today(digest, ctx.asker)
     news = await _news(ctx, digest) if sections.NEWS in wanted else None
     own = await day.write(ctx, today, wanted)
@@ -78,7 +81,10 @@ async def _make(ctx: JobContext, digest: Schedule, wanted: Sequence[BriefSection
 
 
 async def _news(ctx: JobContext, digest: Schedule) -> _News | None:
-    """None if they have lost their access. The model is shown nothing but the news."""
+    """Gather and summarise the news, or give None if they have lost their access.
+
+    The model is shown nothing but the news.
+    """
     services, origin, language = ctx.resources, digest.origin, digest.origin.language
     sources = await gathering.gather(services, digest)
     sent = await data.sent_lately(services.store, origin.audience)

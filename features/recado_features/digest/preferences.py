@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from recado_core.brief import BriefSection
+from recado_core.errors import BadSchedule
 from recado_core.handlers import JobType, NoArguments
 from recado_core.identity.access import Asker
 from recado_core.identity.ids import background_conversation
@@ -13,7 +14,6 @@ from recado_core.mailbox import inbox
 from recado_core.mailbox.messages import Button, Origin
 from recado_core.process.resources import Resources
 from recado_core.schedules import changes, wording
-from recado_core.schedules.errors import BadSchedule
 from recado_core.schedules.schedule import Pause, Schedule
 from recado_core.schedules.times import parse_days, parse_time
 from recado_core.storage.store import Batch
@@ -23,6 +23,7 @@ from recado_core.text.places import find_town
 from recado_core.text.urls import exact
 from recado_core.transcript import Mark, Provenance
 from recado_features.digest import SEND, data, day, sections
+from recado_features.digest.contents import contents_of, with_contents
 from recado_features.digest.data import MOST_FEEDS, MOST_TOPICS
 from recado_features.digest.taps import BriefTap, DigestTap
 from recado_tools.web import feeds
@@ -34,7 +35,7 @@ _SERVICES = {"digest_hacker_news": data.HACKER_NEWS, "digest_trending": data.TRE
 
 @dataclass(frozen=True)
 class Wishes:
-    """As they were typed. None leaves a thing as it is."""
+    """Changes to a digest, as they were typed. None leaves a thing as it is."""
 
     on: bool | None = None
     time: str | None = None
@@ -50,7 +51,10 @@ class Wishes:
 
     @property
     def only_about_the_day(self) -> bool:
-        """Those count for /today too, so they start no daily message."""
+        """Say whether only the sections or the town change.
+
+        Those count for /today too, so they start no daily message.
+        """
         return (
             replace(self, sections=None, add_sections=(), remove_sections=(), town=None) == Wishes()
         )
@@ -70,15 +74,17 @@ async def change(
     days = None if wishes.days is None else parse_days(wishes.days)
     before = digest = await data.digest_for(batch.store, origin, zone)
     if wishes.topics is not None:
-        digest = digest.but(topics=_topics(wishes.topics))
-    kept = _without(digest.feeds, wishes.remove_feeds)
-    digest = digest.but(feeds=await _with(resources, kept, wishes.add_feeds))
+        digest = with_contents(digest, topics=_topics(wishes.topics))
+    kept = _without(contents_of(digest).feeds, wishes.remove_feeds)
+    digest = with_contents(digest, feeds=await _with(resources, kept, wishes.add_feeds))
     digest = _with_sections(digest, wishes, origin.language)
-    if sections.NEWS in sections.chosen(digest) and not (digest.topics or digest.feeds):
-        raise BadSchedule("digest_empty")
+    if sections.NEWS in sections.chosen(digest) and not (
+        contents_of(digest).topics or contents_of(digest).feeds
+    ):
+        raise BadSchedule.of("digest_empty")
     if wishes.town:
         if not (town := await asyncio.to_thread(find_town, wishes.town, zone)):
-            raise BadSchedule("digest_town_unknown", given=shorten(wishes.town, 60))
+            raise BadSchedule.of("digest_town_unknown", given=shorten(wishes.town, 60))
         digest = day.with_town(digest, asker, town.full_name)
     was_on = is_on(digest) if wishes.only_about_the_day else digest.paused is None
     on = wishes.on if wishes.on is not None else bool(at) or was_on
@@ -105,7 +111,7 @@ def _with_sections(digest: Schedule, wishes: Wishes, language: str) -> Schedule:
         wanted = set(sections.named(digest, wishes.sections, language))
     wanted |= set(sections.named(digest, added, language))
     if not (wanted := wanted - set(sections.named(digest, wishes.remove_sections, language))):
-        raise BadSchedule("digest_no_sections")
+        raise BadSchedule.of("digest_no_sections")
     return sections.with_only(digest, wanted)
 
 
@@ -120,7 +126,7 @@ def _topics(given: Sequence[str]) -> tuple[str, ...]:
     )
     topics = tuple({topic.casefold(): topic for topic in named if topic}.values())
     if len(topics) > MOST_TOPICS or any(len(topic) > LONGEST_TOPIC for topic in topics):
-        raise BadSchedule("digest_topics_size", count=MOST_TOPICS, length=LONGEST_TOPIC)
+        raise BadSchedule.of("digest_topics_size", count=MOST_TOPICS, length=LONGEST_TOPIC)
     return topics
 
 
@@ -133,7 +139,7 @@ def _without(known: tuple[str, ...], unwanted: Sequence[str]) -> tuple[str, ...]
             if means("all", one) or one.strip() == str(number) or exact(one) == exact(url)
         }
         if not found:
-            raise BadSchedule("digest_feed_unknown", given=shorten(one, 100))
+            raise BadSchedule.of("digest_feed_unknown", given=shorten(one, 100))
         gone |= found
     return tuple(url for url in known if url not in gone)
 
@@ -141,13 +147,16 @@ def _without(known: tuple[str, ...], unwanted: Sequence[str]) -> tuple[str, ...]
 async def _with(
     resources: Resources, known: tuple[str, ...], new: Sequence[str]
 ) -> tuple[str, ...]:
-    """Each is read first, so that a wrong address is refused now and not every morning."""
+    """Add feeds.
+
+    Each is read first, so that a wrong address is refused now and not every morning.
+    """
     if len({*known, *new}) > MOST_FEEDS or any(len(url) > LONGEST_FEED for url in new):
-        raise BadSchedule("digest_feeds_size", count=MOST_FEEDS, length=LONGEST_FEED)
+        raise BadSchedule.of("digest_feeds_size", count=MOST_FEEDS, length=LONGEST_FEED)
     read = await asyncio.gather(*(feeds.read(resources, x) for x in new), return_exceptions=True)
     for given, outcome in zip(new, read, strict=True):
         if isinstance(outcome, WebError):
-            raise BadSchedule("digest_feed_bad", given=shorten(given, 100), reason=outcome)
+            raise BadSchedule.of("digest_feed_bad", given=shorten(given, 100), reason=outcome)
         if isinstance(outcome, BaseException):
             raise outcome
         known += (outcome.url,)
@@ -155,7 +164,10 @@ async def _with(
 
 
 async def send_now(batch: Batch, origin: Origin, job: JobType[NoArguments] = SEND) -> bool:
-    """To this chat, whether or not the digest is on. False if one is already being made."""
+    """Send the digest to this chat, whether or not the digest is on.
+
+    False if one is already being made.
+    """
     conversation = background_conversation(origin.audience, data.digest_id(origin.audience))
     if await inbox.length(batch.store, conversation):
         return False
@@ -167,7 +179,8 @@ def describe(digest: Schedule, origin: Origin, asker: Asker) -> list[str]:
     """Lines of Markdown."""
     language, chat = origin.language, digest.origin.chat
     topics = [
-        label("digest_trending", language) if t == data.TRENDING else t for t in digest.topics
+        label("digest_trending", language) if t == data.TRENDING else t
+        for t in contents_of(digest).topics
     ]
     if is_on(digest):
         lines: list[str] = [text("digest_on", language, when=wording.when(digest, language))]
@@ -181,7 +194,7 @@ def describe(digest: Schedule, origin: Origin, asker: Asker) -> list[str]:
     lines.append(text("digest_sections", language, names=", ".join(names)))
     if sections.NEWS in chosen:
         lines.append(text("digest_topics", language, topics=visible(", ".join(topics)) or "—"))
-    for number, url in enumerate(digest.feeds, 1):
+    for number, url in enumerate(contents_of(digest).feeds, 1):
         lines.append(text("digest_feed", language, number=number, url=url))
     if chat != origin.chat:
         lines.append(text("digest_elsewhere", language, app=chat.platform.title()))
@@ -210,7 +223,10 @@ def buttons(digest: Schedule, origin: Origin) -> list[list[Button]]:
 
 
 def switches(digest: Schedule, language: str) -> list[list[Button]]:
-    """One for each section. It names the state that it leads to, so a double tap does no harm."""
+    """Make a button for each section.
+
+    It names the state that it leads to, so a double tap does no harm.
+    """
     chosen = sections.chosen(digest)
     every = [
         BriefTap(action="off" if one in chosen else "on", section=one.name).button(

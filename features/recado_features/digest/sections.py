@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterable
-from typing import cast
 
 from recado_core.brief import BriefSection
+from recado_core.errors import BadSchedule
 from recado_core.feature import features
-from recado_core.schedules.errors import BadSchedule
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import label, means
 from recado_core.text.markdown import shorten
+from recado_features.digest.contents import contents_of, with_contents
 
 NEWS = BriefSection(name="news", icon="📰", order=10_000, in_groups=True)
-
-
-NOT_CHOSEN = "not_chosen"  # a detail: no one has picked its sections, so the others are offered
 
 
 def possible(digest: Schedule) -> list[BriefSection]:
@@ -24,13 +21,13 @@ def possible(digest: Schedule) -> list[BriefSection]:
 
 
 def chosen(digest: Schedule) -> list[BriefSection]:
-    left_out = cast(list[str], digest.details["left_out"])
+    left_out = contents_of(digest).left_out
     return [one for one in possible(digest) if one.name not in left_out]
 
 
 def with_only(digest: Schedule, wanted: Collection[BriefSection]) -> Schedule:
     left_out = [one.name for one in possible(digest) if one not in wanted]
-    return digest.but(details={**digest.details, "left_out": left_out, NOT_CHOSEN: False})
+    return with_contents(digest, left_out=tuple(left_out), not_chosen=False)
 
 
 def title(section: BriefSection, language: str) -> str:
@@ -38,7 +35,7 @@ def title(section: BriefSection, language: str) -> str:
 
 
 def named(digest: Schedule, typed: Iterable[str], language: str) -> list[BriefSection]:
-    """Raises `BadSchedule`."""
+    """Find the sections that were typed. Raises `BadSchedule`."""
     known = possible(digest)
 
     def by_name(word: str) -> list[BriefSection]:
@@ -55,6 +52,6 @@ def named(digest: Schedule, typed: Iterable[str], language: str) -> list[BriefSe
         for word in [phrase] if by_name(phrase) else phrase.split():
             if not (by_name(word) or means("digest_and", word)):
                 names = ", ".join(title(one, language) for one in known)
-                raise BadSchedule("digest_section_unknown", given=shorten(word, 40), names=names)
+                raise BadSchedule.of("digest_section_unknown", given=shorten(word, 40), names=names)
             found += by_name(word)
     return found

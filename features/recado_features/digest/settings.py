@@ -1,6 +1,6 @@
 from pydantic import field_validator
 
-from recado_core.schedules.errors import BadSchedule
+from recado_core.errors import BadSchedule
 from recado_core.schedules.times import parse_time
 from recado_core.settings.fields import HttpUrl, Section
 

@@ -34,7 +34,7 @@ Summaries = dict[int, tuple[str, str]]  # by the item's number: a headline and a
 
 
 async def summarise(services: Services, origin: Origin, items: Sequence[NewsItem]) -> Summaries:
-    """Raises `ModelError`."""
+    """Have the model summarise the news. Raises `ModelError`."""
     room = (services.models.context_chars() or 10**6) // 2 // len(items)
     listed = [
         {
@@ -69,7 +69,7 @@ def _words(written: str) -> str:
 
 
 def address(item: NewsItem) -> str:
-    """Without the brackets that would end a Markdown link."""
+    """Give an item's link without the brackets that would end a Markdown link."""
     return quote(item.story.url, safe="%/:?#@!$&'*+,;=~")
 
 
@@ -87,7 +87,7 @@ def entries(items: Sequence[NewsItem], summaries: Summaries, language: str) -> l
 
 
 def failures(sources: Sequence[NewsSource], language: str) -> list[str]:
-    """One line, or none."""
+    """Name the sources that failed, in one line or none."""
     by_reason: dict[str, list[str]] = {}
     for source in sources:
         if source.failure:

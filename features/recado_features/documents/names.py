@@ -7,7 +7,7 @@ _LONGEST_BYTES = 120
 
 
 def readable(title: str, suffix: str) -> str:
-    """With nothing that a file system, or a chat app, would refuse or misread."""
+    """Make a file name with nothing that a file system, or a chat app, would refuse or misread."""
     shown = "".join(" " if unicodedata.category(c)[0] == "C" else c for c in title)
     words = re.sub(r'[\\/:*?"<>|]', " ", shown.strip().removesuffix(suffix)).split()
     while len(words) > 1 and len(" ".join(words).encode()) > _LONGEST_BYTES:

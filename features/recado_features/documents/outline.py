@@ -19,7 +19,7 @@ class Node(TypedDict):
 
 
 def storable(text: str) -> str:
-    """Without the characters that XML cannot hold."""
+    """Give a text without the characters that XML cannot hold."""
     return _CONTROLS.sub("", text)
 
 

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, FiniteFloat
 
+from recado_core.errors import Unreadable
 from recado_core.storage.records import storable
 from recado_features.documents import FOLDER, made, names, outline, writers
 from recado_tools.context import ToolContext
 from recado_tools.gates.rule_of_two import with_links_in_sight
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, ToolError, tool
 

@@ -37,7 +37,10 @@ def pdf(markdown: bytes, *, title: str, for_phone: bool = False) -> str:
 
 
 def _without_emoji(text: str) -> str:
-    """No font that comes with Recado has them. Those that say yes or no become plain signs."""
+    """Take the emoji out of a text.
+
+    No font that comes with Recado has them. Those that say yes or no become plain signs.
+    """
     import regex
 
     emoji = r"(?:\p{Emoji_Presentation}|[\U0001f300-\U0001faff])[\ufe0f\u200d\u2640\u2642]*"
@@ -100,7 +103,7 @@ def _runs(paragraph: Any, nodes: list[Node], emphases: tuple[str, ...] = ()) -> 
 
 
 def workbook(sheets: bytes) -> str:
-    """`sheets` is JSON: each name's rows, of which the first is the header."""
+    """Write a workbook. `sheets` is JSON: each name's rows, of which the first is the header."""
     import openpyxl
     from openpyxl.styles import Alignment, Font
 

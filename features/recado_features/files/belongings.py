@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from recado_core.errors import Problem
 from recado_core.identity import file_owners
 from recado_core.storage.collection import Scope
 from recado_core.storage.lease import Lease
@@ -34,12 +35,12 @@ class Belonging:
         return hashlib.sha256(os.fsencode(self.path)).hexdigest()[:8]
 
 
-class BadName(Exception):
-    """Its argument is the key of the text that says why."""
+class BadName(Problem):
+    """A file cannot be given that name."""
 
 
 async def of(scope: Scope) -> list[Belonging]:
-    """Newest first."""
+    """List the asker's files, newest first."""
     workspace = scope.resources.settings.workspace(scope.origin.audience)
     bringers = await file_owners.bringers(scope.batch.store, scope.origin.audience)
 
@@ -65,13 +66,13 @@ async def rename(scope: Scope, lease: Lease, file: Belonging, given: str) -> str
         or "/" in name
         or not name.isprintable()
     ):
-        raise BadName("files_bad_name")
+        raise BadName.of("files_bad_name")
     if not re.search(r"\.[A-Za-z]\w{0,4}$", name):  # "Lease 2026" is still a PDF
         name += old.suffix
     new, audience = old.with_name(name), scope.origin.audience
     async with guarding.snapshot(scope, lease, [file.path, reach.show(new)]):
         if os.path.lexists(new):
-            raise BadName("files_name_taken")
+            raise BadName.of("files_name_taken")
         # First, so that a crash leaves no file without its mark or its owner.
         batch = lease.batch()
         await foreign_files.follow(batch, audience, reach, old, new)

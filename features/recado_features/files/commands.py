@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from recado_core.identity.ids import MessageId, new_id
+from recado_core.mailbox import outbox
 from recado_core.mailbox.taps import Tap
 from recado_core.oversight import undo
 from recado_core.text.catalogue import dated, label, plain, text
@@ -23,7 +24,7 @@ _ON_A_PAGE = 4  # Discord shows five rows of buttons
 
 @handles(FILES)
 async def files(ctx: JobContext) -> None:
-    """`/files`, `/files WORDS`, or `/files CODE NEW NAME`."""
+    """Answer `/files`, `/files WORDS`, or `/files CODE NEW NAME`."""
     theirs, (code, _, name) = await belongings.of(ctx), ctx.job.text.strip().partition(" ")
     if name and (file := next((one for one in theirs if one.code == code), None)):
         return await _rename(ctx, file, name)
@@ -102,7 +103,7 @@ async def _send(ctx: JobContext, file: Belonging) -> None:
     try:
         content = await asyncio.to_thread(textfiles.read_bytes, real, LARGEST_SENT)
     except (ToolError, OSError) as error:
-        return ctx.say("files_not_sent", name=file.name, reason=str(error).rstrip("."))
+        return ctx.say("files_not_sent", name=file.name, reason=error)
     ctx.reply(
         "", file=await outgoing.keep_file(ctx.settings, ctx.origin, new_id(), file.name, content)
     )
@@ -112,7 +113,7 @@ async def _rename(ctx: JobContext, file: Belonging, given: str) -> None:
     try:
         name = await belongings.rename(ctx, ctx.locked.lease, file, given)
     except BadName as error:
-        return ctx.say(error.args[0])
+        return outbox.reply(ctx.batch, ctx.origin, error.explain(ctx.origin.language))
     renamed = text("files_renamed", ctx.origin.language, old=file.name, new=name)
     ctx.reply(renamed, buttons=[[undo.button(ctx.origin)]])
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import undo
 from recado_core.people import Role
-from recado_core.text.catalogue import label, text
+from recado_core.text.catalogue import text
 from recado_features.files import belongings
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
@@ -23,7 +23,7 @@ async def rename_file(ctx: ToolContext, path: str, name: str) -> Done:
     try:
         name = await belongings.rename(ctx, ctx.lease, file, name)
     except belongings.BadName as error:
-        raise ToolError(label(error.args[0], "en")) from None
+        raise ToolError(str(error)) from None
     renamed = text("files_renamed", language, old=file.name, new=name)
     return Done(
         f"It is now {Path(shown).with_name(name)}.",

@@ -28,7 +28,7 @@ _SENDERS_SHOWN = 20
 
 @handles(TELL)
 async def tell(ctx: JobContext) -> None:
-    """`/tell Bea dinner is ready`. No model is involved, so it never needs a tap."""
+    """Answer `/tell Bea dinner is ready`. No model is involved, so it never needs a tap."""
     if not ctx.job.text.strip():
         return await _show_senders(ctx)
     name, words = _split(await members.everyone(ctx.store, ctx.settings), ctx.job.text)

@@ -12,6 +12,7 @@ from typing import Self, TypeVar
 
 from pydantic import Field
 
+from recado_core.errors import Problem
 from recado_core.identity import contacts
 from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.messages import Button, Chat, Origin
@@ -47,15 +48,8 @@ LONGEST = 3000
 _UNTRUSTED = Provenance(marks=frozenset([Mark.UNTRUSTED, Mark.PRIVATE]))
 
 
-class DoorClosed(Exception):
-    """`key` names a text. As a string, it is plain English."""
-
-    def __init__(self, key: str, /, **values: object) -> None:
-        super().__init__(label(key, "en", **values))
-        self.key, self.values = key, values
-
-    def explain(self, language: str) -> Markdown:
-        return text(self.key, language, **self.values)
+class DoorClosed(Problem):
+    """A message cannot be passed on to that person."""
 
 
 class Crossing(Enum):
@@ -65,7 +59,7 @@ class Crossing(Enum):
 
 @dataclass(frozen=True)
 class Door:
-    """From one member to another. Its writes wait in `batch`."""
+    """The way from one member to another. Its writes wait in `batch`."""
 
     batch: Batch
     settings: Settings
@@ -74,37 +68,43 @@ class Door:
 
     @classmethod
     async def between(cls, batch: Batch, settings: Settings, sender: str, receiver: str) -> Self:
-        """By their accounts. Raises `DoorClosed` unless both are members now."""
+        """Find the door between two accounts. Raises `DoorClosed` unless both are members now."""
         known = await members.everyone(batch.store, settings)
         by_account: dict[str, Member] = {a: one for one in known for a in one.person.accounts}
         if sender not in by_account or receiver not in by_account:
-            raise DoorClosed("door_not_a_member")
+            raise DoorClosed.of("door_not_a_member")
         return cls(batch, settings, by_account[sender], by_account[receiver])
 
     @classmethod
     async def to_name(cls, batch: Batch, settings: Settings, by: Origin, name: str) -> Self:
-        """Raises `DoorClosed`. It offers names only in private, where no guest reads them."""
+        """Find the door to the member of that name.
+
+        Raises `DoorClosed`. It offers names only in private, where no guest reads them.
+        """
         known = await members.everyone(batch.store, settings)
         sender = next((one for one in known if by.account in one.person.accounts), None)
         if sender is None:
-            raise DoorClosed("door_members_only")
+            raise DoorClosed.of("door_members_only")
         others, given = [one for one in known if one is not sender], shorten(name, 60)
         if len(found := members.called(others, name)) == 1:
             return cls(batch, settings, sender, found[0])
         if not found and members.matching([sender], name):
-            raise DoorClosed("door_yourself")
+            raise DoorClosed.of("door_yourself")
         if (near := found or members.resembling(others, name)) and by.chat.private:
-            raise DoorClosed(
+            raise DoorClosed.of(
                 "door_which", given=given, names=", ".join(one.name for one in near[:10])
             )
-        raise DoorClosed("door_several" if found else "door_unknown", given=given)
+        raise DoorClosed.of("door_several" if found else "door_unknown", given=given)
 
     @property
     def back(self) -> "Door":
         return Door(self.batch, self.settings, self.receiver, self.sender)
 
     async def send(self, words: str, **more: object) -> Crossing:
-        """`more` are fields of the `Letter`. Raises `DoorClosed`, having added nothing to the batch."""
+        """Send a message through the door.
+
+        `more` are fields of the `Letter`. Raises `DoorClosed`, having added nothing to the batch.
+        """
         letter = Letter.model_validate(
             {
                 "sender": self.sender.account,
@@ -114,11 +114,11 @@ class Door:
             | more
         )
         if not (letter.text or letter.file) or len(letter.text) > LONGEST:
-            raise DoorClosed("door_size", limit=LONGEST)
+            raise DoorClosed.of("door_size", limit=LONGEST)
         to, waiting = await self._reach(), self._kept_by(self.sender, WAITING)
         agreed = await self.standing() is ConsentState.AGREED
         if not agreed and len(await waiting.all()) >= WAITING.most:
-            raise DoorClosed("door_too_many_wait", limit=WAITING.most)
+            raise DoorClosed.of("door_too_many_wait", limit=WAITING.most)
         await self._count()
         self._audit("sent" if agreed else "held", RECEIVED.wording(letter))
         if agreed:
@@ -138,7 +138,10 @@ class Door:
             await self.back._note(ConsentState.AGREED)
 
     async def standing(self) -> ConsentState | None:
-        """After a link there may be several, and then the strictest answer holds."""
+        """Give the receiver's answer to this sender.
+
+        After a link there may be several, and then the strictest answer holds.
+        """
         found = {one.standing for one in await self._consents()}
         order = (ConsentState.MUTED, ConsentState.AGREED, ConsentState.ASKED)
         return next((one for one in order if one in found), None)
@@ -199,10 +202,10 @@ class Door:
 
     async def _reach(self) -> Origin:
         if await self.standing() is ConsentState.MUTED:
-            raise DoorClosed("door_declined", name=self.receiver.name)
+            raise DoorClosed.of("door_declined", name=self.receiver.name)
         to = await contacts.reach(self.batch.store, self.settings, self.receiver.person)
         if to is None:
-            raise DoorClosed("door_unreachable", name=self.receiver.name)
+            raise DoorClosed.of("door_unreachable", name=self.receiver.name)
         return to
 
     async def _ask(self, to: Origin) -> None:
@@ -219,7 +222,7 @@ class Door:
     async def _count(self) -> None:
         key = f"door:sent:{self.sender.person.id}:{int(clock.now() // 3600)}"
         if await tallies.count(self.batch, key, 3600) >= MOST_AN_HOUR:
-            raise DoorClosed("door_rate", limit=MOST_AN_HOUR)
+            raise DoorClosed.of("door_rate", limit=MOST_AN_HOUR)
 
     async def _consents(self) -> list[Consent]:
         found = await self._kept_by(self.receiver, CONSENTS).all()
@@ -256,7 +259,7 @@ class Door:
 
 
 def quoted(words: str) -> Markdown:
-    """As a quotation, so that no line of it can pass for ours or for another sender's."""
+    """Show words as a quotation, so that no line of it can pass for ours or for another sender's."""
     return Markdown("\n".join(f"> {literal(line)}" for line in words.splitlines()))
 
 
@@ -269,11 +272,11 @@ def refusals_explained() -> Iterator[None]:
 
 
 async def for_call(ctx: ToolContext, name: str) -> Door:
-    """From whoever asked, to the member of that name. Raises `ToolError`."""
+    """Find the door from whoever asked, to the member of that name. Raises `ToolError`."""
     try:
         return await Door.to_name(ctx.batch, ctx.settings, ctx.origin, name)
     except DoorClosed as refusal:
-        if "names" in refusal.values:  # people choose their own
+        if refusal.key == "door_which":  # it lists names, and people choose their own
             ctx.learned |= _UNTRUSTED
         raise ToolError(f"{refusal} Ask the person, and do not guess.") from None
 

@@ -45,13 +45,16 @@ async def everyone(store: Store, settings: Settings, *, guests: bool = False) ->
 
 
 async def by_account(store: Store, settings: Settings, account: str) -> Member | None:
-    """None once they are no longer a member."""
+    """Find a member by account, or give None once they are no longer one."""
     found = await everyone(store, settings)
     return next((one for one in found if account in one.person.accounts), None)
 
 
 def matching(members: list[Member], given: str) -> list[Member]:
-    """Those who have every word of `given` in their name. "Sam" fits Sam, and Sam Lee too."""
+    """List the members who have every word of `given` in their name.
+
+    "Sam" fits Sam, and Sam Lee too.
+    """
     if typed := [one for one in members if given.strip() in one.person.accounts]:
         return typed
     wanted = words_of(given)
@@ -59,7 +62,10 @@ def matching(members: list[Member], given: str) -> list[Member]:
 
 
 def called(members: list[Member], given: str) -> list[Member]:
-    """As `matching`, but a whole name settles it, or else no one could reach a plain Sam."""
+    """List the members that a name fits.
+
+    A whole name settles it, or no one could reach a plain Sam.
+    """
     found = matching(members, given)
     return [one for one in found if words_of(one.name) == words_of(given)] or found
 

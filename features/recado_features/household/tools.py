@@ -16,7 +16,7 @@ from recado_features.household.wording import receipt
 from recado_tools import outgoing
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
-from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
+from recado_tools.tool import Asking, Availability, Colour, Effect, Tool, ToolError, tool
 from recado_tools.workspace import textfiles
 from recado_tools.workspace.paths import Reach
 
@@ -55,10 +55,10 @@ async def _plan(ctx: ToolContext, person: str, text: str, file: str) -> Question
     safe_to_repeat=True,
     role=Role.MEMBER,
     family="messages",
-    everyday=True,
     effect=Effect.ADDS,
     assess=_assess,
-    plan=_plan,
+    offer=Availability(everyday=True),
+    asking=Asking(plan=_plan),
 )
 async def tell(ctx: ToolContext, person: str, text: str, file: str = "") -> Done:
     """Send another member a message now, or an answer to theirs. `person` is their name. It is
@@ -92,8 +92,10 @@ async def _assess_muting(ctx: ToolContext, one: Tool, person: str, muted: bool) 
     role=Role.MEMBER,
     family="messages",
     assess=_assess_muting,
-    describe=lambda language, person, muted: label(
-        "message_call_mute" if muted else "message_call_unmute", language, name=person
+    asking=Asking(
+        describe=lambda language, person, muted: label(
+            "message_call_mute" if muted else "message_call_unmute", language, name=person
+        )
     ),
 )
 async def mute(ctx: ToolContext, person: str, muted: bool = True) -> Done:

@@ -110,7 +110,7 @@ async def _draw(scope: Scope, held: Held, one: Checklist, card: Card, **more: An
 
 
 async def _shared_with(scope: Scope, one: Checklist, viewer: Origin) -> list[str]:
-    """Its owner, and those who have accepted it."""
+    """Name a list's owner, and those who have accepted it."""
     if not one.members:
         return []
     store, names = scope.batch.store, []

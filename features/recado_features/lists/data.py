@@ -55,13 +55,16 @@ class Checklist(Item):
 
 
 class Joined(Item):
-    """Its id is the list's. It gives access only while that list names `account` too."""
+    """Someone else's list that a person has accepted.
+
+    Its id is the list's. It gives access only while that list names `account` too.
+    """
 
     owner: AccountId
 
 
 class ListBefore(Value):
-    """Only what one change touched, so that undoing it leaves the others' later changes."""
+    """What one change to a list touched, so that undoing it leaves the others' later changes."""
 
     id: str
     deleted: Checklist | None

@@ -23,7 +23,10 @@ class Edit:
     unclear: list[str] = field(default_factory=list)  # no item has those words
 
     def add(self, text: str, by: AccountId, due: date | None, *, untrusted: bool) -> None:
-        """One that is there already is not doubled: it is opened again, and takes the new date."""
+        """Add an item.
+
+        One that is there already is not doubled: it is opened again, and takes the new date.
+        """
         entry = ListItem(text=text, by=by, due=due, untrusted=untrusted)
         if twin := next((e for e in self.entries if plain(e.text) == plain(text)), None):
             entry = twin.but(done_at=None, due=due or (None if twin.done_at else twin.due))
@@ -52,7 +55,7 @@ class Edit:
 
 
 def remember(scope: Scope, was: Checklist, now: Checklist) -> None:
-    """For /undo."""
+    """Record a change to a list, for /undo."""
     known = {entry.id for entry in was.entries}
     before = ListBefore(
         id=was.id,

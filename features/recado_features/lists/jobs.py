@@ -22,7 +22,10 @@ from recado_workers.runtime.jobs import JobContext, handles
 
 @handles(SHARED)
 async def join(ctx: JobContext, offer: Offer) -> None:
-    """Nothing happens if its owner stopped sharing while the offer waited."""
+    """Join a list that was offered.
+
+    Nothing happens if its owner stopped sharing while the offer waited.
+    """
     kept, language = ctx.data(JOINED), ctx.origin.language
     owner = await people.by_account(ctx.store, offer.sender)
     every = await LISTS.of(ctx.store, owner.audience) if owner else []

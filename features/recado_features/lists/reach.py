@@ -18,7 +18,7 @@ class Held:
 
 @dataclass(frozen=True)
 class Lists:
-    """For `ctx.data`."""
+    """The lists that an audience reaches, for `ctx.data`."""
 
     scope: Scope
 
@@ -40,7 +40,7 @@ class Lists:
         return next((held for held in await self.all() if held.list.id == list_id), None)
 
     async def named(self, name: str) -> Held | None:
-        """By its name; or else by another word for it, such as groceries for shopping."""
+        """Find a list by its name; or else by another word for it, such as groceries for shopping."""
         every, wanted = await self.all(), key_of(name)
         alike = _synonyms(name)
         found = [held for held in every if key_of(held.name) == wanted]
@@ -53,12 +53,17 @@ def _synonyms(name: str) -> set[str]:
 
 
 def is_usual(name: str) -> bool:
-    """Such as shopping, which a model may say for "we need milk"."""
+    """Say whether a name is a usual one, such as shopping, which a model may say for "we need
+    milk".
+    """
     return bool(_synonyms(name))
 
 
 def _named_apart(found: list[Held]) -> list[Held]:
-    """Of two with one name, their own keeps it, unless nothing is left on theirs."""
+    """Give lists names that differ.
+
+    Of two with one name, their own keeps it, unless nothing is left on theirs.
+    """
 
     def rank(held: Held) -> int:
         return 1 if held.owner else 0 if held.list.open or held.list.members else 2

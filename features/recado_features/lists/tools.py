@@ -33,7 +33,7 @@ from recado_features.schedules import scheduling
 from recado_tools.context import ToolContext
 from recado_tools.dictation import Errand, Unread
 from recado_tools.outcomes import Done
-from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
+from recado_tools.tool import Asking, Availability, Colour, Effect, Tool, ToolError, tool
 
 _CONFIRMED_CHARS = 600
 
@@ -62,7 +62,7 @@ class Sharing(door.ToSomeone):
 
 
 def _described(ctx: ToolContext, held: Held) -> str:
-    """For the model. What others wrote is untrusted."""
+    """Describe a list for the model. What others wrote is untrusted."""
     one, own = held.list, ctx.asker.person.accounts
     foreign = any(entry.untrusted or entry.by not in own for entry in one.entries)
     foreign = foreign or one.untrusted or one.account not in own
@@ -90,10 +90,12 @@ async def _every(ctx: ToolContext) -> str:
     Colour.GREEN,
     safe_to_repeat=True,
     family="lists",
-    everyday=True,
     effect=Effect.READS,
-    describe=lambda language, name: label(
-        "list_call_show" if name else "list_call_all", language, name=name
+    offer=Availability(everyday=True),
+    asking=Asking(
+        describe=lambda language, name: label(
+            "list_call_show" if name else "list_call_all", language, name=name
+        )
     ),
 )
 async def show_list(ctx: ToolContext, name: str = "") -> str:
@@ -140,10 +142,9 @@ async def _plan_edit(ctx: ToolContext, name: str, add: Words, **_: Any) -> Quest
     Colour.GREEN,
     safe_to_repeat=True,
     family="lists",
-    everyday=True,
     assess=_assess_edit,
-    plan=_plan_edit,
-    describe=_describe_edit,
+    offer=Availability(everyday=True),
+    asking=Asking(plan=_plan_edit, describe=_describe_edit),
 )
 async def edit_list(
     ctx: ToolContext,
@@ -256,11 +257,13 @@ async def _plan_share(ctx: ToolContext, name: str, person: str, stop: bool) -> Q
     safe_to_repeat=True,
     role=Role.MEMBER,
     family="lists",
-    everyday=True,
     assess=_assess_share,
-    plan=_plan_share,
-    describe=lambda language, name, person, stop: label(
-        "list_call_stop" if stop else "list_call_share", language, name=name, person=person
+    offer=Availability(everyday=True),
+    asking=Asking(
+        plan=_plan_share,
+        describe=lambda language, name, person, stop: label(
+            "list_call_stop" if stop else "list_call_share", language, name=name, person=person
+        ),
     ),
 )
 async def share_list(ctx: ToolContext, name: str, person: str, stop: bool = False) -> Done:

@@ -1,12 +1,17 @@
 """Search, read, send, watch the person's email."""
 
+from typing import Self
+
 from recado_core.brief import BriefSection
 from recado_core.feature import Feature
 from recado_core.handlers import JobType
+from recado_core.process.resources import Resources
+from recado_core.schedules import changes
 from recado_core.schedules.kinds import ScheduleKind
+from recado_core.schedules.schedule import Details
 from recado_core.storage.declared import wordless
-from recado_core.storage.records import Value
-from recado_features.mail.filing import FILE
+from recado_core.storage.records import Text, Value
+from recado_core.storage.store import Batch
 
 
 class Unarchive(Value):
@@ -21,7 +26,35 @@ class Unmark(Value):
     on: bool  # as it was
 
 
-WATCH = ScheduleKind("mail_watch", "📬")  # its `topics` are searches
+class Unfiled(Value):
+    """A sent mail that could not be put in Sent at once."""
+
+    connection: str
+    path: str  # under the files folder. It is removed once the mail is filed
+    message_id: str
+
+
+class WantedMail(Details):
+    queries: tuple[Text, ...]
+    seen: dict[str, tuple[int, int]]  # by connection: the inbox's UIDVALIDITY, and its next number
+    once: bool = False
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.queries
+
+    def restored_over(self, present: Self) -> Self:
+        return present  # or mail that was told of would be told of again
+
+
+async def _name_the_queries(resources: Resources, batch: Batch) -> None:
+    await changes.migrate(
+        batch, WATCH, lambda old: WantedMail(queries=old["topics"], **old["details"])
+    )
+
+
+WATCH = ScheduleKind("mail_watch", "📬", WantedMail)
+FILE = JobType("mail.file", Unfiled)
 TO_ANSWER = BriefSection(name="mail", icon="✉️", order=400, in_groups=False, most=3)
 UNARCHIVE = JobType("undo.mail_archive", Unarchive)
 UNMARK = JobType("undo.mail_mark", Unmark)
@@ -33,4 +66,5 @@ FEATURE = Feature(
     jobs=[UNARCHIVE, UNMARK, FILE],
     schedule_kinds=[WATCH],
     brief=[TO_ANSWER],
+    migrations={2: _name_the_queries},
 )

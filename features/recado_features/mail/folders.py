@@ -47,7 +47,7 @@ class Folders:
 
     @property
     def searched(self) -> list[str]:
-        """Those with mail that was received or sent. Gmail has all of that in one."""
+        """List the folders with mail that was received or sent. Gmail has all of that in one."""
         if "all" in self.uses:
             return [self.uses["all"]]
         left_out = {self.uses.get(use) for use in ("drafts", "junk", "trash")}

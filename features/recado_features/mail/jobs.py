@@ -4,7 +4,6 @@ import logging
 import re
 from datetime import timedelta
 from functools import partial
-from typing import cast
 
 from recado_core.brief import Day, Unavailable, supplies
 from recado_core.mailbox import inbox, outbox
@@ -16,16 +15,17 @@ from recado_features.accounts import strangers
 from recado_features.accounts.access import Access, connected, for_the_person, from_each, polled
 from recado_features.accounts.connection import ConnectionKind
 from recado_features.mail import (
+    FILE,
     TO_ANSWER,
     UNARCHIVE,
     UNMARK,
     WATCH,
     Unarchive,
+    Unfiled,
     Unmark,
     sending,
     tidying,
 )
-from recado_features.mail.filing import FILE, Unfiled
 from recado_features.mail.folders import INBOX
 from recado_features.mail.mailbox import Mail, Mailbox, criteria, message_ids, owner_of
 from recado_features.mail.opening import in_mailbox
@@ -44,34 +44,35 @@ _WAITING_DAYS = 4  # so that Friday's mail is still there on Monday
 _NO_ONE = re.compile(
     r"(?i)no[-_.]?reply|do[-_.]?not[-_.]?reply|notif|newsletter|mailer-daemon|bounce"
 )
-Seen = dict[str, list[int]]  # by connection: the inbox's UIDVALIDITY, and its next number
 
 
 @runs(WATCH)
 async def look_for_new_mail(ctx: JobContext, watch: Schedule) -> None:
-    before = cast(Seen, watch.details["seen"])
-    seen = dict(before)
+    wanted = WATCH.details(watch)
+    seen = dict(wanted.seen)
 
     def look(key: str, box: Mailbox) -> list[Mail]:
         validity, coming = box.next_uid()
-        known_validity, first = before.get(key, (None, 0))
+        known_validity, first = wanted.seen.get(key, (None, 0))
         found = []
         if validity == known_validity and coming > first:  # else there is nothing to compare with
             box.open(INBOX)
             span = ["UID", f"{first}:{coming - 1}"]
-            uids = {uid for query in watch.topics for uid in box.search([*span, *criteria(query)])}
+            uids = {
+                uid for query in wanted.queries for uid in box.search([*span, *criteria(query)])
+            }
             found = box.fetch(sorted(uids)[-100:])
-        seen[key] = [validity, coming]
+        seen[key] = (validity, coming)
         return found
 
     accesses = await polled(ctx, ConnectionKind.MAIL)
     new, _ = await from_each(accesses, lambda a: in_mailbox(a, partial(look, a.connection.id)))
     if new:
         _tell(ctx, watch, new)
-    if new and watch.details.get("once"):
+    if new and wanted.once:
         stored.remove(ctx.batch, watch)
-    elif seen != before:
-        stored.save(ctx.batch, watch.but(details=watch.details | {"seen": seen}))
+    elif seen != wanted.seen:
+        stored.save(ctx.batch, WATCH.changed(watch, seen=seen))
 
 
 def _tell(ctx: JobContext, watch: Schedule, new: list[Mail]) -> None:
@@ -86,7 +87,7 @@ def _tell(ctx: JobContext, watch: Schedule, new: list[Mail]) -> None:
         label("mail_watch_stop", origin.language)
     )
     whole = "\n\n".join(part.strip() for part in parts)
-    outbox.reply(ctx.batch, origin, whole, buttons=[] if watch.details.get("once") else [[stop]])
+    outbox.reply(ctx.batch, origin, whole, buttons=[] if WATCH.details(watch).once else [[stop]])
     occasion = f"[Mail came, with the ids {', '.join(one.id for one in shown)}]"
     tasks.add_to_history(ctx.batch, origin, occasion, whole, strangers.PROVENANCE)
 

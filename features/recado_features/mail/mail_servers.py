@@ -78,7 +78,10 @@ class _Server:
         raise NotWorking("unreachable")
 
     def starts_tls(self, *, offered: bool, can_do_without: bool) -> bool:
-        """No password leaves the machine in the clear."""
+        """Say whether the connection must be upgraded to TLS.
+
+        No password leaves the machine in the clear.
+        """
         if self.tls_at_once or (self.is_local and (can_do_without or not offered)):
             return False
         if not offered:
@@ -123,7 +126,10 @@ async def _in_thread(access: Access, session: Callable[[], T]) -> T:
 
 
 async def with_imap(access: Access, work: Callable[[Imap], T]) -> T:
-    """Raises `ToolError`, which is `NotWorking` if the fault is the connection's."""
+    """Do work in an IMAP session.
+
+    Raises `ToolError`, which is `NotWorking` if the fault is the connection's.
+    """
 
     def session() -> T:
         with contextlib.closing(server.connect()) as opened:
@@ -176,7 +182,10 @@ def _sign_in_to_imap(client: Imap, server: _Server) -> None:
 
 
 async def with_smtp(access: Access, work: Callable[[smtplib.SMTP], T]) -> T:
-    """Raises `NotWorking`. A failure is not noted: reading still works, and would clear it again."""
+    """Do work in an SMTP session.
+
+    Raises `NotWorking`. A failure is not noted: reading still works, and would clear it again.
+    """
     server = await _server(access, "smtp")
 
     class Client(smtplib.SMTP):

@@ -46,7 +46,7 @@ class Mail:
 
     @property
     def sender(self) -> str:
-        """As a mail program shows it."""
+        """Give the sender as a mail program shows it."""
         return next((name or address for name, address in self.people("from")), "?")
 
     @property
@@ -57,7 +57,7 @@ class Mail:
 
 
 def message_ids(text: str) -> list[str]:
-    """Only those that can stand in a search or a header as they are."""
+    """Find the message ids that can stand in a search or a header as they are."""
     return re.findall(r"<[!#$&'+-;=?-Z^-z|~]{3,250}>", text)
 
 
@@ -93,7 +93,7 @@ def owner_of(accesses: Sequence[Access], mail_id: str) -> Access:
 
 
 class Mailbox:
-    """For the length of one IMAP session."""
+    """A mailbox, for the length of one IMAP session."""
 
     def __init__(self, client: Imap, access: Access) -> None:
         self.client = client
@@ -106,12 +106,12 @@ class Mailbox:
         self._folder, self._count, self.validity = folder, state[b"EXISTS"], state[b"UIDVALIDITY"]
 
     def search(self, wanted: Criteria) -> list[int]:
-        """In the open folder."""
+        """Search in the open folder."""
         charset = None if all(str(one).isascii() for one in wanted) else "UTF-8"
         return sorted(self.client.search([*wanted, "UNDELETED"], charset))
 
     def newest(self, folders: Iterable[str], wanted: Criteria, most: int) -> list[Mail]:
-        """Only the start of each mail that is returned is downloaded."""
+        """Fetch the newest matches. Only the start of each mail that is returned is downloaded."""
         dated = []
         for folder in list(dict.fromkeys(folders))[:_MOST_FOLDERS]:
             self.open(folder)
@@ -126,7 +126,10 @@ class Mailbox:
         return sorted(found, key=lambda one: (one.at, int(one.id.partition("-")[2])), reverse=True)
 
     def _candidates(self, wanted: Criteria, most: int) -> dict[int, datetime]:
-        """If the latest mail has enough matches, the server need read no text older than those."""
+        """Find the newest matches in the open folder.
+
+        If the latest mail has enough matches, the server need read no text older than those.
+        """
         if not self._count:
             return {}
         older = max(self._count - _DATED, 0)
@@ -153,7 +156,7 @@ class Mailbox:
         return found[:_DATED]
 
     def fetch(self, uids: Sequence[int]) -> list[Mail]:
-        """From the open folder."""
+        """Fetch mails from the open folder."""
         parts = ["INTERNALDATE", "FLAGS", "RFC822.SIZE", f"BODY.PEEK[]<0.{_START_BYTES}>"]
         return [
             Mail(
@@ -169,7 +172,7 @@ class Mailbox:
         ]
 
     def find(self, mail_id: str, *, to_change: bool = False) -> tuple[int, Mail]:
-        """Its folder is left open."""
+        """Find a mail by its id. Its folder is left open."""
         parts = _ID.fullmatch(mail_id.strip())
         for folder in (one for one in self.folders.names if parts and _tag(one, 4) == parts[2]):
             self.open(folder, to_change=to_change)
@@ -233,7 +236,9 @@ def _content(given: dict[bytes, object]) -> bytes:
 
 
 def _date(given: dict[bytes, object]) -> datetime:
-    """As its sender says, unless that is missing, or would keep it on top of the list for ever."""
+    """Date a mail as its sender says, unless that is missing, or would keep it on top of the list
+    for ever.
+    """
     arrived = given.get(b"INTERNALDATE")
     arrived = arrived.astimezone(UTC) if isinstance(arrived, datetime) else datetime.now(UTC)
     try:

@@ -4,13 +4,13 @@ import base64
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from recado_core.errors import Unreadable
 from recado_features.accounts.access import Access, required
 from recado_features.accounts.connection import ConnectionKind
 from recado_features.mail.mail_servers import with_imap
 from recado_features.mail.mailbox import Mailbox, owner_of
 from recado_tools.context import ToolContext
 from recado_tools.formats import mail
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 
@@ -29,7 +29,10 @@ async def unpack(ctx: ToolContext, parser: Callable[..., T], content: bytes, **o
 
 
 async def attached(ctx: ToolContext, mail_id: str, name: str) -> bytes:
-    """It is never saved in the workspace, where research's specialists could read it."""
+    """Fetch an attachment.
+
+    It is never saved in the workspace, where research's specialists could read it.
+    """
     access = owner_of(await required(ctx, ConnectionKind.MAIL), mail_id)
     _, content = await in_mailbox(access, lambda box: box.whole(mail_id))
     if (found := await unpack(ctx, mail.attachment, content, name=name.strip())) is None:

@@ -18,7 +18,7 @@ from recado_core.storage import atomic
 from recado_core.text.markdown import shorten
 from recado_features.accounts.access import Access
 from recado_features.accounts.addresses import mail_address
-from recado_features.mail.filing import FILE, Unfiled
+from recado_features.mail import FILE, Unfiled
 from recado_features.mail.folders import Folders, append_once
 from recado_features.mail.mail_servers import Imap, with_imap, with_smtp
 from recado_tools.context import ToolContext
@@ -31,7 +31,9 @@ _FILING_SECONDS = 120
 
 
 def recipients(given: Sequence[str]) -> list[str]:
-    """Only the addresses: a name beside one could pass it off as someone else's."""
+    """Read recipients, keeping only the addresses: a name beside one could pass it off as someone
+    else's.
+    """
     found = []
     for entry in given:
         try:
@@ -47,7 +49,7 @@ def recipients(given: Sequence[str]) -> list[str]:
 
 
 def new_message(ctx: ToolContext, access: Access, subject: str, body: str) -> EmailMessage:
-    """Its id comes from the call, so a repeat can be recognised."""
+    """Begin a mail. Its id comes from the call, so a repeat can be recognised."""
     address, person = access.connection.name, ctx.asker.person
     message = EmailMessage(email.policy.SMTP.clone(cte_type="7bit"))
     name = "" if person.name in person.accounts else _header(person.name)
@@ -62,12 +64,17 @@ def new_message(ctx: ToolContext, access: Access, subject: str, body: str) -> Em
 
 
 def _header(given: str) -> str:
-    """One line, with nothing that would be decoded into what the card did not show."""
+    """Make a header's text: one line, with nothing that would be decoded into what the card did not
+    show.
+    """
     return " ".join(given.split()).replace("=?", "= ?")
 
 
 async def send(ctx: ToolContext, access: Access, message: EmailMessage, to: list[str]) -> list[str]:
-    """Returns the recipients that the server refused. The tool must not be safe to repeat."""
+    """Send a mail.
+
+    Returns the recipients that the server refused. The tool must not be safe to repeat.
+    """
     content, path = await asyncio.to_thread(message.as_bytes), f"outgoing/{ctx.call}.eml"
     copy = ctx.settings.files_dir / path
     await asyncio.to_thread(atomic.write, copy, content)
@@ -109,7 +116,7 @@ def _hand_over(sender: str, to: list[str], content: bytes, client: smtplib.SMTP)
 
 
 async def file(access: Access, unfiled: Unfiled) -> None:
-    """It can be repeated."""
+    """Put a sent mail in Sent. It can be repeated."""
     copy = access.resources.settings.files_dir / unfiled.path
 
     def put_in_sent(client: Imap) -> None:

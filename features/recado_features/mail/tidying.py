@@ -8,7 +8,7 @@ def set_flag(box: Mailbox, uid: int, flag: str, on: bool) -> None:
 
 
 def move(box: Mailbox, uids: list[int], folder: str) -> None:
-    """From the folder that is open."""
+    """Move mails from the folder that is open."""
     if box.client.has_capability("MOVE"):
         box.client.move(uids, folder)
         return

@@ -65,7 +65,7 @@ def _named(ctx: ToolContext, given: str, known: list[Memory]) -> Memory | None:
 
 
 async def _dictated(ctx: ToolContext, text: str, old: Memory | None) -> Note | None:
-    """Their note as a clean call writes it, so that a page can neither add to it nor turn it."""
+    """Give their note as a clean call writes it, so that a page can neither add to it nor turn it."""
     given = {"known note": old.text} if old and not old.untrusted else {}
     try:
         errands = await ctx.dictation.errands(Note, given)

@@ -5,16 +5,17 @@ from typing import Annotated
 
 from pydantic import Field
 
+from recado_core.errors import Unreadable
 from recado_core.process.litellm_setup import litellm
 from recado_core.spending.ledger import Spending
+from recado_core.text.catalogue import Phrase
 from recado_features.documents import made, names
 from recado_features.pictures import FOLDER
 from recado_features.pictures.settings import PictureSettings
 from recado_tools.context import ToolContext
 from recado_tools.documents import pictures
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Availability, Colour, ToolError, Traffic, tool
 from recado_tools.web.client import download
 from recado_tools.web.errors import WebError
 from recado_workers.llm.priced import within_budget
@@ -24,8 +25,10 @@ from recado_workers.llm.priced import within_budget
 @tool(
     Colour.GREEN,
     family="pictures",
-    sends=["description"],
-    switched_on=lambda settings: bool(settings.section(PictureSettings).picture_model),
+    traffic=Traffic(sends=["description"]),
+    offer=Availability(
+        switched_on=lambda settings: bool(settings.section(PictureSettings).picture_model)
+    ),
 )
 async def make_picture(
     ctx: ToolContext, description: Annotated[str, Field(min_length=1, max_length=4000)]
@@ -42,7 +45,9 @@ async def make_picture(
 async def _generated(ctx: ToolContext, description: str) -> bytes:
     own = ctx.settings.section(PictureSettings)
     worst = Spending(ctx.origin.audience, "picture", own.picture_model or "", own.picture_usd)
-    async with within_budget(ctx.resources, ctx.origin, worst, "the picture model") as tab:
+    async with within_budget(
+        ctx.resources, ctx.origin, worst, Phrase("cause_picture_model")
+    ) as tab:
         response = await litellm.aimage_generation(
             model=own.picture_model,
             prompt=description,

@@ -43,7 +43,7 @@ def language_named(given: str) -> str | None:
 
 
 def _names_of(code: str) -> set[str]:
-    """In itself, and in each of the others: Deutsch, German, немецкий."""
+    """Name a language in itself, and in each of the others: Deutsch, German, немецкий."""
     from babel import Locale
 
     abroad = (Locale.parse(other).languages[code] for other in languages())

@@ -45,7 +45,10 @@ async def language(ctx: JobContext) -> None:
 
 @handles(profile.SET)
 async def from_their_notes(ctx: JobContext, wanted: WantedProfile) -> None:
-    """They did not ask, so they hear only of what moves their clock or changes their messages."""
+    """Set what a person's notes told of them.
+
+    They did not ask, so they hear only of what moves their clock or changes their messages.
+    """
     outcome = await change(ctx, wanted)
     if outcome.changed & {"timezone", "language"}:
         ctx.reply("\n".join(outcome.said), buttons=outcome.buttons)

@@ -5,7 +5,7 @@ from recado_core.storage.records import Text, Value
 
 
 class WantedProfile(Value):
-    """Each as a person would say it. None leaves it as it is."""
+    """A name, a place and a language, each as a person would say it. None leaves it as it is."""
 
     name: Text | None = None
     place: Text | None = None  # a town, or a time zone

@@ -23,7 +23,10 @@ class Profile(Errand):
 
 
 async def _assess(ctx: ToolContext, one: Tool, **given: str) -> Tool:
-    """Only they can change this, so with others' text in view it is dictated or it asks."""
+    """Decide whether a change to the profile needs a tap.
+
+    Only they can change this, so with others' text in view it is dictated or it asks.
+    """
     if not ctx.has_read_others:
         return one
     with contextlib.suppress(Unread):  # then it asks

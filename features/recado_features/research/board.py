@@ -65,7 +65,7 @@ def key(coordinator: TurnId) -> str:
 def open_round(
     batch: Batch, coordinator: TurnId, rounds: list[Round], questions: list[str]
 ) -> None:
-    """Both lists have those of the earlier round too."""
+    """Open a round of research. Both lists have those of the earlier round too."""
     listed = json.dumps([one.model_dump() for one in rounds])
     fields = ("call", rounds[0].call, "rounds", listed, "questions", json.dumps(questions))
     batch.add("HSET", key(coordinator), *fields)

@@ -50,7 +50,10 @@ async def _show_sources(ctx: JobContext, answer: ResearchAnswer, start: int) -> 
 
 
 def _vote(ctx: JobContext, answer: ResearchAnswer, option: int) -> None:
-    """One for each person, whichever of their accounts presses. Another press moves it."""
+    """Count one vote for each person, whichever of their accounts presses.
+
+    Another press moves it.
+    """
     others = {who: n for who, n in answer.votes.items() if who not in ctx.asker.person.accounts}
     answer = ctx.data(ANSWERS).put(answer.but(votes=others | {ctx.origin.account: option}))
     _show_vote(ctx, answer, rewrites=ctx.origin.message_id)

@@ -54,7 +54,10 @@ def take_options(written: str) -> tuple[str, list[str]]:
 
 
 def titled(report: str, question: str) -> tuple[str, str]:
-    """Its title, and the rest. The title is its one top heading, or else the question."""
+    """Split a report into its title and the rest.
+
+    The title is its one top heading, or else the question.
+    """
     headings = re.findall(r"(?m)^# +(.+)$", report)
     if len(headings) != 1:
         return shorten(question, 100), report

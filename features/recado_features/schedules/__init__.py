@@ -5,6 +5,7 @@ from recado_core.feature import Feature
 from recado_core.handlers import Command, JobType
 from recado_core.people import Role
 from recado_core.schedules.kinds import ScheduleKind
+from recado_core.schedules.schedule import Details
 from recado_core.storage.records import Value
 from recado_features.schedules import sent_reminders, triggers
 from recado_features.schedules.settings import TriggerSettings
@@ -17,8 +18,8 @@ class RefusedTask(Value):
     models: tuple[str, ...]
 
 
-REMINDER = ScheduleKind("reminder", "⏰", confirmed="reminder_saved", inert=True)
-TASK = ScheduleKind("task", "🗓", confirmed="task_saved")
+REMINDER = ScheduleKind("reminder", "⏰", Details, confirmed="reminder_saved", inert=True)
+TASK = ScheduleKind("task", "🗓", Details, confirmed="task_saved")
 TODAY = BriefSection(name="reminders", icon="⏰", order=200, in_groups=True)
 HOLD = JobType("schedule.hold", RefusedTask)
 SCHEDULES = Command("schedules", Role.GUEST, order=130)

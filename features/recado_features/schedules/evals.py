@@ -5,6 +5,7 @@ import time
 from datetime import datetime
 
 from recado_cli.evals.trial import ZONE, Trial, expect, local, says, task
+from recado_core.schedules import kinds
 from recado_core.schedules.cron import next_run
 from recado_core.schedules.schedule import Schedule
 
@@ -15,7 +16,7 @@ def is_at(schedule: Schedule, wanted: datetime) -> None:
 
 
 def runs(schedule: Schedule, *wanted: str) -> None:
-    """Each is a weekday and a time, such as Mon 08:00."""
+    """Check a schedule's next runs. Each is a weekday and a time, such as Mon 08:00."""
     expect(schedule.cron, "it does not repeat")
     found, at = set(), time.time()
     for _ in range(14):
@@ -134,6 +135,6 @@ async def schedule_a_lookup(chat: Trial) -> None:
 async def set_up_the_digest(chat: Trial) -> None:
     await chat.say("I'd like a news digest about astronomy on Saturdays at 9")
     digest = await chat.only_schedule()
-    says(" ".join(digest.topics), "astronomy", what="its list of topics")
+    says(" ".join(kinds.details_of(digest).words), "astronomy", what="its list of topics")
     expect(not digest.paused, "it is switched off")
     runs(digest, "Sat 09:00")

@@ -5,12 +5,12 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
+from recado_core.errors import BadSchedule
 from recado_core.identity import caveats
 from recado_core.mailbox.messages import Button
 from recado_core.mailbox.receipts import Receipt
 from recado_core.process import clock
 from recado_core.schedules import changes, kinds, wording
-from recado_core.schedules.errors import BadSchedule
 from recado_core.schedules.kinds import ScheduleKind
 from recado_core.schedules.recurrence import Pace
 from recado_core.schedules.schedule import Schedule
@@ -24,7 +24,7 @@ from recado_features.schedules.taps import ScheduleTap
 from recado_tools.context import ToolContext
 from recado_tools.gates.rule_of_two import composed_in
 from recado_tools.outcomes import Concluded, Done
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Availability, Colour, ToolError, tool
 
 
 @contextlib.contextmanager
@@ -42,7 +42,7 @@ def carried(written: str, context: Provenance) -> Provenance:
     return composed.but(marks=context.marks, urls_found=tuple(sorted(found)))
 
 
-def carried_by(ctx: ToolContext, kind: ScheduleKind, written: str) -> Provenance:
+def carried_by(ctx: ToolContext, kind: ScheduleKind[Any], written: str) -> Provenance:
     """A reminder in the person's own words is theirs, whatever else was in view.
 
     A prompt keeps every mark, since a few of their words, picked out, could order anything.
@@ -52,8 +52,8 @@ def carried_by(ctx: ToolContext, kind: ScheduleKind, written: str) -> Provenance
     return kept.but(marks=kept.marks - {Mark.UNTRUSTED}) if theirs else kept
 
 
-def drafted(ctx: ToolContext, kind: ScheduleKind, written: str, **fields: Any) -> Schedule:
-    """It has no time yet."""
+def drafted(ctx: ToolContext, kind: ScheduleKind[Any], written: str, **fields: Any) -> Schedule:
+    """Draft a schedule, which has no time yet."""
     return Schedule(
         kind=kind.name,
         origin=ctx.origin,
@@ -66,7 +66,7 @@ def drafted(ctx: ToolContext, kind: ScheduleKind, written: str, **fields: Any) -
 
 
 def timed(ctx: ToolContext, schedule: Schedule, timing: Timing) -> Schedule:
-    """Raises `BadSchedule`."""
+    """Give a schedule its time. Raises `BadSchedule`."""
     schedule = timing.applied_to(schedule)
     if shortest := kinds.named(schedule.kind).shortest:
         least, coming = shortest(ctx.settings), schedule.upcoming(60)
@@ -129,7 +129,7 @@ async def save(ctx: ToolContext, schedule: Schedule, *notes: str) -> Done:
     )
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, internal=True)
+@tool(Colour.GREEN, safe_to_repeat=True, offer=Availability(internal=True))
 async def nothing_to_report(ctx: ToolContext) -> Concluded:
     """End with no message, because there is no news that the person asked to hear."""
     return Concluded("Nothing is sent.")

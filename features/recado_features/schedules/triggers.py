@@ -5,6 +5,7 @@ import hmac
 import math
 import secrets
 import time
+from typing import Self
 
 from recado_core.handlers import JobType
 from recado_core.identity import contacts
@@ -14,7 +15,7 @@ from recado_core.oversight import audit
 from recado_core.process import clock
 from recado_core.schedules import stored
 from recado_core.schedules.kinds import ScheduleKind
-from recado_core.schedules.schedule import Schedule
+from recado_core.schedules.schedule import Details, Schedule
 from recado_core.settings import Settings
 from recado_core.storage import tallies
 from recado_core.storage.collection import Scope
@@ -36,7 +37,16 @@ class Called(Value):
     schedule: str
 
 
-TRIGGER = ScheduleKind("trigger", "🔔", confirmed="trigger_saved", button="trigger_button_listed")
+class Address(Details):
+    secret_hash: str = ""
+
+    def restored_over(self, present: Self) -> Self:
+        return present  # an address that was replaced stays revoked
+
+
+TRIGGER = ScheduleKind(
+    "trigger", "🔔", Address, confirmed="trigger_saved", button="trigger_button_listed"
+)
 CALLED = JobType("trigger.called", Called, speaks=True)
 DATA = wordless("calls of triggers", "triggers:calls:*", lasts="a day")
 
@@ -53,7 +63,7 @@ def _hash(secret: str) -> str:
 def with_new_address(trigger: Schedule, settings: Settings) -> tuple[Schedule, str]:
     secret = secrets.token_urlsafe(24)
     url = f"{settings.console_address}/triggers/{trigger.id}/{secret}"
-    return trigger.but(details={"secret_hash": _hash(secret)}), url
+    return trigger.with_details(Address(secret_hash=_hash(secret))), url
 
 
 async def show_address(scope: Scope, trigger: Schedule, url: str) -> bool:
@@ -87,7 +97,7 @@ async def show_address(scope: Scope, trigger: Schedule, url: str) -> bool:
 
 async def at_address(store: Store, trigger: str, secret: str) -> Schedule | None:
     found = await stored.get(store, trigger)
-    wanted = str(found.details.get("secret_hash")) if found and found.kind == TRIGGER.name else ""
+    wanted = TRIGGER.details(found).secret_hash if found and found.kind == TRIGGER.name else ""
     return found if hmac.compare_digest(_hash(secret), wanted) else None
 
 
@@ -97,7 +107,10 @@ async def is_on(store: Store, settings: Settings, trigger: Schedule) -> bool:
 
 
 async def wake(batch: Batch, settings: Settings, trigger: Schedule, payload: str) -> None:
-    """Raises `TooOften`. Of two calls at once one's batch is refused, so the count is exact."""
+    """Wake a trigger.
+
+    Raises `TooOften`. Of two calls at once one's batch is refused, so the count is exact.
+    """
     now, daily = clock.now(), settings.section(TriggerSettings).trigger_daily_runs
     for seconds, most in ((60, MOST_A_MINUTE), (86_400, daily)):
         key = f"triggers:calls:{trigger.id}:{seconds}:{int(now // seconds)}"

@@ -53,7 +53,7 @@ async def _undo(ctx: JobContext, request: str | None, fingerprint: str) -> None:
     except LeaseTaken:
         ctx.say("undo_busy")
     except OSError as error:
-        ctx.say("undo_failed", reason=error.strerror)
+        ctx.say("undo_failed", reason=error)
 
 
 def _offer(

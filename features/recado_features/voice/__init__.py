@@ -12,7 +12,7 @@ When = Literal["reply", "always", "off"]
 
 
 class VoiceChoice(Item):
-    """Each person has their own, in a group too."""
+    """Whether a person wants spoken answers. Each person has their own, in a group too."""
 
     when: When
     problem: str = ""  # the last one that they were told of, so that it is said once

@@ -2,6 +2,7 @@
 
 import logging
 
+from recado_core.errors import Unreadable
 from recado_core.handlers import NoArguments
 from recado_core.identity import people
 from recado_core.identity.ids import background_conversation, new_id
@@ -10,7 +11,6 @@ from recado_core.mailbox.messages import APPS
 from recado_core.text.catalogue import text
 from recado_features.voice import CHOICES, SPEAK, speaker, spoken
 from recado_tools import outgoing
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_workers.runtime import hooks
 from recado_workers.runtime.jobs import JobContext, handles
@@ -53,7 +53,7 @@ async def _speak(ctx: JobContext, *, tell_of_download: bool) -> None:
     if not words:
         return
     if (voice := speaker.voice_for(ctx.settings, language)) is None:
-        raise Unreadable("I have no voice for that language")
+        raise Unreadable.of("cause_no_voice")
     if tell_of_download and speaker.must_fetch(ctx.settings, voice):
         now = ctx.locked.lease.batch()
         outbox.reply(now, origin, text("voice_fetching", origin.language), silent=True)

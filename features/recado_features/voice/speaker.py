@@ -9,7 +9,7 @@ from recado_core.process.litellm_setup import listed, litellm
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.spending.ledger import Spending
-from recado_core.text.catalogue import entries, languages
+from recado_core.text.catalogue import Phrase, entries, languages
 from recado_features.voice.settings import VoiceSettings
 from recado_tools.speech.running import Turns, run
 from recado_workers.llm.priced import within_budget
@@ -52,7 +52,7 @@ async def speak(
     else:
         task, given = ["pack"], await _hosted(resources, origin, words, voice)
     async with resources.get(Turns).turn():
-        made = await run("speaking", task, given, _SECONDS, "the speaker")
+        made = await run("speaking", task, given, _SECONDS, Phrase("cause_speaker"))
     return base64.b64decode(made["ogg"]), Sound(seconds=made["seconds"], waveform=made["waveform"])
 
 
@@ -60,7 +60,7 @@ async def _hosted(resources: Resources, origin: Origin, words: str, voice: str) 
     own = resources.settings.section(VoiceSettings)
     price = listed(own.speaker).get("input_cost_per_character") or _UNLISTED_USD_A_LETTER
     worst = Spending(origin.audience, "voice", own.speaker, len(words) * price)
-    async with within_budget(resources, origin, worst, "the speaker"):
+    async with within_budget(resources, origin, worst, Phrase("cause_speaker")):
         response = await litellm.aspeech(
             model=own.speaker,
             input=words,

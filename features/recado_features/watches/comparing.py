@@ -27,7 +27,10 @@ class PageChange:
 
 
 def known_after(memory: LastSeen, snapshot: Snapshot) -> tuple[str, ...]:
-    """Those that the feed still has are the last to be forgotten."""
+    """List the entries that are known after a look.
+
+    Those that the feed still has are the last to be forgotten.
+    """
     return tuple(dict.fromkeys((*(snapshot.entries or ()), *memory.known)))[:_ENTRIES_KNOWN]
 
 
@@ -48,7 +51,7 @@ def _shared_start(a: Sequence[str], b: Sequence[str]) -> int:
 
 
 def steady(lines: Sequence[str]) -> list[str]:
-    """Without what is new at every visit."""
+    """Give a page's lines without what is new at every visit."""
     return [_TOKEN.sub("", line) for line in lines]
 
 
@@ -80,7 +83,7 @@ def _of_page(was: tuple[str, ...], now: tuple[str, ...]) -> PageChange | None:
 
 
 def _narrowed(old: str, new: str) -> tuple[str, str]:
-    """Of a long paragraph, only the words that differ and those near them."""
+    """Narrow a long paragraph to the words that differ and those near them."""
     start = max(_shared_start(old, new) - _AROUND_CHARS, 0)
     end = _shared_start(old[start:][::-1], new[start:][::-1]) - _AROUND_CHARS
     before, after = "…" * (start > 0), "…" * (end > 0)
@@ -89,7 +92,10 @@ def _narrowed(old: str, new: str) -> tuple[str, str]:
 
 
 def excerpt(lines: Sequence[str], about: str, chars: int = _SHOWN_CHARS) -> str:
-    """Where there is no room for all, first the lines that share words with `about`."""
+    """Pick lines that fit in `chars`.
+
+    Where there is no room for all, first the lines that share words with `about`.
+    """
     if sum(map(len, lines)) + len(lines) <= chars:
         return "\n".join(lines)
     wanted = set(re.findall(r"\w{4,}", about.casefold()))

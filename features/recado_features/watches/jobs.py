@@ -11,6 +11,7 @@ from recado_core.process import clock
 from recado_core.schedules import stored, wording
 from recado_core.schedules.schedule import Schedule
 from recado_core.settings.models import Tier
+from recado_core.storage.records import Value
 from recado_core.text.catalogue import english_name, text
 from recado_core.text.markdown import Markdown, literal, shorten
 from recado_core.transcript import ChatMessage, Mark, Provenance
@@ -54,17 +55,25 @@ class _Spacing:
         await asyncio.sleep(cls.last - now)
 
 
+class _Judged(Value):
+    """The change that a task was asked to judge."""
+
+    schedule: str
+    url: str
+    values: tuple[str, ...]  # the old and the new, if the change is small
+
+
 @runs(WATCH)
 async def check(ctx: JobContext, watch: Schedule) -> None:
     await _Spacing.wait()
     kept = await stored.state(ctx.store, watch.id)
     memory = before = LastSeen.load(kept) if kept else LastSeen()
     try:
-        now = await look(ctx.resources, watch.feeds[0], memory.seen)
+        now = await look(ctx.resources, WATCH.details(watch).url, memory.seen)
     except ToolError as error:
         failures = min(memory.fetch_failures + 1, FAILURES_BEFORE_TELLING + 1)
         if failures == FAILURES_BEFORE_TELLING:
-            ctx.say("watch_failing", name=_name(watch), url=watch.feeds[0], reason=error)
+            ctx.say("watch_failing", name=_name(watch), url=WATCH.details(watch).url, reason=error)
         memory = memory.but(fetch_failures=failures)
     else:
         memory = memory.but(fetch_failures=0)
@@ -87,7 +96,7 @@ def _judge(ctx: JobContext, watch: Schedule, memory: LastSeen, change: PageChang
             ctx.say("watch_restless", name=_name(watch), count=most)
             memory = memory.but(said_it_is_restless=True)
         return memory.but(judging=None)
-    lines = [f"Now: {wording.moment(now, watch.zone, 'en')}", f"Page: {watch.feeds[0]}"]
+    lines = [f"Now: {wording.moment(now, watch.zone, 'en')}", f"Page: {WATCH.details(watch).url}"]
     if memory.told:
         lines.append(f"Your last message to them: {memory.told}")
     lines += ["What changed:", comparing.excerpt(change.marked, watch.text)]
@@ -101,7 +110,10 @@ def _judge(ctx: JobContext, watch: Schedule, memory: LastSeen, change: PageChang
         quiet=True,
         internal=True,
         can_ask=False,
-        data={"schedule": watch.id, "url": watch.feeds[0], "values": [*values] if small else []},
+    ).carrying(
+        _Judged(
+            schedule=watch.id, url=WATCH.details(watch).url, values=tuple(values) if small else ()
+        )
     )
     # It gets no memory and no tool that reaches out, so a page has nothing to steal.
     instructions = _INSTRUCTIONS.format(language=english_name(watch.origin.language))
@@ -124,7 +136,7 @@ async def report(event: hooks.TaskEnded) -> None:
     store, batch, turn, origin = event.locked.store, event.batch, event.turn, event.turn.origin
     if event.task.kind != KIND or await asker_of(store, event.locked.settings, origin) is None:
         return
-    watch = await stored.get(store, str(event.task.data["schedule"]))
+    watch = await stored.get(store, event.task.carried(_Judged).schedule)
     kept = await stored.state(store, watch.id) if watch else None
     memory, farewell = LastSeen.load(kept) if kept else LastSeen(), turn.conclusion
     if event.failure:
@@ -147,10 +159,10 @@ async def report(event: hooks.TaskEnded) -> None:
 
 
 def _tell(event: hooks.TaskEnded, news: str, *, ended: bool) -> None:
-    turn, origin, url = event.turn, event.turn.origin, str(event.task.data["url"])
-    language, values = origin.language, event.task.data["values"]
+    turn, origin, judged = event.turn, event.turn.origin, event.task.carried(_Judged)
+    language, url, values = origin.language, judged.url, judged.values
     parts: list[str] = [text("watch_news", language, name=shorten(turn.said, 80)), news]
-    if isinstance(values, list) and values and not _gives_both(news, *map(str, values)):
+    if values and not _gives_both(news, *values):
         parts.append(text("watch_values", language, old=values[0], new=values[1]))
     parts.append(literal(url))
     if ended:
@@ -161,7 +173,7 @@ def _tell(event: hooks.TaskEnded, news: str, *, ended: bool) -> None:
 
 
 def _gives_both(news: str, old: str, new: str) -> bool:
-    """Whether the model's words already have all that differs between the two."""
+    """Say whether the model's words already have all that differs between the two."""
     was, now, said = (set(re.findall(r"\d+|[^\W\d]+", one.casefold())) for one in (old, new, news))
     return was ^ now <= said
 

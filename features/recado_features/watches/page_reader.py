@@ -3,13 +3,13 @@
 import hashlib
 from typing import Any
 
+from recado_core.errors import Unreadable
 from recado_core.process.resources import Resources
 from recado_core.text.markdown import shorten
 from recado_features.watches.comparing import steady
 from recado_features.watches.data import Snapshot
 from recado_features.watches.parsing import readable
 from recado_tools.browser import remote as browser
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 from recado_tools.web.client import download
@@ -21,13 +21,16 @@ def _hash(content: bytes) -> str:
 
 
 async def look(resources: Resources, url: str, last: Snapshot | None) -> Snapshot:
-    """Returns `last` itself if the site sent the same again. Raises `ToolError`."""
+    """Read a watched page.
+
+    Returns `last` itself if the site sent the same again. Raises `ToolError`.
+    """
     try:
         found = await _look(resources, url, last)
     except Unreadable as error:
         raise WebError(str(error)) from None
     if not found.lines and found.entries is None:
-        raise WebError("the page has no text")
+        raise WebError.of("cause_blank_page")
     return found
 
 
@@ -67,7 +70,9 @@ async def _rendered(resources: Resources, url: str) -> Snapshot:
 
 
 def _of_feed(entries: list[dict[str, Any]]) -> Snapshot:
-    """By title and link, since a status feed gives every entry the same link."""
+    """Take a feed's snapshot by title and link, since a status feed gives every entry the same
+    link.
+    """
     lines = {
         _hash(f"{entry['title']}\n{entry['url']}".encode(errors="replace")): (
             f"{entry['title']} <{entry['url']}> {shorten(entry['about'], 400)}".strip()

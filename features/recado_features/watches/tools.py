@@ -12,13 +12,13 @@ from recado_core.schedules.timing import Timing
 from recado_core.transcript import Mark, Provenance
 from recado_features.schedules import scheduling
 from recado_features.schedules.scheduling import nothing_to_report
-from recado_features.watches import WATCH, comparing
+from recado_features.watches import WATCH, WatchedPage, comparing
 from recado_features.watches.data import LastSeen
 from recado_features.watches.page_reader import look
 from recado_features.watches.settings import WatchSettings
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Concluded, Done
-from recado_tools.tool import Colour, Effect, ToolError, tool
+from recado_tools.tool import Availability, Colour, Effect, ToolError, Traffic, tool
 from recado_tools.web.errors import SiteDown
 from recado_tools.web.feeds import feed_url
 
@@ -34,8 +34,8 @@ _FIRST_LOOK_CHARS = 2000
     safe_to_repeat=True,
     role=Role.MEMBER,
     family="watches",
-    schedules=True,
-    opens=lambda url, **_: [url],
+    traffic=Traffic(opens=lambda url, **_: [url]),
+    offer=Availability(schedules=True),
 )
 async def watch(
     ctx: ToolContext,
@@ -49,7 +49,8 @@ async def watch(
     if len(url := feed_url(url)) > _LONGEST_URL:
         raise ToolError(f"a watch's URL has at most {_LONGEST_URL} characters.")
     seconds = max(every_seconds, ctx.settings.section(WatchSettings).watch_min_seconds)
-    draft = scheduling.drafted(ctx, WATCH, condition, feeds=(url,), pace=Pace(seconds=seconds))
+    draft = scheduling.drafted(ctx, WATCH, condition, pace=Pace(seconds=seconds))
+    draft = draft.with_details(WatchedPage(url=url))
     memory, standing = await _first_look(ctx, url, condition)
     with scheduling.refusals_explained():
         new = Timing(until=until).applied_to(
@@ -62,7 +63,7 @@ async def watch(
 
 
 async def _first_look(ctx: ToolContext, url: str, condition: str) -> tuple[LastSeen, str]:
-    """So that a wrong address is refused now. The text is for the model."""
+    """Read the page once, so that a wrong address is refused now. The text is for the model."""
     try:
         first = await look(ctx.resources, url, None)
     except SiteDown as error:
@@ -75,7 +76,7 @@ async def _first_look(ctx: ToolContext, url: str, condition: str) -> tuple[LastS
     )
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, internal=True)
+@tool(Colour.GREEN, safe_to_repeat=True, offer=Availability(internal=True))
 async def end_watch(ctx: ToolContext, message: Annotated[str, Field(min_length=1)]) -> Concluded:
     """Send `message` and stop watching, because the one thing that they waited for has happened."""
     return Concluded("The watch has ended.", answer=message)

@@ -31,7 +31,9 @@ class LocalModel:
         self._words = os.open(folder / local_model.WORDS, os.O_RDONLY)
 
     def embed(self, texts: Sequence[str]) -> Any:
-        """One at a time: nothing is padded, and a text's vector does not depend on its batch."""
+        """Embed texts one at a time: nothing is padded, and a text's vector does not depend on its
+        batch.
+        """
         return np.stack([self._mean_state(text) for text in texts])
 
     def _mean_state(self, text: str) -> Any:

@@ -16,7 +16,7 @@ PIECES = "sentencepiece.bpe.model"
 
 
 def folder(cache: Path) -> Path:
-    """It appears whole or not at all."""
+    """Give the model's folder, building it if need be. It appears whole or not at all."""
     return cache / "embedder" / NAME
 
 

@@ -28,7 +28,7 @@ _FORMATS = "JSON Lines, a ChatGPT conversations.json, a Telegram result.json, or
 
 
 def read(path: Path, zone: tzinfo, name: str) -> Found:
-    """`name` is the person's, for formats that do not give it."""
+    """Read a file of chats. `name` is the person's, for formats that do not give it."""
     with path.open("rb") as raw:
         encoding = encoding_of(raw.read(_SAMPLED_BYTES))
     with path.open(encoding=encoding, errors="replace") as file:
@@ -44,13 +44,10 @@ def read(path: Path, zone: tzinfo, name: str) -> Found:
                 yield from _document(json.load(file), path.name, zone, name)
             elif start[0] != "[":
                 raise NotImportable(f"it is not {_FORMATS}")
-            elif encoding.startswith("utf-8"):  # ChatGPT's can be too large to hold
-                with path.open("rb") as raw:
-                    raw.seek(3 * (raw.read(3) == codecs.BOM_UTF8))
+            else:  # item by item, since ChatGPT's can be too large to hold
+                with codecs.EncodedFile(path.open("rb"), "utf-8", encoding, "replace") as raw:
                     items = ijson.items(raw, "item", use_float=True)
                     yield from _items(items, path.name, zone, name)
-            else:
-                yield from _items(json.load(file), path.name, zone, name)
         except (json.JSONDecodeError, ijson.JSONError, RecursionError) as error:
             raise NotImportable(f"its JSON is broken ({str(error).splitlines()[0]})") from None
 

@@ -37,7 +37,10 @@ class Bad:
 
 
 def time_of(given: object, zone: tzinfo) -> float | None:
-    """From ISO 8601, in `zone` if it names none, or from Unix time. Raises `ValueError`."""
+    """Read a time from ISO 8601, in `zone` if it names none, or from Unix time.
+
+    Raises `ValueError`.
+    """
     if given is None or given == "":
         return None
     try:

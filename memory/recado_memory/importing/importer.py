@@ -20,7 +20,7 @@ _EXPORTS = ("conversations.json", "result.json")
 
 
 def read(path: Path, zone: tzinfo, name: str) -> tuple[list[ImportedEntry], list[Bad]]:
-    """Raises `NotImportable`, before anything is stored."""
+    """Read a file to import. Raises `NotImportable`, before anything is stored."""
     try:
         found = list(_read(path, zone, name))
     except OSError as error:
@@ -38,7 +38,10 @@ def _read(path: Path, zone: tzinfo, name: str) -> Iterator[ImportedEntry | Bad]:
 
 
 async def store(memories: Memories, account: AccountId, entries: Sequence[ImportedEntry]) -> int:
-    """Returns how many were new. If it is interrupted, running it again does the rest."""
+    """Store imported entries.
+
+    Returns how many were new. If it is interrupted, running it again does the rest.
+    """
     known = {memory.id for memory in await memories.all()}
     shelf = Shelf(account)
     assert shelf in memories.shelves

@@ -25,7 +25,10 @@ class ServerLink:
         self._starting = asyncio.Lock()
 
     async def ask(self, action: str, place: str, **arguments: Any) -> Any:
-        """Raises `RecallDown`. Every action may be repeated, so one that is cut off is, once."""
+        """Send a request to the vectors' process.
+
+        Raises `RecallDown`. Every action may be repeated, so one that is cut off is, once.
+        """
         request = json.dumps({"action": action, "place": place, **arguments}).encode() + b"\n"
         line = await self._exchange(request) or await self._exchange(request)
         reply = json.loads(line) if line else {"error": f"its process ended; see {self._log}"}

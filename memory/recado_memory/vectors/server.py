@@ -95,7 +95,10 @@ def _collection(place: str, name: str) -> Any:
 
 
 def serve(socket: Path) -> None:
-    """Return at once if another process serves this socket: two must never share Chroma's files."""
+    """Serve the vectors.
+
+    Return at once if another process serves this socket: two must never share Chroma's files.
+    """
     with socket.with_suffix(".lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

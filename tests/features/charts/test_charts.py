@@ -3,8 +3,8 @@ import io
 import pytest
 from PIL import Image
 
+from recado_core.errors import Unreadable
 from recado_features.charts import drawing
-from recado_tools.parsing.errors import Unreadable
 from tests.standins.model import call
 
 

@@ -1,5 +1,7 @@
 """The morning brief, from real servers."""
 
+import json
+
 import pytest
 
 from recado_core.schedules import stored
@@ -96,9 +98,10 @@ async def test_a_failed_source_is_one_line_and_a_group_has_nothing_of_theirs(rec
 
 async def test_a_digest_from_before_stays_as_it_is_with_one_offer(clock, recado, use, ada):
     [digest], batch = await stored.everything(recado.store), recado.store.batch()
-    stored.save(batch, digest.but(details={}))
+    old = digest.model_dump(mode="json") | digest.details | {"details": {}}
+    batch.add("HSET", "schedules", digest.id, json.dumps(old))
     await batch.commit()
-    await data.DATA.migrations[2](recado.services, batch := recado.store.batch())
+    await data.name_the_contents(recado.services, batch := recado.store.batch())
     await batch.commit()
     await clock.reaches(MORNING, recado)
     await use(ada, call("set_digest", time="8:00"))

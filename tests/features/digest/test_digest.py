@@ -131,7 +131,7 @@ async def test_the_command_and_plain_words_set_the_same_things(
     await ada.asks("/new", "New conversation")
     await use(ada, call("set_digest", time="6:15am", days="weekdays", remove_feeds=[feed]))
     [digest] = await stored.everything(recado.store)
-    assert (digest.cron, digest.feeds, digest.paused) == ("15 6 * * 1,2,3,4,5", (), None)
+    assert (digest.cron, digest.details["feeds"], digest.paused) == ("15 6 * * 1,2,3,4,5", [], None)
 
     await ada.asks("/language es", "español")
     await use(ada, call("send_digest"))

@@ -183,7 +183,7 @@ async def test_no_one_else_sees_any_of_it(model, mailbox, calendar, use, ada, be
         await ada.in_group().mentions("look", "Not here.")
         assert "only in their private chat" in model.last.results[-1]
     theirs = [tool for tool in all_tools().values() if tool.family in ("mail", "calendar")]
-    assert theirs and not any(tool.for_research for tool in theirs)
+    assert theirs and not any(tool.offer.for_research for tool in theirs)
 
 
 async def test_looking_up_and_then_acting_costs_three_calls(recado, model, mailbox, calendar, ada):

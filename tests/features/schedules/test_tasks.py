@@ -241,7 +241,10 @@ async def test_forget_takes_ones_own_and_says_so(clock, recado, model, ada, bea)
     await clock.passes(5, recado)
     assert "feed quokka" not in await bea.forgets("quokka")
     left = await stored.everything(recado.store)
-    assert [(one.text, one.topics) for one in left] == [("", ("chess",)), ("feed quokka", ())]
+    assert [(one.text, one.details.get("topics")) for one in left] == [
+        ("", ["chess"]),
+        ("feed quokka", None),
+    ]
     bea.presses(await bea.sees_card("⏰ quokka"), "Snooze")
     await bea.sees("no longer works")
 

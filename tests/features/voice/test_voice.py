@@ -1,8 +1,8 @@
 import pytest
 
+from recado_core.errors import Unreadable
 from recado_core.text.catalogue import cause
 from recado_features.voice import spoken
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.speech import local, speaking, whisper
 from tests.standins.model import API_KEY, say
 from tests.standins.telegram import File

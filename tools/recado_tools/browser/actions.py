@@ -26,7 +26,7 @@ _TALLEST_PICTURE = 8000
 
 
 async def go_to(page: Page, url: str) -> int:
-    """Returns the HTTP status."""
+    """Open a page, and return its HTTP status."""
     try:
         response = await page.goto(url, wait_until="domcontentloaded")
     except Error as error:

@@ -30,7 +30,7 @@ _PASSED_ON = ("PATH", "HOME", "LANG", "TZ", "TMPDIR")  # and none of our secrets
 
 
 def reason(error: Error) -> str:
-    """Without Playwright's name for the call, and its log."""
+    """Word an error without Playwright's name for the call, and its log."""
     line = error.message.partition("\n")[0]
     return (line.partition(": ")[2] or line).removeprefix("Error: ")[:300]
 

@@ -197,7 +197,7 @@ class BrowserHost:
                 await _close(session.context)
 
     async def _render(self, url: str) -> Json:
-        """For fetch, in a context of its own that has no one's cookies."""
+        """Render a page for fetch, in a context of its own that has no one's cookies."""
         async with self._renders:
             tabs = Tabs(await self._chromium.new_context())
             try:

@@ -27,7 +27,10 @@ async def load(store: Store, audience: AudienceId) -> Logins:
 
 
 async def epoch(store: Store, audience: AudienceId) -> str | None:
-    """It changes when the logins are replaced, which makes an open context out of date."""
+    """Give the version of an audience's logins.
+
+    It changes when the logins are replaced, which makes an open context out of date.
+    """
     found: str | None = await store.redis.hget(_key(audience), "epoch")
     return found
 
@@ -73,7 +76,7 @@ async def _move(event: Moving) -> None:
 
 
 async def _export(event: Exporting) -> Rows:
-    """Not the cookies, which would sign in whoever gets the file."""
+    """Export the sites, but not the cookies, which would sign in whoever gets the file."""
     return [{"site": site} for site in _sites(await load(event.store, event.audience))]
 
 

@@ -67,7 +67,10 @@ async def ask(store: Store, action: str, /, **request: Any) -> hosting.Json:
 
 
 async def open_pages(store: Store) -> list[OpenPage]:
-    """Each conversation's current page. Looking neither starts the browser nor keeps it open."""
+    """List each conversation's current page.
+
+    Looking neither starts the browser nor keeps it open.
+    """
     return [OpenPage(**page) for page in (await _look(store, "list")).get("pages", [])]
 
 

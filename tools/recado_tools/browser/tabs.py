@@ -144,7 +144,7 @@ class Tabs:
             await cancel(one for one in (task, asked) if not one.done())
 
     async def settle(self) -> None:
-        """Until the page has stopped fetching for a moment. Some never do."""
+        """Wait until the page has stopped fetching for a moment. Some never do."""
         deadline, quiet_since = time.monotonic() + _SETTLE_SECONDS, time.monotonic()
         while (now := time.monotonic()) < min(deadline, quiet_since + _QUIET_SECONDS):
             if self._loading:
@@ -170,7 +170,10 @@ class Tabs:
         )
 
     async def target(self, refs: Sequence[str]) -> Target:
-        """With no refs, it is the open dialog, or else the element that has the focus."""
+        """Describe what a call would act on.
+
+        With no refs, it is the open dialog, or else the element that has the focus.
+        """
         found: list[dict[str, Any]]
         if self.dialog:
             found = [{"kind": "dialog", "text": self.dialog.message, "link": "", "submits": False}]

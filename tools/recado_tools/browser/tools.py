@@ -18,7 +18,7 @@ from recado_tools.browser import logins, remote
 from recado_tools.browser.remote import Target
 from recado_tools.context import ToolContext
 from recado_tools.gates.rule_of_two import found_in
-from recado_tools.tool import Colour, Effect, Function, Tool, ToolError, tool
+from recado_tools.tool import Asking, Colour, Effect, Function, Tool, ToolError, Traffic, tool
 from recado_tools.web import kept
 from recado_tools.web.client import web_url
 
@@ -115,11 +115,15 @@ def _acting(action: str) -> Callable[[Function], Tool]:
 
     marks = [Mark.UNTRUSTED, Mark.OUTWARD]  # at most: `_assess` says what holds for one call
     return _browsing(
-        Colour.YELLOW, marks=marks, assess=_assess, plan=plan, clicks=action == "click"
+        Colour.YELLOW,
+        marks=marks,
+        assess=_assess,
+        asking=Asking(plan=plan),
+        traffic=Traffic(clicks=action == "click"),
     )
 
 
-@_looking(opens=lambda url, **_: [url])
+@_looking(traffic=Traffic(opens=lambda url, **_: [url]))
 async def browser_navigate(ctx: ToolContext, url: str, new_tab: bool = False) -> str:
     """Open a URL. Like most browser tools, it returns a snapshot whose refs the others take."""
     return await _do(ctx, "navigate", url=str(web_url(url)), new_tab=new_tab)

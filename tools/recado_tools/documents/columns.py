@@ -53,7 +53,7 @@ def _bare(text: str) -> str:
 
 
 def number(text: str, decimal: str) -> int | float | None:
-    """None for what only looks like one, such as the postcode 08001."""
+    """Read a number, or give None for what only looks like one, such as the postcode 08001."""
     if _WORD_FIRST.match(text):
         return None  # quickly, since most cells are such
     if not _NUMBER[decimal].fullmatch(bare := _bare(text)):
@@ -73,14 +73,14 @@ def decimal_mark(cells: Iterable[Cell]) -> str | None:
 
 
 def is_value(cell: Cell) -> bool:
-    """As opposed to a heading."""
+    """Say whether a cell is a value, and not a heading."""
     if not isinstance(cell, str):
         return cell is not None
     return bool(_DATE.fullmatch(cell)) or any(number(cell, mark) is not None for mark in ".,")
 
 
 def typed(cells: Sequence[Cell], decimal: str, sure: bool) -> tuple[list[Cell], str]:
-    """One column's values, and a note if there is doubt. `sure` is about the decimal mark."""
+    """Give one column's values, and a note if there is doubt. `sure` is about the decimal mark."""
     counts = Counter(cells)
     if not (texts := [cell for cell in counts if isinstance(cell, str)]):
         return list(cells), ""
@@ -122,7 +122,7 @@ def from_day_numbers(name: str, cells: Sequence[Cell]) -> list[Cell] | None:
 
 
 def _dates(texts: Sequence[str]) -> tuple[dict[str, str], str]:
-    """In ISO 8601, which sorts and which SQLite's functions take."""
+    """Write dates in ISO 8601, which sorts and which SQLite's functions take."""
     readings = [found for first in (True, False) if (found := _all_dates(texts, day_first=first))]
     if len(readings) == 2 and readings[0] != readings[1]:
         doubt = next(text for text in texts if readings[0][text] != readings[1][text])

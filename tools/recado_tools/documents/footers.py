@@ -77,7 +77,7 @@ def _is_detail(cell: Cell) -> bool:
 
 
 def _sums(row: list[Cell], above: list[list[Cell]], *, all_named: bool = False) -> bool:
-    """Whether some figure in it is the sum of its column, to the cent."""
+    """Say whether some figure in it is the sum of its column, to the cent."""
     if all_named and any(one[0] is None for one in above):
         return False
     for mark in ".,":

@@ -4,8 +4,9 @@ import re
 from enum import StrEnum
 from pathlib import PurePath
 
-from recado_core.text.decoding import encoding_of
-from recado_tools.parsing.errors import Unreadable
+from recado_core.errors import Unreadable
+from recado_core.text.catalogue import Phrase
+from recado_core.text.decoding import decode, is_binary
 
 
 class FileKind(StrEnum):
@@ -60,13 +61,13 @@ def sound_format(content: bytes) -> str | None:
 
 
 def kind_of(content: bytes, name: str, *, sound: bool = False) -> FileKind:
-    """`sound` says that it was sent as audio. Raises `Unreadable`."""
+    """Tell a file's kind. `sound` says that it was sent as audio. Raises `Unreadable`."""
     if _PICTURE.match(content):
         return FileKind.PICTURE
     if found := sound_format(content):
         if found in _RECORDINGS or sound or name.lower().endswith(".m4a"):
             return FileKind.RECORDING
-        raise Unreadable("videos are not supported")
+        raise Unreadable.of("cause_video")
     if content[:1024].lstrip().startswith(b"%PDF-"):
         return FileKind.PDF
     if content.startswith(b"SQLite format 3\0"):
@@ -76,16 +77,16 @@ def kind_of(content: bytes, name: str, *, sound: bool = False) -> FileKind:
         streams = (name for name in _OLD_OFFICE if f"{name}\0".encode("utf-16-le") in content)
         if next(streams, None) == "Workbook":
             return FileKind.EXCEL
-        raise Unreadable("it is an old or locked Office file; save it as .docx or .xlsx, unlocked")
+        raise Unreadable.of("cause_office")
     if content.startswith(b"PK\3\4"):  # a ZIP file lists its members' names as they are
         for member, kind in _ZIPPED.items():
             if member in content:
                 return kind
     if sound or PurePath(name).suffix.lower() in _BINARY_SUFFIXES:
-        raise Unreadable("it is damaged" if content else "it is empty")
-    if b"\0" in content and not encoding_of(content[:4096]).startswith("utf-16"):
+        raise Unreadable(Phrase("cause_damaged") if content else Phrase("cause_empty"))
+    if is_binary(content):
         is_text = name.lower().endswith((".txt", ".csv", ".tsv"))
-        raise Unreadable("it is damaged" if is_text else "that kind of file is not supported")
-    if re.match(rb"(?i)(\xef\xbb\xbf)?\s*BEGIN:VCALENDAR", content):
+        raise Unreadable(Phrase("cause_damaged") if is_text else Phrase("cause_kind"))
+    if decode(content[:200]).lstrip().upper().startswith("BEGIN:VCALENDAR"):
         return FileKind.CALENDAR
     return FileKind.MAIL if name.lower().endswith(".eml") else FileKind.TEXT

@@ -7,9 +7,9 @@ import operator
 import sqlite3
 from pathlib import Path
 
+from recado_core.errors import Unreadable
 from recado_core.text.decoding import decode
 from recado_tools.documents import tables, workbooks
-from recado_tools.parsing.errors import Unreadable
 
 
 def quoted(name: str) -> str:
@@ -31,7 +31,7 @@ def _load(data: bytes, is_workbook: bool, decimal: str | None, into: str) -> Non
         text = decode(data).replace("\r\n", "\n")
         found = {"": tables.from_csv(text if "\n" in text else text.replace("\r", "\n"), decimal)}
     if not (filled := {title: table for title, table in found.items() if table}):
-        raise Unreadable("it is empty")
+        raise Unreadable.of("cause_empty")
     try:
         with contextlib.closing(sqlite3.connect(Path(into))) as database, database:
             database.execute("CREATE TABLE contents (name, title, notes)")

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-from recado_tools.parsing.errors import Unreadable
+from recado_core.errors import Unreadable
 from recado_tools.web.extract import capped
 
 _MOST_REPEATS = 64
@@ -23,7 +23,9 @@ def word_text(data: bytes) -> str:
 
 
 def _lines(parent: Any) -> Iterator[str]:
-    """By the XML, since python-docx's own text leaves out tracked insertions and form fields."""
+    """Read a document's lines by the XML, since python-docx's own text leaves out tracked
+    insertions and form fields.
+    """
     for element in parent:
         match _tag(element):
             case "p":
@@ -52,7 +54,7 @@ def _tag(element: Any) -> str:
 
 def _joined(lines: list[str]) -> str:
     if not lines:
-        raise Unreadable("the document has no text")
+        raise Unreadable.of("cause_no_text")
     return capped("\n".join(lines))
 
 

@@ -4,7 +4,7 @@ import io
 import re
 from typing import Any, TypedDict
 
-from recado_tools.parsing.errors import Unreadable
+from recado_core.errors import Unreadable
 
 SCANNED_PAGE = re.compile(r"\[Page (\d+), a scan\]")
 _STAMP_CHARS = 60  # a scanning app may add its name to each page, as text
@@ -24,7 +24,7 @@ def read(data: bytes, longest: int) -> Pdf:
 
     reader = pypdf.PdfReader(io.BytesIO(data))
     if reader.is_encrypted and not reader.decrypt(""):
-        raise Unreadable("the PDF needs a password")
+        raise Unreadable.of("cause_password")
     pages, size, written = [], 0, False
     for number, page in enumerate(reader.pages, 1):
         text = page.extract_text().strip()
@@ -37,7 +37,7 @@ def read(data: bytes, longest: int) -> Pdf:
         if (size := size + len(text) + 20) > longest:
             break
     if not pages:
-        raise Unreadable("the document has no text")
+        raise Unreadable.of("cause_no_text")
     about = reader.metadata
     made = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", str((about and about.creation_date_raw) or ""))
     return Pdf(
@@ -49,7 +49,9 @@ def read(data: bytes, longest: int) -> Pdf:
 
 
 def _has_large_picture(page: Any) -> bool:
-    """By its stated size, since decoding each picture would be slow."""
+    """Say whether a page has a large picture, by its stated size, since decoding each picture would
+    be slow.
+    """
     resources = page["/Resources"]  # a page that draws a picture has some
     held = resources["/XObject"].values() if "/XObject" in resources else ()
     pictures = (one for one in (ref.get_object() for ref in held) if "/Width" in one)

@@ -5,14 +5,16 @@ import functools
 import io
 from typing import Any
 
-from recado_tools.parsing.errors import Unreadable
+from recado_core.errors import Unreadable
 
 _LONGEST_SIDE = 1568  # providers scale a larger picture down anyway
 _MOST_PIXELS = 120_000_000
 
 
 def jpeg(data: bytes) -> str:
-    """In base64: upright, small, and without the camera's record of where it was taken."""
+    """Turn a picture into a JPEG, in base64: upright, small, and without the camera's record of
+    where it was taken.
+    """
     from PIL import Image, ImageOps
     from pillow_heif import register_heif_opener
 
@@ -21,7 +23,7 @@ def jpeg(data: bytes) -> str:
     opened = Image.open(io.BytesIO(data))
     opened.draft("RGB", (_LONGEST_SIDE, _LONGEST_SIDE))
     if opened.width * opened.height > _MOST_PIXELS:
-        raise Unreadable(f"it has more than {_MOST_PIXELS // 10**6} megapixels")
+        raise Unreadable.of("cause_pixels", value=_MOST_PIXELS // 10**6)
     opened.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     upright = ImageOps.exif_transpose(opened).convert("RGBA")
     flat = Image.new("RGB", upright.size, "white")
@@ -30,7 +32,7 @@ def jpeg(data: bytes) -> str:
 
 
 def pdf_pages(data: bytes, *, numbers: list[int]) -> list[str]:
-    """Each as `jpeg` gives it. The first page is number 1."""
+    """Picture a PDF's pages, each as `jpeg` gives it. The first page is number 1."""
     import pypdfium2
 
     with pypdfium2.PdfDocument(data) as document:

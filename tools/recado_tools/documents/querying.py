@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
+from recado_core.errors import Unreadable
 from recado_core.identity.ids import AudienceId, new_id
 from recado_core.process.resources import Resources
 from recado_core.storage.caches import Cache
@@ -11,7 +12,6 @@ from recado_tools.context import ToolContext
 from recado_tools.documents import loading
 from recado_tools.documents import sql as engine
 from recado_tools.documents.kinds import FileKind, kind_of
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 from recado_tools.workspace import textfiles

@@ -28,7 +28,10 @@ class Passage:
 def best_passages(
     data: bytes, *, query: str, files: list[tuple[str, int]], limit: float
 ) -> tuple[list[tuple[str, int, str]], int]:
-    """`data` is the files' texts, each of its size. Also gives how many there was time for."""
+    """Find the passages that fit a query best.
+
+    `data` is the files' texts, each of its size. Also gives how many there was time for.
+    """
     ranking, deadline, start, done = Ranking(query), time.monotonic() + limit, 0, 0
     for name, size in itertools.takewhile(lambda _: time.monotonic() < deadline, files):
         ranking.add(name, data[start : start + size].decode())

@@ -2,10 +2,10 @@
 
 import asyncio
 
+from recado_core.errors import Unreadable
 from recado_core.process.resources import Resources
 from recado_tools.documents import office, saved_items, workbooks
 from recado_tools.documents.kinds import FileKind, kind_of
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.web.extract import pdf_text
 from recado_tools.workspace import textfiles
@@ -43,12 +43,12 @@ class _Parsed:
 
 
 async def text_of(resources: Resources, content: bytes, name: str) -> str:
-    """Raises `Unreadable`."""
+    """Read a document as text. Raises `Unreadable`."""
     if (kind := kind_of(content, name)) in _INSTEAD:
         raise Unreadable(_INSTEAD[kind])
     if kind is FileKind.TEXT:
         if (file := await asyncio.to_thread(textfiles.decode, content)) is None:
-            raise Unreadable("it is damaged")
+            raise Unreadable.of("cause_damaged")
         return file.text
     parsed, digest = resources.get(_Parsed), await asyncio.to_thread(textfiles.checksum, content)
     text = parsed.texts.pop(digest, None) or await parse(resources, _PARSERS[kind], content)

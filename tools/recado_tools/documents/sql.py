@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 from typing import TypedDict
 
+from recado_core.errors import Unreadable
 from recado_tools.documents import tables
 from recado_tools.documents.loading import quoted
-from recado_tools.parsing.errors import Unreadable
 
 MOST_ROWS = 200
 SECONDS = 10
@@ -84,11 +84,14 @@ def _attach(database: sqlite3.Connection, path: Path) -> None:
     uri = f"{path.as_uri()}?mode=ro&immutable={int(closed)}"
     database.execute("ATTACH ? AS ?", (uri, name))
     if database.execute("PRAGMA database_list").fetchall()[-1][2] != str(path):
-        raise Unreadable("it is a link")  # swapped in since the path was checked
+        raise Unreadable.of("cause_link")  # swapped in since the path was checked
 
 
 def _copy_in(database: sqlite3.Connection, path: Path, loaded: str) -> list[str]:
-    """Its tables get their names only now, since those depend on the other files."""
+    """Copy in a file's tables.
+
+    Its tables get their names only now, since those depend on the other files.
+    """
     database.execute("ATTACH ? AS _loaded", (f"{Path(loaded).as_uri()}?mode=ro&immutable=1",))
     found = database.execute("SELECT name, title, notes FROM _loaded.contents").fetchall()
     notes = []

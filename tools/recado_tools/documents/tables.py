@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from recado_core.errors import Unreadable
 from recado_tools.documents import columns, footers
 from recado_tools.documents.workbooks import Cell
-from recado_tools.parsing.errors import Unreadable
 
 _SAMPLE_ROWS = 200
 _UNITS = re.compile(
@@ -54,7 +54,7 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
         count, last = count + 1, row or last
         yield row
     if "\n" in last[-1] and not text.rstrip().endswith('"'):
-        raise Unreadable(f"row {count} opens a quotation mark that is never closed")
+        raise Unreadable.of("cause_open_quote", value=count)
 
 
 def _fit(sample: str, delimiter: str) -> int:
@@ -73,7 +73,10 @@ def _fit(sample: str, delimiter: str) -> int:
 def from_rows(
     given: Iterable[Sequence[Cell]], decimal: str | None, usual: str = ".", *, ragged: bool = True
 ) -> Table | None:
-    """None if it is empty. Only a `ragged` table may have cells beyond its header."""
+    """Make a table of rows, or give None if it is empty.
+
+    Only a `ragged` table may have cells beyond its header.
+    """
     cleaned = ([_tidy(c) if type(c) is str else c for c in row] for row in given)
     numbered = [(n, row) for n, row in enumerate(cleaned, 1) if _filled(row)]
     if not numbered:
@@ -112,7 +115,7 @@ def from_rows(
 
 
 def _tidy(cell: str) -> str | None:
-    """So that what looks the same is the same in a query."""
+    """Tidy a cell, so that what looks the same is the same in a query."""
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", cell).replace("\u00a0", " ").replace("\u202f", " ")
     return cell.strip() or None

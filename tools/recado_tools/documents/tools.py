@@ -8,14 +8,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from recado_core.errors import Unreadable
 from recado_core.transcript import Mark
 from recado_tools.context import ToolContext
 from recado_tools.documents import calculator, querying
 from recado_tools.documents.ranking import best_passages
 from recado_tools.documents.reading import text_of
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
-from recado_tools.tool import Colour, Effect, ToolError, tool
+from recado_tools.tool import Availability, Colour, Effect, ToolError, tool
 from recado_tools.workspace import textfiles
 from recado_tools.workspace.paths import Reach
 from recado_tools.workspace.tools.reading import note_source, walk
@@ -28,10 +28,10 @@ _MOST_BYTES = 50 * 2**20
 @tool(
     Colour.GREEN,
     safe_to_repeat=True,
-    for_research=True,
     effect=Effect.READS,
     marks=[Mark.PRIVATE],
     family="data",
+    offer=Availability(for_research=True),
 )
 async def query_sql(
     ctx: ToolContext,
@@ -44,7 +44,13 @@ async def query_sql(
     return (await querying.query(ctx, paths, sql, decimal))["text"]
 
 
-@tool(Colour.GREEN, effect=Effect.READS, everyday=True, safe_to_repeat=True, family="data")
+@tool(
+    Colour.GREEN,
+    effect=Effect.READS,
+    safe_to_repeat=True,
+    family="data",
+    offer=Availability(everyday=True),
+)
 async def calculate(ctx: ToolContext, expression: Annotated[str, Field(max_length=2000)]) -> str:
     """Work out an arithmetic expression, such as round(1200 * 1.035**5, 2)."""
     return await asyncio.to_thread(calculator.evaluate, expression)
@@ -53,10 +59,10 @@ async def calculate(ctx: ToolContext, expression: Annotated[str, Field(max_lengt
 @tool(
     Colour.GREEN,
     safe_to_repeat=True,
-    for_research=True,
     effect=Effect.READS,
     marks=[Mark.PRIVATE],
     family="data",
+    offer=Availability(for_research=True),
 )
 async def search_files(ctx: ToolContext, query: str, path: str = ".") -> str:
     """Find the passages that best match some words, in the documents of a folder."""
@@ -90,7 +96,7 @@ async def search_files(ctx: ToolContext, query: str, path: str = ".") -> str:
 async def _texts(
     ctx: ToolContext, reach: Reach, files: list[Path]
 ) -> tuple[dict[str, bytes], list[str]]:
-    """By name, for as many as there is time and room for; and the names of those with no text."""
+    """Read as many files as there is time and room for, and name those with no text."""
     texts, unread, size, deadline = {}, [], 0, time.monotonic() + _SEARCH_SECONDS
     for real in files:
         if size > _MOST_BYTES or time.monotonic() > deadline:

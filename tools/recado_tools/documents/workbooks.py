@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-from recado_tools.parsing.errors import Unreadable
+from recado_core.errors import Unreadable
 from recado_tools.web.extract import LONGEST_TEXT, capped
 
 Cell = str | int | float | None
@@ -23,17 +23,17 @@ def sheets(data: bytes) -> Iterator[tuple[str, Iterator[list[Cell]]]]:
     if data.startswith(b"PK"):  # before any of it is unpacked
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > _LARGEST_UNPACKED:
-                raise Unreadable(f"it unpacks to more than {_LARGEST_UNPACKED // 2**20} MB")
+                raise Unreadable.of("cause_unpacked", value=_LARGEST_UNPACKED // 2**20)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError:
-        raise Unreadable("the workbook needs a password") from None
+        raise Unreadable.of("cause_workbook_password") from None
     cells = 0
     for about in book.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet:
             sheet = book.get_sheet_by_name(about.name)
             if (cells := cells + sheet.height * sheet.width) > _MOST_CELLS:
-                raise Unreadable(f"it has more than {_MOST_CELLS:,} cells")
+                raise Unreadable.of("cause_cells", value=f"{_MOST_CELLS:,}")
             rows = sheet.iter_rows() if sheet.height else ()
             yield about.name, (list(map(_cell, row)) for row in rows)
 

@@ -40,7 +40,10 @@ class Expanded(TypedDict):
 
 
 def expand(documents: bytes, *, start: str, end: str, zone: str, words: list[str]) -> Expanded:
-    """`documents` is a JSON list of texts. One bad event spoils no other."""
+    """List the occurrences of events.
+
+    `documents` is a JSON list of texts. One bad event spoils no other.
+    """
     reader, (first, last) = ZoneInfo(zone), map(datetime.fromisoformat, (start, end))
     found = Expanded(occurrences=[], unreadable=0)
     for source, document in enumerate(json.loads(documents)):

@@ -93,7 +93,7 @@ def body(content: bytes) -> Body:
 
 
 def preview(message: Message, chars: int) -> str:
-    """One line, cheaply, from a mail of which only the start was fetched."""
+    """Give one line of a mail of which only the start was fetched."""
     for part in _shown(message):
         text = _decoded(part)
         if part.get_content_subtype() == "html":
@@ -105,7 +105,7 @@ def preview(message: Message, chars: int) -> str:
 
 
 def attachment(content: bytes, *, name: str) -> str | None:
-    """In base64."""
+    """Give an attachment in base64."""
     found = (
         data for own, data in _attachments(parsed(content)) if own.casefold() == name.casefold()
     )

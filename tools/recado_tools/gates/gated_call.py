@@ -127,7 +127,7 @@ async def _check(ctx: ToolContext, call: ToolCall, now: Situation) -> _Cleared |
     question = await _plan(ctx, tool, arguments)
     if ctx.approved and now.shown in (None, question.digest):
         how = "approved"
-    elif tool.always_asks or ctx.approved:
+    elif tool.asking.always or ctx.approved:
         return question.but(permission=None, can_allow=False)
     elif await _is_allowed(ctx, tool, arguments, question, now):
         how = _BEFOREHAND
@@ -153,9 +153,9 @@ async def _run(ctx: ToolContext, cleared: _Cleared, now: Situation) -> Outcome:
         ctx.learned |= Provenance(marks=tool.marks - {Mark.OUTWARD})
         outcome = await tool.function(ctx, **arguments)
     result = _fitted(ctx, outcome if isinstance(outcome, str) else outcome.result)
-    if tool.vouches:
+    if tool.traffic.vouches:
         ctx.learned |= rule_of_two.found_in(
-            result, ctx.provenance, on_a_page=tool.opens is not None
+            result, ctx.provenance, on_a_page=tool.traffic.opens is not None
         )
     if cleared.reworded:
         theirs = json.dumps(tool.dictated, ensure_ascii=False)
@@ -170,11 +170,11 @@ def _departures(ctx: ToolContext, cleared: _Cleared) -> list[str]:
         return []
     sent = [
         f"“{arguments[name]}”"
-        for name in tool.sends
+        for name in tool.traffic.sends
         if arguments[name] and ctx.is_foreign(str(arguments[name]))
     ]
-    if cleared.how == _BEFOREHAND and tool.opens:
-        return [visible(one) for one in (*sent, *tool.opens(**arguments))]
+    if cleared.how == _BEFOREHAND and tool.traffic.opens:
+        return [visible(one) for one in (*sent, *tool.traffic.opens(**arguments))]
     return [
         visible(one)
         for one in (*sent, *rule_of_two.links_followed(tool, arguments, ctx.provenance))
@@ -187,11 +187,15 @@ def _fitted(ctx: ToolContext, result: str) -> str:
 
 
 async def _plan(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> Question:
-    if tool.plan:
-        question = await tool.plan(ctx, **arguments)
+    if tool.asking.plan:
+        question = await tool.asking.plan(ctx, **arguments)
     else:
         said = sentences.sentence(tool, arguments, ctx.origin.language)
-        detail = "\n".join(tool.opens(**arguments)) if tool.opens else sentences.in_full(arguments)
+        detail = (
+            "\n".join(tool.traffic.opens(**arguments))
+            if tool.traffic.opens
+            else sentences.in_full(arguments)
+        )
         question = Question(title=ctx.label("ask_tool", sentence=said), detail=detail)
     if ctx.asker.role is Role.GUEST:
         return question.but(permission=None)
@@ -202,7 +206,10 @@ async def _plan(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> Ques
 async def _is_allowed(
     ctx: ToolContext, tool: Tool, arguments: dict[str, Any], question: Question, now: Situation
 ) -> bool:
-    """By an earlier tap. That never covers what follows a denial, or what cannot be undone."""
+    """Say whether a call is allowed by an earlier tap.
+
+    That never covers what follows a denial, or what cannot be undone.
+    """
     covered = question.can_allow and question.allows in now.allowed
     if question.permission and not covered:
         covered = any(one.permission == question.permission for one in await standing.of_asker(ctx))
@@ -212,7 +219,7 @@ async def _is_allowed(
 
 
 async def _make_stand(ctx: ToolContext, permission: Permission) -> None:
-    """In a batch of its own, so that it stands even if this call fails."""
+    """Save a permission in a batch of its own, so that it stands even if this call fails."""
     if all(one.permission != permission for one in await standing.of_asker(ctx)):
         own = replace(ctx, batch=ctx.lease.batch())
         await own.data(standing.STANDING).add(standing.StandingApproval(permission=permission))
@@ -262,6 +269,6 @@ async def _reasons_to_ask(
 
 def _by_default(ctx: ToolContext, tool: Tool) -> str | None:
     if tool.colour is Colour.RED:
-        return "why_red" if tool.asks(ctx.settings) else None
+        return "why_red" if tool.asking.when_red(ctx.settings) else None
     writes = tool.colour is Colour.YELLOW and tool.changes_files
     return "why_write" if writes and ctx.settings.approve_writes else None

@@ -31,7 +31,10 @@ class Opinion:
 
 
 async def judge(consult: Consult, request: str, tool: Tool, arguments: dict[str, Any]) -> Opinion:
-    """It sees the person's own words and the call, and no page, file or result."""
+    """Ask a model whether a call does what was asked.
+
+    It sees the person's own words and the call, and no page, file or result.
+    """
     action = {"tool": tool.name, "arguments": arguments}
     action |= {"target": tool.target} if tool.target else {}
     case = json.dumps(

@@ -28,7 +28,7 @@ def _same(one: ToolCall, other: ToolCall) -> bool:
 
 
 def check(run: Sequence[PastCall], call: ToolCall) -> None:
-    """Raises `ToolError`."""
+    """Check that a run may make this call. Raises `ToolError`."""
     repeats = [past for past in run if _same(past.call, call)]
     if any(past.denied for past in repeats):
         raise ToolError(

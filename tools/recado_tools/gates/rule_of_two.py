@@ -16,9 +16,11 @@ _LINK_TARGET = re.compile(r"\]\(\s*<?((?:[^\s()<>]|\([^\s()]*\))*)")
 
 
 def is_outward(tool: Tool, arguments: dict[str, Any], context: Provenance) -> bool:
-    if Mark.OUTWARD in tool.marks or (tool.outward_if and tool.outward_if(**arguments)):
+    if Mark.OUTWARD in tool.marks or (
+        tool.traffic.outward_if and tool.traffic.outward_if(**arguments)
+    ):
         return True
-    opened = tool.opens(**arguments) if tool.opens else ()
+    opened = tool.traffic.opens(**arguments) if tool.traffic.opens else ()
     return any(urls.exact(url) not in context.urls_found for url in opened)
 
 
@@ -29,9 +31,9 @@ def applies(tool: Tool, context: Provenance) -> bool:
 
 def links_followed(tool: Tool, arguments: dict[str, Any], context: Provenance) -> list[str]:
     """List what a call picks from among the links and buttons that pages offered."""
-    if tool.clicks:
+    if tool.traffic.clicks:
         return [tool.target or tool.name]
-    opened = tool.opens(**arguments) if tool.opens else ()
+    opened = tool.traffic.opens(**arguments) if tool.traffic.opens else ()
     return [url for url in opened if urls.exact(url) in context.urls_on_pages]
 
 
@@ -50,7 +52,9 @@ def with_links_in_sight(markdown: str, context: Provenance) -> str:
 
 
 def found_in(text: str, context: Provenance, *, on_a_page: bool = False) -> Provenance:
-    """For text from the person, a search or a page: its URLs, but none that the model wrote first."""
+    """Give the URLs in text from the person, a search or a page, but none that the model wrote
+    first.
+    """
     composed = set(context.urls_composed)
     found = tuple(urls.exact(url) for url in urls.find(text) if urls.loose(url) not in composed)
     known = set(context.urls_found)

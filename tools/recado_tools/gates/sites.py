@@ -14,10 +14,12 @@ _ADDRESS = re.compile(r"(?i)[/\\]{2}|https?:|@|=[a-z0-9-]+(\.[a-z0-9-]+)*\.[a-z]
 
 
 def permission_for(tool: Tool, arguments: dict[str, Any], context: Provenance) -> Permission | None:
-    """None unless every URL that the model composed is a plain one, on one site."""
-    if not tool.opens or tool.outward_if or Mark.OUTWARD in tool.marks:
+    """Give a permission for one site, if every URL that the model composed is a plain one there."""
+    if not tool.traffic.opens or tool.traffic.outward_if or Mark.OUTWARD in tool.marks:
         return None
-    composed = [url for url in tool.opens(**arguments) if urls.exact(url) not in context.urls_found]
+    composed = [
+        url for url in tool.traffic.opens(**arguments) if urls.exact(url) not in context.urls_found
+    ]
     sites = set(map(_site_of, composed))
     site = sites.pop() if len(sites) == 1 else None
     return Permission(kind="site", site=site) if site else None

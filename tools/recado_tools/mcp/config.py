@@ -27,7 +27,7 @@ _LENIENCIES = [
 
 
 class OAuthClient(BaseModel):
-    """For a server that does not let clients register themselves."""
+    """An OAuth client, for a server that does not let clients register themselves."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -149,7 +149,7 @@ class Config:
             self._servers.append(server)
 
     async def close(self) -> None:
-        """Nothing is held open."""
+        """Do nothing: nothing is held open."""
 
 
 def _expanded(value: Any) -> Any:

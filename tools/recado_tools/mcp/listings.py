@@ -38,12 +38,18 @@ async def save(store: Store, server: McpServer, listing: ToolListing) -> None:
 
 
 async def claim(store: Store, server: McpServer) -> bool:
-    """True for one worker, when it is time to ask the server again."""
+    """Claim the work of listing a server's tools.
+
+    True for one worker, when it is time to ask the server again.
+    """
     return bool(await store.redis.set(f"mcp:asked:{server.key}", 1, nx=True, ex=_RETRY_SECONDS))
 
 
 async def ask_again(store: Store, server: McpServer) -> None:
-    """After a sign-in. If that stops working, the owners are told anew."""
+    """Have a server listed again, after a sign-in.
+
+    If that stops working, the owners are told anew.
+    """
     await store.redis.delete(f"mcp:asked:{server.key}", told_key(server.key))
 
 

@@ -79,7 +79,7 @@ def _settings(server: McpServer) -> ServerSettings:
 
 
 def auth(resources: Resources, server: McpServer) -> UserAuth:
-    """Until someone has signed in, it sends no token."""
+    """Give a server's authentication. Until someone has signed in, it sends no token."""
     return _app(resources).auth(str(server.url), user_id=_USER)
 
 
@@ -92,7 +92,10 @@ async def begin(resources: Resources, server: McpServer, person: str) -> str:
 
 
 async def finish(resources: Resources, reached: str, person: str) -> list[str]:
-    """Returns the names of the servers that are now signed in to. Raises `ToolError`."""
+    """Finish a sign-in.
+
+    Returns the names of the servers that are now signed in to. Raises `ToolError`.
+    """
     try:
         done = await _app(resources).finish_authorization(reached, user_id=_USER, session_id=person)
     except OAuthError as error:

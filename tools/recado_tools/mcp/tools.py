@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from recado_core.errors import Unreadable
 from recado_core.oversight.approvals import Question
 from recado_core.people import Role
 from recado_core.process.resources import Resources
@@ -19,9 +20,8 @@ from recado_tools.context import ToolContext
 from recado_tools.mcp import listings
 from recado_tools.mcp.config import Config, McpServer
 from recado_tools.mcp.listings import ListedTool, ToolListing
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.registry import tool_source
-from recado_tools.tool import Colour, InDoubt, Tool, ToolError
+from recado_tools.tool import Asking, Colour, InDoubt, Tool, ToolError
 
 _IN_ONE_FAMILY = 40  # providers take 128 tools in a call, or fewer
 _LONGEST_NAME = 64
@@ -52,7 +52,7 @@ class _Built:
         self.tools: list[Tool] = []
 
     async def close(self) -> None:
-        """Nothing is held open."""
+        """Do nothing: nothing is held open."""
 
 
 @tool_source
@@ -68,7 +68,10 @@ async def mcp_tools(resources: Resources) -> list[Tool]:
 
 
 def _name(*parts: str) -> str:
-    """One that providers accept. If it had to change, a digest keeps it apart from its like."""
+    """Make a name that providers accept.
+
+    If it had to change, a digest keeps it apart from its like.
+    """
     given = "__".join(parts)
     safe = re.sub(r"[^A-Za-z0-9_-]", "_", given)
     if safe == given and len(safe) <= _LONGEST_NAME:
@@ -117,13 +120,9 @@ def _tool(server: McpServer, listed: ListedTool, family: str, about: str) -> Too
         marks=server.recado.marks,
         role=Role.OWNER,
         changes_files=False,
-        plan=plan,
         family=family,
         about=about,
-        opens=None,
-        outward_if=None,
-        vouches=False,
-        describe=describe,
+        asking=Asking(plan=plan, describe=describe),
     )
 
 

@@ -10,7 +10,7 @@ import signal
 import sys
 from typing import Any
 
-from recado_tools.parsing.errors import Unreadable
+from recado_core.errors import Unreadable
 
 MEMORY_MB = 1024
 
@@ -20,11 +20,11 @@ def _answer(request: dict[str, Any], data: bytes) -> dict[str, Any]:
         function = getattr(importlib.import_module(request["module"]), request["function"])
         return {"result": function(data, **request["options"])}
     except Unreadable as error:
-        return {"problem": str(error)}
+        return {"problem": error.dump()}
     except MemoryError:
-        return {"problem": f"it needs more than {MEMORY_MB} MB of memory"}
+        return {"problem": Unreadable.of("cause_memory", value=MEMORY_MB).dump()}
     except Exception as error:  # noqa: BLE001 - a damaged file can make a parser raise anything
-        return {"problem": "it is damaged", "detail": repr(error)[:500]}
+        return {"problem": Unreadable.of("cause_damaged").dump(), "detail": repr(error)[:500]}
 
 
 def main() -> None:

@@ -9,9 +9,9 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from recado_core.errors import Unreadable
 from recado_core.process.children import python_module
 from recado_core.process.resources import Resources
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.shares import Shares
 
 log = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ async def parse(
     if "detail" in reply:
         log.info("%s failed: %s", function.__name__, reply["detail"])
     if "problem" in reply:
-        raise Unreadable(reply["problem"])
+        raise Unreadable.load(reply["problem"])
     result: T = reply["result"]
     return result
 
@@ -59,7 +59,7 @@ class Parsers:
             except BaseException as error:
                 await _kill(process)
                 if isinstance(error, TimeoutError):
-                    raise Unreadable(f"parsing it took more than {seconds:g} s") from None
+                    raise Unreadable.of("cause_slow", value=f"{seconds:g}") from None
                 raise
             loop = asyncio.get_running_loop()
             self._idle[process] = loop.call_later(_IDLE_SECONDS, self._dismiss, process)
@@ -103,9 +103,9 @@ async def _exchange(process: Process, request: bytes) -> dict[str, Any]:
         await process.stdin.drain()
         reply: dict[str, Any] = json.loads(await process.stdout.readuntil())
     except asyncio.LimitOverrunError:
-        raise Unreadable("it holds too much text") from None
+        raise Unreadable.of("cause_much_text") from None
     except (ConnectionError, asyncio.IncompleteReadError):
-        raise Unreadable("it made the parser crash") from None
+        raise Unreadable.of("cause_parser_crash") from None
     return reply
 
 

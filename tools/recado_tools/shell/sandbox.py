@@ -27,7 +27,7 @@ BRIDGE_URL = f"http://127.0.0.1:{_BRIDGE_PORT}"
 
 
 def environment(home: Path) -> dict[str, str]:
-    """All that a command gets. Recado's own environment holds secrets."""
+    """Give all the environment that a command gets. Recado's own environment holds secrets."""
     path = f"/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:{_PYTHON / 'bin'}"
     return {"PATH": path, "HOME": str(home), "LANG": "C.UTF-8", "TERM": "dumb"}
 
@@ -103,7 +103,7 @@ def wrap(reach: Reach, proxy_socket: Path | None = None) -> list[str]:
 
 
 def restore_links(links: dict[Path, str]) -> list[str]:
-    """Nothing can be mounted on a link, so one that a command has changed is put back after it."""
+    """Put back the links that a command has changed, since nothing can be mounted on one."""
     changed = [
         link for link, to in links.items() if not link.is_symlink() or link.readlink() != Path(to)
     ]

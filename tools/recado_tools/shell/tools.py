@@ -12,7 +12,7 @@ from recado_tools.context import ToolContext
 from recado_tools.outcomes import Failed
 from recado_tools.shell import processes, sandbox
 from recado_tools.shell.ruinous import ruinous
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Asking, Colour, ToolError, Traffic, tool
 from recado_tools.web.proxy import Proxy, proxy_url
 from recado_tools.workspace.paths import Reach
 
@@ -51,9 +51,8 @@ def _has_network(command: str, network: bool = False) -> bool:
     marks=[Mark.PRIVATE],
     role=Role.OWNER,
     changes_files=True,
-    plan=_plan,
-    outward_if=_has_network,
-    asks=lambda settings: settings.approve_commands,
+    traffic=Traffic(outward_if=_has_network),
+    asking=Asking(plan=_plan, when_red=lambda settings: settings.approve_commands),
 )
 async def run_command(ctx: ToolContext, command: str, network: bool = False) -> str | Failed:
     """Run a shell command in the workspace, in a sandbox. `network` gives it HTTP(S)."""

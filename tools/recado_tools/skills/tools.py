@@ -23,7 +23,7 @@ def _entries(settings: Settings, tools: Iterable[Tool]) -> dict[str, str]:
         one.family: one.about
         or (sys.modules[one.function.__module__].__doc__ or "").partition("\n")[0]
         for one in tools
-        if one.family and not one.everyday
+        if one.family and not one.offer.everyday
     }
     working = (skill for skill in catalogue.every_skill(settings) if not skill.problem)
     return entries | {f"skill:{skill.name}": skill.description for skill in working}

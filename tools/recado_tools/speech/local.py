@@ -4,9 +4,10 @@ import importlib.util
 import re
 from pathlib import Path
 
+from recado_core.errors import Unreadable
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
-from recado_tools.parsing.errors import Unreadable
+from recado_core.text.catalogue import Phrase
 from recado_tools.speech.running import Turns, run
 
 _DOWNLOAD_SECONDS = 1800
@@ -17,7 +18,7 @@ def installed() -> bool:
 
 
 def folder_of(model: str, cache: Path) -> Path:
-    """It exists once the model has been fetched."""
+    """Name a model's folder, which exists once it has been fetched."""
     if (given := Path(model).expanduser()).joinpath("model.bin").is_file():
         return given
     return cache / "whisper" / re.sub(r"[^\w-]", "_", model)
@@ -33,16 +34,14 @@ async def download(settings: Settings) -> str:
 
 
 async def transcribe(resources: Resources, recording: bytes) -> str:
-    """Raises `Unreadable`."""
+    """Transcribe a recording on this machine. Raises `Unreadable`."""
     settings = resources.settings
     if not installed():
-        raise Unreadable(
-            "no transcriber is installed; my owner can add the voice extra, or set RECADO_TRANSCRIBER"
-        )
+        raise Unreadable.of("cause_no_transcriber")
     async with resources.get(Turns).turn():
         return await _run(settings, "hear", recording, 600 + settings.max_voice_minutes * 120)
 
 
 async def _run(settings: Settings, task: str, data: bytes, seconds: float) -> str:
     arguments = (settings.whisper_model, str(settings.cache_dir), f"{settings.max_voice_minutes:g}")
-    return str(await run("whisper", [task, *arguments], data, seconds, "the transcriber"))
+    return str(await run("whisper", [task, *arguments], data, seconds, Phrase("cause_transcriber")))

@@ -7,9 +7,9 @@ import os
 from asyncio.subprocess import PIPE
 from typing import Any
 
+from recado_core.errors import Unreadable
 from recado_core.process import children
 from recado_core.process.resources import Resources
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.shares import Shares
 
 log = logging.getLogger(__name__)
@@ -22,11 +22,14 @@ class Turns(Shares):
         super().__init__(resources.store, most=2, spare=1)
 
     async def close(self) -> None:
-        """Each process ends with its own call."""
+        """Do nothing: each process ends with its own call."""
 
 
 async def run(module: str, arguments: list[str], data: bytes, seconds: float, who: str) -> Any:
-    """Its last line is JSON, with a `result` or a `problem`. Raises `Unreadable`, naming `who`."""
+    """Run a speech module in a process.
+
+    Its last line is JSON, with a `result` or a `problem`. Raises `Unreadable`, naming `who`.
+    """
     ours = [name for name in os.environ if name.startswith("RECADO_") or name.endswith("_API_KEY")]
     env = {name: value for name, value in os.environ.items() if name not in ours}
     quiet = ("HF_HUB_DISABLE_PROGRESS_BARS", "HF_HUB_DISABLE_TELEMETRY", "ORT_DISABLE_TELEMETRY")
@@ -40,15 +43,15 @@ async def run(module: str, arguments: list[str], data: bytes, seconds: float, wh
     try:
         said, complaints = await asyncio.wait_for(child.communicate(data), seconds)
     except TimeoutError:
-        raise Unreadable(f"{who} took more than {seconds:g} s") from None
+        raise Unreadable.of("cause_too_slow", cause=who, value=f"{seconds:g}") from None
     finally:
         await children.end(child, grace=1)
     if child.returncode:
         log.error("%s failed: %s", module, complaints.decode(errors="replace")[-1000:])
-        raise Unreadable(f"{who} failed; the cause is in the log")
+        raise Unreadable.of("cause_crashed", cause=who)
     reply = json.loads(said.splitlines()[-1])
     if "detail" in reply:
         log.warning("%s reports: %s", module, reply["detail"])
     if "problem" in reply:
-        raise Unreadable(reply["problem"])
+        raise Unreadable.load(reply["problem"])
     return reply["result"]

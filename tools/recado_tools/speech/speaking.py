@@ -12,7 +12,8 @@ from typing import Any
 import av
 import numpy as np
 
-from recado_tools.parsing.errors import Unreadable
+from recado_core.errors import Unreadable
+from recado_core.text.catalogue import Phrase
 from recado_tools.speech import downloads
 
 _RATE = 48_000
@@ -20,7 +21,10 @@ _BARS = 100  # of the waveform that the apps draw
 
 
 def _voice_file(voice: str, cache: Path) -> str:
-    """`voice` is a file, or one of Piper's names such as en_US-ljspeech-medium."""
+    """Find a voice, fetching it if need be.
+
+    `voice` is a file, or one of Piper's names such as en_US-ljspeech-medium.
+    """
     from huggingface_hub import hf_hub_download
 
     if Path(voice).expanduser().is_file():
@@ -32,7 +36,7 @@ def _voice_file(voice: str, cache: Path) -> str:
             for file in (f"{path}.json", path):
                 hf_hub_download("rhasspy/piper-voices", file, local_dir=cache)
     except Exception as error:
-        problem = f"the voice could not be downloaded ({voice}: {type(error).__name__})"
+        problem = Phrase("cause_voice_download", value=f"{voice}: {type(error).__name__}")
         raise downloads.failure(error, problem) from error
     return str(cache / path)
 
@@ -47,7 +51,7 @@ def say(words: str, voice: str, cache: Path) -> bytes:
 
 
 def pack(sound: bytes) -> dict[str, Any]:
-    """As the apps want a voice message: Opus in Ogg, with its length and its waveform."""
+    """Pack a sound as the apps want a voice message: Opus in Ogg, with its length and its waveform."""
     resampler, levels = av.AudioResampler("s16", "mono", _RATE), []
     formats = {"format_whitelist": "wav,ogg,mp3,flac,aac"}
     with (
@@ -79,7 +83,7 @@ def main(task: str, voice: str = "", cache: str = "") -> None:
             "result": pack(say(given.decode(), voice, Path(cache)) if task == "say" else given)
         }
     except Unreadable as error:
-        reply = {"problem": str(error), "detail": repr(error.__cause__)[:500]}
+        reply = {"problem": error.dump(), "detail": repr(error.__cause__)[:500]}
     print(json.dumps(reply))
 
 

@@ -13,7 +13,8 @@ import av
 import faster_whisper
 import numpy as np
 
-from recado_tools.parsing.errors import Unreadable
+from recado_core.errors import Unreadable
+from recado_core.text.catalogue import Phrase
 from recado_tools.speech import downloads
 from recado_tools.speech.local import folder_of
 
@@ -41,7 +42,7 @@ def fetch(model: str, cache: Path) -> Path:
             if not folder.exists():  # another worker may have been quicker
                 draft.rename(folder)
     except Exception as error:
-        problem = f"the speech model could not be downloaded ({model}: {type(error).__name__})"
+        problem = Phrase("cause_download", value=f"{model}: {type(error).__name__}")
         raise downloads.failure(error, problem) from error
     return folder
 
@@ -53,18 +54,18 @@ def samples(recording: bytes, minutes: float) -> Any:
             io.BytesIO(recording), options={"format_whitelist": _FORMATS}, metadata_errors="ignore"
         ) as container:
             if not container.streams.audio:
-                raise Unreadable("it has no sound")
+                raise Unreadable.of("cause_no_sound")
             for frame in container.decode(audio=0):
                 frame.pts = None
                 for part in resampler.resample(frame):
                     parts.append(part.to_ndarray()[0])
                     count += part.samples
                 if count > minutes * 60 * _RATE:
-                    raise Unreadable(f"it is longer than {minutes:g} minutes")
+                    raise Unreadable.of("cause_long", value=f"{minutes:g}")
     except (av.FFmpegError, ValueError) as error:
-        raise Unreadable("it is damaged") from error
+        raise Unreadable.of("cause_damaged") from error
     if not parts:
-        raise Unreadable("it has no sound")
+        raise Unreadable.of("cause_no_sound")
     return np.concatenate(parts)
 
 
@@ -102,7 +103,7 @@ def main(task: str, model: str, cache: str, minutes: str) -> None:
         else:
             reply = {"result": hear(sys.stdin.buffer.read(), model, Path(cache), float(minutes))}
     except Unreadable as error:
-        reply = {"problem": str(error)}
+        reply = {"problem": error.dump()}
         reply |= {"detail": repr(error.__cause__)[:500]} if error.__cause__ else {}
     print(json.dumps(reply))
 

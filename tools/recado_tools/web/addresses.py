@@ -24,13 +24,16 @@ def is_public(address: str) -> bool:
 
 
 def permitted(host: str, port: int, resolved: list[str], allow: Collection[str]) -> list[str]:
-    """Those of a host's addresses that may be connected to. `allow` is RECADO_FETCH_ALLOW."""
+    """Give those of a host's addresses that may be connected to. `allow` is RECADO_FETCH_ALLOW."""
     if endpoint(host, port) in allow:
         return resolved
     return [found for found in resolved if is_public(found) or endpoint(found, port) in allow]
 
 
 async def resolve(host: str, port: int) -> list[str]:
-    """Raises `OSError` or `UnicodeError`. It reads numbers such as 0x7f.1 as a client would."""
+    """Look up a host's addresses.
+
+    Raises `OSError` or `UnicodeError`. It reads numbers such as 0x7f.1 as a client would.
+    """
     found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))

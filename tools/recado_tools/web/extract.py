@@ -1,18 +1,16 @@
 """From a downloaded body to Markdown. This runs in a parser's process."""
 
-import codecs
 import re
 from email.message import Message
 from typing import TypedDict
 from urllib.parse import urljoin
 
-from recado_core.text.decoding import decode
+from recado_core.errors import Unreadable
+from recado_core.text.decoding import decode, is_binary
 from recado_tools.documents import pdfs
-from recado_tools.parsing.errors import Unreadable
 
 LONGEST_TEXT = 1_000_000
 
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _DECLARED = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)""", re.I)
 _LOOKS_LIKE_HTML = re.compile(rb"\s*(<!--|<!doctype html|<html|<head|<body)", re.I)
 _SHELL_CHARS = 200
@@ -31,19 +29,18 @@ def extract(body: bytes, *, url: str, content_type: str) -> Extracted:
     kind = header.get_content_type()
     if body[:1024].lstrip().startswith(b"%PDF-") or kind == "application/pdf":
         return _pdf(body)
-    wide = body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or "utf-16" in content_type
-    if b"\0" in body[:4096] and not wide and "html" not in kind:
-        raise Unreadable(f"it is not a page, a PDF or text ({kind[:60]})")
+    if "html" not in kind and is_binary(body[:4096]):
+        raise Unreadable.of("cause_not_a_page", value=kind[:60])
     own = _DECLARED.search(body[:4096])
     declared = header.get_content_charset() or (own[1].decode() if own else None)
-    text = decode(body, None if body.startswith(_MARKS) else declared)  # a mark outranks a label
+    text = decode(body, declared)
     if "html" in kind or (kind == "application/octet-stream" and _LOOKS_LIKE_HTML.match(body)):
         return html_to_markdown(text.encode(), url=url)
     return Extracted(title="", date="", text=capped(text.strip()), needs_browser=False)
 
 
 def html_to_markdown(html: bytes, *, url: str) -> Extracted:
-    """`html` is UTF-8, whatever it says of itself."""
+    """Give a page's article as Markdown. `html` is UTF-8, whatever it says of itself."""
     import htmldate
     import lxml.html
     import trafilatura
@@ -80,7 +77,7 @@ def _absolute(base: str, link: str) -> str:
 def _pdf(body: bytes) -> Extracted:
     found = pdfs.read(body, LONGEST_TEXT)
     if found["only_scans"]:
-        raise Unreadable("the PDF has no text; it may be a scan")
+        raise Unreadable.of("cause_scan")
     text = capped(found["text"])
     return Extracted(title=found["title"], date=found["date"], text=text, needs_browser=False)
 

@@ -5,13 +5,17 @@ import io
 from typing import Any
 from urllib.parse import urljoin
 
-from recado_tools.web.story import is_link, without_html
+from recado_tools.formats.html import without_html
+from recado_tools.web.story import is_link
 
 _MOST_ENTRIES = 50
 
 
 def parse_feed(data: bytes, url: str, content_type: str) -> dict[str, Any]:
-    """`entries` is None for anything but a feed. A page may name its feed in `alternate`."""
+    """Parse a feed.
+
+    `entries` is None for anything but a feed. A page may name its feed in `alternate`.
+    """
     import feedparser
 
     # As a stream: feedparser would take bytes for the name of a file to open.

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from recado_core.errors import Unreadable
 from recado_core.process.resources import Resources
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.web.client import download, web_url
-from recado_tools.web.errors import WebError
+from recado_tools.web.errors import SiteBusy, WebError
 from recado_tools.web.feed_parsing import parse_feed
 from recado_tools.web.providers import PAUSE_SECONDS
 from recado_tools.web.rates import Rate
@@ -28,7 +28,7 @@ def feed_url(given: str) -> str:
 
 
 async def read(resources: Resources, given: str) -> Feed:
-    """`given` may also be a page that names its feed."""
+    """Read a feed. `given` may also be a page that names its feed."""
     url = feed_url(given)
     for _ in range(2):
         rate = Rate(web_url(url).host, {60: 30})
@@ -38,13 +38,13 @@ async def read(resources: Resources, given: str) -> Feed:
             kind = got.headers.get("content-type", "")
             found = await parse(resources, parse_feed, got.body, url=got.url, content_type=kind)
         except Unreadable as error:
-            raise WebError(f"the feed cannot be read: {error}") from None
-        except WebError as error:
-            if str(error).startswith("the site answered 429"):
+            raise WebError.of("cause_bad_feed", cause=error) from None
+        except SiteBusy as error:
+            if error.status == 429:
                 await rate.pause(resources.store, PAUSE_SECONDS)
             raise
         if found["entries"] is not None:
             return Feed(url, found["title"], [Story(**entry) for entry in found["entries"]])
         if not (url := found["alternate"]):
             break
-    raise WebError("it is not an RSS or Atom feed, and names none")
+    raise WebError.of("cause_not_a_feed")

@@ -7,15 +7,16 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from recado_core.errors import Unreadable
 from recado_core.process.resources import Resources
+from recado_core.text.catalogue import Phrase
 from recado_core.text.markdown import shorten
 from recado_tools.browser import remote as browser
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 from recado_tools.web import addresses
 from recado_tools.web.client import download, web_url
-from recado_tools.web.errors import WebError
+from recado_tools.web.errors import SiteAnswered, WebError
 from recado_tools.web.extract import capped, extract, html_to_markdown
 from recado_tools.web.providers import TINYFISH_ADVICE, WebProvider, tinyfish_headers
 from recado_tools.web.rates import Rate
@@ -26,7 +27,6 @@ MOST_URLS = 10
 
 _TINYFISH = WebProvider(Rate("TinyFish fetch", {60: 150, 86_400: 1000}), TINYFISH_ADVICE)
 _ACCEPT = {"Accept": "text/html,application/xhtml+xml,text/*;q=0.9,*/*;q=0.8"}
-_EMPTY = "the page has no text"
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,14 @@ class Page:
 class FailedFetch:
     url: str
     reason: str
+    status: int | None = None  # if the site answered with an error
 
 
 async def fetch(resources: Resources, urls: Sequence[str]) -> list[Page | FailedFetch]:
-    """One outcome for each URL, in order. They are read side by side, ten at a time."""
+    """Read pages, and give one outcome for each URL, in order.
+
+    They are read side by side, ten at a time.
+    """
     distinct = list(dict.fromkeys(urls))
     outcomes: dict[str, Page | FailedFetch] = {}
     for start in range(0, len(distinct), MOST_URLS):
@@ -65,8 +69,9 @@ async def _directly(resources: Resources, url: str) -> Page | FailedFetch:
         if found["needs_browser"]:
             page = await _with_scripts(resources, page)
     except (WebError, Unreadable) as error:
-        return FailedFetch(url, str(error))
-    return page if page.text else FailedFetch(url, _EMPTY)
+        status = error.status if isinstance(error, SiteAnswered) else None
+        return FailedFetch(url, str(error), status)
+    return page if page.text else FailedFetch(url, Phrase("cause_blank_page"))
 
 
 async def _with_scripts(resources: Resources, shell: Page) -> Page:
@@ -132,7 +137,7 @@ def _outcome(url: str, row: _Fetched) -> Page | FailedFetch:
     if row.error:
         return FailedFetch(url, f"TinyFish reports: {shorten(str(row.error), 200)}")
     if not (text := (row.text or "").strip()):
-        return FailedFetch(url, _EMPTY)
+        return FailedFetch(url, Phrase("cause_blank_page"))
     return Page(row.final_url or row.url, shorten(row.title or "", 200), capped(text))
 
 

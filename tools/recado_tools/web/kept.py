@@ -44,7 +44,10 @@ async def get(ctx: ToolContext, url: str, how: str = FETCHED) -> Kept | None:
 
 
 async def keep(ctx: ToolContext, pages: dict[str, Kept], how: str = FETCHED) -> None:
-    """By the address that was asked for. Each is also found under the one that it ended at."""
+    """Keep pages by the address that was asked for.
+
+    Each is also found under the one that it ended at.
+    """
     files = {_file(ctx, one, how): page for url, page in pages.items() for one in (url, page.url)}
 
     def write() -> None:

@@ -27,7 +27,7 @@ TINYFISH_ADVICE = {
 
 
 def tinyfish_headers() -> dict[str, str] | None:
-    """None with no key."""
+    """Give TinyFish's headers, or None with no key."""
     key = os.environ.get("TINYFISH_API_KEY", "").strip()
     return {"X-API-Key": key} if key else None
 
@@ -56,7 +56,10 @@ class WebProvider:
         seconds: float = 20,
         **request: Any,
     ) -> Shape:
-        """Within the rate limit, and once more after a 429 or a 5xx. Raises `WebError`."""
+        """Ask the service within the rate limit, and once more after a 429 or a 5xx.
+
+        Raises `WebError`.
+        """
         name = self.rate.service
         for _ in range(_ATTEMPTS):
             await self.rate.take(store, count)

@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 from recado_core.process.background import alongside, cancel
 from recado_core.process.resources import Resources
 from recado_core.settings.web import endpoint
+from recado_core.text.catalogue import Phrase
 from recado_tools.web import addresses
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,14 @@ class _Refusal(Exception):
         head = [f"HTTP/1.1 {self.status} {self.reason}", f"{REFUSAL_HEADER}: {self.reason}"]
         head += ["Content-Type: text/plain", f"Content-Length: {len(body)}", "Connection: close"]
         return _joined(head) + body.encode()
+
+
+def why_refused(status: int, host: str, port: int) -> str:
+    """Say what the proxy means by a status of its own."""
+    if status == 403:
+        return Phrase("cause_private", value=endpoint(host, port), cause=Phrase("cause_allow_it"))
+    keys = {502: "cause_no_host", 503: "cause_host_closed", 400: "cause_bad_url"}
+    return Phrase(keys.get(status, "cause_damaged_data"))
 
 
 async def proxy_url(resources: Resources) -> str:
@@ -110,12 +119,10 @@ class Proxy:
         try:
             resolved = await addresses.resolve(host, port)
         except (OSError, UnicodeError):
-            raise _Refusal(502, "no such host was found") from None
+            raise _Refusal(502, why_refused(502, host, port)) from None
         permitted = addresses.permitted(host, port, resolved, self._settings.fetch_allow)
         if not permitted:
-            place = endpoint(host, port)
-            hint = "The owner can list it in RECADO_FETCH_ALLOW"
-            raise _Refusal(403, f"{place} is a private address, and was refused. {hint}")
+            raise _Refusal(403, why_refused(403, host, port))
         # Each family in turn, since a machine may have a route for only one of them.
         families = [[a for a in permitted if (":" in a) == six] for six in (False, True)]
         permitted = sorted(permitted, key=lambda a: families[":" in a].index(a))
@@ -125,7 +132,7 @@ class Proxy:
                     return await asyncio.open_connection(address, port)
             except OSError as error:
                 log.debug("Could not connect to %s: %r", address, error)
-        raise _Refusal(502, "the host does not accept connections")
+        raise _Refusal(503, why_refused(503, host, port))
 
 
 def _destination(head: list[str]) -> tuple[str, int, bytes | None]:
@@ -159,7 +166,7 @@ async def _read_head(reader: StreamReader) -> list[str]:
     while line := (await reader.readuntil()).rstrip(b"\r\n"):
         lines.append(line.decode("latin-1"))
         if len(lines) > 200:
-            raise _Refusal(502, "there are too many headers")
+            raise _Refusal(431, "there are too many headers")
     return lines or [""]
 
 

@@ -5,30 +5,16 @@ import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from recado_core.identity.ids import new_id
+from limits import RateLimitItemPerSecond
+from limits.aio.storage import RedisStorage
+from limits.aio.strategies import MovingWindowRateLimiter
+
 from recado_core.storage.declared import wordless
 from recado_core.storage.store import Store
 from recado_tools.web.errors import WebError
 
-# Returns the milliseconds to wait, or 0 once the requests are counted. ARGV holds a unique name,
-# the number of requests, then each window as (milliseconds, most). Only Redis's clock is read.
-_TAKE = """
-local clock = redis.call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
-local count, wait, longest = tonumber(ARGV[2]), math.max(redis.call('PTTL', KEYS[2]), 0), 0
-for i = 3, #ARGV, 2 do
-    local span, place = tonumber(ARGV[i]), math.max(ARGV[i + 1] - count, 0)
-    local blocking = redis.call('ZREVRANGE', KEYS[1], place, place, 'WITHSCORES')[2]
-    if blocking then wait = math.max(wait, blocking + span - now) end
-    longest = math.max(longest, span)
-end
-if wait > 0 or longest == 0 then return wait end
-redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, now - longest)
-for n = 1, count do redis.call('ZADD', KEYS[1], now, ARGV[1] .. n) end
-redis.call('PEXPIRE', KEYS[1], longest)
-return 0
-"""
 _LONGEST_PAUSE = 3600
 
 
@@ -38,20 +24,38 @@ class RateLimited(WebError):
         self.seconds = seconds
 
 
+def _limiter(store: Store) -> MovingWindowRateLimiter:
+    pool: Any = store.redis.connection_pool
+    return MovingWindowRateLimiter(
+        RedisStorage(
+            "async+redis://", implementation="redispy", key_prefix="rate", connection_pool=pool
+        )
+    )
+
+
 @dataclass(frozen=True)
 class Rate:
     service: str
-    windows: Mapping[float, int]  # seconds -> the most requests in any stretch that long
+    windows: Mapping[int, int]  # seconds -> the most requests in any stretch that long
 
     async def take(self, store: Store, count: int = 1, *, patience: float = 20) -> None:
         """Wait for room. Raises `RateLimited` at once if that would take more than `patience`."""
-        keys = (f"rate:{self.service}", f"rate:{self.service}:paused")
-        windows = [n for span, most in self.windows.items() for n in (round(span * 1000), most)]
         deadline = time.monotonic() + patience
-        while wait := await store.redis.eval(_TAKE, 2, *keys, new_id(), count, *windows) / 1000:
-            if time.monotonic() + wait > deadline:
-                raise RateLimited(self.service, wait)
-            await asyncio.sleep(wait)
+
+        async def wait(seconds: float) -> None:
+            if time.monotonic() + seconds > deadline:
+                raise RateLimited(self.service, seconds)
+            await asyncio.sleep(seconds)
+
+        while (paused := await store.redis.pttl(f"rate:{self.service}:paused")) > 0:
+            await wait(paused / 1000)
+        limiter = _limiter(store)
+        # The longest first, since a place in a short window would go stale during a long wait.
+        for seconds, most in sorted(self.windows.items(), reverse=True):
+            window = RateLimitItemPerSecond(most, seconds)
+            while not await limiter.hit(window, self.service, cost=min(count, most)):
+                room_at = (await limiter.get_window_stats(window, self.service)).reset_time
+                await wait(max(room_at - time.time(), 0.05))
 
     async def pause(self, store: Store, seconds: float) -> None:
         """The service said to slow down, so every worker does."""

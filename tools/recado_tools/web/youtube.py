@@ -39,7 +39,7 @@ class Video:
 
 
 def video_id(link: str) -> str:
-    """Raises `WebError`."""
+    """Read a video's id from its link. Raises `WebError`."""
     link = unquote(link.strip().strip("<>")).replace("&amp;", "&")
     if re.fullmatch(_ID, link, re.ASCII):
         return link
@@ -51,7 +51,10 @@ def video_id(link: str) -> str:
 
 
 def look_up(base: str, video: str, languages: list[str]) -> Video:
-    """`languages` are in order of preference. Failing those, any will do."""
+    """Fetch a video's details and subtitles.
+
+    `languages` are in order of preference. Failing those, any will do.
+    """
     import requests
     import youtube_transcript_api as library
 

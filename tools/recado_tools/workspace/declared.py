@@ -47,7 +47,7 @@ async def _move(move: Moving) -> None:
 
 
 async def _export(event: Exporting) -> Rows:
-    """Their names. Each can be asked for in the chat."""
+    """Export the files' names. Each can be asked for in the chat."""
     return [
         {"path": storable(path)}
         for path in sorted(moving.listing(event.settings.workspace(event.audience)))

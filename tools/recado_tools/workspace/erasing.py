@@ -7,6 +7,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from recado_core.errors import Unreadable
 from recado_core.identity import file_owners
 from recado_core.oversight import undo
 from recado_core.process.recent import Recent
@@ -18,7 +19,6 @@ from recado_tools.documents import pictures
 from recado_tools.documents.kinds import FileKind, kind_of
 from recado_tools.documents.pdfs import SCANNED_PAGE
 from recado_tools.documents.reading import text_of
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 from recado_tools.workspace import foreign_files, moving, textfiles
@@ -35,7 +35,7 @@ class _Texts(Recent):
         self._resources = resources
 
     async def read(self, content: bytes, name: str, *, may_work: bool) -> str | None:
-        """None if it cannot be read, or there is no time left to."""
+        """Read a file's text, or give None if it cannot be read, or there is no time left to."""
         if (key := textfiles.checksum(content)) not in self and may_work:
             try:
                 self[key] = await self._text_of(content, name)
@@ -69,7 +69,7 @@ class _Search:
         self._deadline = time.monotonic() + _READING_SECONDS
 
     async def holds_it(self, file: Path, name: str) -> bool | None:
-        """None if the file cannot be read."""
+        """Say whether a file holds the words, or give None if it cannot be read."""
         try:
             content = b"" if file.is_symlink() else textfiles.read_bytes(file.resolve())
         except (ToolError, OSError):

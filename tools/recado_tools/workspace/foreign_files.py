@@ -36,7 +36,7 @@ def _name(reach: Reach, real: Path) -> str:
 
 
 async def note(ctx: ToolContext, files: list[Path]) -> None:
-    """At once, and not with the call's result, which a crash could lose."""
+    """Mark files as foreign at once, and not with the call's result, which a crash could lose."""
     reach, key = Reach.of(ctx), _key(ctx.origin.audience)
     if files:
         full = len(files) + await ctx.store.redis.scard(key) > _MOST
@@ -52,12 +52,14 @@ async def follow(batch: Batch, audience: AudienceId, reach: Reach, old: Path, ne
 
 
 def drop(batch: Batch, audience: AudienceId, path: str) -> None:
-    """For a file of the workspace that is erased for good."""
+    """Drop the mark of a file that is erased for good."""
     batch.add("SREM", _key(audience), ascii(path))
 
 
 async def changed_since(ctx: ToolContext, moment: float) -> list[Path]:
-    """By the time of their last change of any kind, which a command cannot set."""
+    """List the files that changed, by the time of their last change of any kind, which a command
+    cannot set.
+    """
     reach = Reach.of(ctx)
 
     def look() -> list[Path]:

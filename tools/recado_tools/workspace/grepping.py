@@ -9,7 +9,7 @@ from pathlib import Path
 
 import regex
 
-from recado_tools.parsing.errors import Unreadable
+from recado_core.errors import Unreadable
 from recado_tools.tool import ToolError
 from recado_tools.workspace import textfiles
 
@@ -33,7 +33,7 @@ def _little_memory() -> Iterator[None]:
 def search(
     _: bytes, pattern: str, paths: list[str], limit: float
 ) -> tuple[list[tuple[str, int, str]], bool]:
-    """Each match as a path, a line's number and the line; and whether the time ran out.
+    """Give each match as a path, a line's number and the line; and whether the time ran out.
 
     A file that cannot be read has the number 0, and the reason.
     """

@@ -17,7 +17,10 @@ def listing(workspace: Path) -> Iterator[str]:
 
 
 def copy_over(paths: Iterable[str], source: Path, target: Path) -> dict[str, str]:
-    """Returns where each went. Nothing is overwritten, and repeating it copies nothing twice."""
+    """Copy files to another workspace.
+
+    Returns where each went. Nothing is overwritten, and repeating it copies nothing twice.
+    """
     target.mkdir(parents=True, exist_ok=True)
     return {path: str(_copy(source, Path(path), target).relative_to(target)) for path in paths}
 

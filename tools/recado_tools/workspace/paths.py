@@ -83,7 +83,10 @@ class Reach:
         )
 
     def may_write(self, real: Path, *, follow: bool = True) -> bool:
-        """Without `follow`, a link is judged by where it is, not by where it points."""
+        """Say whether a path may be written.
+
+        Without `follow`, a link is judged by where it is, not by where it points.
+        """
         if real.is_relative_to(self.workspace):
             return True
         named = PROTECTED_NAMES.intersection(part.lower() for part in real.parts)
@@ -100,7 +103,7 @@ class Reach:
         )
 
     def protected_links(self) -> dict[Path, str]:
-        """Each link by which something protected is opened, and what it says."""
+        """Give each link by which something protected is opened, and what it says."""
         hops = (hop for link in self._links for hop in _hops(link))
         return {
             hop: str(hop.readlink())
@@ -136,14 +139,17 @@ class Reach:
         return real
 
     def allows(self, real: Path) -> bool:
-        """`real` has no symlinks left in it."""
+        """Say whether a path is in reach. `real` has no symlinks left in it."""
         if real.is_relative_to(self.workspace):
             return True
         inside = any(real.is_relative_to(folder) for folder in self.extra)
         return inside and not self._is_hidden(real)
 
     def resolve(self, given: str, *, follow: bool = True) -> Path:
-        """Without `follow`, a path that ends in a link gives that link."""
+        """Resolve a path that was given.
+
+        Without `follow`, a path that ends in a link gives that link.
+        """
         if "\0" in given:
             raise ToolError("a path cannot hold a NUL character.")
         # os.path, because Path.expanduser raises on a name such as ~draft.txt.
@@ -156,11 +162,13 @@ class Reach:
         return real
 
     def is_foreign(self, real: Path) -> bool:
-        """Whether it holds a third party's text: it was sent in, or written from the web."""
+        """Say whether a file holds a third party's text: it was sent in, or written from the web."""
         return any(real.is_relative_to(self.workspace / name) for name in _untrusted_folders())
 
     def holds_foreign(self) -> bool:
-        """For a command, which does not say what it reads."""
+        """Say whether any file in reach is foreign, for a command, which does not say what it
+        reads.
+        """
         return any(any((self.workspace / name).glob("*")) for name in _untrusted_folders())
 
     def show(self, real: Path) -> str:

@@ -21,7 +21,10 @@ async def save(
     name: str,
     content: Callable[[bytes], bytes],
 ) -> None:
-    """`content` is given what the file holds now. Raises `OSError` or `ToolError`."""
+    """Save a file in a folder of the workspace.
+
+    `content` is given what the file holds now. Raises `OSError` or `ToolError`.
+    """
     file = resources.settings.workspace(origin.audience).resolve() / folder.name / name
 
     def read() -> bytes:
@@ -37,7 +40,7 @@ async def save(
 
 
 async def require_room(resources: Resources, origin: Origin, size: int) -> None:
-    """Raises `ToolError` if that many bytes more would pass the quota."""
+    """Raise `ToolError` if that many bytes more would pass the quota."""
     try:
         if size > 0:
             await quota.require_room(resources.store, resources.settings, origin, size)

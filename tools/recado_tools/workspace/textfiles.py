@@ -20,7 +20,7 @@ class TextFile:
     whole: bool = True  # every byte was understood, so saving it again loses nothing
 
     def encode(self, text: str) -> bytes:
-        """`text` in this file's form."""
+        """Encode `text` in this file's form."""
         if self.newline != "\n":
             text = text.replace("\r\n", "\n").replace("\n", self.newline)
         try:
@@ -52,7 +52,7 @@ def read_bytes(real: Path, limit: int = LARGEST_FILE) -> bytes:
 
 
 def decode(content: bytes) -> TextFile | None:
-    """None if the content is not text."""
+    """Decode a file, or give None if it is not text."""
     text = content.decode(encoding := encoding_of(content), "replace")
     if "\0" in text:
         return None

@@ -118,6 +118,8 @@ async def latest(
 
 
 def _are_alike(one: list[undo.Change], other: list[undo.Change]) -> bool:
-    """As are fifty ticks on one list, which no one wants to page through."""
+    """Say whether two changes are alike, as are fifty ticks on one list, which no one wants to page
+    through.
+    """
     summaries = {change.summary for change in (*one, *other)}
     return len(summaries) == 1 and "" not in summaries

@@ -58,7 +58,10 @@ def preview(written: str, *, begins_in_thought: bool) -> str:
 
 
 def holds_a_call(answer: str, tools: Collection[str], asked: str) -> bool:
-    """`asked` is the person's message: one that names a tool may be asking for an example."""
+    """Say whether an answer has a tool call written as text.
+
+    `asked` is the person's message: one that names a tool may be asking for an example.
+    """
     if any(found[0] in _CALL_MARKS for found in _CALL_MARK.finditer(answer)):
         return True
     for start in list(_JSON_CALL.finditer(answer))[:_MOST_CANDIDATES]:

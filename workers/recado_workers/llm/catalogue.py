@@ -39,7 +39,10 @@ class ModelInfo:
         return self.provider in ENGINES
 
     def worst_case(self, prompt_bytes: int, images: int, output_tokens: int) -> float:
-        """No token is shorter than a byte. Caching and long prompts can raise a listed price."""
+        """Give the most that a call could cost.
+
+        No token is shorter than a byte. Caching and long prompts can raise a listed price.
+        """
         tokens = prompt_bytes + images * _TOKENS_FOR_AN_IMAGE
         read = self._dearest(("input_cost_per_token", "cache_creation_input_token_cost"), tokens)
         written = self._dearest(("output_cost_per_token",), tokens)

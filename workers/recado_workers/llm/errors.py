@@ -1,11 +1,14 @@
 """Providers' failures, in words that a person can act on."""
 
-from recado_core.text.catalogue import text
-from recado_core.text.markdown import Markdown
+from recado_core.errors import Problem
+from recado_core.text.catalogue import Phrase
 
 
-class ModelError(Exception):
-    """`kind` names a text. The rest is the provider's: its message, status, and the pause it asks."""
+class ModelError(Problem):
+    """A model's call failed.
+
+    `kind` names a text. The rest is the provider's: its message, status, and the pause it asks.
+    """
 
     def __init__(
         self,
@@ -16,13 +19,10 @@ class ModelError(Exception):
         wait: float | None = None,
         **values: object,
     ) -> None:
-        super().__init__(kind)
+        super().__init__(Phrase(kind, **values))
         self.kind = kind
         self.said = said
         self.status = status
         self.wait = wait
         self.values = values
         self.model: str | None = None  # the one that failed, if any was asked
-
-    def explain(self, language: str) -> Markdown:
-        return text(self.kind, language, **self.values)

@@ -10,6 +10,7 @@ from time import time
 import httpx
 
 from recado_core.text.markdown import shorten
+from recado_tools.formats.html import without_html
 from recado_workers.llm.errors import ModelError
 from recado_workers.llm.providers import KNOWN
 
@@ -62,7 +63,8 @@ def _own_words(error: str) -> str:
         with contextlib.suppress(ValueError):  # it has no JSON escapes to undo
             error = json.loads(f'"{error}"')
     else:
-        error = re.sub(r"^.*?Exception\w*( \w+)?( -|:) (b['\"])?|<[^>]*>", "", error, flags=re.S)
+        error = re.sub(r"^.*?Exception\w*( \w+)?( -|:) (b['\"])?", "", error, flags=re.S)
+        error = without_html(error, 2000)  # a proxy's own error page
     return " ".join(error.split())
 
 

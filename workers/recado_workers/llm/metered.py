@@ -48,7 +48,10 @@ class Models:
         return min(sizes) * 3 if sizes else None
 
     async def complete(self, call: ModelCall) -> Completion:
-        """Raises `ModelError`; or `Later`, when the budget will have room once other calls end."""
+        """Make a call within the budget.
+
+        Raises `ModelError`; or `Later`, when the budget will have room once other calls end.
+        """
         asker = await asker_of(self._store, self._settings, call.origin)
         owner = bool(asker and asker.is_owner)
         limits = await limits_on(self._store, self._settings, call.origin.audience, owner=owner)

@@ -43,7 +43,9 @@ async def recovered(store: Store, model: str) -> None:
 
 
 async def is_locked_out(store: Store, model: str) -> bool:
-    """From when the owners are told of it, until a call works again."""
+    """Say whether a model is locked out: from when the owners are told of it, until a call works
+    again.
+    """
     return bool(await store.redis.exists(f"told:locked-out:{model}"))
 
 

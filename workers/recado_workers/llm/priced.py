@@ -4,6 +4,7 @@ import contextlib
 import logging
 from collections.abc import AsyncIterator
 
+from recado_core.errors import Unreadable
 from recado_core.identity.access import asker_of
 from recado_core.mailbox.messages import Origin
 from recado_core.process.litellm_setup import openai
@@ -11,7 +12,7 @@ from recado_core.process.resources import Resources
 from recado_core.spending.budget import Budget, OverBudget, Tab
 from recado_core.spending.ledger import Spending
 from recado_core.spending.limits import limits_on
-from recado_tools.parsing.errors import Unreadable
+from recado_core.text.catalogue import Phrase
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +21,10 @@ log = logging.getLogger(__name__)
 async def within_budget(
     resources: Resources, origin: Origin, worst: Spending, who: str
 ) -> AsyncIterator[Tab]:
-    """Raises `Unreadable`, naming `who`; or `Later`, when there will be room once other calls end."""
+    """Count a priced call against the budget.
+
+    Raises `Unreadable`, naming `who`; or `Later`, when there will be room once other calls end.
+    """
     settings, store = resources.settings, resources.store
     asker = await asker_of(store, settings, origin)
     limits = await limits_on(store, settings, origin.audience, owner=bool(asker and asker.is_owner))
@@ -34,9 +38,11 @@ async def within_budget(
                 status = getattr(error, "status_code", None)
                 tab.usd = tab.usd if status == 408 else 0
                 if status in (401, 403):
-                    raise Unreadable(f"{who} refused its key") from None
+                    raise Unreadable.of("cause_key", cause=who) from None
                 if "ContentPolicy" in type(error).__name__:
-                    raise Unreadable(f"{who} declined it under its content rules") from None
-                raise Unreadable(f"{who} failed ({status or 'no answer'})") from None
+                    raise Unreadable.of("cause_declined", cause=who) from None
+                raise Unreadable.of(
+                    "cause_failed", cause=who, second_cause=status or Phrase("cause_no_answer")
+                ) from None
     except OverBudget:
-        raise Unreadable("the budget is used up") from None
+        raise Unreadable.of("cause_budget") from None

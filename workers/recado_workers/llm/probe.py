@@ -31,7 +31,7 @@ RECADO_ITSELF = Origin(
 async def probe(
     settings: Settings, messages: Sequence[ChatMessage], tools: Sequence[dict[str, Any]]
 ) -> Completion:
-    """With the remedies that a turn would use. Raises `ModelError`."""
+    """Try a model with the remedies that a turn would use. Raises `ModelError`."""
     model = look_up(settings, settings.model or "")
     if model.is_engine:
         return await ask_engine(settings, model.name, messages, tools)

@@ -65,7 +65,10 @@ class Plan:
         return min(filter(None, limits))
 
     def learned(self, completion: Completion) -> Lessons:
-        """Only the last change is known to have helped."""
+        """Give what this call taught about the model.
+
+        Only the last change is known to have helped.
+        """
         lessons = self.lessons.but(begins_in_thought=completion.began_in_thought)
         if not self._guessed_short:
             return lessons
@@ -103,7 +106,10 @@ class Plan:
         return True
 
     def _outlast_the_limit(self, asked: float | None) -> bool:
-        """With no other model to turn to, keep trying until a minute has passed."""
+        """Wait out a rate limit.
+
+        With no other model to turn to, keep trying until a minute has passed.
+        """
         left = RATE_WINDOW_SECONDS - self._waited
         if not self._last or self.call.tier is Tier.CHEAP or left <= (asked or 0):
             return False
@@ -159,7 +165,10 @@ class Plan:
         return self._shorten()
 
     def _shorten_as_a_guess(self) -> bool:
-        """One conversation may be at fault. Only a second cure is taken to be about size."""
+        """Shorten the prompt, in case its size is at fault.
+
+        One conversation may be at fault. Only a second cure is taken to be about size.
+        """
         shortened = self._shorten_to_fit() if self.lessons.shortening_helped else self._shorten()
         self._guessed_short |= shortened
         return shortened

@@ -11,7 +11,10 @@ _HOLD_NAMED = ("properties", "$defs", "definitions")
 
 
 def acceptable(tool: Schema) -> Schema:
-    """It may allow more than the original did. The tool itself still checks its arguments."""
+    """Simplify a schema until providers accept it.
+
+    It may allow more than the original did. The tool itself still checks its arguments.
+    """
     function = tool["function"]
     parameters = _with_items(_one_object(function["parameters"]))
     return {**tool, "function": {**function, "parameters": parameters}}

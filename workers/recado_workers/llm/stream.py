@@ -89,7 +89,10 @@ def _is_an_amount(value: object) -> bool:
 
 
 def _billed(reply: "_Reply", cost: Any) -> float:
-    """With the person's own key at the maker, OpenRouter's figure is only its fee."""
+    """Give what a call was billed.
+
+    With the person's own key at the maker, OpenRouter's figure is only its fee.
+    """
     usages = [usage for chunk in reply.chunks if (usage := getattr(chunk, "usage", None))]
     own_key = [getattr(u, "cost_details", None) for u in usages if getattr(u, "is_byok", False)]
     upstream = own_key[-1].get("upstream_inference_cost") if own_key and own_key[-1] else 0
@@ -109,7 +112,7 @@ class _Reply:
         self._extras: dict[str, Any] = {}  # by the call's id
 
     def add(self, chunk: Any) -> bool:
-        """False if the chunk holds nothing."""
+        """Add a chunk, and say whether it held anything."""
         self.chunks.append(chunk)
         before = self.written
         for choice in chunk.choices:

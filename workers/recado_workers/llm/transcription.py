@@ -1,11 +1,12 @@
 """A hosted transcriber, within the budget like any other model."""
 
+from recado_core.errors import Unreadable
 from recado_core.mailbox.messages import Origin
 from recado_core.process.litellm_setup import listed, litellm
 from recado_core.process.resources import Resources
 from recado_core.spending.ledger import Spending
+from recado_core.text.catalogue import Phrase
 from recado_tools.documents.kinds import sound_format
-from recado_tools.parsing.errors import Unreadable
 from recado_workers.llm.priced import within_budget
 
 _UNLISTED_USD_A_SECOND = 0.0001  # whisper-1's price
@@ -21,15 +22,18 @@ def _opus_seconds(recording: bytes) -> float | None:
 
 
 async def transcribe(resources: Resources, origin: Origin, recording: bytes) -> str:
-    """Raises `Unreadable`; or `Later`, when the budget will have room once other calls end."""
+    """Transcribe a recording with a hosted model.
+
+    Raises `Unreadable`; or `Later`, when the budget will have room once other calls end.
+    """
     settings, name = resources.settings, resources.settings.transcriber
     if ((known := _opus_seconds(recording)) or 0) > settings.max_voice_minutes * 60:
-        raise Unreadable(f"it is longer than {settings.max_voice_minutes:g} minutes")
+        raise Unreadable.of("cause_long", value=f"{settings.max_voice_minutes:g}")
     price = listed(name).get("input_cost_per_second") or _UNLISTED_USD_A_SECOND
     seconds = known or len(recording) / _BYTES_A_SECOND
     worst = Spending(origin.audience, "voice", name, seconds * price)
     key = settings.transcriber_api_key
-    async with within_budget(resources, origin, worst, "the transcriber") as tab:
+    async with within_budget(resources, origin, worst, Phrase("cause_transcriber")) as tab:
         response = await litellm.atranscription(
             model=name,
             file=(f"voice.{sound_format(recording)}", recording),

@@ -66,7 +66,9 @@ async def _walk(ctx: JobContext, topic: Topic, batch: Batch) -> Forgetting:
 
 @handles(_AGAIN)
 async def forget_again(ctx: JobContext, again: _Again) -> None:
-    """In another conversation, whose turn was open at the time and may have stored more."""
+    """Forget again in another conversation, whose turn was open at the time and may have stored
+    more.
+    """
     await _walk(ctx, Topic.model_validate_json(ctx.job.text), ctx.batch)
     # A task that has just ended has posted its result to its chat's history, so this follows it.
     if again.chat and again.chat != ctx.locked.conversation:

@@ -78,7 +78,10 @@ def _part_of(person: Person, accounts: tuple[AccountId, ...]) -> Person:
 
 
 async def _move(ctx: JobContext, move: Move, batch: Batch, tries: int) -> None:
-    """While work is in the way, the job goes to the back of the line, and holds nothing up."""
+    """Move the data of a link or an unlink.
+
+    While work is in the way, the job goes to the back of the line, and holds nothing up.
+    """
     try:
         await carry_out(ctx.locked, move, batch)
     except LeaseLost:

@@ -34,7 +34,10 @@ class Hook(Generic[E]):
 
 @dataclass(frozen=True)
 class TurnEnded:
-    """`batch` carries the answer, so a subscriber only adds to it, and does nothing slow."""
+    """A chat's turn has ended.
+
+    `batch` carries the answer, so a subscriber only adds to it, and does nothing slow.
+    """
 
     locked: LockedConversation
     batch: Batch
@@ -44,7 +47,10 @@ class TurnEnded:
 
 @dataclass(frozen=True)
 class TaskEnded:
-    """After a `failure`, `answer` is what a person would be told about it."""
+    """A background turn has ended.
+
+    After a `failure`, `answer` is what a person would be told about it.
+    """
 
     locked: LockedConversation
     batch: Batch
@@ -56,7 +62,10 @@ class TaskEnded:
 
 @dataclass(frozen=True)
 class CallsPlanned:
-    """`batch` saves the model's reply. Its calls have not begun."""
+    """The model has asked for some calls.
+
+    `batch` saves the model's reply. Its calls have not begun.
+    """
 
     locked: LockedConversation
     batch: Batch

@@ -25,9 +25,10 @@ handles = Handlers()
 
 @dataclass
 class JobContext(Answering):
-    """`batch` also takes the job off the inbox, so what is added to it happens exactly once.
+    """What a job's handler is given.
 
-    Anything else that a handler does may be repeated, after a crash or if the batch is refused.
+    `batch` also takes the job off the inbox, so what is added to it happens exactly once. Anything
+    else that a handler does may be repeated, after a crash or if the batch is refused.
     """
 
     locked: LockedConversation

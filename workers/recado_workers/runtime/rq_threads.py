@@ -48,10 +48,10 @@ class _ThreadWorker(SimpleWorker):
             self.register_death()  # type: ignore[no-untyped-call]
 
     def _install_signal_handlers(self) -> None:
-        """Only the main thread can have them."""
+        """Install nothing: only the main thread can have signal handlers."""
 
     def procline(self, message: str) -> None:
-        """Each thread would rename the whole process."""
+        """Do nothing: each thread would rename the whole process."""
 
     def set_state(self, state: str, pipeline: Any = None) -> None:
         self._state = state

@@ -10,6 +10,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Any
 
 import redis
 
@@ -41,13 +42,19 @@ _RUNNERS: dict[str, Runner] = {}
 _SENDERS: dict[str, Sender] = {}
 
 
-def runs(kind: ScheduleKind) -> Callable[[Runner], Runner]:
-    """Each run is a job, in the schedule's own conversation."""
+def runs(kind: ScheduleKind[Any]) -> Callable[[Runner], Runner]:
+    """Register what a kind of schedule does.
+
+    Each run is a job, in the schedule's own conversation.
+    """
     return lambda runner: _RUNNERS.setdefault(kind.name, runner)
 
 
-def sends(kind: ScheduleKind) -> Callable[[Sender], Sender]:
-    """It only adds to the tick's batch, so it waits for no turn and for no free thread."""
+def sends(kind: ScheduleKind[Any]) -> Callable[[Sender], Sender]:
+    """Register a kind whose runs only send a message.
+
+    It only adds to the tick's batch, so it waits for no turn and for no free thread.
+    """
     return lambda sender: _SENDERS.setdefault(kind.name, sender)
 
 
@@ -84,7 +91,10 @@ class _Room:
 
 
 async def tick(store: Store, settings: Settings, patient: int = PATIENT_A_TICK) -> None:
-    """With nothing due it is two Redis commands, however many schedules there are."""
+    """Fire the schedules that are due.
+
+    With nothing due it is two Redis commands, however many schedules there are.
+    """
     now, room = clock.now(), _Room(patient)
     for schedule in await stored.first_in_line(store, now, patient):
         await _fire_or_put_off(store, settings, schedule, now, room, waited=True)

@@ -20,7 +20,7 @@ _PART = "load"
 
 
 async def tell(store: Store, origin: Origin, why: str) -> None:
-    """Once for a wait, however many messages they send in it."""
+    """Tell someone why they wait, once for a wait, however many messages they send in it."""
     key, batch = f"waiting:{why}:{origin.conversation}", store.batch()
     if await store.redis.exists(key):
         return
@@ -40,7 +40,7 @@ async def new_request(store: Store, conversation: ConversationId) -> Origin | No
 
 
 class Crowd:
-    """Those who wait for one of a worker's threads."""
+    """The people who wait for one of a worker's threads."""
 
     def __init__(self, store: Store, threads: int) -> None:
         self._store = store

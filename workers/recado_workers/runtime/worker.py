@@ -31,7 +31,7 @@ SWEEP_SECONDS = 0.5
 
 
 def load_everything() -> None:
-    """Now, so that the first message does not wait for it."""
+    """Import everything now, so that the first message does not wait for it."""
     all_tools(), load_handlers(), inventory.everything()
 
 
@@ -89,7 +89,10 @@ class Worker:
         await inbox.sweep(self.services.store)
 
     async def _attend(self) -> None:
-        """With every thread taken, commands and approved actions run without one."""
+        """Do the work that needs no thread.
+
+        With every thread taken, commands and approved actions run without one.
+        """
         quick = await self._crowd.attend()
         self._threadless = {c: task for c, task in self._threadless.items() if not task.done()}
         for conversation in quick:

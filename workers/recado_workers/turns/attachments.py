@@ -6,18 +6,18 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from recado_core.errors import Unreadable
 from recado_core.identity import people
 from recado_core.mailbox import outbox
 from recado_core.mailbox.inbox import Said
 from recado_core.mailbox.messages import Attachment, Origin
 from recado_core.storage.store import Batch, Conflict
-from recado_core.text.catalogue import text
+from recado_core.text.catalogue import cause_of, text
 from recado_memory.trimming import clip
 from recado_tools import outgoing
 from recado_tools.documents import pictures, querying
 from recado_tools.documents.kinds import DOCUMENTS, FileKind, kind_of
 from recado_tools.documents.reading import text_of
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.speech import local
 from recado_tools.tool import ToolError
@@ -47,7 +47,10 @@ def unopened(path: str) -> OpenedFile:
 async def open_file(
     locked: LockedConversation, batch: Batch, said: Said, file: Attachment, path: str
 ) -> OpenedFile:
-    """`path` is in the workspace. The person is told of a transcript or a problem by `batch`."""
+    """Describe a sent file to the model.
+
+    `path` is in the workspace. The person is told of a transcript or a problem by `batch`.
+    """
     origin = said.origin
     saved = (
         f"[The quoted message has a file, saved as {path}]" if file.quoted else unopened(path).note
@@ -78,7 +81,7 @@ async def open_file(
         elif kind in DOCUMENTS:
             await text_of(locked.services, content, path)
     except (Unreadable, ToolError, OSError) as error:
-        reason = str(getattr(error, "strerror", None) or error).rstrip(".")
+        reason = cause_of(error)
         outbox.reply(
             batch, origin, text("file_unread", origin.language, name=real.name, reason=reason)
         )
@@ -95,7 +98,7 @@ async def _follow_language(locked: LockedConversation, origin: Origin, spoken: s
 
 
 async def _tables_in(locked: LockedConversation, origin: Origin, real: Path) -> str:
-    """So that the model's first call can be the query itself."""
+    """Describe a file's tables, so that the model's first call can be the query itself."""
     try:
         tables = await querying.describe(locked.services, origin.audience, real)
     except (Unreadable, ToolError) as error:
@@ -106,17 +109,20 @@ async def _tables_in(locked: LockedConversation, origin: Origin, real: Path) -> 
 
 def _check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise Unreadable(f"it is over the limit of {limit // 2**20} MB")
+        raise Unreadable.of("cause_size", value=limit // 2**20)
 
 
 async def _transcript(
     locked: LockedConversation, batch: Batch, said: Said, file: Attachment, sound: bytes
 ) -> str:
-    """It is kept until the message is consumed, so that a crash does not pay for it again."""
+    """Transcribe a recording.
+
+    It is kept until the message is consumed, so that a crash does not pay for it again.
+    """
     key, settings = f"transcript:{file.id}", locked.settings
     if (words := await locked.store.redis.get(key)) is None:
         if settings.transcriber == "none":
-            raise Unreadable("transcription is switched off")
+            raise Unreadable.of("cause_switched_off")
         if settings.transcriber == "local":
             if local.must_fetch(settings):
                 notice, now = (
@@ -131,5 +137,5 @@ async def _transcript(
         await locked.store.redis.set(key, words, ex=3600)
     batch.add("DEL", key)
     if not words:
-        raise Unreadable("no speech was heard in it")
+        raise Unreadable.of("cause_no_speech")
     return str(words)

@@ -44,7 +44,7 @@ async def start(
     without: TurnId | None = None,
     sent_at: float | None = None,
 ) -> Turn:
-    """`without` is a failed turn that `batch` takes out of the history."""
+    """Start a chat's turn. `without` is a failed turn that `batch` takes out of the history."""
     began = Began(
         id=TurnId(new_id("t")), conversation=locked.conversation, origin=origin, sent_at=sent_at
     )

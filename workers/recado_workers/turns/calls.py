@@ -103,7 +103,7 @@ class Calls:
         return call.name in self._tools and self._tools[call.name].effect is Effect.READS
 
     async def _approvals(self) -> dict[str, Approval]:
-        """By slot."""
+        """Give the turn's approvals by slot."""
         store, asked = self._locked.store, self._turn.asked
         found = {
             one: await approvals.get(store, one) for one in {a.approval for a in asked.values()}
@@ -230,7 +230,7 @@ class Calls:
     ) -> Finished:
         tool, turn = self._tools[call.name], self._turn
         finished = finished.but(images=ctx.images, files=ctx.files, errand=ctx.dictation.taken)
-        if tool.family and not tool.everyday:  # it stays loaded while it is used
+        if tool.family and not tool.offer.everyday:  # it stays loaded while it is used
             finished = finished.but(
                 provenance=ctx.learned | Provenance(families=frozenset([tool.family]))
             )

@@ -158,5 +158,5 @@ def _likeness(tools: Mapping[str, Tool], earlier: ToolCall, later: ToolCall) -> 
     same = [
         name for name in before if repr(before[name]).casefold() == repr(after.get(name)).casefold()
     ]
-    about_it = before == after or any(before[name] and name in same for name in tool.subject)
+    about_it = before == after or any(before[name] and name in same for name in tool.asking.subject)
     return len(same) + 1 if about_it else 0

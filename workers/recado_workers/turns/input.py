@@ -124,7 +124,7 @@ def _as_edited(messages: Sequence[Said]) -> list[Said]:
 
 
 async def _zone(locked: LockedConversation, origin: Origin, items: Sequence[Item]) -> ZoneInfo:
-    """For the dates of forwarded messages."""
+    """Give the zone for the dates of forwarded messages."""
     dated = any(isinstance(item, Said) and item.quote and item.quote.at for item in items)
     person = await people.get(locked.store, origin.person) if dated else None
     return person.zone(locked.settings) if person else ZoneInfo(locked.settings.timezone)

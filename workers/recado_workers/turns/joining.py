@@ -30,7 +30,7 @@ async def more_has_come(locked: LockedConversation, turn: Turn) -> bool:
 async def unless_more_comes(
     locked: LockedConversation, turn: Turn, progress: Progress, call: Coroutine[Any, Any, T]
 ) -> T | None:
-    """None if the model's call was dropped for another message."""
+    """Await the model's call, or give None if it was dropped for another message."""
     if not is_open(turn, progress):
         return await call
     task, done = asyncio.create_task(call), False

@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import Field, JsonValue, TypeAdapter
 
@@ -22,6 +22,9 @@ _LATEST_PICTURES = 8
 _ACTIVE = "turns-active"  # conversation -> the turn that runs before its inbox is looked at
 
 
+V = TypeVar("V", bound=Value)
+
+
 class Task(Value):
     """What sets a background turn apart from a chat's."""
 
@@ -37,7 +40,14 @@ class Task(Value):
     can_ask: bool = True  # for approval
     pages_stay_fresh: float = 0  # for how long the pages that it reads are not fetched again
     internal: bool = False  # its steps are Recado's own workings, so only its last words count
-    data: dict[str, JsonValue] = Field(default_factory=dict)  # for whoever started it
+    data: dict[str, JsonValue] = Field(default_factory=dict)  # see `carrying` and `carried`
+
+    def carrying(self, data: Value) -> Self:
+        """Give the task data that whoever started it needs at its end."""
+        return self.but(data=data.model_dump(mode="json"))
+
+    def carried(self, kind: type[V]) -> V:
+        return kind.model_validate(self.data)
 
 
 class Began(Record):
@@ -68,7 +78,10 @@ class Traced(Record):
 
 
 class Heard(Record):
-    """`briefing` (the date, say) goes before the message in this turn, and not into the history."""
+    """A message, as a turn heard it.
+
+    `briefing` (the date, say) goes before the message in this turn, and not into the history.
+    """
 
     kind: Literal["heard"] = "heard"
     message: ChatMessage
@@ -383,7 +396,10 @@ def start(batch: Batch, began: Began) -> Turn:
 
 
 def write(batch: Batch, turn: Turn, *entries: Entry) -> None:
-    """If `batch` then fails to commit, `turn` is ahead of its journal and must be dropped."""
+    """Add entries to a turn's journal.
+
+    If `batch` then fails to commit, `turn` is ahead of its journal and must be dropped.
+    """
     for entry in entries:
         batch.add("RPUSH", _key(turn.id), entry.dump())
         turn.apply(entry)

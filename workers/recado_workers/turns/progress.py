@@ -38,7 +38,7 @@ class Progress:
         self._shown = ""
 
     def on_text(self, so_far: Callable[[], str]) -> None:
-        """`str` starts the text again."""
+        """Show the answer so far. `str` starts the text again."""
         if self._streamed is str:
             self._streaming_since = time.monotonic()
         self._streamed = so_far

@@ -103,14 +103,17 @@ async def prefix(
 
 
 def _dated(exchange: history.Exchange, zone: ZoneInfo) -> list[ChatMessage]:
-    """From what is stored, so that it is the same in every prompt. A group has one zone for all."""
+    """Put the time before an exchange.
+
+    The stored time keeps the prompt cacheable. A group has one zone for all.
+    """
     first, *rest = exchange.messages
     sent = datetime.fromtimestamp(exchange.began_at, zone)
     return [first.but(content=f"[{sent:%a %Y-%m-%d %H:%M %Z}] {first.content}"), *rest]
 
 
 def shorter_prefixes(turn: Turn) -> list[Sequence[ChatMessage]]:
-    """For a turn that is too long for the model: half of the history, a quarter, then none."""
+    """Give shorter histories for a turn that is too long for the model: half, a quarter, then none."""
     whole, past = turn.began.prefix, past_of(turn.began.prefix)
     sizes = [message.size for message in past]
     starts = [n for n, message in enumerate(past) if message.role == "user"]

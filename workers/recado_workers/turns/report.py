@@ -97,7 +97,9 @@ def of(turn: Turn, tools: Mapping[str, Tool], *, lists_deeds: bool = False) -> T
 
 
 def departures(sent: Sequence[str], language: str) -> str:
-    """One line for all that was searched for or opened while private data could have gone along."""
+    """Write one line for all that was searched for or opened while private data could have gone
+    along.
+    """
     return text("report_departures", language, what="; ".join(dict.fromkeys(sent))) if sent else ""
 
 

@@ -23,7 +23,10 @@ async def unless_stopped(
     work: Coroutine[Any, Any, T],
     meanwhile: Callable[[], Awaitable[None]] | None = None,
 ) -> T:
-    """`meanwhile` is called a few times a second. If it raises, the work is cancelled too."""
+    """Await work, unless /stop comes first.
+
+    `meanwhile` is called a few times a second. If it raises, the work is cancelled too.
+    """
     task = asyncio.create_task(work, name=f"Work for {origin.conversation}")
     finished = False
     try:

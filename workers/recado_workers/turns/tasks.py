@@ -28,9 +28,10 @@ def start(
     briefing: str = "",
     provenance: Provenance,
 ) -> Turn:
-    """`conversation` is a new background one, or one whose lease fences `batch`.
+    """Start a background turn.
 
-    When the task ends nothing is sent or remembered: that is up to `hooks.task_ended`.
+    `conversation` is a new background one, or one whose lease fences `batch`. When the task ends
+    nothing is sent or remembered: that is up to `hooks.task_ended`.
     """
     began = Began(
         id=TurnId(new_id("t")),
@@ -78,10 +79,11 @@ def add_to_history(
     *families: str,
     work: Sequence[ChatMessage] = (),
 ) -> None:
-    """So that the assistant knows what it sent. `occasion` stands where a person's message would.
+    """Add a message to the history, so that the assistant knows what it sent.
 
-    `families` are the tools that an answer to it is likely to need. `work` is the calls and
-    results of a task that did not finish, for the chat to go on from.
+    `occasion` stands where a person's message would. `families` are the tools that an answer to it
+    is likely to need. `work` is the calls and results of a task that did not finish, for the chat
+    to go on from.
     """
     kept = provenance.lasting().but(families=frozenset(families))
     arguments = _Sent(occasion=occasion, provenance=kept, work=tuple(work))

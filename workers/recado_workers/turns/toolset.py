@@ -47,7 +47,7 @@ async def tools_of(locked: LockedConversation, task: Task | None) -> dict[str, T
     return {
         name: tool
         for name, tool in tools.items()
-        if not (tool.internal or name in without or tool.family in without)
+        if not (tool.offer.internal or name in without or tool.family in without)
     }
 
 
@@ -70,6 +70,6 @@ async def of_turn(locked: LockedConversation, turn: Turn, asker: Asker) -> Tools
     always: set[str] = set()
     for families_of in hooks.families_in_private if private else ():
         always |= await families_of(locked, asker.person)
-    on_demand = [tool for tool in usable if not (tool.everyday or tool.family in always)]
+    on_demand = [tool for tool in usable if not (tool.offer.everyday or tool.family in always)]
     unloaded = {tool.name for tool in on_demand if tool.family not in turn.provenance.families}
     return Toolset(every, [tool for tool in usable if tool.name not in unloaded], on_demand)

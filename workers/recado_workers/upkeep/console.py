@@ -27,12 +27,12 @@ class _Lookups:
         return {"count": len(found), "memories": [one.dump() for one in page]}
 
     async def _tools(self) -> Json:
-        """Those that are always offered come first."""
+        """List the tools, with those that are always offered first."""
         tools = (await toolbox(self._services)).values()
         return {
             tool.name: {"description": tool.description, "colour": tool.colour}
             for tool in sorted(tools, key=lambda tool: (tool.family or "", tool.name))
-            if not tool.internal
+            if not tool.offer.internal
         }
 
     async def _memories(self, request: Json) -> list[Memory]:
@@ -54,7 +54,7 @@ class _Lookups:
         return time.monotonic() - self._asked_at < _IDLE_SECONDS
 
     async def close(self) -> None:
-        """It holds nothing of its own."""
+        """Do nothing: it holds nothing of its own."""
 
 
 @hooks.every(1)

@@ -152,7 +152,7 @@ class DiscordAdapter:
         channel, message, wanted = map(int, place.split("/"))
         fresh = await self._client.get_partial_messageable(channel).fetch_message(message)
         if (file := discord.utils.get(files_of(fresh), id=wanted)) is None:
-            raise Refused("it was removed from the message")
+            raise Refused.of("cause_removed")
         return file.url
 
     async def is_private(self, chat: Chat) -> bool:

@@ -23,7 +23,7 @@ def typed_in(message: discord.Message, content: str) -> str:
 
 
 def all_in(message: Holder) -> str:
-    """With the cards that bots and links put under it."""
+    """Give a message's text, with the cards that bots and links put under it."""
     if isinstance(message, discord.Message):
         lines = [typed_in(message, message.content), *map(all_in, message.message_snapshots)]
     else:

@@ -29,7 +29,7 @@ _Arrival = discord.Message | discord.RawMessageUpdateEvent | discord.Guild | Non
 
 class DiscordReceiver:
     def __init__(self, client: discord.Client, listener: Listener, users: Sequence[int]) -> None:
-        """`users` may have opened a DM that the bot has not yet seen."""
+        """Prepare to receive. `users` may have opened a DM that the bot has not yet seen."""
         self._client = client
         self._listener = listener
         self._users = users
@@ -133,7 +133,7 @@ class DiscordReceiver:
         return self._roots.get(thread)
 
     async def _catch_up(self, server: discord.Guild | None) -> None:
-        """On one server, or with None on the direct messages."""
+        """Fetch what was missed on one server, or with None on the direct messages."""
         notebook = self._listener.notebook
         if _SINCE not in await notebook.read(_CURSORS):  # the first start answers nothing old
             now = discord.utils.time_snowflake(discord.utils.utcnow())
@@ -173,7 +173,7 @@ class DiscordReceiver:
         return [discord.DMChannel._from_message(client._connection, one) for one in ids]
 
     async def _server_channels(self, server: discord.Guild, cursors: dict[str, str]) -> list[Any]:
-        """Those with something new, threads that were archived meanwhile included."""
+        """List the channels with something new, threads that were archived meanwhile included."""
         found: list[Any] = [*server.text_channels, *server.voice_channels, *server.threads]
         since = int(cursors[_SINCE])
         for channel in (one for one in server.text_channels if str(one.id) in cursors):
@@ -198,7 +198,10 @@ class DiscordReceiver:
                 after = page[-1].id
 
     def _parsed(self, channel: Any, message: Any) -> discord.Message:
-        """One that discord.py cannot parse would stop every catch-up, so it comes without details."""
+        """Parse a message.
+
+        One that discord.py cannot parse would stop every catch-up, so it comes without details.
+        """
         parse = partial(discord.Message, state=self._client._connection, channel=channel)
         try:
             return parse(data=message)

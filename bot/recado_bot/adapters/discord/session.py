@@ -117,7 +117,10 @@ def lacking(interaction: discord.Interaction) -> str | None:
 
 @contextlib.contextmanager
 def translated_errors(needs: str | None = None) -> Iterator[None]:
-    """`needs` is the permission that the call takes, since Discord's refusal does not say."""
+    """Turn discord.py's errors into ours.
+
+    `needs` is the permission that the call takes, since Discord's refusal does not say.
+    """
     try:
         yield
     except discord.RateLimited as error:
@@ -136,7 +139,7 @@ def translated_errors(needs: str | None = None) -> Iterator[None]:
         if error.code in _THREAD_GONE:
             raise base.ThreadGone(error.text) from None
         if error.code == _NO_ACCESS:
-            raise base.ChatClosed("the bot lacks the View Channel permission there") from None
+            raise base.ChatClosed.of("cause_cannot_view") from None
         if error.code == _NO_PERMISSION and needs:
             kind = base.Refused if needs == TO_ATTACH else base.ChatClosed
             raise kind(f"the bot lacks the {needs} permission there") from None

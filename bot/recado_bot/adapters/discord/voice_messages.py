@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 async def send(client: discord.Client, channel: int, part: Part, nonce: str) -> MessageId | None:
-    """None if they are not allowed there."""
+    """Send a voice message, or give None if they are not allowed there."""
     assert part.file and part.voice
     about = {
         "duration_secs": part.voice.seconds,

@@ -82,7 +82,10 @@ class MatrixAdapter:
                 await asyncio.sleep(getattr(error, "seconds", pause))
 
     async def _connect(self, listener: Listener) -> NoReturn:
-        """Each connection starts from the committed token, with a client that remembers nothing."""
+        """Connect and sync.
+
+        Each connection starts from the committed token, with a client that remembers nothing.
+        """
         await self.close()
         client = self._client = session.new_client(self._settings, with_keys=True)
         await session.sign_in(client, self._settings)
@@ -97,7 +100,10 @@ class MatrixAdapter:
             await listener.report(None)
 
     async def _cross_sign(self, client: Client) -> bool:
-        """False if it is worth another try. The bot works with most apps even without it."""
+        """Sign the bot's device.
+
+        False if it is worth another try. The bot works with most apps even without it.
+        """
         try:
             await cross_signing.sign_device(client, self._settings)
         except PlatformError as error:
@@ -118,7 +124,7 @@ class MatrixAdapter:
         link, offer = self._link, ReactionOffer(thread=chat.thread).replaced_by(part)
         room = await link.rooms.to_write_in(chat.id)
         if len(room.users) == 1:  # the homeserver would take it, and no one would read it
-            raise ChatClosed("everyone else has left the room")
+            raise ChatClosed.of("cause_room_left")
         if part.file:
             upload = content.of_file(link.client, *part.file, encrypt=room.encrypted)
             body = await _in_time(upload, len(part.file[1]))
@@ -211,4 +217,4 @@ async def _in_time(transfer: Awaitable[T], size: int) -> T:
     try:
         return await asyncio.wait_for(transfer, seconds_to_transfer(size))
     except TimeoutError:
-        raise PlatformError("the transfer took too long") from None
+        raise PlatformError.of("cause_slow_transfer") from None

@@ -89,4 +89,4 @@ async def fetch(client: Client, attachment: Attachment, limit: int) -> bytes:
             data = await asyncio.to_thread(nio.crypto.decrypt_attachment, data, *secrets)
         return data
     except (nio.EncryptionError, AttributeError, KeyError, TypeError, ValueError):
-        raise Refused("it is damaged, or its key is wrong") from None
+        raise Refused.of("cause_wrong_key") from None

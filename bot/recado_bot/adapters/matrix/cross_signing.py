@@ -91,7 +91,10 @@ def _is_anothers(known: Json, ours: _Identity | None, user: str) -> bool:
 
 
 async def replace(settings: Settings) -> None:
-    """Only for when the operator has agreed. The gateway signs its device when it next starts."""
+    """Replace the bot's cross-signing keys.
+
+    Only for when the operator has agreed. The gateway signs its device when it next starts.
+    """
     async with session.visiting(settings) as client:
         await _publish(client, settings, await _known(client))
 

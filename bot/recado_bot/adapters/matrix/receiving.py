@@ -106,7 +106,7 @@ class MatrixReceiver:
             await call(client.to_device(message))
 
     async def _new_events(self, room: str, timeline: Any, since: str | None) -> list[Any]:
-        """All since the last sync, but nothing from before the bot was last invited."""
+        """List a room's events since the last sync, but none from before the bot was last invited."""
         events = list(timeline.events)
         start = timeline.prev_batch if timeline.limited else None
         while start and not any(map(self._ends_old_history, events)):

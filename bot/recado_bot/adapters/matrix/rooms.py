@@ -104,9 +104,9 @@ class Rooms:
     async def to_write_in(self, room_id: str) -> Any:
         if (room := self._client.rooms.get(room_id)) is None:
             await self._raise_if_joining(room_id)
-            raise ChatClosed("the bot is not in that room")
+            raise ChatClosed.of("cause_not_in_room")
         if room.encrypted and not self._client.olm:
-            raise Refused("the room is encrypted, and RECADO_MATRIX_ENCRYPTION is off")
+            raise Refused.of("cause_room_encrypted")
         return room
 
     async def _raise_if_joining(self, room: str) -> None:
@@ -115,11 +115,14 @@ class Rooms:
             raise PlatformError("still joining the room")
 
     async def is_private(self, room: Any) -> bool:
-        """As of the last sync. nio's `users` include the invited."""
+        """Say whether a room was private at the last sync."""
         return await self._is_private(room.room_id, set(room.users), room.history_visibility)
 
     async def is_private_now(self, room_id: str) -> bool:
-        """Raises `ChatMoved` if it is not, or was upgraded, and its person has opened another."""
+        """Ask the server whether a room is private.
+
+        Raises `ChatMoved` if it is not, or was upgraded, and its person has opened another.
+        """
         if room_id not in self._client.rooms:
             await self._point_to_successor(room_id)
         await self.to_write_in(room_id)

@@ -49,7 +49,10 @@ async def call(request: Awaitable[Any]) -> Any:
 
 
 async def request(client: Client, method: str, path: str, body: object = None) -> dict[str, Any]:
-    """For what nio has no call for. A demand for the password is returned: it has `flows`."""
+    """Make a request that nio has no call for.
+
+    A demand for the password is returned: it has `flows`.
+    """
     headers = {"Authorization": f"Bearer {client.access_token}", "Content-Type": "application/json"}
     try:
         async with await client.send(

@@ -65,7 +65,7 @@ _WEBHOOK = AppProblem(
 
 class _Bot(telegram.Bot):
     async def poll(self, offset: int | None, seconds: int) -> list[Json]:
-        """As `get_updates`, but it parses nothing."""
+        """Fetch updates as `get_updates` does, but parse nothing."""
         asked = {"offset": offset, "timeout": seconds, "allowed_updates": ALLOWED_UPDATES}
         updates: list[Json] = await self._post("getUpdates", asked, read_timeout=seconds + 10)
         return updates
@@ -279,7 +279,7 @@ def _translated_errors() -> Iterator[None]:
         raise (base.TooBig if "too big" in reason else base.Refused)(error.message) from None
     except errors.TelegramError as error:
         if "too large" in error.message.lower():  # a 413, which the library calls a network error
-            raise base.TooBig("Telegram says that it is too large") from None
+            raise base.TooBig.of("cause_too_large_for_telegram") from None
         if isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout):
             raise base.NotConnected(error.message) from None
         raise PlatformError(error.message) from None

@@ -147,7 +147,7 @@ def _sender(user: Json) -> Sender:
 
 
 def _name(who: Json) -> str:
-    """Of a user or a chat."""
+    """Give the name of a user or a chat."""
     names = (who.get("title"), who.get("first_name"), who.get("last_name"))
     return " ".join(filter(None, names)) or "someone"
 

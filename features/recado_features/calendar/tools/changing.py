@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
+from recado_core.errors import Unreadable
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import undo
 from recado_core.oversight.approvals import Question
@@ -27,9 +28,8 @@ from recado_features.mail import sending
 from recado_tools.context import ToolContext
 from recado_tools.formats.events import instant
 from recado_tools.outcomes import Done
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
-from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
+from recado_tools.tool import Asking, Colour, Effect, Tool, ToolError, tool
 
 T = TypeVar("T")
 _Line = Annotated[str, Field(max_length=300)]
@@ -45,8 +45,7 @@ def _asking(declared: Tool, question: Question) -> Tool:
         declared,
         colour=Colour.RED,
         marks=declared.marks | {Mark.OUTWARD},
-        plan=plan,
-        always_asks=True,
+        asking=replace(declared.asking, plan=plan, always=True),
     )
 
 
@@ -89,7 +88,7 @@ def _unseen(ctx: ToolContext, title: str, location: str | None, notes: str | Non
 
 
 async def _outline(ctx: ToolContext, repeat: str, span: Span) -> str:
-    """Its dates say what a rule means, whatever the rule."""
+    """Outline a rule by its dates, which say what it means whatever the rule."""
     if not repeat:
         return ""
     days = await _edit(ctx, event_changes.outline, b"", repeat=repeat, start=span.iso()[0])
@@ -106,7 +105,10 @@ async def _outline(ctx: ToolContext, repeat: str, span: Span) -> str:
 
 
 async def _clashes(ctx: ToolContext, span: Span, but: CalendarEvent | None = None) -> list[str]:
-    """For the person only, so that no invitation's words reach the model by it."""
+    """List the events that overlap a span.
+
+    For the person only, so that no invitation's words reach the model by it.
+    """
     if span.all_day or span.length.days:
         return []
     found = await agenda.between(ctx, await connected(ctx, ConnectionKind.CALENDAR), span)
@@ -167,7 +169,7 @@ async def _destination(ctx: ToolContext, name: str) -> tuple[Access, Home, Calen
     raise ToolError(f"`calendar` must be one of: {names}. If they have not said which, ask.")
 
 
-@_writer(assess=_assess_new, effect=Effect.ADDS, subject=("title", "attendees"))
+@_writer(assess=_assess_new, effect=Effect.ADDS, asking=Asking(subject=("title", "attendees")))
 async def create_event(
     ctx: ToolContext,
     title: _Line,
@@ -291,7 +293,7 @@ async def _assess_change(
 async def _rewrite(
     ctx: ToolContext, event: CalendarEvent, what: str, span: Span, title: str, written: WrittenEvent
 ) -> list[str]:
-    """Returns what there is to say about attendees."""
+    """Write a changed event. Returns what there is to say about attendees."""
     content = written["stored"].encode() if written["stored"] else None
     async with session(event.access) as server:
         await server.write(event.stored.url, content, event.stored)

@@ -11,16 +11,22 @@ from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import text
 from recado_features.accounts.access import required
 from recado_features.accounts.connection import ConnectionKind
-from recado_features.calendar import NUDGE, NUDGE_MINUTES
+from recado_features.calendar import NUDGE, NUDGE_MINUTES, Nudging
 from recado_features.schedules import scheduling
 from recado_features.schedules.taps import ScheduleTap
 from recado_features.schedules.visible import Schedules
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
-from recado_tools.tool import Colour, tool
+from recado_tools.tool import Availability, Colour, tool
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="calendar", schedules=True)
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    role=Role.MEMBER,
+    family="calendar",
+    offer=Availability(schedules=True),
+)
 async def nudge_before_events(
     ctx: ToolContext,
     minutes: Annotated[int, Field(ge=0, le=1440)],
@@ -30,22 +36,26 @@ async def nudge_before_events(
     await required(ctx, ConnectionKind.CALENDAR)
     query, language = " ".join(query.split()), ctx.origin.language
     for earlier in await ctx.data(Schedules).all():
-        if earlier.kind == NUDGE.name and (earlier.topics == (query,) or not (minutes or query)):
+        if earlier.kind == NUDGE.name and (
+            NUDGE.details(earlier).query == query or not (minutes or query)
+        ):
             changes.delete(ctx.batch, earlier, ctx.origin)
     if not minutes:
         return Done("Stopped.", Receipt(text=text("nudge_stopped", language)))
     name = ctx.label("nudge_name_matching" if query else "nudge_name", minutes=minutes, query=query)
-    nudge = Schedule(
-        kind=NUDGE.name,
-        origin=ctx.origin,
-        text=name,
-        topics=(query,),
-        details={"minutes": minutes},
-        provenance=scheduling.carried(query, ctx.provenance),
-        cron=f"*/{NUDGE_MINUTES} * * * *",
-        zone=ctx.asker.person.zone(ctx.settings).key,
-        next_at=0,
-    ).from_now()
+    nudge = (
+        Schedule(
+            kind=NUDGE.name,
+            origin=ctx.origin,
+            text=name,
+            provenance=scheduling.carried(query, ctx.provenance),
+            cron=f"*/{NUDGE_MINUTES} * * * *",
+            zone=ctx.asker.person.zone(ctx.settings).key,
+            next_at=0,
+        )
+        .with_details(Nudging(minutes=minutes, query=query))
+        .from_now()
+    )
     with scheduling.refusals_explained():
         await changes.create(ctx.batch, nudge, ctx.origin)
     stop = ScheduleTap(action="delete", schedule=nudge.id).button(ctx.label("nudge_stop"))

@@ -149,7 +149,10 @@ async def repository(resources: Resources, name: str) -> Story:
 
 
 async def readme(resources: Resources, public: Story) -> str:
-    """Of a repository that `trending` or `repository` gave. Empty if it has none."""
+    """Fetch the README of a repository that `trending` or `repository` gave.
+
+    Empty if it has none.
+    """
     try:
         found = await _ask(resources, _Readme, f"/repos/{public.title}/readme")
     except Refusal as refusal:

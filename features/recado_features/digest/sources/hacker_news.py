@@ -9,10 +9,11 @@ from pydantic import BaseModel, RootModel
 from recado_core.process.resources import Resources
 from recado_core.text.markdown import shorten
 from recado_features.digest.settings import NewsSettings
+from recado_tools.formats.html import without_html
 from recado_tools.web.errors import WebError
 from recado_tools.web.providers import WebProvider
 from recado_tools.web.rates import Rate
-from recado_tools.web.story import Story, is_link, without_html
+from recado_tools.web.story import Story, is_link
 
 Listing = Literal["top", "best", "new", "show", "ask"]
 
@@ -35,7 +36,7 @@ class _Item(BaseModel):
 
 
 async def stories(resources: Resources, listing: Listing, count: int) -> list[Story]:
-    """In the site's order. One that cannot be read is left out, unless none can."""
+    """Fetch stories in the site's order. One that cannot be read is left out, unless none can."""
     root, store, slots = (
         resources.settings.section(NewsSettings).hacker_news_url,
         resources.store,

@@ -13,7 +13,7 @@ from recado_features.digest.sources import github
 from recado_features.digest.sources import hacker_news as hn
 from recado_memory.trimming import clip
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, Effect, tool
+from recado_tools.tool import Availability, Colour, Effect, Traffic, tool
 from recado_tools.web import feeds
 from recado_tools.web.errors import WebError
 from recado_tools.web.story import Story
@@ -25,8 +25,8 @@ _reader = partial(
     Colour.GREEN,
     safe_to_repeat=True,
     marks=[Mark.UNTRUSTED],
-    vouches=True,
-    for_research=True,
+    traffic=Traffic(vouches=True),
+    offer=Availability(for_research=True),
     effect=Effect.READS,
     family="news",
 )
@@ -48,7 +48,7 @@ async def hacker_news(ctx: ToolContext, listing: hn.Listing = "top", count: _Cou
     return _listed(await hn.stories(ctx.resources, listing, count))
 
 
-@_reader(sends=["language"])
+@_reader(traffic=Traffic(sends=["language"], vouches=True))
 async def github_trending(
     ctx: ToolContext,
     days: Annotated[int, Field(ge=1, le=365)] = 7,
@@ -60,7 +60,12 @@ async def github_trending(
     return _listed(stories) + ("" if complete else "\n\n[GitHub timed out: some may be missing.]")
 
 
-@_reader(opens=lambda repository: [f"https://github.com/{github.repository_name(repository)}"])
+@_reader(
+    traffic=Traffic(
+        opens=lambda repository: [f"https://github.com/{github.repository_name(repository)}"],
+        vouches=True,
+    )
+)
 async def github_repository(ctx: ToolContext, repository: str) -> str:
     """Read a public repository's details and README. Give owner/name or its URL."""
     story = await github.repository(ctx.resources, github.repository_name(repository))
@@ -72,7 +77,7 @@ async def github_repository(ctx: ToolContext, repository: str) -> str:
     return f"{_entry(story)}\n\n{clip(readme, _README_CHARS)}"
 
 
-@_reader(opens=lambda url, **_: [url])
+@_reader(traffic=Traffic(opens=lambda url, **_: [url], vouches=True))
 async def read_feed(ctx: ToolContext, url: str, count: _Count = 10) -> str:
     """List the newest entries of an RSS or Atom feed, or of the one that a page names."""
     feed = await feeds.read(ctx.resources, url)

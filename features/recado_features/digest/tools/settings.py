@@ -9,7 +9,7 @@ from recado_features.digest import data, preferences
 from recado_features.schedules import scheduling
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Availability, Colour, ToolError, Traffic, tool
 
 
 @tool(
@@ -17,8 +17,8 @@ from recado_tools.tool import Colour, ToolError, tool
     safe_to_repeat=True,
     role=Role.MEMBER,
     family="schedules",
-    schedules=True,
-    opens=lambda add_feeds, **_: add_feeds or (),
+    traffic=Traffic(opens=lambda add_feeds, **_: add_feeds or ()),
+    offer=Availability(schedules=True),
 )
 async def set_digest(
     ctx: ToolContext,
@@ -74,7 +74,13 @@ async def set_digest(
     return Done(result, receipt) if receipt else result
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, role=Role.MEMBER, family="schedules", schedules=True)
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    role=Role.MEMBER,
+    family="schedules",
+    offer=Availability(schedules=True),
+)
 async def send_digest(ctx: ToolContext) -> Done:
     """Send the brief, with its news, now."""
     if not await preferences.send_now(ctx.batch, ctx.origin):

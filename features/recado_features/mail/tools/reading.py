@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from recado_core.errors import Unreadable
 from recado_core.people import Role
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark
@@ -19,7 +20,6 @@ from recado_tools import outgoing
 from recado_tools.context import ToolContext
 from recado_tools.documents.reading import text_of
 from recado_tools.formats import mail
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.tool import Colour, Effect, ToolError, tool
 
 _FOUND, _IN_A_THREAD = 25, 12

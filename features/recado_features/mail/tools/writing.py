@@ -18,7 +18,7 @@ from recado_features.mail.mailbox import Mailbox
 from recado_features.mail.opening import in_mailbox
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
-from recado_tools.tool import Colour, Effect, ToolError, tool
+from recado_tools.tool import Asking, Colour, Effect, ToolError, tool
 
 log = logging.getLogger(__name__)
 
@@ -86,8 +86,7 @@ async def _about_strangers(ctx: ToolContext, letter: OutgoingMail) -> list[str]:
     marks=[Mark.OUTWARD],
     role=Role.MEMBER,
     family="mail",
-    plan=_card,
-    always_asks=True,
+    asking=Asking(plan=_card, always=True),
 )
 async def send_mail(
     ctx: ToolContext,

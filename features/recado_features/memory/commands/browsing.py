@@ -24,7 +24,10 @@ _LARGEST_EXPORT = 10_000_000  # characters; larger files are refused by the chat
 
 
 def may_erase(ctx: JobContext, memory: Memory) -> bool:
-    """In a group, only an owner may erase what others said."""
+    """Say whether the asker may erase a memory.
+
+    In a group, only an owner may erase what others said.
+    """
     theirs = memory.account in ctx.asker.person.accounts
     return theirs or ctx.asker.is_owner or not is_group(ctx.origin.audience)
 

@@ -68,7 +68,10 @@ async def keep_episode(ended: hooks.TurnEnded) -> None:
 
 @handles(CAPTURE)
 async def capture(ctx: JobContext, _: NoArguments) -> None:
-    """Each message posts one. Only the last before a pause has work: it reads all that is unread."""
+    """Take notes from what was said.
+
+    Each message posts one. Only the last before a pause has work: it reads all that is unread.
+    """
     locked, origin = ctx.locked, ctx.origin
     calls = f"memory:calls:{origin.conversation}:{datetime.now(UTC):%Y-%m-%d}"
     unread = await locked.store.redis.lrange(_unread(origin), 0, -1)
@@ -107,7 +110,7 @@ async def capture(ctx: JobContext, _: NoArguments) -> None:
 
 
 def _show_replacements(batch: Batch, origin: Origin, changes: Changes) -> None:
-    """No note goes unseen, so each that was replaced gets a silent receipt, and can be undone."""
+    """Give each replaced note a silent receipt, so that none goes unseen and each can be undone."""
     for text, old in changes.replaced:
         new = [note for note in changes.put if note.text == text]
         notes.make_undoable(batch, origin.but(at=time.time()), put=new, delete=[old])

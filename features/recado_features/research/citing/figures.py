@@ -47,7 +47,7 @@ def _on_a_24_hour_clock(times: re.Match[str]) -> str:
 
 
 def of(text: str) -> dict[str, str]:
-    """Each figure's meaning, and the way that it was written."""
+    """Find each figure's meaning, and the way that it was written."""
     text = re.sub(r"\s+", " ", unicodedata.normalize("NFKC", text)).replace("−", "-")
     text = text.replace("٫", ".").replace("٬", ",")
     text = re.sub(r"\d", lambda digit: str(int(digit[0])), text)
@@ -85,7 +85,7 @@ def _is_dated(before: str, after: str) -> bool:
 
 
 def missing(claim: str, quotes: str) -> list[str]:
-    """As the claim writes them."""
+    """List the claim's figures that no quote has, as the claim writes them."""
     given = of(quotes) | of(re.sub(r"(?i)(?<=\d) ?[ap]\.?m\b", "", quotes))  # "9" fits "9 pm"
     # A page may name its currency once, above all its prices. It must only not name another.
     has_currency = any(meaning.startswith("currency") for meaning in given)

@@ -45,13 +45,13 @@ class Finding(Record):
 
     @property
     def line(self) -> str:
-        """For a model."""
+        """Word the finding for a model."""
         about = (self.url, self.date and f"dated {self.date}", "a search snippet" * self.snippet)
         return f"[#{self.id}] {self.claim} ({', '.join(filter(None, about))})"
 
     @property
     def link(self) -> str:
-        """One that scrolls to the quote."""
+        """Give a link that scrolls to the quote."""
         address = escaped(self.url.partition("#")[0], safe="%/:?=&@+,;~!$*'")
         if self.page or self.snippet:
             return address + f"#page={self.page}" * bool(self.page)
@@ -70,7 +70,7 @@ def ids_in(text: str) -> list[str]:
 
 
 def made_in(turn: Turn) -> list[str]:
-    """Their ids, from the journal, which is what survives a crash."""
+    """List the ids of a turn's findings, from the journal, which is what survives a crash."""
     cited = (slot for slot, call in turn.every_call().items() if call.name == "cite")
     results = (turn.finished[slot] for slot in cited if slot in turn.finished)
     return [one for result in results if not result.went_wrong for one in ids_in(result.content)]
@@ -97,7 +97,7 @@ async def save(settings: Settings, audience: AudienceId, finding: Finding) -> No
 
 
 async def load(settings: Settings, audience: AudienceId, ids: Iterable[str]) -> list[Finding]:
-    """Those that exist, once each and in order."""
+    """Load the findings that exist, once each and in order."""
 
     def read() -> list[Finding]:
         files = (_file(settings, audience, one) for one in dict.fromkeys(ids))

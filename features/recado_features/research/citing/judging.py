@@ -36,7 +36,10 @@ class _Reply(Value):
 async def judge(
     locked: LockedConversation, turn: Turn, findings: Sequence[Finding], claims: Sequence[Claim]
 ) -> Verdict | None:
-    """None if the call failed, so that nothing has been checked."""
+    """Have a clean call judge a report's claims.
+
+    None if the call failed, so that nothing has been checked.
+    """
     if not claims and len(findings) < 2:
         return Verdict()
     quotes, numbered = dict(enumerate(findings, 1)), dict(enumerate(claims, 1))

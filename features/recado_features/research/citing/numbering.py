@@ -45,7 +45,10 @@ class Numbering:
     """Use one for an answer and its report, so that their numbers agree."""
 
     def __init__(self, findings: Sequence[Finding], verdict: Verdict | None) -> None:
-        """With no `verdict`, a claim links to its quote and is marked as not verified."""
+        """Prepare to number the sources.
+
+        With no `verdict`, a claim links to its quote and is marked as not verified.
+        """
         self.findings = findings
         self.verdict = verdict
         self.claims: list[Claim] = []
@@ -115,7 +118,7 @@ class Numbering:
 
 
 def _words(markdown: str) -> str:
-    """Without its marks and addresses, whose digits are no figures."""
+    """Give a claim without its marks and addresses, whose digits are no figures."""
     for url in filter(urls.is_link, urls.find(markdown)):
         markdown = markdown.replace(url, "")
     return re.sub(r"\\|\(\)", "", _MARKS.sub("", markdown))

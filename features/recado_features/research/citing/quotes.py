@@ -53,7 +53,10 @@ def _pattern(quote: str) -> re.Pattern[str]:
 
 
 def find(quote: str, page: str) -> int | None:
-    """None if it is not there. Otherwise its page's number in a PDF, or 0."""
+    """Find a quote in a page, or give None if it is not there.
+
+    Otherwise its page's number in a PDF, or 0.
+    """
     if not (wanted := _folded(without_markup(quote)).strip("' ")):
         return None
     pattern = _pattern(wanted)

@@ -5,6 +5,7 @@ import logging
 import re
 from datetime import UTC
 
+from recado_core.errors import Unreadable
 from recado_core.identity import people
 from recado_core.mailbox import activity, outbox
 from recado_core.mailbox.messages import File
@@ -25,7 +26,6 @@ from recado_features.research.citing import findings, judging, showing
 from recado_features.research.data import FOLDER
 from recado_tools import outgoing
 from recado_tools.gates.rule_of_two import with_links_in_sight
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 from recado_tools.workspace import saving

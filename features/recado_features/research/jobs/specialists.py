@@ -7,6 +7,7 @@ from recado_core.handlers import NoArguments
 from recado_core.identity.ids import TurnId
 from recado_core.mailbox import activity, inbox
 from recado_core.settings.models import Tier
+from recado_core.storage.records import Value
 from recado_core.text.markdown import shorten
 from recado_core.transcript import ChatMessage, Provenance
 from recado_features.research import (
@@ -35,12 +36,19 @@ _GROUP_SECONDS = (
 _FRESH_SECONDS = 3600  # a follow-up within this time reuses the pages
 
 
+class _Part(Value):
+    """Which run of research a specialist works for."""
+
+    parent: TurnId
+    number: int | str
+
+
 @handles(ASSIGN)
 async def begin_specialist(ctx: JobContext, assigned: Assigned) -> None:
     settings = ctx.settings.section(ResearchSettings)
     if (shared := await board.load(ctx.store, assigned.parent)) is None:
         return  # the research was stopped, or forgotten
-    readers = [t.name for t in (await toolbox(ctx.resources)).values() if t.for_research]
+    readers = [t.name for t in (await toolbox(ctx.resources)).values() if t.offer.for_research]
     allowed = shared.rounds[-1]
     task = Task(
         kind=SPECIALIST,
@@ -53,8 +61,7 @@ async def begin_specialist(ctx: JobContext, assigned: Assigned) -> None:
         can_ask=False,
         pages_stay_fresh=_FRESH_SECONDS,
         internal=True,
-        data={"parent": assigned.parent, "number": assigned.number},
-    )
+    ).carrying(_Part(parent=assigned.parent, number=assigned.number))
     tasks.start(
         ctx.batch,
         ctx.locked.conversation,
@@ -68,11 +75,15 @@ async def begin_specialist(ctx: JobContext, assigned: Assigned) -> None:
 
 
 async def _coordinator_of(locked: LockedConversation, turn: Turn) -> tuple[Turn, int] | None:
-    """With the specialist's number. None for any other turn, or if the research was stopped."""
+    """Find a specialist's coordinator, and its own number.
+
+    None for any other turn, or if the research was stopped.
+    """
     if not turn.began.task or turn.kind != SPECIALIST:
         return None
-    parent, number = (str(turn.began.task.data[name]) for name in ("parent", "number"))
-    coordinator = await journal.load(locked.store, TurnId(parent))
+    part = turn.began.task.carried(_Part)
+    parent, number = part.parent, str(part.number)
+    coordinator = await journal.load(locked.store, parent)
     is_open = coordinator and await board.load(locked.store, coordinator.id)
     return (coordinator, int(number)) if coordinator and is_open else None
 
@@ -122,7 +133,9 @@ async def report_to_coordinator(event: hooks.TaskEnded) -> None:
 
 @handles(PROGRESS)
 async def show_progress(ctx: JobContext, _: NoArguments) -> None:
-    """Under the coordinator's lease, so that specialists who end together undo no tick."""
+    """Show the progress under the coordinator's lease, so that specialists who end together undo no
+    tick.
+    """
     store, parent = ctx.store, TurnId(ctx.job.text)
     shared, coordinator = await board.load(store, parent), await journal.load(store, parent)
     if shared and coordinator and not await activity.is_stopped(store, ctx.origin):

@@ -8,13 +8,19 @@ from pydantic import Field
 from recado_features.research.citing import figures, findings, quotes
 from recado_features.research.citing.findings import FOUND, Finding
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, Effect, ToolError, tool
+from recado_tools.tool import Availability, Colour, Effect, ToolError, tool
 from recado_tools.web import kept
 
 _FEWEST_LETTERS = 5
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, for_research=True, effect=Effect.READS, family="citing")
+@tool(
+    Colour.GREEN,
+    safe_to_repeat=True,
+    effect=Effect.READS,
+    family="citing",
+    offer=Availability(for_research=True),
+)
 async def cite(
     ctx: ToolContext,
     url: str,

@@ -12,7 +12,7 @@ from recado_features.research.board import Board, Round
 from recado_features.research.settings import ResearchSettings
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
-from recado_tools.tool import Colour, Effect, Pending, ToolError, tool
+from recado_tools.tool import Availability, Colour, Effect, Pending, ToolError, tool
 
 MOST_SPECIALISTS = 4
 _FEWEST_STEPS = 3
@@ -27,7 +27,7 @@ async def research(ctx: ToolContext, question: str) -> Done:
     return Done("Started. The report will come by itself.", Receipt())  # its progress is shown
 
 
-@tool(Colour.GREEN, safe_to_repeat=True, internal=True)
+@tool(Colour.GREEN, safe_to_repeat=True, offer=Availability(internal=True))
 async def delegate(ctx: ToolContext, questions: _Questions) -> str:
     """Have specialists research these in parallel. Each must make sense alone."""
     shared = await board.load(ctx.store, ctx.turn) or Board()

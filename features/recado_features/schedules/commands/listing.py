@@ -100,7 +100,7 @@ async def restore(ctx: JobContext, before: changes.ScheduleBefore) -> None:
         if was.origin.account in ctx.asker.person.accounts:
             zone = ctx.asker.person.zone(ctx.settings).key
         was = was.but(revision=present.revision if present else None)
-        if present:  # such as a trigger's address, which must stay revoked
-            was = was.but(details=present.details)
+        if present:
+            was = was.with_details(kinds.details_of(was).restored_over(kinds.details_of(present)))
         stored.save(ctx.batch, was.in_zone(zone).from_now())
     audit.note(ctx.batch, ctx.origin, "settings", "schedule restored", before.id)

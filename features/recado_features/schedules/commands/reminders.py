@@ -1,8 +1,8 @@
 """A reminder's buttons: Done, and three lengths of snooze."""
 
+from recado_core.errors import BadSchedule
 from recado_core.process import clock
 from recado_core.schedules import changes, kinds, wording
-from recado_core.schedules.errors import BadSchedule
 from recado_core.schedules.times import same_time_tomorrow
 from recado_core.text.catalogue import text
 from recado_features.schedules.jobs import reminders
@@ -15,7 +15,10 @@ _SNOOZES = {"snooze": reminders.SNOOZE_MINUTES * 60, "hour": 3600}
 
 @handles(ReminderTap)
 async def answer(ctx: JobContext, tap: ReminderTap) -> None:
-    """In a group any member may have done the chore, so any can say so, under their own name."""
+    """Act on a reminder's button.
+
+    In a group any member may have done the chore, so any can say so, under their own name.
+    """
     origin, action, wanted = ctx.origin, tap.action, tap.reminder
     sent, zone = unanswered(origin.audience), ctx.asker.person.zone(ctx.settings)
     if (reminder := next((r for r in await sent.read(ctx.store) if r.id == wanted), None)) is None:

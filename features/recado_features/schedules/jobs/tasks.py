@@ -11,7 +11,7 @@ from recado_core.process import clock
 from recado_core.schedules import changes, kinds, stored, wording
 from recado_core.schedules.schedule import Pause, Schedule
 from recado_core.settings.models import Tier
-from recado_core.storage.records import Record, Text
+from recado_core.storage.records import Record, Text, Value
 from recado_core.storage.store import Conflict
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import Markdown, shorten
@@ -60,6 +60,12 @@ async def called(ctx: JobContext, call: triggers.Called) -> None:
         await _start(ctx, trigger, ctx.job.text)
 
 
+class _ScheduledRun(Value):
+    schedule: str
+    may_be_silent: bool = False
+    kind: str = TASK.name
+
+
 @runs(triggers.TRIGGER)
 @runs(TASK)
 async def start(ctx: JobContext, schedule: Schedule) -> None:
@@ -74,12 +80,13 @@ async def _start(ctx: JobContext, schedule: Schedule, payload: str = "") -> None
     tools, lines = (await toolbox(ctx.resources)).values(), [_OCCASION]
     task = Task(
         kind=KIND,
-        without_tools=tuple(tool.name for tool in tools if tool.schedules),
+        without_tools=tuple(tool.name for tool in tools if tool.offer.schedules),
         quiet=True,
-        data={"schedule": schedule.id, "may_be_silent": schedule.quiet, "kind": schedule.kind},
+    ).carrying(
+        _ScheduledRun(schedule=schedule.id, may_be_silent=schedule.quiet, kind=schedule.kind)
     )
     if schedule.quiet:
-        usual = (tool.name for tool in tools if not (tool.schedules or tool.internal))
+        usual = (tool.name for tool in tools if not (tool.offer.schedules or tool.offer.internal))
         task = task.but(only_tools=(*usual, nothing_to_report.name))
         lines.append(_QUIET)
         if kept := await stored.state(ctx.store, schedule.id):
@@ -114,11 +121,12 @@ async def report(event: hooks.TaskEnded) -> None:
         return
     if await asker_of(store, event.locked.settings, origin) is None:
         return  # nothing more goes to someone who has lost their access
-    schedule = await stored.get(store, str(event.task.data["schedule"]))
+    run = event.task.carried(_ScheduledRun)
+    schedule = await stored.get(store, run.schedule)
     name, answer = shorten(turn.said, 60), Markdown(event.answer)
     if event.failure is None:
-        if answer and not (event.task.data.get("may_be_silent") and tasks.said_nothing(answer)):
-            icon = kinds.named(str(event.task.data.get("kind", TASK.name))).icon
+        if answer and not (run.may_be_silent and tasks.said_nothing(answer)):
+            icon = kinds.named(run.kind).icon
             result: str = text("task_result", origin.language, icon=icon, name=name, answer=answer)
             if turn.concluding:
                 result += "\n\n" + text("step_limit", origin.language, steps=len(turn.replies))

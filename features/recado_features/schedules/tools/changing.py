@@ -17,7 +17,7 @@ from recado_features.schedules.visible import Schedules
 from recado_memory import words
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
-from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
+from recado_tools.tool import Asking, Availability, Colour, Effect, Tool, ToolError, tool
 
 Action = Literal["edit", "pause", "resume", "run", "delete"]
 
@@ -28,20 +28,26 @@ def _listing(ctx: ToolContext, found: list[Schedule]) -> str:
         ctx.learned |= one.provenance | Provenance(marks=frozenset([Mark.PRIVATE]))
         if one.origin.account not in ctx.asker.person.accounts:
             ctx.learned |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
-        what = shorten(one.text, 500) or ", ".join((*one.topics, *one.feeds))
+        what = shorten(one.text, 500) or ", ".join(kinds.details_of(one).words)
         about = ", ".join([one.kind, wording.when(one, "en"), *wording.particulars(one, "en")])
         lines.append(f"{one.id} ({about}): {what}")
     return "\n".join(lines) or "Nothing is scheduled here."
 
 
-@tool(Colour.GREEN, effect=Effect.READS, everyday=True, safe_to_repeat=True, family="schedules")
+@tool(
+    Colour.GREEN,
+    effect=Effect.READS,
+    safe_to_repeat=True,
+    family="schedules",
+    offer=Availability(everyday=True),
+)
 async def list_schedules(ctx: ToolContext) -> str:
     """List the reminders, tasks, watches and digest here. Never show the person an id."""
     return _listing(ctx, await ctx.data(Schedules).all())
 
 
 def _is_about(one: Schedule, wanted: list[str], language: str) -> bool:
-    own = [wording.title(one, language), one.kind, one.for_name, *one.feeds]
+    own = [wording.title(one, language), one.kind, one.for_name, *kinds.details_of(one).addresses]
     return {*wanted} <= {*words.words(" ".join(own))}
 
 
@@ -74,11 +80,12 @@ async def _plan(ctx: ToolContext, id: str, text: str, **_: Any) -> Question:
     Colour.GREEN,
     safe_to_repeat=True,
     family="schedules",
-    everyday=True,
-    schedules=True,
     assess=_assess,
-    plan=_plan,
-    describe=lambda language, action, **_: label(f"schedule_call_{action}", language),
+    offer=Availability(everyday=True, schedules=True),
+    asking=Asking(
+        plan=_plan,
+        describe=lambda language, action, **_: label(f"schedule_call_{action}", language),
+    ),
 )
 async def change_schedule(
     ctx: ToolContext,

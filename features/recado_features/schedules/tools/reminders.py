@@ -19,7 +19,7 @@ from recado_features.household.letters import ConsentState
 from recado_features.schedules import REMINDER, scheduling
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
-from recado_tools.tool import Colour, Effect, Tool, ToolError, tool
+from recado_tools.tool import Asking, Availability, Colour, Effect, Tool, ToolError, tool
 
 _EITHER = "give either in_seconds or at."
 
@@ -88,12 +88,10 @@ _reminding = functools.partial(
     tool,
     Colour.GREEN,
     effect=Effect.ADDS,
-    everyday=True,
-    subject=("text", "person"),
     safe_to_repeat=True,
-    schedules=True,
+    offer=Availability(everyday=True, schedules=True),
+    asking=Asking(plan=_plan, subject=("text", "person")),
     assess=_assess,
-    plan=_plan,
 )
 
 

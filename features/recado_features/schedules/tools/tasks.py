@@ -6,7 +6,7 @@ from recado_features.schedules import TASK, scheduling
 from recado_features.schedules.scheduling import nothing_to_report
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
-from recado_tools.tool import Colour, Effect, ToolError, tool
+from recado_tools.tool import Availability, Colour, Effect, ToolError, tool
 
 __all__ = ["nothing_to_report", "schedule_task"]
 
@@ -14,11 +14,10 @@ __all__ = ["nothing_to_report", "schedule_task"]
 @tool(
     Colour.GREEN,
     effect=Effect.ADDS,
-    everyday=True,
     safe_to_repeat=True,
     role=Role.MEMBER,
     family="schedules",
-    schedules=True,
+    offer=Availability(everyday=True, schedules=True),
 )
 async def schedule_task(
     ctx: ToolContext,

@@ -4,7 +4,7 @@ from recado_core.people import Role
 from recado_features.schedules import scheduling, triggers
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
-from recado_tools.tool import Colour, Effect, ToolError, tool
+from recado_tools.tool import Availability, Colour, Effect, ToolError, tool
 
 
 @tool(
@@ -13,7 +13,7 @@ from recado_tools.tool import Colour, Effect, ToolError, tool
     safe_to_repeat=True,
     role=Role.MEMBER,
     family="triggers",
-    schedules=True,
+    offer=Availability(schedules=True),
 )
 async def add_trigger(ctx: ToolContext, prompt: str, quiet: bool = False) -> Done:
     """Make a secret URL for a doorbell, a build or a script to call. Each call runs `prompt` with

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 from recado_core.text.urls import loose
 from recado_core.transcript import Mark, Provenance
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, Effect, ToolError, tool
+from recado_tools.tool import Availability, Colour, Effect, ToolError, Traffic, tool
 from recado_tools.web import kept
 from recado_tools.web.fetch import MOST_URLS, FailedFetch, Page, fetch
 from recado_tools.web.kept import Kept
@@ -33,11 +33,10 @@ _Urls = Annotated[list[str], Field(min_length=1, max_length=MOST_URLS), BeforeVa
 @tool(
     Colour.GREEN,
     safe_to_repeat=True,
-    for_research=True,
     effect=Effect.READS,
     marks=[Mark.UNTRUSTED],
-    vouches=True,
-    sends=["query"],
+    traffic=Traffic(sends=["query"], vouches=True),
+    offer=Availability(for_research=True),
 )
 async def web_search(ctx: ToolContext, query: str) -> str:
     """Search the web. In your answer, link the sources that you use."""
@@ -58,11 +57,10 @@ async def web_search(ctx: ToolContext, query: str) -> str:
 @tool(
     Colour.GREEN,
     safe_to_repeat=True,
-    for_research=True,
     effect=Effect.READS,
     marks=[Mark.UNTRUSTED],
-    vouches=True,
-    opens=lambda urls, **_: urls,
+    traffic=Traffic(opens=lambda urls, **_: urls, vouches=True),
+    offer=Availability(for_research=True),
 )
 async def web_fetch(ctx: ToolContext, urls: _Urls, start: Annotated[int, Field(ge=0)] = 0) -> str:
     """Read web pages or PDFs as Markdown, from character `start`."""

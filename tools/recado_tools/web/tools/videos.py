@@ -8,7 +8,7 @@ from pydantic import Field
 from recado_core.text.urls import loose
 from recado_core.transcript import Mark, Provenance
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, Effect, ToolError, tool
+from recado_tools.tool import Availability, Colour, Effect, ToolError, Traffic, tool
 from recado_tools.web import kept, youtube
 
 _PAGE_CHARS = 20_000
@@ -17,11 +17,11 @@ _PAGE_CHARS = 20_000
 @tool(
     Colour.GREEN,
     safe_to_repeat=True,
-    for_research=True,
     effect=Effect.READS,
     marks=[Mark.UNTRUSTED],
     family="youtube",
-    opens=lambda url, **_: [url],
+    traffic=Traffic(opens=lambda url, **_: [url]),
+    offer=Availability(for_research=True),
 )
 async def youtube_video(
     ctx: ToolContext, url: str, language: str = "", start: Annotated[int, Field(ge=0)] = 0

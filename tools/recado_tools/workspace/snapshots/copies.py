@@ -82,7 +82,7 @@ class Copies:
         return self.path_of(digest).read_bytes()
 
     def portable(self, path: str) -> str:
-        """As it is stored: the home may move, or be restored somewhere else."""
+        """Give a path as it is stored: the home may move, or be restored somewhere else."""
         inside = (path + "/").startswith(self._workspace + "/")
         return "." + path[len(self._workspace) :] if inside else path
 

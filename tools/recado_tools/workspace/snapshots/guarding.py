@@ -23,7 +23,7 @@ _REMOVES = re.compile(r"\b(rm|rmdir|rmtree|mv|move|rename|unlink|delete|shred|rs
 
 
 def _roots(reach: Reach, paths: Sequence[str] | None) -> list[str]:
-    """With no paths, a call could change all that is in reach."""
+    """List what a call could change. With no paths, a call could change all that is in reach."""
     if paths is None:
         return [str(root) for root in (reach.workspace, *reach.extra) if reach.allows(root)]
     roots = [reach.resolve(path, follow=False) for path in paths]
@@ -49,7 +49,7 @@ async def is_too_large(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) 
 
 async def caveats(ctx: ToolContext, tool: Tool, arguments: dict[str, Any]) -> list[str]:
     """What the card must say cannot be undone."""
-    outside = tool.outward_if(**arguments) if tool.outward_if else False
+    outside = tool.traffic.outward_if(**arguments) if tool.traffic.outward_if else False
     found = []
     if outside or (tool.colour is not Colour.GREEN and not tool.changes_files):
         found.append(ctx.label("no_undo_outside"))

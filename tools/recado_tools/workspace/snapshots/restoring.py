@@ -24,7 +24,7 @@ class Restoration:
 
 
 def plan(copies: Copies, reach: Reach, changes: Sequence[Change]) -> Restoration:
-    """`changes` come newest first."""
+    """Work out what undoing some changes would do. `changes` come newest first."""
     wanted: Tree = {}
     left_as: Tree = {}
     for change in changes:

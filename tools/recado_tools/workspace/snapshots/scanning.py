@@ -24,7 +24,10 @@ class Listing:
 
 
 def status_of(path: str) -> os.stat_result | None:
-    """None also for a path that now leads through a link, and so is somewhere else."""
+    """Give a path's status.
+
+    None also for a path that now leads through a link, and so is somewhere else.
+    """
     parent = str(Path(path).parent)
     try:
         return os.lstat(path) if os.path.realpath(parent) == parent else None

@@ -14,7 +14,7 @@ from recado_core.people import Role
 from recado_core.text.catalogue import text
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Asking, Availability, Colour, ToolError, tool
 from recado_tools.workspace.paths import Reach
 
 
@@ -52,8 +52,8 @@ async def _plan(ctx: ToolContext, path: str) -> Question:
     Colour.RED,
     role=Role.MEMBER,
     changes_files=True,
-    plan=_plan,
-    switched_on=lambda settings: settings.enable_delete is not False,
+    offer=Availability(switched_on=lambda settings: settings.enable_delete is not False),
+    asking=Asking(plan=_plan),
 )
 async def delete_file(ctx: ToolContext, path: str) -> Done:
     """Delete a file or a folder."""

@@ -13,7 +13,7 @@ from recado_core.people import Role
 from recado_core.storage import atomic
 from recado_core.transcript import Provenance
 from recado_tools.context import ToolContext
-from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.tool import Asking, Colour, ToolError, tool
 from recado_tools.workspace import saving, textfiles
 from recado_tools.workspace.paths import Reach
 from recado_tools.workspace.textfiles import TextFile
@@ -92,13 +92,19 @@ async def _plan_edit(ctx: ToolContext, path: str, old: str, new: str) -> Questio
     return await asyncio.to_thread(_question, ctx, await _edited(ctx, path, old, new))
 
 
-@tool(Colour.YELLOW, safe_to_repeat=True, role=Role.MEMBER, changes_files=True, plan=_plan_write)
+@tool(
+    Colour.YELLOW,
+    safe_to_repeat=True,
+    role=Role.MEMBER,
+    changes_files=True,
+    asking=Asking(plan=_plan_write),
+)
 async def write_file(ctx: ToolContext, path: str, content: str) -> str:
     """Create a text file, or replace one that you have read."""
     return await _apply(ctx, await _current(ctx, path, content))
 
 
-@tool(Colour.YELLOW, role=Role.MEMBER, changes_files=True, plan=_plan_edit)
+@tool(Colour.YELLOW, role=Role.MEMBER, changes_files=True, asking=Asking(plan=_plan_edit))
 async def edit_file(ctx: ToolContext, path: str, old: str, new: str) -> str:
     """Replace the one occurrence of `old` in a file that you have read."""
     return await _apply(ctx, await _edited(ctx, path, old, new))

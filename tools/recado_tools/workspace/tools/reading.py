@@ -10,6 +10,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from recado_core.errors import Unreadable
 from recado_core.transcript import Mark, Provenance
 from recado_tools import outgoing, seeing
 from recado_tools.context import ToolContext
@@ -17,9 +18,8 @@ from recado_tools.documents.kinds import FileKind, kind_of
 from recado_tools.documents.pdfs import SCANNED_PAGE
 from recado_tools.documents.reading import text_of
 from recado_tools.formats import mail
-from recado_tools.parsing.errors import Unreadable
 from recado_tools.parsing.pool import parse
-from recado_tools.tool import Colour, Effect, ToolError, tool
+from recado_tools.tool import Availability, Colour, Effect, ToolError, tool
 from recado_tools.workspace import foreign_files, grepping, textfiles
 from recado_tools.workspace.paths import Reach
 
@@ -33,7 +33,11 @@ _NOT_SEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
 
 
 @tool(
-    Colour.GREEN, safe_to_repeat=True, for_research=True, effect=Effect.READS, marks=[Mark.PRIVATE]
+    Colour.GREEN,
+    safe_to_repeat=True,
+    effect=Effect.READS,
+    marks=[Mark.PRIVATE],
+    offer=Availability(for_research=True),
 )
 async def read_file(ctx: ToolContext, path: str, offset: Annotated[int, Field(ge=0)] = 0) -> str:
     """Read a file of any kind, from a character offset, or look at a picture."""
@@ -97,7 +101,11 @@ async def send_file(ctx: ToolContext, path: str) -> str:
 
 
 @tool(
-    Colour.GREEN, safe_to_repeat=True, for_research=True, effect=Effect.READS, marks=[Mark.PRIVATE]
+    Colour.GREEN,
+    safe_to_repeat=True,
+    effect=Effect.READS,
+    marks=[Mark.PRIVATE],
+    offer=Availability(for_research=True),
 )
 async def list_files(ctx: ToolContext, path: str = ".") -> str:
     """List a folder."""
@@ -120,7 +128,11 @@ def _listing(reach: Reach, folder: Path) -> str:
 
 
 @tool(
-    Colour.GREEN, safe_to_repeat=True, for_research=True, effect=Effect.READS, marks=[Mark.PRIVATE]
+    Colour.GREEN,
+    safe_to_repeat=True,
+    effect=Effect.READS,
+    marks=[Mark.PRIVATE],
+    offer=Availability(for_research=True),
 )
 async def grep(ctx: ToolContext, pattern: str, path: str = ".") -> str:
     """Find lines by a regular expression, in a file or a folder. (?i) ignores case."""

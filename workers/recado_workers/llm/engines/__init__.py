@@ -39,7 +39,7 @@ _ABANDONED_SECONDS = 3600  # far longer than a call
 
 
 class EngineFailed(Exception):
-    """With the CLI's own reason."""
+    """An engine failed, for the reason that its CLI gave."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,10 @@ def _read_gemini(output: str) -> str:
 
 
 def _tidy_gemini(home: Path, folder: Path) -> None:
-    """It saves every chat, under a project for each folder, and has no switch to stop that."""
+    """Remove the chat that Gemini's CLI saved.
+
+    It saves every chat, under a project for each folder, and has no switch to stop that.
+    """
     (home / ".gemini" / "projects.json").unlink(missing_ok=True)
     for marker in list(home.glob(".gemini/*/recado-engine-*/.project_root")):
         with contextlib.suppress(FileNotFoundError):  # another call has tidied it

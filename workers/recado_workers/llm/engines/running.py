@@ -50,7 +50,7 @@ def reply_from(said: str) -> ChatMessage:
 async def ask_engine(
     settings: Settings, name: str, messages: Sequence[ChatMessage], tools: Sequence[dict[str, Any]]
 ) -> Completion:
-    """`name` is an engine's, and may end in `/model`."""
+    """Ask an engine for a reply. `name` is an engine's, and may end in `/model`."""
     kind, _, model = name.partition("/")
     engine = ENGINES[kind]
     if (program := shutil.which(engine.program)) is None:

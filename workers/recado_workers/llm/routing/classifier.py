@@ -19,7 +19,7 @@ class Classifier:
         self._weights: Any = None
 
     async def close(self) -> None:
-        """It holds nothing but memory."""
+        """Do nothing: it holds nothing but memory."""
 
     @property
     def trained(self) -> bool:

@@ -54,7 +54,10 @@ def remember(batch: Batch, conversation: ConversationId, tier: Tier) -> None:
 
 
 async def route(services: Services, origin: Origin, said: str, message: str) -> Route:
-    """`said` is the person's own words, and `message` all that the model will read of it."""
+    """Choose a turn's model.
+
+    `said` is the person's own words, and `message` all that the model will read of it.
+    """
     if tier := await pinned(services.store, origin.audience):
         return Route(tier, "binding")
     if tier := signals.by_rules(services.settings.routing_rules, said):
@@ -99,7 +102,7 @@ async def _link(move: Moving) -> None:
 
 
 async def _unlink(move: Moving) -> None:
-    """Both keep it, as they keep their time zone."""
+    """Copy the choice of model on an unlink. Both keep it, as they keep their time zone."""
     pin(move.batch, move.target, await pinned(move.store, move.source))
 
 

@@ -24,7 +24,10 @@ def by_rules(rules: Mapping[str, Tier], said: str) -> Tier | None:
 
 
 def by_metadata(message: str, *, in_hard_work: bool) -> Tier | None:
-    """`message` includes the notes about files that were sent."""
+    """Choose a tier by what a message holds.
+
+    `message` includes the notes about files that were sent.
+    """
     if _CODE.search(message[:8000]):
         return Tier.CODE
     if len(message) > _LONG_CHARS:
