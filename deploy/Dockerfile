@@ -9,8 +9,8 @@ RUN apt-get update \
 
 WORKDIR /opt/recado
 COPY . .
-RUN UV_NO_CACHE=1 PIP_NO_CACHE_DIR=1 make install \
-    && .venv/bin/python -m compileall -q core memory tools workers features bot deploy \
+ARG EXTRAS="voice ocr"
+RUN UV_NO_CACHE=1 PIP_NO_CACHE_DIR=1 make install EXTRAS="$EXTRAS" BYTECODE=all \
     && chmod -R a+rX .
 
 ENV PATH=/opt/recado/.venv/bin:$PATH RECADO_HOME=/data RECADO_CACHE_DIR=/cache

@@ -110,8 +110,9 @@ def test_a_container_reaches_the_examples_ollama_on_the_host(monkeypatch):
 
 
 def test_what_the_image_installs_has_the_transcriber():
-    assert "make install" in (ROOT / "deploy/Dockerfile").read_text()
-    assert re.search(r"(?m)^faster-whisper==", (ROOT / "requirements/run.txt").read_text())
+    recipe = (ROOT / "deploy/Dockerfile").read_text()
+    assert 'ARG EXTRAS="voice ocr"' in recipe and 'make install EXTRAS="$EXTRAS"' in recipe
+    assert re.search(r"(?m)^faster-whisper==", (ROOT / "requirements/voice.txt").read_text())
 
 
 def test_the_images_build_context_has_all_that_the_install_needs():
