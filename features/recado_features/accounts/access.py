@@ -4,26 +4,36 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from recado_core.mailbox.messages import Origin
 from recado_core.process.resources import Resources
 from recado_core.storage.collection import Scope
 from recado_core.storage.sealing import KeyLost
-from recado_core.text.catalogue import Phrase, label
+from recado_core.text.catalogue import label
 from recado_features.accounts import connection, problems
 from recado_features.accounts.connection import Connection, ConnectionKind, Secrets
 from recado_tools.tool import ToolError
 
+
+class Named(Protocol):
+    """Something that is read, such as a connection or one of its calendars."""
+
+    @property
+    def name(self) -> str: ...
+
+
 T = TypeVar("T")
+N = TypeVar("N", bound=Named)
+Failures = list[tuple[Named, ToolError]]
 
 
 class NotWorking(ToolError):
     """The connection does not work. It never holds a server's words, which could echo a secret."""
 
-    def __init__(self, reason: problems.Reason) -> None:
-        super().__init__(Phrase(f"connection_{reason}"))
-        self.reason = reason
+    def __init__(self, reason: problems.Reason, step: str = "") -> None:
+        super().__init__(problems.in_words(reason, step))
+        self.reason, self.step = reason, step
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,10 @@ class Access:
     connection: Connection
     origin: Origin | None = None  # who is told if it stops working. With None, nothing is noted
     patient: bool = False  # no one waits for it, so a short outage is not worth a message
+
+    @property
+    def name(self) -> str:
+        return self.connection.name
 
     @property
     def secrets(self) -> Secrets:
@@ -54,7 +68,9 @@ class Access:
             yield
         except NotWorking as broken:
             if self.origin:
-                await problems.note(store, one, broken.reason, self.origin, patient=self.patient)
+                await problems.note(
+                    store, one, broken.reason, broken.step, self.origin, patient=self.patient
+                )
             raise
         if self.origin and await problems.get(store, one):
             problems.clear(batch := store.batch(), one)
@@ -93,11 +109,11 @@ async def required(scope: Scope, kind: ConnectionKind) -> list[Access]:
 
 
 async def from_each(
-    accesses: Sequence[Access], ask: Callable[[Access], Awaitable[list[T]]]
-) -> tuple[list[T], list[tuple[Access, ToolError]]]:
-    """What all of them gave, and those that failed."""
+    accesses: Sequence[N], ask: Callable[[N], Awaitable[list[T]]]
+) -> tuple[list[T], Failures]:
+    """Ask them all at once. Gives what they gave, and those that failed."""
     found: list[T] = []
-    failed = []
+    failed: Failures = []
     outcomes = await asyncio.gather(*map(ask, accesses), return_exceptions=True)
     for access, outcome in zip(accesses, outcomes, strict=True):
         if isinstance(outcome, ToolError):
@@ -109,15 +125,17 @@ async def from_each(
     return found, failed
 
 
-def for_the_model(accesses: Sequence[Access], failed: list[tuple[Access, ToolError]]) -> list[str]:
-    """Word the connections that failed. Raises if all of them failed."""
-    notes = [f"{access.connection.name} was not read: {error}" for access, error in failed]
-    if notes and len(failed) == len(accesses):
+def for_the_model(asked: Sequence[Named], failed: Failures) -> list[str]:
+    """Word what could not be read. Raises if that is all that was asked."""
+    notes = [f"{source.name} was not read: {error}" for source, error in failed]
+    if notes and all(any(source is broken for broken, _ in failed) for source in asked):
         raise ToolError("; ".join(notes))
     return [f"({note})" for note in notes]
 
 
-def for_the_person(failed: list[tuple[Access, ToolError]], language: str) -> str:
-    """Plain text, on one line."""
-    reasons = ((a.connection.name, getattr(e, "reason", "unreachable")) for a, e in failed)
-    return "; ".join(f"{name}: {label(f'connection_{why}', language)}" for name, why in reasons)
+def for_the_person(failed: Failures, language: str) -> str:
+    """Word what could not be read, as plain text on one line."""
+    return "; ".join(
+        label("connection_failure", language, name=source.name, why=error)
+        for source, error in failed
+    )

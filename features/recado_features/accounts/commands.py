@@ -7,7 +7,7 @@ from recado_core.oversight import audit, audit_log, traces
 from recado_core.storage import sealing
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten
-from recado_features.accounts import adding, connection, mcp_servers, problems, requests
+from recado_features.accounts import adding, connection, google, mcp_servers, problems, requests
 from recado_features.accounts.connection import CONNECTIONS
 from recado_features.accounts.requests import StopConnectingTap
 from recado_memory import history
@@ -27,6 +27,10 @@ async def connect(ctx: JobContext, sealed: requests.Sealed) -> None:
     typed = requests.parse(said)
     if typed.mcp is not None:
         await mcp_servers.begin(ctx, typed.mcp)
+    elif typed.google is not None:
+        await adding.offer_google(ctx, typed.google)
+    elif google.ends_a_sign_in(typed.url):
+        await adding.finish_at_google(ctx, typed.url)
     elif typed.url.startswith(CALLBACK):
         await mcp_servers.finish(ctx, typed.url)
     elif typed.url:
@@ -85,6 +89,7 @@ async def _show(
             lines.append(problems.line(one, problem, language))
         else:
             key = "connection_from_settings" if one.by_operator else "connection_listed"
+            key = f"connection_google_{one.google}" if one.google else key
             lines.append(text(key, language, name=name))
         if not one.by_operator:
             words = label("disconnect_button", language, name=shorten(name, 40))

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import replace
 from enum import StrEnum
-from typing import Self
+from typing import Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field
@@ -25,17 +25,18 @@ class ConnectionKind(StrEnum):
 
 
 class Secrets(Value):
-    password: str = Field("", repr=False)  # for Outlook, the refresh token
+    password: str = Field("", repr=False)  # or a sign-in's refresh token
     url: str = Field("", repr=False)  # a calendar's. Whoever has a feed's can read it
 
 
 class Connection(Item):
     kind: ConnectionKind
-    name: Text  # a mailbox's address, or a calendar's host
+    name: Text  # a mailbox's address, a calendar's host, or a feed's own name
     user: Text = ""  # a calendar's
     imap_url: str = ""
     smtp_url: str = ""
     outlook: bool = False  # it signs in with a token
+    google: Literal["", "password", "sign_in", "feed"] = ""  # the way to a Google Calendar
     sealed: str = ""  # its `Secrets`
     by_operator: bool = False  # it is in the settings, so its servers may be private ones
 

@@ -1,19 +1,16 @@
 """Finding a mailbox's servers from its address, in the ways that mail programs do."""
 
 import asyncio
-import functools
 import logging
-import tomllib
-from pathlib import Path
 from urllib.parse import quote
 
 import httpx
 
 from recado_core.process.resources import Resources
-from recado_core.storage.records import Value
-from recado_features.accounts import markup
+from recado_features.accounts import markup, providers
 from recado_features.accounts.access import NotWorking
 from recado_features.accounts.addresses import server_url
+from recado_features.accounts.providers import Provider
 from recado_features.accounts.settings import ConnectionSettings
 from recado_tools.web import addresses
 from recado_tools.web.client import download, service_client
@@ -24,40 +21,22 @@ log = logging.getLogger(__name__)
 _SECONDS = 8  # for each place that is asked
 
 
-class MailProvider(Value):
-    name: str = "other"
-    imap: str
-    smtp: str
-    calendar: str = ""  # which the same password opens
-    outlook: bool = False
-    domains: tuple[str, ...] = ()
-    exchangers: tuple[str, ...] = ()
-
-
-@functools.cache
-def _known() -> list[MailProvider]:
-    table = tomllib.loads(Path(__file__).with_name("providers.toml").read_text())
-    return [MailProvider(name=name, **entry) for name, entry in table.items()]
-
-
-async def find(resources: Resources, address: str, imap: str = "", smtp: str = "") -> MailProvider:
-    """A server that is given is kept. Raises `NotWorking`."""
-    domain = address.rpartition("@")[2]
-    found = next((one for one in _known() if domain in one.domains), None)
+async def find(resources: Resources, address: str, imap: str = "", smtp: str = "") -> Provider:
+    """Find an address's provider. A server that is given is kept. Raises `NotWorking`."""
+    settings = resources.settings
+    found = providers.for_domain(settings, address)
     if imap and smtp:
-        return (
-            found.but(imap=imap, smtp=smtp, calendar="")
-            if found
-            else MailProvider(imap=imap, smtp=smtp)
-        )
-    if not (found := found or await _look_up(resources, address, domain)):
+        found = found or Provider(imap=imap, smtp=smtp)
+    elif not (found := found or await _look_up(resources, address, address.rpartition("@")[2])):
         raise NotWorking("no_servers")
-    same = next((one for one in _known() if one.imap == found.imap), None)
-    found = same if same and found.name == "other" else found
+    if found.name == "other":  # a domain of their own, perhaps at a provider that we know
+        found = next((one for one in providers.known(settings) if one.imap == found.imap), found)
+    if imap and imap != found.imap:  # the password is not that provider's, then
+        found = found.but(calendar="", google=None)
     return found.but(imap=imap or found.imap, smtp=smtp or found.smtp)
 
 
-async def _look_up(resources: Resources, address: str, domain: str) -> MailProvider | None:
+async def _look_up(resources: Resources, address: str, domain: str) -> Provider | None:
     path = "mail/config-v1.1.xml"
     found = (
         _described(await _from_directory(resources, domain), address)
@@ -67,7 +46,8 @@ async def _look_up(resources: Resources, address: str, domain: str) -> MailProvi
         )
     )
     if found is None and (exchanger := await _exchanger(domain)):
-        hosts = (p for p in _known() for end in p.exchangers if exchanger.endswith(f".{end}"))
+        known = providers.known(resources.settings)
+        hosts = (p for p in known for end in p.exchangers if exchanger.endswith(f".{end}"))
         found = next(hosts, None) or _described(
             await _from_directory(resources, exchanger.partition(".")[2]), address
         )
@@ -94,7 +74,7 @@ async def _from_site(resources: Resources, url: str) -> bytes:
     return page.body if page.url.startswith("https:") else b""  # it says where a password goes
 
 
-def _described(document: bytes, address: str) -> MailProvider | None:
+def _described(document: bytes, address: str) -> Provider | None:
     """Read a provider from Thunderbird's autoconfig format.
 
     A server with no encryption does not count.
@@ -112,7 +92,11 @@ def _described(document: bytes, address: str) -> MailProvider | None:
             found.setdefault(protocol, server_url(url.replace(":993", ""), protocol))
         except ValueError as error:
             log.debug("A described mail server %s", error)
-    return MailProvider(imap=found["imap"], smtp=found["smtp"]) if len(found) == 2 else None
+    if len(found) < 2:
+        return None
+    pages = (switch.get("visiturl", "") for switch in markup.find_all(document, "enable"))
+    page = next((url for url in pages if url.startswith("https://")), "")
+    return Provider(imap=found["imap"], smtp=found["smtp"], switch_url=page)
 
 
 async def _exchanger(domain: str) -> str | None:
@@ -127,11 +111,11 @@ async def _exchanger(domain: str) -> str | None:
     return str(min(records, key=lambda one: one.preference).exchange).rstrip(".").lower()
 
 
-async def _by_usual_names(domain: str) -> MailProvider | None:
+async def _by_usual_names(domain: str) -> Provider | None:
     for imap, smtp in ((f"imap.{domain}", f"smtp.{domain}"), (f"mail.{domain}",) * 2):
         try:
             await asyncio.gather(addresses.resolve(imap, 993), addresses.resolve(smtp, 587))
         except (OSError, UnicodeError):
             continue  # no such name
-        return MailProvider(imap=f"imaps://{imap}", smtp=f"smtp://{smtp}")
+        return Provider(imap=f"imaps://{imap}", smtp=f"smtp://{smtp}")
     return None

@@ -18,6 +18,7 @@ class Reached:
 
     names: Sequence[str] = ()  # of its calendars
     is_writable: bool = True
+    own_name: str = ""  # a feed's, which tells it from another at the same host
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from recado_core.settings import Settings
 from recado_core.storage.declared import wordless
 from recado_core.storage.records import Record
 from recado_core.storage.store import Batch, Conflict, Store
-from recado_core.text.catalogue import label, text
+from recado_core.text.catalogue import Phrase, label, text
 from recado_core.text.markdown import Markdown
 from recado_features.accounts import connection
 from recado_features.accounts.connection import Connection
@@ -27,22 +27,38 @@ Reason = Literal[
     "no_servers",
     "no_calendar",
     "too_large",
+    "slow",
+    "busy",
+    "garbled",
+    "imap_off",
+    "smtp_off",
+    "google_signed_out",
+    "google_client",
 ]
 _PATIENCE_SECONDS = 1800  # with a server that is away, while no one waits for it
 _KEPT_SECONDS = 30 * 86_400  # since it was last seen
 
 
+def in_words(reason: Reason, step: str = "") -> Phrase:
+    """Word a reason. `step` is the key of a text that says what to do at their provider."""
+    why = Phrase(f"connection_{reason}")
+    return Phrase("connection_with_step", why=why, step=Phrase(step)) if step else why
+
+
 class ConnectionProblem(Record):
     reason: Reason
+    step: str = ""
     since: float
     told: bool = False
 
     @property
     def may_pass(self) -> bool:
-        return self.reason == "unreachable"
+        """Say whether trying again may work, and cannot get the account locked."""
+        return self.reason in ("unreachable", "slow", "busy", "garbled", "imap_off")
 
     def explain(self, language: str) -> str:
-        return label(f"connection_{self.reason}", language)
+        words = in_words(self.reason, self.step)
+        return label(words.key, language, **words.values)
 
 
 def _key(one: Connection) -> str:
@@ -55,7 +71,7 @@ async def get(store: Store, one: Connection) -> ConnectionProblem | None:
 
 
 async def note(
-    store: Store, one: Connection, reason: Reason, to: Origin | None, *, patient: bool
+    store: Store, one: Connection, reason: Reason, step: str, to: Origin | None, *, patient: bool
 ) -> None:
     stored, batch = await store.redis.get(_key(one)), store.batch()
     known = (
@@ -63,10 +79,11 @@ async def note(
         if stored
         else ConnectionProblem(reason=reason, since=clock.now())
     )
-    problem = known.but(reason=reason)
+    problem = known.but(reason=reason, step=step)
     early = patient and problem.may_pass and clock.now() - problem.since < _PATIENCE_SECONDS
     if to and not (problem.told or early):
         mend = "connection_mend_settings" if one.by_operator else "connection_mend"
+        mend = "connection_mend_google" if one.google == "sign_in" else mend
         advice = "connection_will_retry" if problem.may_pass else mend
         outbox.reply(batch, to, f"{line(one, problem, to.language)} {text(advice, to.language)}")
         problem = problem.but(told=True)

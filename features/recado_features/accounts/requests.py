@@ -37,10 +37,11 @@ class ConnectRequest:
     user: str = ""
     password: str = ""
     mcp: str | None = None  # a server's name
+    google: str | None = None  # the address whose calendar is to be signed in to, if they gave it
 
     @property
     def understood(self) -> bool:
-        return bool(self.address or self.url) or self.mcp is not None
+        return bool(self.address or self.url) or self.mcp is not None or self.google is not None
 
 
 class PasswordTap(Tap, kind="password"):
@@ -60,6 +61,9 @@ def parse(said: str) -> ConnectRequest:
         first, rest = _word(rest)
     if first.lower() == "mcp":
         return ConnectRequest(mcp=rest)
+    if first.lower() == "google":
+        with contextlib.suppress(ValueError):
+            return ConnectRequest(google=rest and mail_address(rest))
     if _WEB.fullmatch(first):
         user, password = _word(rest)
         return ConnectRequest(url=first, user=user, password=password)

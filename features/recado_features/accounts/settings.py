@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, SecretStr
+from pydantic import AfterValidator, Field, FilePath, SecretStr
 
 from recado_core.settings.fields import HttpUrl, Section
 from recado_features.accounts.addresses import calendar_url, mail_address, server_url
@@ -29,12 +29,18 @@ class ConnectionSettings(Section):
     """How often a new watch on an inbox looks for mail."""
     mail_directory_url: HttpUrl = "https://autoconfig.thunderbird.net/v1.1"
     """Where the servers of an unknown mail domain are looked up. It is sent only the domain."""
+    mail_providers_file: FilePath | None = None
+    """A TOML file that adds to or corrects [what Recado knows of providers](connections.md#providers)."""
     calendar_url: _Calendar | None = None
     """The first owner's calendar: a CalDAV server's root, or an iCalendar feed."""
     calendar_user: str | None = None
     """The user name for that server."""
     calendar_password: SecretStr | None = None
     """Its password."""
+    google_client_id: str | None = None
+    """The id of your OAuth client at Google, for a calendar that refuses the app password."""
+    google_client_secret: SecretStr | None = None
+    """That client's secret."""
     outlook_client_id: str | None = None
     """The id of your app registration at Microsoft, which Outlook's sign-in needs."""
     outlook_login_url: HttpUrl = "https://login.microsoftonline.com/common"

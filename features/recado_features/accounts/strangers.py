@@ -4,8 +4,7 @@ import re
 
 from recado_core.text.markdown import Markdown, literal, shorten
 from recado_core.transcript import Mark, Provenance
-from recado_features.accounts.access import Access, for_the_person
-from recado_tools.tool import ToolError
+from recado_features.accounts.access import Failures, for_the_person
 
 PROVENANCE = Provenance(marks=frozenset([Mark.PRIVATE, Mark.UNTRUSTED]))
 _LINK = re.compile(r"(?i)(?:\b[a-z]{1,10}://|\bwww\.|\b[\w-]{1,63}\.[a-z]{2,24}[/?]\S)\S*")
@@ -19,6 +18,6 @@ def shown(words: str, limit: int) -> Markdown:
     return literal(shorten(plain, limit))
 
 
-def warning(failed: list[tuple[Access, ToolError]], language: str) -> list[str]:
+def warning(failed: Failures, language: str) -> list[str]:
     """Write one line for a brief, where only some of a section's sources failed."""
     return [literal(f"⚠️ {for_the_person(failed, language)}")] if failed else []

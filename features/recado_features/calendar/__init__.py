@@ -42,7 +42,10 @@ FEATURE = Feature(
     "calendar",
     about=__doc__,
     requires=["accounts", "mail", "schedules"],
-    data=[wordless("hashes of events that were nudged", "calendar:nudged:*", lasts="days")],
+    data=[
+        wordless("hashes of events that were nudged", "calendar:nudged:*", lasts="days"),
+        wordless("hashes of invitations that were answered", "calendar:answered:*", lasts="months"),
+    ],
     jobs=[RESTORE],
     schedule_kinds=[NUDGE],
     brief=[TODAY],

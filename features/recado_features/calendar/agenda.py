@@ -12,9 +12,9 @@ from zoneinfo import ZoneInfo
 
 from recado_core.errors import Unreadable
 from recado_core.storage.collection import Scope
-from recado_features.accounts.access import Access, connected, from_each
+from recado_features.accounts.access import Failures, connected, from_each
 from recado_features.accounts.connection import ConnectionKind
-from recado_features.calendar.calendar_servers import Calendar, Stored, session
+from recado_features.calendar.calendars import Calendar, CalendarSource, CalendarUser, Stored
 from recado_features.calendar.times import Span
 from recado_tools.formats import events
 from recado_tools.formats.events import Occurrence
@@ -22,12 +22,13 @@ from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 
 _MARGIN = timedelta(days=1)  # a server does not know in which zone the reader's days begin
+_MOVED_BY = timedelta(days=60)
 _ID = re.compile(r"\[?(\d{8})-[0-9a-f]{8}\]?")
 
 
 @dataclass(frozen=True)
 class CalendarEvent:
-    access: Access
+    source: CalendarSource
     calendar: Calendar
     stored: Stored
     found: Occurrence
@@ -45,8 +46,15 @@ class CalendarEvent:
         return self.found["title"] or "—"
 
     @property
+    def answer(self) -> str:
+        """Give the person's own answer, such as `declined`, if they are among its guests."""
+        return next(
+            (given for name, given in self.found["attendees"].items() if name in self.own), ""
+        )
+
+    @property
     def declined(self) -> bool:
-        return any(self.found["attendees"].get(one) == "declined" for one in self.own)
+        return self.answer == "declined"
 
     @property
     def takes_time(self) -> bool:
@@ -66,14 +74,16 @@ class CalendarEvent:
 @dataclass
 class Agenda:
     events: list[CalendarEvent] = field(default_factory=list)
-    failed: list[tuple[Access, ToolError]] = field(default_factory=list)
+    failed: Failures = field(default_factory=list)
     unreadable: int = 0
 
     def clashes(self, span: Span) -> list[CalendarEvent]:
         return [one for one in self.events if one.takes_time and one.span.overlaps(span)]
 
 
-async def between(scope: Scope, accesses: Sequence[Access], span: Span, query: str = "") -> Agenda:
+async def between(
+    scope: Scope, sources: Sequence[CalendarSource], span: Span, query: str = ""
+) -> Agenda:
     resources, agenda = scope.resources, Agenda()
     zone = scope.asker.person.zone(resources.settings)
     mailboxes = [one.connection.name for one in await connected(scope, ConnectionKind.MAIL)]
@@ -83,19 +93,11 @@ async def between(scope: Scope, accesses: Sequence[Access], span: Span, query: s
         "zone": zone.key,
     }
 
-    async def read(access: Access) -> list[CalendarEvent]:
-        async with session(access) as server:
-            home, calendars = await server.home(), await server.calendars()
-            sources = [
-                (calendar, stored)
-                for calendar in calendars
-                for stored in await server.between(
-                    calendar, span.start - _MARGIN, span.end + _MARGIN
-                )
-            ]
-        if not sources:
+    async def read(source: CalendarSource) -> list[CalendarEvent]:
+        user, fetched = await _fetch(source, span, agenda.failed)
+        if not fetched:
             return []
-        texts = [stored.content.decode("utf-8-sig", "replace") for _, stored in sources]
+        texts = [stored.content.decode("utf-8-sig", "replace") for _, stored in fetched]
         documents, words = (
             await asyncio.to_thread(json.dumps, texts),
             events.searchable(query).split(),
@@ -107,15 +109,14 @@ async def between(scope: Scope, accesses: Sequence[Access], span: Span, query: s
         except Unreadable as error:
             raise ToolError(f"{error}. Ask for fewer days.") from None
         agenda.unreadable += expanded["unreadable"]
-        own = frozenset(
-            filter(None, map(str.lower, (*mailboxes, home.address, access.connection.user)))
-        )
+        own = user.aliases | {address.lower() for address in mailboxes}
         return [
-            CalendarEvent(access, *sources[one["source"]], one, _span(one, zone), own)
+            CalendarEvent(source, *fetched[one["source"]], one, span_of(one, zone), own)
             for one in expanded["occurrences"]
         ]
 
-    found, agenda.failed = await from_each(accesses, read)
+    found, failed = await from_each(sources, read)
+    agenda.failed += failed
     # A feed may hold what a server has too. The one that can be changed is kept.
     found.sort(key=lambda one: one.calendar.writable)
     once = {(one.found["uid"], one.title, one.found["start"]): one for one in found}
@@ -125,18 +126,36 @@ async def between(scope: Scope, accesses: Sequence[Access], span: Span, query: s
     return agenda
 
 
-def _span(one: Occurrence, zone: ZoneInfo) -> Span:
+async def _fetch(
+    source: CalendarSource, span: Span, failed: Failures
+) -> tuple[CalendarUser, list[tuple[Calendar, Stored]]]:
+    """Fetch from each calendar of a source. One that fails is noted, and spoils no other."""
+    async with source.session() as session:
+        user, calendars = await session.user(), await session.calendars()
+
+        async def read(calendar: Calendar) -> list[tuple[Calendar, Stored]]:
+            found = await session.between(calendar, span.start - _MARGIN, span.end + _MARGIN)
+            return [(calendar, stored) for stored in found]
+
+        fetched, broken = await from_each(calendars, read)
+        if broken and len(broken) == len(calendars):
+            raise broken[0][1]
+    failed += broken
+    return user, fetched
+
+
+def span_of(one: Occurrence, zone: ZoneInfo) -> Span:
     start, end = (
         events.instant(datetime.fromisoformat(one[name]), zone) for name in ("start", "end")
     )
     return Span(start, end, all_day="T" not in one["start"])
 
 
-async def by_id(scope: Scope, accesses: Sequence[Access], event_id: str) -> CalendarEvent:
+async def by_id(scope: Scope, sources: Sequence[CalendarSource], event_id: str) -> CalendarEvent:
     if not (parts := _ID.fullmatch(event_id.strip())):
         raise ToolError("no event has that id. Use one from list_events.")
     zone = scope.asker.person.zone(scope.resources.settings)
-    agenda = await between(scope, accesses, Span.of_an_event(parts[1], parts[1], zone))
+    agenda = await between(scope, sources, Span.of_an_event(parts[1], parts[1], zone))
     if found := [one for one in agenda.events if one.id == event_id.strip("[] ")]:
         return found[0]
     if agenda.failed:
@@ -144,3 +163,27 @@ async def by_id(scope: Scope, accesses: Sequence[Access], event_id: str) -> Cale
     raise ToolError(
         "that event has been changed or removed since, so nothing was done. List it again."
     )
+
+
+async def copy_of(
+    scope: Scope, sources: Sequence[CalendarSource], mailed: Occurrence, span: Span
+) -> CalendarEvent | None:
+    """Find the calendars' copy of an event that came by mail. It may have been moved a little.
+
+    Anyone can mail an event with another's id, so its organiser must be the same too.
+    """
+    around = Span(span.start - _MOVED_BY, span.end + _MOVED_BY)
+    agenda = await between(scope, sources, around)
+    if any(source in sources for source, _ in agenda.failed):
+        raise agenda.failed[0][1]
+    same = [
+        event
+        for event in agenda.events
+        if all(event.found[name] == mailed[name] for name in ("uid", "organizer"))
+    ]
+
+    def distance(event: CalendarEvent) -> tuple[bool, bool, timedelta]:
+        is_other = event.found["instance"] != mailed["instance"]
+        return not event.calendar.writable, is_other, abs(event.span.start - span.start)
+
+    return min(same, key=distance, default=None)

@@ -10,6 +10,7 @@ from recado_core.errors import Unreadable
 from recado_tools.formats.events import (
     Component,
     Occurrence,
+    address_of,
     describe,
     instant,
     is_series,
@@ -52,14 +53,14 @@ def create(
     calendar.add("PRODID", "-//Recado//EN")
     calendar.add_component(event)
     event.add("UID", uid)
-    _apply(event, fields, ZoneInfo(zone))
+    apply(event, fields, ZoneInfo(zone))
     if repeat:
         event.add("RRULE", _rule(repeat, event["DTSTART"].dt))
     if attendees:
         event.add("ORGANIZER", f"mailto:{organizer}")
     for one in attendees:
         event.add("ATTENDEE", f"mailto:{one}", {"PARTSTAT": "NEEDS-ACTION", "RSVP": "TRUE"})
-    return _written(calendar, [event], "REQUEST" if attendees else "PUBLISH")
+    return written(calendar, [event], "REQUEST" if attendees else "PUBLISH")
 
 
 def outline(_: bytes, *, repeat: str, start: str, zone: str) -> list[str]:
@@ -67,7 +68,7 @@ def outline(_: bytes, *, repeat: str, start: str, zone: str) -> list[str]:
     from dateutil.rrule import rrulestr
 
     reader = ZoneInfo(zone)
-    begins = instant(_moment(start, reader), reader)
+    begins = instant(moment_of(start, reader), reader)
     found = rrulestr(_rule(repeat, begins).to_ical().decode(), dtstart=begins)
     days = [one.date().isoformat() for one in itertools.islice(found, _COUNTED)]
     return days if len(days) <= 4 else [*days[:3], "", *days[-1:] * (len(days) < _COUNTED)]
@@ -102,41 +103,38 @@ def change(
     content: bytes, *, seen: Occurrence, fields: Fields, whole: bool, zone: str
 ) -> WrittenEvent:
     calendar, reader = load(content), ZoneInfo(zone)
-    found, master, exception = _locate(calendar, seen, reader)
     if whole or not is_series(calendar):
+        found, _, _ = locate(calendar, seen, reader)
         events = calendar.walk("VEVENT")
         if is_series(calendar) and "start" in fields:
             _shift(events, found, fields, reader)
-            fields = Fields(**{k: v for k, v in fields.items() if k not in ("start", "end")})  # type: ignore[typeddict-item]
-    elif exception:
-        events = [exception]
+            fields = without_times(fields)
     else:
-        events = [_instance(master, found)]
-        calendar.add_component(events[0])
+        events = [occurrence_alone(calendar, seen, reader)]
     for event in events:
-        _apply(event, fields, reader)
-    return _written(calendar, events, "REQUEST")
+        apply(event, fields, reader)
+    return written(calendar, events, "REQUEST")
 
 
 def cancel(content: bytes, *, seen: Occurrence, whole: bool, zone: str) -> WrittenEvent:
     calendar = load(content)
-    found, master, exception = _locate(calendar, seen, ZoneInfo(zone))
+    found, master, exception = locate(calendar, seen, ZoneInfo(zone))
     gone = calendar.walk("VEVENT")
     if is_series(calendar) and not whole:
         gone = [exception or _instance(master, found)]
         if master:
-            master.add("EXDATE", _like(found["RECURRENCE-ID"].dt, master["DTSTART"].dt))
-            _revise(master)
-    calendar.subcomponents = [c for c in calendar.subcomponents if not any(c is g for g in gone)]
+            master.add("EXDATE", like(found["RECURRENCE-ID"].dt, master["DTSTART"].dt))
+            revise(master)
+    remove(calendar, gone)
     for event in gone:
-        _set(event, "STATUS", "CANCELLED")
-        _revise(event)
-    return _written(calendar, gone, "CANCEL")
+        put(event, "STATUS", "CANCELLED")
+        revise(event)
+    return written(calendar, gone, "CANCEL")
 
 
-def _locate(calendar: Component, seen: Occurrence, zone: ZoneInfo) -> tuple[Component, ...]:
+def locate(calendar: Component, seen: Occurrence, zone: ZoneInfo) -> tuple[Component, ...]:
     """The occurrence, its series' own event, and the exception that it is. The last two may be None."""
-    at = instant(_moment(seen["start"], zone), zone)
+    at = instant(moment_of(seen["start"], zone), zone)
     for found in occurrences(calendar, at, at + timedelta(days=1), zone):
         if describe(calendar, found, zone)["version"] == seen["version"]:
             events, place = calendar.walk("VEVENT"), instant(found["RECURRENCE-ID"].dt, UTC)
@@ -147,34 +145,52 @@ def _locate(calendar: Component, seen: Occurrence, zone: ZoneInfo) -> tuple[Comp
     raise Unreadable("it was changed elsewhere meanwhile. List it again")
 
 
+def occurrence_alone(calendar: Component, seen: Occurrence, zone: ZoneInfo) -> Component:
+    """Give the exception that stands for one occurrence of a series, adding it if there is none."""
+    found, master, exception = locate(calendar, seen, zone)
+    if exception is None:
+        calendar.add_component(exception := _instance(master, found))
+    return exception
+
+
+def remove(calendar: Component, gone: list[Component]) -> None:
+    calendar.subcomponents = [c for c in calendar.subcomponents if not any(c is g for g in gone)]
+
+
+def without_times(fields: Fields) -> Fields:
+    rest = fields.copy()
+    rest.pop("start", None)
+    rest.pop("end", None)
+    return rest
+
+
 def _instance(master: Component, found: Component) -> Component:
     event = copy.deepcopy(master)
     for name in (*_RULES, "DURATION"):
         event.pop(name, None)
     for name in ("DTSTART", "DTEND", "RECURRENCE-ID"):
-        _set(event, name, _like(found[name].dt, master["DTSTART"].dt))
+        put(event, name, like(found[name].dt, master["DTSTART"].dt))
     return event
 
 
 def _shift(events: list[Component], found: Component, fields: Fields, zone: ZoneInfo) -> None:
     """A series keeps its days. Its exceptions are named by their times, so those move with it."""
     master = next((one for one in events if "RECURRENCE-ID" not in one), found)
-    start, end = (_moment(fields[name], zone) for name in ("start", "end"))
-    old, new = (_like(one, master["DTSTART"].dt) for one in (found["RECURRENCE-ID"].dt, start))
+    start, end = (moment_of(fields[name], zone) for name in ("start", "end"))
+    old, new = (like(one, master["DTSTART"].dt) for one in (found["RECURRENCE-ID"].dt, start))
     if not (isinstance(old, datetime) and isinstance(new, datetime)) or old.date() != new.date():
         raise Unreadable(
-            "a whole series can move only to another time of the same day. Otherwise cancel it and "
-            "create another"
+            "a whole series can move only to another time of the same day. Use `following`"
         )
     by = new.replace(tzinfo=None) - old.replace(tzinfo=None)
 
     def moved(moment: date) -> date:
-        return _like(moment, master["DTSTART"].dt) + by if isinstance(moment, datetime) else moment
+        return like(moment, master["DTSTART"].dt) + by if isinstance(moment, datetime) else moment
 
     for event in events:
         begins = event["DTSTART"].dt
         if place := event.get("RECURRENCE-ID"):
-            _set(event, "RECURRENCE-ID", moved(place.dt))
+            put(event, "RECURRENCE-ID", moved(place.dt))
             if place.dt not in (begins, found["RECURRENCE-ID"].dt):
                 continue  # it was given a time of its own, and keeps it
             begins = place.dt
@@ -185,51 +201,77 @@ def _shift(events: list[Component], found: Component, fields: Fields, zone: Zone
                 event.add(name, moved(moment))
         for rule in listed(event, "RRULE"):
             if isinstance(until := rule.get("UNTIL", [None])[0], datetime):
-                rule["UNTIL"] = [_like(moved(until), until)]
+                rule["UNTIL"] = [like(moved(until), until)]
         event.pop("DURATION", None)
-        _set(event, "DTEND", moved(begins) + (end - start))
-        _set(event, "DTSTART", moved(begins))
+        put(event, "DTEND", moved(begins) + (end - start))
+        put(event, "DTSTART", moved(begins))
 
 
-def _moment(iso: str, zone: ZoneInfo) -> date:
+def moment_of(iso: str, zone: ZoneInfo) -> date:
     return datetime.fromisoformat(iso).astimezone(zone) if "T" in iso else date.fromisoformat(iso)
 
 
-def _like(moment: date, model: date) -> date:
+def like(moment: date, model: date) -> date:
     """Put a moment in the same zone as `model`, or like it in none."""
     if not (isinstance(moment, datetime) and isinstance(model, datetime) and moment.tzinfo):
         return moment
     return moment.astimezone(model.tzinfo) if model.tzinfo else moment.replace(tzinfo=None)
 
 
-def _apply(event: Component, fields: Fields, zone: ZoneInfo) -> None:
+def apply(event: Component, fields: Fields, zone: ZoneInfo) -> None:
     for field, name in (("title", "SUMMARY"), ("place", "LOCATION"), ("notes", "DESCRIPTION")):
         if field in fields:
-            _set(event, name, fields.get(field))
+            put(event, name, fields.get(field))
     if "start" in fields:
         event.pop("DURATION", None)
-        _set(event, "DTSTART", _moment(fields["start"], zone))
-        _set(event, "DTEND", _moment(fields["end"], zone))
-    _revise(event)
+        put(event, "DTSTART", moment_of(fields["start"], zone))
+        put(event, "DTEND", moment_of(fields["end"], zone))
+    revise(event)
 
 
-def _revise(event: Component) -> None:
-    _set(event, "SEQUENCE", int(event.get("SEQUENCE", 0)) + ("DTSTAMP" in event))
+def revise(event: Component) -> None:
+    put(event, "SEQUENCE", int(event.get("SEQUENCE", 0)) + ("DTSTAMP" in event))
     for name in ("DTSTAMP", "LAST-MODIFIED"):
-        _set(event, name, datetime.now(UTC).replace(microsecond=0))
+        put(event, name, datetime.now(UTC).replace(microsecond=0))
 
 
-def _set(event: Component, name: str, value: object) -> None:
+def put(event: Component, name: str, value: object) -> None:
     event.pop(name, None)
     event.add(name, value)
 
 
-def _written(calendar: Component, events: list[Component], method: str) -> WrittenEvent:
-    year = min(one["DTSTART"].dt.year for one in events)
+def as_stored(calendar: Component) -> str | None:
+    """Write a calendar out, with the zones that it uses. None if it has no event."""
+    if not (events := calendar.walk("VEVENT")):
+        return None
+    _add_zones(calendar, events)
+    return str(calendar.to_ical().decode())
+
+
+def _add_zones(calendar: Component, events: list[Component]) -> None:
+    year = min(event["DTSTART"].dt.year for event in events)
     calendar.add_missing_timezones(first_date=date(year, 1, 1), last_date=date(year + 15, 1, 1))
-    stored = calendar.to_ical().decode() if calendar.walk("VEVENT") else None
+
+
+def written(calendar: Component, events: list[Component], method: str) -> WrittenEvent:
+    """Write a calendar out, and then turn it into a message about some of its events."""
+    stored = as_stored(calendar)
     for event in events:
         event.subcomponents = []  # the person's own alarms
+        for name in ("ORGANIZER", "ATTENDEE"):
+            if name in event:
+                event[name] = [_for_others(person) for person in listed(event, name)]
     calendar.subcomponents = [*calendar.walk("VTIMEZONE"), *events]
-    _set(calendar, "METHOD", method)
+    _add_zones(calendar, events)
+    put(calendar, "METHOD", method)
     return WrittenEvent(stored=stored, message=calendar.to_ical().decode())
+
+
+def _for_others(person: Component) -> Component:
+    """Name someone by their mail address, and without what only their own server should know."""
+    import icalendar
+
+    address = address_of(person)
+    named = icalendar.vCalAddress(f"mailto:{address}" if "@" in address else str(person))
+    named.params.update({k: v for k, v in person.params.items() if not k.startswith("SCHEDULE-")})
+    return named

@@ -11,11 +11,19 @@ from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import Markdown
 from recado_features.accounts import strangers
-from recado_features.accounts.access import connected, for_the_person, polled
-from recado_features.accounts.connection import ConnectionKind
-from recado_features.calendar import NUDGE, NUDGE_MINUTES, RESTORE, TODAY, Restore, agenda, saving
+from recado_features.accounts.access import for_the_person
+from recado_features.calendar import (
+    NUDGE,
+    NUDGE_MINUTES,
+    RESTORE,
+    TODAY,
+    Restore,
+    agenda,
+    saving,
+    sources,
+)
 from recado_features.calendar.agenda import Agenda, CalendarEvent
-from recado_features.calendar.calendar_servers import ChangedMeanwhile, session
+from recado_features.calendar.calendars import ChangedMeanwhile
 from recado_features.calendar.times import Span
 from recado_tools.tool import ToolError
 from recado_workers.runtime.jobs import JobContext, handles
@@ -31,9 +39,7 @@ async def nudge(ctx: JobContext, wish: Schedule) -> None:
     origin, now, lead = wish.origin, clock.now(), 60 * NUDGE.details(wish).minutes
     until = now // 60 * 60 + lead + 60 * (NUDGE_MINUTES - 1) + 1
     soon = Span(*(datetime.fromtimestamp(at, ZoneInfo(wish.zone)) for at in (now, until)))  # type: ignore[arg-type]
-    found = await agenda.between(
-        ctx, await polled(ctx, ConnectionKind.CALENDAR), soon, NUDGE.details(wish).query
-    )
+    found = await agenda.between(ctx, await sources.polled(ctx), soon, NUDGE.details(wish).query)
     for one in found.events:
         starts = one.span.start.timestamp()
         seen = hashlib.sha256(f"{wish.id} {one.found['uid']} {starts}".encode()).hexdigest()[:32]
@@ -61,18 +67,15 @@ def _what(one: CalendarEvent, chars: int) -> Markdown:
 
 @supplies(TODAY)
 async def todays_events(ctx: JobContext, day: Day) -> list[str]:
-    accesses, language = (
-        await connected(ctx, ConnectionKind.CALENDAR, patient=True),
-        ctx.origin.language,
-    )
-    found = await agenda.between(ctx, accesses, Span(day.start, day.end))
+    theirs, language = await sources.connected(ctx, patient=True), ctx.origin.language
+    found = await agenda.between(ctx, theirs, Span(day.start, day.end))
     if found.failed and not found.events:
         raise Unavailable(for_the_person(found.failed, language))
     going = [one for one in found.events if not one.declined]
     if len(going) > TODAY.most:  # there is no room for what is over
         going = [one for one in going if one.span.end >= day.now] or going
     lines = [_line(one, found, day, language) for one in going]
-    if accesses and not lines:
+    if theirs and not lines:
         return [text("brief_no_events", language)]
     return [*strangers.warning(found.failed, language), *lines]
 
@@ -92,15 +95,11 @@ def _line(one: CalendarEvent, found: Agenda, day: Day, language: str) -> str:
 
 @handles(RESTORE)
 async def restore(ctx: JobContext, before: Restore) -> None:
-    own = [
-        a
-        for a in await connected(ctx, ConnectionKind.CALENDAR)
-        if a.connection.id == before.connection
-    ]
+    own = [source for source in await sources.connected(ctx) if source.id == before.connection]
     if not own:
         return ctx.say("event_not_undone")
     try:
-        async with session(own[0]) as server:
+        async with own[0].session() as server:
             present = await server.get(before.url)
             if saving.digest(present) != before.became:
                 raise ChangedMeanwhile

@@ -1,21 +1,69 @@
-"""Writing a change to a calendar, so that it can be undone, and telling those who are invited."""
+"""Writing a change to a calendar, so that it can be undone."""
 
 import hashlib
+import logging
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
+from recado_core.errors import Unreadable
 from recado_core.oversight import undo
-from recado_core.text.catalogue import text
-from recado_core.text.markdown import Markdown
-from recado_features.accounts.access import Access, connected
-from recado_features.accounts.connection import ConnectionKind
 from recado_features.calendar import RESTORE, Restore
-from recado_features.calendar.calendar_servers import CalendarServer, Stored
-from recado_features.mail import sending
+from recado_features.calendar.calendars import CalendarSource, Stored
 from recado_tools import outgoing
 from recado_tools.context import ToolContext
+from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
 _BOOKKEEPING = re.compile(rb"(DTSTAMP|LAST-MODIFIED|SEQUENCE|CREATED|PRODID|X-[\w-]+)[;:]")
+
+
+@dataclass(frozen=True)
+class Saved:
+    """A write that has happened."""
+
+    source: CalendarSource
+    url: str
+    was: Stored | None
+    now: Stored | None  # as the server has it, which may have added to it
+    server_invites: bool
+
+    @property
+    def is_deleted(self) -> bool:
+        return self.now is None
+
+    @property
+    def content(self) -> bytes:
+        """Give the event as it is, or as it last was."""
+        latest = self.now or self.was
+        return latest.content if latest else b""
+
+    def remember(self, ctx: ToolContext, summary: str) -> None:
+        """Let /undo take it back."""
+        before = Restore(
+            connection=self.source.id,
+            url=self.url,
+            was=self.was.content.decode(errors="replace") if self.was else None,
+            became=digest(self.now),
+        )
+        undo.remember(ctx.batch, ctx.origin, RESTORE, before, summary)
+
+
+async def save(source: CalendarSource, url: str, content: str | None, was: Stored | None) -> Saved:
+    """Write an event, or delete it if there is no content."""
+    now = Stored(url, "", content.encode()) if content else None
+    async with source.session() as session:
+        user = await session.user()
+        await session.write(url, now.content if now else None, was)
+        try:
+            now = now and (await session.get(url) or now)
+        except ToolError as error:  # it is written, and that must not look like a failure
+            log.info("An event was written, but not read back: %s", error)
+    return Saved(source, url, was, now, user.server_invites)
 
 
 def digest(stored: Stored | None) -> str | None:
@@ -31,51 +79,19 @@ def digest(stored: Stored | None) -> str | None:
     ).hexdigest()
 
 
-async def remember(
-    ctx: ToolContext,
-    access: Access,
-    server: CalendarServer,
-    url: str,
-    was: Stored | None,
-    summary: str,
-) -> None:
-    before = Restore(
-        connection=access.connection.id,
-        url=url,
-        was=was.content.decode(errors="replace") if was else None,
-        became=digest(await server.get(url)),
-    )
-    undo.remember(ctx.batch, ctx.origin, RESTORE, before, summary)
+async def parsed(ctx: ToolContext, how: Callable[..., T], content: bytes, **options: Any) -> T:
+    """Work on iCalendar data in a parser's process."""
+    try:
+        return await parse(ctx.resources, how, content, **options)
+    except Unreadable as error:
+        raise ToolError(f"{error}.") from None
+
+
+async def edited(ctx: ToolContext, how: Callable[..., T], content: bytes, **options: Any) -> T:
+    """Likewise, for work that needs the person's zone."""
+    return await parsed(ctx, how, content, zone=ctx.asker.person.zone(ctx.settings).key, **options)
 
 
 async def send_as_a_file(ctx: ToolContext, title: str, content: str) -> None:
     name = " ".join(re.sub(r"[^\w -]", " ", title).split())[:60] or "event"
     await outgoing.send(ctx, f"{name}.ics", content.encode())
-
-
-async def tell_attendees(
-    ctx: ToolContext, attendees: list[str], organizer: str, subject: str, body: str, content: str
-) -> Markdown:
-    """Tell attendees by mail (RFC 6047), where the calendar's server does not.
-
-    Returns how it went.
-    """
-    language, mailboxes = ctx.origin.language, await connected(ctx, ConnectionKind.MAIL)
-    mailboxes.sort(key=lambda one: one.connection.name.lower() != organizer.lower())
-    try:
-        if not mailboxes:
-            raise ToolError("no mail is connected")
-        to = sending.recipients(attendees)
-        message = sending.new_message(ctx, mailboxes[0], subject, body)
-        message["To"] = ", ".join(to)
-        method = "CANCEL" if "\nMETHOD:CANCEL" in content else "REQUEST"
-        message.add_alternative(content, subtype="calendar", params={"method": method})
-        missed = await sending.send(ctx, mailboxes[0], message, to)
-    except sending.MayHaveGone:
-        return text("event_perhaps_told", language)
-    except ToolError:
-        missed = attendees
-    if not missed:
-        return text("event_told", language, names=", ".join(attendees))
-    await send_as_a_file(ctx, subject, content)
-    return text("event_not_told", language, names=", ".join(missed))

@@ -21,6 +21,7 @@ from recado_core.text.markdown import shorten
 from recado_features.accounts import discovery, outlook
 from recado_features.accounts.access import Access, NotWorking
 from recado_features.accounts.addresses import PORTS
+from recado_features.accounts.providers import Provider
 from recado_tools.tool import ToolError
 from recado_tools.web import addresses
 
@@ -36,7 +37,7 @@ class _Shared:
 
     def __init__(self, _: Resources) -> None:
         self.threads = ThreadPoolExecutor(12, "mail")
-        self.discovered: dict[str, discovery.MailProvider] = {}
+        self.discovered: dict[str, Provider] = {}
 
     async def close(self) -> None:
         self.threads.shutdown(wait=False, cancel_futures=True)

@@ -85,6 +85,10 @@ def _tag(text: object, length: int) -> str:
     return hashlib.sha256(str(text).encode()).hexdigest()[:length]
 
 
+def is_mail_id(given: str) -> bool:
+    return bool(_ID.fullmatch(given.strip()))
+
+
 def owner_of(accesses: Sequence[Access], mail_id: str) -> Access:
     parts = _ID.fullmatch(mail_id.strip())
     if found := [one for one in accesses if parts and one.connection.id.startswith(parts[1])]:

@@ -38,3 +38,12 @@ async def attached(ctx: ToolContext, mail_id: str, name: str) -> bytes:
     if (found := await unpack(ctx, mail.attachment, content, name=name.strip())) is None:
         raise ToolError("that mail has no attachment of that name. read_mail lists them.")
     return base64.b64decode(found)
+
+
+async def invitation(ctx: ToolContext, mail_id: str) -> tuple[str, bytes]:
+    """Fetch the iCalendar data in a mail. Gives the address of its mailbox too."""
+    access = owner_of(await required(ctx, ConnectionKind.MAIL), mail_id)
+    _, content = await in_mailbox(access, lambda box: box.whole(mail_id))
+    if not (found := await unpack(ctx, mail.calendar_data, content)):
+        raise ToolError("that mail holds no calendar invitation. Answer it with send_mail.")
+    return access.name, found.encode()

@@ -2,6 +2,7 @@
 
 import asyncio
 import email.policy
+import hashlib
 import logging
 import smtplib
 from collections.abc import Sequence
@@ -48,8 +49,13 @@ def recipients(given: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def new_message(ctx: ToolContext, access: Access, subject: str, body: str) -> EmailMessage:
-    """Begin a mail. Its id comes from the call, so a repeat can be recognised."""
+def new_message(
+    ctx: ToolContext, access: Access, subject: str, body: str, about: str = ""
+) -> EmailMessage:
+    """Begin a mail. Its id comes from the call, so a repeat can be recognised.
+
+    `about` tells apart the mails of one call.
+    """
     address, person = access.connection.name, ctx.asker.person
     message = EmailMessage(email.policy.SMTP.clone(cte_type="7bit"))
     name = "" if person.name in person.accounts else _header(person.name)
@@ -58,7 +64,8 @@ def new_message(ctx: ToolContext, access: Access, subject: str, body: str) -> Em
     message["Date"] = format_datetime(
         datetime.fromtimestamp(clock.now(), person.zone(ctx.settings))
     )
-    message["Message-ID"] = f"<{ctx.call}@{address.rpartition('@')[2]}>"
+    own = hashlib.sha256(f"{ctx.call} {about}".encode()).hexdigest()[:24]
+    message["Message-ID"] = f"<{own}@{address.rpartition('@')[2]}>"
     message.set_content(body)
     return message
 
@@ -75,7 +82,8 @@ async def send(ctx: ToolContext, access: Access, message: EmailMessage, to: list
 
     Returns the recipients that the server refused. The tool must not be safe to repeat.
     """
-    content, path = await asyncio.to_thread(message.as_bytes), f"outgoing/{ctx.call}.eml"
+    content = await asyncio.to_thread(message.as_bytes)
+    path = f"outgoing/{message['Message-ID'][1:].partition('@')[0]}.eml"
     copy = ctx.settings.files_dir / path
     await asyncio.to_thread(atomic.write, copy, content)
     try:

@@ -8,10 +8,10 @@ from recado_cli.wizard.steps import SetupStep
 from recado_core.errors import SetupError
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
-from recado_core.text.catalogue import label
-from recado_features.accounts import first_owner
+from recado_features.accounts import first_owner, providers
 from recado_features.accounts.addresses import mail_address
 from recado_features.accounts.connection import ConnectionKind
+from recado_features.accounts.providers import Provider
 
 _NAMES = [f"RECADO_MAIL_{name}" for name in ("ADDRESS", "PASSWORD", "IMAP_URL", "SMTP_URL")]
 
@@ -24,20 +24,19 @@ def _ask(setup: Setup) -> Changes:
     except ValueError as error:
         raise SetupError(f"That {error}.") from None
     imap, smtp = (setup.get(name) for name in _NAMES[2:])
-    provider = "other"
+    provider = Provider(imap=imap or "", smtp=smtp or "")
     if not (imap and smtp and address == setup.get(_NAMES[0])):
-        provider, imap, smtp = asyncio.run(_servers(setup.settings, address))
-    prompts.say(label(f"connect_help_{provider}", "en"))
-    password = prompts.ask_secret("Password")
-    if provider in ("gmail", "yahoo"):  # they show it in groups
-        password = "".join(password.split())
-    if provider == "other":
-        imap = prompts.ask("IMAP server, as imaps://host", imap)
-        smtp = prompts.ask("SMTP server, as smtp://host or smtps://host", smtp)
+        provider = asyncio.run(_provider(setup.settings, address))
+    prompts.say(providers.preparation(provider, "en").replace("\\", ""))
+    password = provider.password_from(prompts.ask_secret("Password"))
+    imap, smtp = provider.imap, provider.smtp
+    if provider.name == "other":
+        imap = prompts.ask("IMAP server, as imaps://host", imap or None)
+        smtp = prompts.ask("SMTP server, as smtp://host or smtps://host", smtp or None)
     return dict(zip(_NAMES, (address, password, imap, smtp), strict=True))
 
 
-async def _servers(settings: Settings, address: str) -> tuple[str, str | None, str | None]:
+async def _provider(settings: Settings, address: str) -> Provider:
     from recado_features.accounts import discovery
     from recado_features.accounts.access import NotWorking
 
@@ -45,10 +44,10 @@ async def _servers(settings: Settings, address: str) -> tuple[str, str | None, s
         try:
             found = await discovery.find(resources, address)
         except NotWorking:
-            return "other", None, None
+            return Provider(imap="", smtp="")
     if found.outlook:
         raise SetupError("Outlook takes no password. Send /connect in the chat to sign in to it.")
-    return found.name, found.imap, found.smtp
+    return found
 
 
 STEP = SetupStep(

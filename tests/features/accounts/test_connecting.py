@@ -6,7 +6,7 @@ import pytest
 
 from recado_cli.doctor import Level
 from recado_core.process.resources import Resources
-from recado_features.accounts import checks, discovery
+from recado_features.accounts import checks
 from recado_features.accounts.access import NotWorking
 from recado_features.mail import mail_servers
 from tests.memory.leftovers import keys_holding
@@ -175,9 +175,11 @@ async def test_one_that_stops_working_is_reported_once(recado, mailbox, smtp, us
     assert "does not answer" in (await findings(recado))[0].what
 
 
-async def test_outlook_signs_in_with_a_code(recado, model, mailbox, smtp, use, bea, monkeypatch):
-    own = {"imap": mailbox.url, "smtp": smtp.url, "domains": ("home.test",)}
-    monkeypatch.setattr(discovery, "_known", lambda: [discovery.MailProvider(outlook=True, **own)])
+async def test_outlook_signs_in_with_a_code(recado, model, mailbox, smtp, use, bea, tmp_path):
+    (file := tmp_path / "providers.toml").write_text(
+        f'[outlook]\ndomains = ["home.test"]\nimap = "{mailbox.url}"\nsmtp = "{smtp.url}"'
+    )
+    await recado.restart(mail_providers_file=file)
     mailbox.gets(letter("Hello"))
     await bea.asks(f"/connect {mailbox.address}", "RECADO_OUTLOOK_CLIENT_ID")
     async with Microsoft() as microsoft:

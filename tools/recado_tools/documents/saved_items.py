@@ -1,6 +1,6 @@
 """The text of a saved mail or calendar. These run in a parser's process."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from recado_core.text.decoding import decode
@@ -10,8 +10,10 @@ from recado_tools.web.extract import capped
 _FIELDS = {
     "DTSTART": "Starts",
     "DTEND": "Ends",
+    "DURATION": "Lasts",
     "DUE": "Due",
     "RRULE": "Repeats",
+    "RDATE": "Also on",
     "EXDATE": "Except",
     "RECURRENCE-ID": "In place of",
     "LOCATION": "Place",
@@ -37,6 +39,8 @@ def calendar_text(data: bytes) -> str:
     for part in events.load(decode(data)).walk():
         if part.name in ("VEVENT", "VTODO"):
             lines.append(f"\n# {part.get('SUMMARY', '(no title)')}")
+            if "DURATION" in part and "DTSTART" in part and "DTEND" not in part:
+                part.add("DTEND", part["DTSTART"].dt + part["DURATION"].dt)
             lines += [
                 f"{heading}: {', '.join(_shown(one, name) for one in events.listed(part, name))}"
                 for name, heading in _FIELDS.items()
@@ -46,15 +50,24 @@ def calendar_text(data: bytes) -> str:
 
 
 def _shown(value: Any, field: str) -> str:
+    if field in ("ORGANIZER", "ATTENDEE"):
+        return events.address_of(value)
     if isinstance(value, str):
-        return value.removeprefix("mailto:")
+        return value
     if not hasattr(value, "dts"):  # a rule
         return str(value.to_ical().decode())
     return ", ".join(_moment(one.dt, field) for one in value.dts)
 
 
 def _moment(moment: Any, field: str) -> str:
+    if isinstance(moment, tuple):  # a start, with its end or its length
+        return " to ".join(_moment(part, field) for part in moment)
+    if isinstance(moment, timedelta):
+        return str(moment).removesuffix(", 0:00:00")
     if isinstance(moment, datetime):
-        return f"{moment:%A %Y-%m-%d %H:%M} {moment.tzinfo or 'local time'}"
+        # A zone of the file's own has no name that means anything.
+        offset = f"UTC{moment:%z}"
+        zone = getattr(moment.tzinfo, "key", None) or f"{offset[:6]}:{offset[6:]}"
+        return f"{moment:%A %Y-%m-%d %H:%M} {zone if moment.tzinfo else 'local time'}"
     meaning = "the day after the last" if field == "DTEND" else "a whole day"
     return f"{moment:%A %Y-%m-%d} ({meaning})"

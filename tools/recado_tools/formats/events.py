@@ -9,9 +9,13 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any, TypedDict
 from zoneinfo import ZoneInfo
 
+from recado_tools.formats import whole_days
+
 Component = Any  # of icalendar
 
-_BLOCK = re.compile(r"(?ms)^BEGIN:(VEVENT|VTIMEZONE)[ \t]*$.*?^END:\1[ \t]*$")
+_BLOCK = re.compile(
+    r"(?m)^BEGIN:(VEVENT|VTIMEZONE)[ \t]*$(?:\n(?!BEGIN:V(?:EVENT|TIMEZONE))[^\n]*)*?\nEND:\1[ \t]*$"
+)
 _RECURS = re.compile(r"(?m)^(RRULE|RDATE|RECURRENCE-ID)[;:]")
 _DAY = re.compile(r"(?m)^DT(START|END)[;:](?:.*:)?(\d{8})")
 _TOO_OFTEN = re.compile(r"(?im)^RRULE.*(SECONDLY|MINUTELY|BYSECOND=\d+,|BYMINUTE=(\d+,){4})")
@@ -46,12 +50,16 @@ def expand(documents: bytes, *, start: str, end: str, zone: str, words: list[str
     """
     reader, (first, last) = ZoneInfo(zone), map(datetime.fromisoformat, (start, end))
     found = Expanded(occurrences=[], unreadable=0)
+    zones = _Zones()
     for source, document in enumerate(json.loads(documents)):
-        for series in _series(document, first - _MARGIN, last + _MARGIN, words):
+        parts = _Parts(document)
+        found["unreadable"] += parts.broken
+        for series in _that_may_matter(parts, first - _MARGIN, last + _MARGIN, words):
             try:
                 if _TOO_OFTEN.search(series):
                     raise ValueError("it would take too long")
-                calendar = load(series)
+                zones.need(parts.zones_of(series))
+                calendar = _parsed(_wrapped(*parts.head, series))
                 found["occurrences"] += [
                     described
                     for event in occurrences(calendar, first, last, reader)
@@ -62,20 +70,67 @@ def expand(documents: bytes, *, start: str, end: str, zone: str, words: list[str
     return found
 
 
-def _series(document: str, first: datetime, last: datetime, words: list[str]) -> Iterator[str]:
-    """A small calendar for each event that may matter. Parsing a large feed whole takes seconds."""
-    text = re.sub(r"\n[ \t]", "", document.replace("\r", ""))
-    head = re.findall(r"(?m)^X-WR-TIMEZONE[;:].*", text[:5000])
-    by_uid: dict[str, list[str]] = {}
-    zones = []
-    for block in _BLOCK.finditer(text):
-        if block[1] == "VTIMEZONE":
-            zones.append(block[0])
-        else:
-            uid = re.search(r"(?m)^UID[;:].*", block[0])
-            by_uid.setdefault(uid[0] if uid else block[0], []).append(block[0])
+def one_series(feed: bytes, *, uid: str) -> str:
+    """Take one event, with its exceptions, out of a feed."""
+    parts = _Parts(feed.decode(errors="replace"))
+    series = "\n".join(parts.by_uid[uid])
+    return _wrapped("VERSION:2.0", "PRODID:-//Recado//EN", *parts.zones_of(series).values(), series)
+
+
+class _Parts:
+    """A document, cut up as text. Parsing a large feed whole takes seconds."""
+
+    def __init__(self, document: str) -> None:
+        text = _unfolded(document)
+        self.head = re.findall(r"(?m)^X-WR-TIMEZONE[;:].*", text[:5000])
+        self.by_uid: dict[str, list[str]] = {}
+        self._zones: dict[str, str] = {}
+        for block in _BLOCK.finditer(text):
+            name = re.search(r"(?m)^(?:UID|TZID)(?:;[^:]*)?:(.*)", block[0])
+            if block[1] == "VEVENT":
+                self.by_uid.setdefault(name[1].strip() if name else block[0], []).append(block[0])
+            elif name:
+                self._zones[name[1].replace("\\", "").strip()] = block[0]
+        whole = sum(map(len, self.by_uid.values()))
+        begun = len(re.findall(r"(?m)^BEGIN:VEVENT", text))
+        self.broken = begun - whole if "BEGIN:" in text else 1  # events that have no end
+
+    def zones_of(self, series: str) -> dict[str, str]:
+        plain = series.replace("\\", "")
+        return {name: zone for name, zone in self._zones.items() if name in plain}
+
+
+class _Zones:
+    """The zones that icalendar has been given. One of Outlook's takes 40 ms, so each is read once."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, str] = {}
+        _forget_zones()
+
+    def need(self, zones: dict[str, str]) -> None:
+        if any(self._known.get(name, zone) != zone for name, zone in zones.items()):
+            self._known.clear()
+            _forget_zones()
+        for name, zone in zones.items():
+            if name not in self._known:
+                _parsed(_wrapped(zone))
+                self._known[name] = zone
+
+
+def _unfolded(document: str) -> str:
+    return re.sub(r"\n[ \t]", "", document.replace("\r", ""))
+
+
+def _wrapped(*lines: str) -> str:
+    return "\n".join(["BEGIN:VCALENDAR", *lines, "END:VCALENDAR"])
+
+
+def _that_may_matter(
+    parts: _Parts, first: datetime, last: datetime, words: list[str]
+) -> Iterator[str]:
+    """Give the text of each event, with its exceptions, that is not plainly outside a search."""
     since, until = f"{first:%Y%m%d}", f"{last:%Y%m%d}"
-    for blocks in by_uid.values():
+    for blocks in parts.by_uid.values():
         events = "\n".join(blocks)
         days = [day for _, day in _DAY.findall(events)]
         ends = re.findall(r"(?m)^RRULE.*UNTIL=(\d{8})", events)
@@ -83,10 +138,7 @@ def _series(document: str, first: datetime, last: datetime, words: list[str]) ->
         over = bounded and max(days + ends) < since and not _lasts_long(days, ends)
         later = days and min(days) > until and "\nRDATE" not in events
         if not (over or later) and all(word in searchable(events) for word in words):
-            used = [
-                z for z in zones if (name := re.search("TZID.*?:(.*)", z)) and name[1][:8] in events
-            ]
-            yield "\n".join(["BEGIN:VCALENDAR", *head, *used, events, "END:VCALENDAR"])
+            yield events
 
 
 def _lasts_long(days: list[str], ends: list[str]) -> bool:
@@ -109,11 +161,21 @@ def _has(words: list[str], one: Occurrence) -> bool:
 
 
 def load(document: str | bytes) -> Component:
-    import icalendar
+    _forget_zones()
+    return _parsed(document if isinstance(document, str) else document.decode(errors="replace"))
+
+
+def _forget_zones() -> None:
+    """Have icalendar forget other calendars' zones, which may have the same names."""
     from icalendar.timezone import tzp
 
-    tzp.use_zoneinfo()  # forgets other calendars' zones, which may have the same names
-    return icalendar.Calendar.from_ical(document)
+    tzp.use_zoneinfo()
+
+
+def _parsed(document: str) -> Component:
+    import icalendar
+
+    return icalendar.Calendar.from_ical(whole_days.as_dates(_unfolded(document)))
 
 
 def occurrences(
@@ -144,8 +206,12 @@ def listed(event: Component, name: str) -> list[Any]:
     return found if isinstance(found, list) else [found]
 
 
-def _address(value: object) -> str:
-    return re.sub(r"(?i)^mailto:", "", str(value)).strip().lower()
+def address_of(person: Any) -> str:
+    """Give an organiser's or a guest's address. iCloud has a path there, and the address beside it."""
+    given = str(person).strip()
+    if not given.lower().startswith("mailto:"):
+        given = str(person.params.get("EMAIL", given))
+    return given.lower().removeprefix("mailto:")
 
 
 def is_series(calendar: Component) -> bool:
@@ -172,14 +238,14 @@ def describe(calendar: Component, event: Component, zone: tzinfo, source: int = 
         end=shown("DTEND"),
         place=words("LOCATION"),
         notes=words("DESCRIPTION")[:2000],
-        organizer=_address(words("ORGANIZER")),
+        organizer=next(map(address_of, listed(event, "ORGANIZER")), ""),
         attendees={},
-        others=sorted(set(map(_address, invited))),
+        others=sorted(set(map(address_of, invited))),
         free=words("TRANSP").upper() == "TRANSPARENT",
     )
     # Someone's answer is no reason to refuse a change, so those are added after this.
     found["version"] = hashlib.sha256(json.dumps(found).encode()).hexdigest()[:8]
     for one in listed(event, "ATTENDEE"):
-        found["attendees"][_address(one)] = str(one.params.get("PARTSTAT", "")).lower()
+        found["attendees"][address_of(one)] = str(one.params.get("PARTSTAT", "")).lower()
     found["source"] = source
     return found

@@ -112,6 +112,15 @@ def attachment(content: bytes, *, name: str) -> str | None:
     return next((base64.b64encode(data).decode() for data in found), None)
 
 
+def calendar_data(content: bytes) -> str:
+    """Give the invitation or the event that a mail carries, as iCalendar text."""
+    for part in parsed(content).walk():
+        is_named = (part.get_filename() or "").lower().endswith(".ics")
+        if is_named or part.get_content_type() in ("text/calendar", "application/ics"):
+            return decode(_payload(part), part.get_content_charset())
+    return ""
+
+
 def _parts(message: Message) -> list[Message]:
     inner = message.get_payload() if message.get_content_maintype() == "multipart" else None
     return [one for one in inner if isinstance(one, Message)] if isinstance(inner, list) else []

@@ -9,9 +9,7 @@ from recado_core.people import Role
 from recado_core.schedules import changes
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import text
-from recado_features.accounts.access import required
-from recado_features.accounts.connection import ConnectionKind
-from recado_features.calendar import NUDGE, NUDGE_MINUTES, Nudging
+from recado_features.calendar import NUDGE, NUDGE_MINUTES, Nudging, sources
 from recado_features.schedules import scheduling
 from recado_features.schedules.taps import ScheduleTap
 from recado_features.schedules.visible import Schedules
@@ -33,7 +31,7 @@ async def nudge_before_events(
     query: Annotated[str, Field(max_length=100)] = "",
 ) -> Done:
     """From now on, message the person before each event, or each that matches. 0 stops it."""
-    await required(ctx, ConnectionKind.CALENDAR)
+    await sources.required(ctx)
     query, language = " ".join(query.split()), ctx.origin.language
     for earlier in await ctx.data(Schedules).all():
         if earlier.kind == NUDGE.name and (

@@ -11,9 +11,8 @@ from recado_core.people import Role
 from recado_core.process import clock
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark
-from recado_features.accounts.access import for_the_model, required
-from recado_features.accounts.connection import ConnectionKind
-from recado_features.calendar import agenda
+from recado_features.accounts.access import for_the_model
+from recado_features.calendar import agenda, sources
 from recado_features.calendar.agenda import Agenda, CalendarEvent
 from recado_features.calendar.times import Span
 from recado_tools.context import ToolContext
@@ -35,14 +34,14 @@ _reader = partial(
 async def _read(
     ctx: ToolContext, start: str, end: str, query: str = ""
 ) -> tuple[Span, Agenda, list[str]]:
-    accesses = await required(ctx, ConnectionKind.CALENDAR)
+    theirs = await sources.required(ctx)
     span = Span.of(start, end, ctx.asker.person.zone(ctx.settings))
     if span.length <= timedelta():
         raise ToolError("`end` is excluded, so it must be after `start`.")
     if span.length.days > _LONGEST_DAYS:
         raise ToolError("ask for at most three years at a time.")
-    found = await agenda.between(ctx, accesses, span, query)
-    notes = for_the_model(accesses, found.failed)
+    found = await agenda.between(ctx, theirs, span, query)
+    notes = for_the_model(theirs, found.failed)
     if found.unreadable:
         notes.append(f"({found.unreadable} damaged events could not be read, and may fall then.)")
     return span, found, notes
@@ -59,7 +58,8 @@ async def list_events(ctx: ToolContext, start: str, end: str, query: str = "") -
         if (room := room - len(lines[-1])) < 0 and (left := len(found.events) - place - 1):
             lines.append(f"({left} later ones are left out. Ask for fewer days.)")
             break
-    return "\n".join([*(lines or ["No events."]), *notes])
+    nothing = "No events in what could be read." if notes else "No events."
+    return "\n".join([*(lines or [nothing]), *notes])
 
 
 def _line(one: CalendarEvent, with_calendar: bool, chars: int) -> str:
@@ -71,7 +71,7 @@ def _line(one: CalendarEvent, with_calendar: bool, chars: int) -> str:
         found["place"] and f"at {shorten(found['place'], 150)}",
         one.others
         and f"{'with' if one.is_own else 'invited by'} {shorten(', '.join(people), chars)}",
-        one.declined and "declined",
+        not one.is_own and one.answer and f"their answer: {one.answer}",
         found["instance"] and "repeats",
         with_calendar and f"in {shorten(one.calendar.name, 40)}",
         found["notes"] and f"notes: {shorten(found['notes'], chars)}",
