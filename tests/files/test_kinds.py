@@ -10,7 +10,8 @@ from PIL import Image
 
 from recado_core.text.decoding import decode
 from recado_features.documents.writers import pdf
-from recado_tools.documents import office, pdfs, saved_items
+from recado_tools.documents import open_documents, saved_items
+from recado_tools.documents.pdf import reading as pdfs
 from tests.standins.model import call, echo, fail, say
 from tests.standins.telegram import File
 from tests.support import documents
@@ -93,8 +94,8 @@ def test_a_scan_under_a_printed_header_is_still_a_scan():
     writer = pypdf.PdfWriter(clone_from=io.BytesIO(printed))
     writer.pages[0].merge_page(pypdf.PdfReader(io.BytesIO(documents.scan("84.20 EUR"))).pages[0])
     writer.write(both := io.BytesIO())
-    assert pdfs.read(both.getvalue(), 1000)["text"].startswith("[Page 1, a scan]\nPrinted")
-    assert pdfs.read(printed, 1000)["text"].startswith("[Page 1]\nPrinted")
+    assert pdfs.read(both.getvalue())["text"].startswith("[Page 1, a scan]\nPrinted")
+    assert pdfs.read(printed)["text"].startswith("[Page 1]\nPrinted")
 
 
 async def test_the_attachment_of_a_saved_mail(use, ada):
@@ -113,7 +114,10 @@ def test_a_footnote_and_equal_cells_in_an_open_document():
     body = f"<text:p>Rent: 900<text:note>{note}</text:note-body></text:note>, monthly</text:p>"
     row = ROW.format("Bo", 'table:number-columns-repeated="2"', "15")
     content = documents.open_document("text", f"{body}<table:table>{row}</table:table>")
-    assert office.open_document_text(content) == "Rent: 900 [Note 1: Net], monthly\nBo | 15 | 15"
+    assert (
+        open_documents.open_document_text(content)
+        == "Rent: 900 [Note 1: Net], monthly\nBo | 15 | 15"
+    )
 
 
 async def test_a_scan_goes_to_ocr_when_no_model_sees(recado, model, ada):

@@ -54,7 +54,7 @@ def test_a_row_is_left_out_only_on_evidence(text, kept):
         (["14 ene 2026", "3 de septiembre de 2026"], ["2026-01-14", "2026-09-03"]),
         (["Jan 3rd, 2026", "4-Sept-26"], ["2026-01-03", "2026-09-04"]),
         (["14 stycznia 2026", "3 lutego 2026"], None),
-        (["850.00 zł", "12.00 zł"], None),
+        (["850.00 zł", "12.00 zł"], [850, 12]),
     ],
 )
 def test_amounts_and_dates_are_read_or_noted(cells, read):

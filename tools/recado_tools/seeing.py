@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import importlib.util
 import logging
 
 from recado_core.errors import Unreadable
@@ -18,9 +17,12 @@ log = logging.getLogger(__name__)
 _OCR_SECONDS = 90
 
 
-async def show(ctx: ToolContext, picture: bytes) -> None:
-    """Show the model a picture with this call's result. Raises `Unreadable`."""
-    await _add(ctx, await parse(ctx.resources, pictures.jpeg, picture))
+async def show(ctx: ToolContext, picture: bytes) -> str:
+    """Show the model a picture with this call's result, and give any note. Raises `Unreadable`."""
+    view = await parse(ctx.resources, pictures.view, picture)
+    for part in view["parts"]:
+        await _add(ctx, part)
+    return view["note"]
 
 
 async def show_pages(ctx: ToolContext, pdf: bytes, numbers: list[int]) -> None:
@@ -44,7 +46,7 @@ async def text_in(resources: Resources, path: str) -> str:
     """What is written in a kept picture. Empty if there is nothing, or it cannot be read."""
     if path in (known := resources.get(_Recognised)):
         return str(known[path])
-    if importlib.util.find_spec("rapidocr") is None:
+    if not pictures.has_ocr():
         return ""
     try:
         jpeg = await asyncio.to_thread((resources.settings.files_dir / path).read_bytes)

@@ -29,9 +29,10 @@ async def make_chart(
     series: dict[str, list[FiniteFloat | None]] = {},  # noqa: B006
     paths: Annotated[list[str], Field(max_length=8)] = [],  # noqa: B006
     sql: str = "",
+    send: bool = True,
 ) -> str:
     """Send a chart as a photo. Give `labels`, and `series` as each name's numbers; or `paths` and
-    `sql` as for query_sql, whose first column is the labels."""
+    `sql` as for query_sql, whose first column is the labels. For a document's chart, set `send` to false."""
     shown, found = list(map(str, labels)), ""
     if sql:
         shown, series, found = await _queried(ctx, paths, sql)
@@ -42,8 +43,10 @@ async def make_chart(
         drawn = await parse(ctx.resources, drawing.draw, b"", seconds=90, **options, **place)
     except Unreadable as error:
         raise ToolError(f"the chart could not be drawn: {error}.") from None
-    name = names.readable(title, ".png")
-    return await made.hand_over(ctx, FOLDER, name, base64.b64decode(drawn)) + found
+    name, content = names.readable(title, ".png"), base64.b64decode(drawn)
+    if not send:
+        return f"It was saved as {await made.keep(ctx, FOLDER, name, content)}.{found}"
+    return await made.hand_over(ctx, FOLDER, name, content) + found
 
 
 async def _queried(
@@ -63,7 +66,8 @@ async def _queried(
             raise ToolError(f"the column {name} holds text. After the labels, select only numbers.")
     labels = (row[0] for row in answer["rows"])
     shown = [f"{one:.15g}" if isinstance(one, int | float) else one or "–" for one in labels]
-    return shown, series, f" It shows:\n{clip(answer['text'], 3000)}"
+    table = answer["text"].removesuffix(answer["notes"])
+    return shown, series, f" It shows:\n{clip(table, 3000)}{answer['notes']}"
 
 
 def _check(kind: str, labels: list[str], series: drawing.Series) -> None:

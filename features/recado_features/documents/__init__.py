@@ -1,4 +1,4 @@
-"""Make a PDF, a Word file or a workbook."""
+"""Make a PDF, a Word file or a workbook; fill in a PDF form."""
 
 from recado_core.feature import Feature
 from recado_core.storage.declared import WorkspaceFolder

@@ -29,6 +29,13 @@
   else if kind == "em" { emph(inner) }
   else if kind == "s" { strike(inner) }
   else if kind == "link" and node.link != "" { link(node.link, inner) }
+  else if kind == "image" and node.picture in given.pictures {
+    let picture = given.pictures.at(node.picture)
+    block(breakable: false, {
+      layout(room => image(picture.file, width: calc.min(room.width, picture.millimetres * 1mm)))
+      text(size: 0.85em, fill: luma(70), inner)
+    })
+  }
   else if kind == "code_inline" { raw(node.text) }
   else if kind in ("fence", "code_block") {
     block(fill: luma(244), inset: 6pt, width: 100%, raw(node.text.trim(at: end), block: true))

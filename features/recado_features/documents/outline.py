@@ -3,9 +3,14 @@
 import re
 import unicodedata
 from typing import Any, TypedDict
+from urllib.parse import unquote
 
 _CONTROLS = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BREAK = re.compile(r"(?i)<br ?/?>")  # the only way to break a line in a table's cell
+_TIMES = re.compile(r"(?<=[0-9A-Za-z)])\*{1,2}(?=[0-9A-Za-z(])")
+_BAR = re.compile(r"(?<!\\)\|")
+# Files are named after their titles, and Markdown takes a space in a path only within < and >.
+_SPACED_PATH = re.compile(r"(!\[[^\]\n]{0,500}\])\(([^<>\n]{1,300}?\.[A-Za-z]{3,4})\)")
 _BOX = re.compile(r"(?m)^(\s*[-*+] )\[([ xX])\] ")
 
 
@@ -13,6 +18,7 @@ class Node(TypedDict):
     kind: str  # markdown-it's name for it
     text: str
     link: str
+    picture: str  # the path or the address that an image names
     number: int  # a heading's level, or a list's first number
     align: str  # of a table's cell: left, center, right, or empty
     children: list["Node"]
@@ -28,12 +34,47 @@ def of(markdown: str) -> Node:
     from markdown_it.tree import SyntaxTreeNode
 
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.disable("reference")  # a source that no sentence refers to would vanish
+    parser.inline.ruler.before("emphasis", "times", _times)
     boxed = _BOX.sub(lambda box: f"{box[1]}{'☐' if box[2] == ' ' else '☑'} ", storable(markdown))
-    return _node(SyntaxTreeNode(parser.parse(boxed)))
+    boxed = _SPACED_PATH.sub(r"\1(<\2>)", boxed)
+    return _node(SyntaxTreeNode(parser.parse(_with_whole_rows(boxed))))
 
 
-def pictures_in(markdown: str) -> bool:
-    return bool(re.search(r"!\[[^\]\n]{0,500}\]\(", markdown))
+def pictures_in(node: Node) -> list[str]:
+    own = [node["picture"]] if node["kind"] == "image" else []
+    return own + [picture for child in node["children"] for picture in pictures_in(child)]
+
+
+def _times(state: Any, silent: bool) -> bool:
+    """Keep the stars of 2*3*4, which Markdown would take for emphasis."""
+    if stars := _TIMES.match(state.src, state.pos, state.posMax):
+        state.pending += "" if silent else stars[0]
+        state.pos = stars.end()
+    return bool(stars)
+
+
+def _with_whole_rows(markdown: str) -> str:
+    """Widen each table's header to its longest row, since Markdown drops the cells beyond it."""
+    from markdown_it import MarkdownIt
+
+    lines = re.split(r"\r\n?|\n", markdown)
+    for token in MarkdownIt("commonmark", {"html": False}).enable("table").parse(markdown):
+        if token.type == "table_open" and token.map:
+            start, end = token.map
+            widths = [
+                len(_BAR.findall(_bare(line).lstrip("> \t").removeprefix("|")))
+                for line in lines[start:end]
+            ]
+            if missing := max(widths) - widths[1]:
+                lines[start] = _bare(lines[start]) + "|" + " |" * missing
+                lines[start + 1] = _bare(lines[start + 1]) + "|" + "---|" * missing
+    return "\n".join(lines)
+
+
+def _bare(row: str) -> str:
+    """Give a table's row without its closing bar."""
+    return re.sub(r"(?<!\\)\|$", "", row.rstrip())
 
 
 def _node(node: Any) -> Node:
@@ -46,7 +87,8 @@ def _node(node: Any) -> Node:
     return Node(
         kind=kind,
         text=_BREAK.sub("\n", text) if kind == "text" else text,
-        link=link if re.match(r"(?i)https?://|mailto:", link) and len(link) < 4000 else "",
+        link=link if re.match(r"(?i)https?://|mailto:|tel:", link) and len(link) < 4000 else "",
+        picture=unquote(str(attributes.get("src", ""))),
         number=int(node.tag[1]) if kind == "heading" else int(attributes.get("start", 1)),
         align=str(attributes.get("style", "")).removeprefix("text-align:"),
         children=children,

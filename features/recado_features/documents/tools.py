@@ -1,5 +1,6 @@
 """Documents, from what the model wrote."""
 
+import asyncio
 import base64
 import json
 from collections.abc import Callable
@@ -11,11 +12,15 @@ from recado_core.errors import Unreadable
 from recado_core.storage.records import storable
 from recado_features.documents import FOLDER, made, names, outline, writers
 from recado_tools.context import ToolContext
+from recado_tools.documents import pictures
+from recado_tools.documents.kinds import FileKind, kind_of
 from recado_tools.gates.rule_of_two import with_links_in_sight
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import Colour, ToolError, tool
+from recado_tools.workspace import textfiles
+from recado_tools.workspace.paths import Reach
 
-_NO_PICTURES = " Its pictures were left out, with only their captions in their place: say so."
+_MOST_PICTURES = 30
 _Title = Annotated[str, Field(min_length=1, max_length=200)]
 _Cell = Annotated[str, Field(max_length=32_000)] | int | FiniteFloat | None
 _Rows = Annotated[list[Annotated[list[_Cell], Field(max_length=200)]], Field(max_length=10_000)]
@@ -28,11 +33,37 @@ async def make_document(
     markdown: Annotated[str, Field(min_length=1, max_length=200_000)],
     kind: Literal["pdf", "docx"] = "pdf",
 ) -> str:
-    """Send a PDF or a Word file, named after `title`. Its Markdown may have tables, but no pictures."""
+    """Send a PDF or a Word file, named after `title`. Its Markdown may have tables, and pictures or
+    charts from their files as ![caption](path)."""
     writer = writers.pdf if kind == "pdf" else writers.word
     markdown = with_links_in_sight(markdown, ctx.provenance)
-    sent = await _make(ctx, names.readable(title, f".{kind}"), writer, markdown, title=title)
-    return sent + _NO_PICTURES * outline.pictures_in(markdown)
+    paths = await asyncio.to_thread(lambda: outline.pictures_in(outline.of(markdown)))
+    shown, problems = await _pictures(ctx, list(dict.fromkeys(paths)))
+    name = names.readable(title, f".{kind}")
+    sent = await _make(ctx, name, writer, markdown, title=title, pictures=shown)
+    if problems:
+        sent += (
+            f" These pictures were left out, with only their captions. Say so: {' '.join(problems)}"
+        )
+    return sent
+
+
+async def _pictures(ctx: ToolContext, paths: list[str]) -> tuple[writers.Pictures, list[str]]:
+    """Read the pictures that a document names, and say why any cannot be."""
+    if len(paths) > _MOST_PICTURES:
+        raise ToolError(f"a document can hold {_MOST_PICTURES} pictures at most.")
+    reach, shown, problems = Reach.of(ctx), {}, []
+    for path in paths:
+        try:
+            if "://" in path:
+                raise ToolError("it must be a file, and not an address.")
+            content = await asyncio.to_thread(textfiles.read_bytes, reach.resolve(path))
+            if kind_of(content, path) is not FileKind.PICTURE:
+                raise ToolError("it is no picture.")
+            shown[path] = await parse(ctx.resources, pictures.jpeg, content)
+        except (ToolError, Unreadable) as error:
+            problems.append(f"{path[:200]}: {str(error).rstrip('.')}.")
+    return shown, problems
 
 
 @tool(Colour.GREEN, safe_to_repeat=True, family="documents")

@@ -5,19 +5,26 @@ import datetime
 import io
 import json
 import re
+import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
 from recado_features.documents import fonts, outline
 from recado_features.documents.outline import Node
 
+Pictures = dict[str, str]  # JPEG files in base64, by the paths that the Markdown names
+
 _LIST_STYLES = {"bullet_list": "List Bullet", "ordered_list": "List Paragraph"}
 _EMPHASES = {"strong": "bold", "em": "italic", "s": "strike"}
 _WIDEST_COLUMN = 60
+_MM_A_PIXEL, _WIDEST_PICTURE_MM, _TALLEST_PICTURE_MM = 0.2, 140, 170
 _PLAIN_SIGNS = str.maketrans("✅👍❌❎👎🚫⛔⭐❗❓", "✓✓✗✗✗✗✗★!?")
 
 
-def pdf(markdown: bytes, *, title: str, for_phone: bool = False) -> str:
+def pdf(
+    markdown: bytes, *, title: str, pictures: Pictures | None = None, for_phone: bool = False
+) -> str:
     import typst
 
     document = {
@@ -27,13 +34,26 @@ def pdf(markdown: bytes, *, title: str, for_phone: bool = False) -> str:
         "for_phone": for_phone,
         "leftwards": outline.runs_leftwards(re.sub(r"https?://\S+", "", text)),
     }
-    made = typst.compile(
-        str(Path(__file__).with_name("document.typ")),
-        font_paths=list(map(str, fonts.folders())),
-        sys_inputs={"document": json.dumps(document)},
-    )
+    with tempfile.TemporaryDirectory() as folder:  # all that Typst can read
+        places = {}
+        for number, (path, jpeg) in enumerate((pictures or {}).items()):
+            Path(folder, f"{number}.jpg").write_bytes(content := base64.b64decode(jpeg))
+            places[path] = {"file": f"{number}.jpg", "millimetres": _millimetres(content)}
+        made = typst.compile(
+            shutil.copy(Path(__file__).with_name("document.typ"), folder),
+            font_paths=list(map(str, fonts.folders())),
+            sys_inputs={"document": json.dumps({**document, "pictures": places})},
+        )
     assert isinstance(made, bytes)
     return base64.b64encode(made).decode()
+
+
+def _millimetres(jpeg: bytes) -> float:
+    """Choose a picture's width on paper."""
+    from PIL import Image
+
+    width, height = Image.open(io.BytesIO(jpeg)).size
+    return width * min(_MM_A_PIXEL, _WIDEST_PICTURE_MM / width, _TALLEST_PICTURE_MM / height)
 
 
 def _without_emoji(text: str) -> str:
@@ -47,7 +67,7 @@ def _without_emoji(text: str) -> str:
     return regex.sub(rf"(?:{emoji})+(?: (?=\w))?|\ufe0f", "", text.translate(_PLAIN_SIGNS))
 
 
-def word(markdown: bytes, *, title: str) -> str:
+def word(markdown: bytes, *, title: str, pictures: Pictures) -> str:
     import docx
     from docx.shared import Mm
 
@@ -55,8 +75,14 @@ def word(markdown: bytes, *, title: str) -> str:
     document.sections[0].page_width, document.sections[0].page_height = Mm(210), Mm(297)
     document.core_properties.title = outline.storable(title)[:200]
     document.core_properties.author = document.core_properties.comments = ""
-    _blocks(document, outline.of(markdown.decode())["children"])
+    _blocks(document, _with_pictures(outline.of(markdown.decode()), pictures)["children"])
     return _saved(document)
+
+
+def _with_pictures(node: Node, pictures: Pictures) -> Node:
+    """Put each picture's content in place of its path."""
+    children = [_with_pictures(child, pictures) for child in node["children"]]
+    return {**node, "picture": pictures.get(node["picture"], ""), "children": children}
 
 
 def _blocks(document: Any, nodes: list[Node], style: str | None = None, depth: int = 0) -> None:
@@ -74,7 +100,8 @@ def _blocks(document: Any, nodes: list[Node], style: str | None = None, depth: i
             table = document.add_table(0, len(children[0]["children"]), "Table Grid")
             for number, row in enumerate(children):
                 for cell, given in zip(table.add_row().cells, row["children"], strict=True):
-                    _runs(cell.paragraphs[0], given["children"], () if number else ("bold",))
+                    emphases = () if number else ("bold",)
+                    _runs(cell.paragraphs[0], given["children"], emphases, 0.9 * cell.width.mm)
         elif kind in _LIST_STYLES:
             for number, item in enumerate(children, node["number"]):
                 first = document.add_paragraph(style=_LIST_STYLES[kind])
@@ -89,11 +116,23 @@ def _blocks(document: Any, nodes: list[Node], style: str | None = None, depth: i
             _blocks(document, children, "Quote" if kind == "blockquote" else style, depth)
 
 
-def _runs(paragraph: Any, nodes: list[Node], emphases: tuple[str, ...] = ()) -> None:
+def _runs(
+    paragraph: Any,
+    nodes: list[Node],
+    emphases: tuple[str, ...] = (),
+    room: float = _WIDEST_PICTURE_MM,
+) -> None:
+    """Write a paragraph's text and pictures. `room` is its width, in millimetres."""
+    from docx.shared import Mm
+
     for node in nodes:
+        if node["picture"]:
+            jpeg = base64.b64decode(node["picture"])
+            paragraph.add_run().add_picture(io.BytesIO(jpeg), Mm(min(_millimetres(jpeg), room)))
+            paragraph.add_run("\n" if node["children"] else "")  # its caption follows
         if node["children"]:
             own = (_EMPHASES[node["kind"]],) if node["kind"] in _EMPHASES else ()
-            _runs(paragraph, node["children"], emphases + own)
+            _runs(paragraph, node["children"], emphases + own, room)
             if node["link"] and node["link"] != node["children"][0]["text"]:
                 paragraph.add_run(f" ({node['link']})")
             continue

@@ -27,7 +27,7 @@ async def test_a_pdf_a_word_file_and_a_workbook(recado, use, bea):
     title = "../A March weekend: Porto?"
     for kind in ("pdf", "docx"):
         said = await use(bea, call("make_document", title=title, markdown=MARKDOWN, kind=kind))
-        assert "pictures were left out" in said
+        assert "pictures were left out" in said and "map.png does not exist" in said
     rows = [["what", "eur", "when"], ["=1+1", 2.5, "2026-01-31"], ["007", 3, "#N/A"]]
     said = await use(bea, call("make_workbook", title="Costs", sheets={"a/b": rows}))
     await recado.settles()

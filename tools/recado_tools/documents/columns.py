@@ -1,157 +1,144 @@
-"""Numbers and dates as people write them. What could be read two ways gets a note."""
+"""What a table's column holds: numbers, dates or text. Whatever is in doubt gets a note.
 
-import datetime
+A stray text among numbers or dates becomes NULL. SQLite would add "12 apples" to a sum, and sort
+"Pending" after every date.
+"""
+
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from recado_core.text import calendar_words
-from recado_core.text.catalogue import means, plain
-from recado_tools.documents.workbooks import Cell
+from recado_core.text.catalogue import means
+from recado_tools.documents import amounts, dates
+from recado_tools.documents.excel.reading import Cell
 
-_MISSING = frozenset(("", "-", "–", "—", "na", "n/a", "#n/a", "n/d", "null", "none", "nan"))
-_UNIT = re.compile(r"(?:US|R|MX)?[$€£¥₹%]|\b(?:USD|EUR|GBP|CHF|MXN)\b")
-_FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
-_WORD_FIRST = re.compile(r"[^\W\d][a-z]")
-_ALREADY_BARE = re.compile(r"-?[0-9.,]+")
-_WITHOUT_GROUPS = {
-    ".": str.maketrans("", "", ", '’"),
-    ",": str.maketrans(",", ".", ". '’"),
-}
-_NUMBER = {
-    decimal: re.compile(
-        rf"[+-]?(?:(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}})"
-        rf"(?:[{decimal}]\d+)?|[{decimal}]\d+)(?:[eE][+-]?\d{{1,2}})?",
-        re.ASCII,
-    )
-    for decimal, group in (".,", ",.")
-}
-_DATE = re.compile(r"(\d{1,4})([-/.])(\d{1,2})\2(\d{4}|\d{1,2})(?:[ T](\d\d?:\d\d(?::\d\d)?))?")
-_DAY_FIRST = re.compile(  # with room for the small words of some languages, and an ordinal's ending
-    r"(?P<day>\d\d?)[^\W\d]{0,2}\.?[ /-](?:[^\W\d]{2} )?(?P<month>[^\W\d]{3,12})\.?,?[ /-]"
-    r"(?:[^\W\d]{2,3} )?(?P<year>\d{4}|\d\d)(?: [^\W\d]\.)?"
-)
-_MONTH_FIRST = re.compile(
-    r"(?P<month>[^\W\d]{3,12})\.? (?P<day>\d\d?)[^\W\d]{0,2},? (?P<year>\d{4})"
-)
-_DEBIT_OR_CREDIT = re.compile(r"(?i)(.*\d) ?(?:(DR|DB)|CR)\.?")
+_DASHES = frozenset(("", "-", "–", "—", "--"))
+_MISSING = _DASHES | {"na", "n/a", "#n/a", "n/d", "null", "none", "nan"}
 _AMOUNT_OR_DATE = re.compile(r"\D{0,6}\d[\d.,' ]*[.,]\d\d\D{0,6}|\d\d?\W+[^\W\d]{3,12}\W+\d{4}")
-_DAY_ZERO, _DAY_NUMBERS = datetime.date(1899, 12, 30), range(20_000, 60_000)
 _SAMPLE = 1000
-_MOST_DIGITS = 15  # a longer number is an identifier, and a float would round it
+_MOST_NAMED = 3
 
 
-def _bare(text: str) -> str:
-    if _ALREADY_BARE.fullmatch(text):
-        return text
-    text = re.sub(r"\s", " ", _UNIT.sub("", text.translate(_FULL_WIDTH))).replace("−", "-").strip()
-    if booked := _DEBIT_OR_CREDIT.fullmatch(text):
-        return ("-" if booked[2] else "") + booked[1]
-    if negative := re.fullmatch(r"\((.+)\)|(.+)-|- (.+)", text):
-        return "-" + negative[negative.lastindex or 0].strip()
-    return text
-
-
-def number(text: str, decimal: str) -> int | float | None:
-    """Read a number, or give None for what only looks like one, such as the postcode 08001."""
-    if _WORD_FIRST.match(text):
-        return None  # quickly, since most cells are such
-    if not _NUMBER[decimal].fullmatch(bare := _bare(text)):
-        return None
-    plain = bare.translate(_WITHOUT_GROUPS[decimal])
-    if not plain.lstrip("+-").isdecimal():
-        return float(plain)
-    is_phone = bare.startswith("+") and len(plain) > 9
-    return None if is_phone or len(plain) > _MOST_DIGITS else int(plain)
-
-
-def decimal_mark(cells: Iterable[Cell]) -> str | None:
-    """The mark that more of these need, to be numbers at all."""
-    texts = [_bare(c) for c in set(cells) if isinstance(c, str) and ("." in c or "," in c)]
-    point, comma = (sum(bool(_NUMBER[mark].fullmatch(t)) for t in texts) for mark in ".,")
-    return None if point == comma else "." if point > comma else ","
+@dataclass(frozen=True)
+class Column:
+    values: list[Cell]
+    notes: list[str] = field(default_factory=list)
+    strays: list[Cell] | None = None  # for each row, the text that is not among the values
 
 
 def is_value(cell: Cell) -> bool:
     """Say whether a cell is a value, and not a heading."""
     if not isinstance(cell, str):
         return cell is not None
-    return bool(_DATE.fullmatch(cell)) or any(number(cell, mark) is not None for mark in ".,")
+    is_date = dates.NUMERIC.fullmatch(re.sub(r"[ T]\d\d?:.*", "", cell))
+    return bool(is_date) or any(amounts.number(cell, mark) is not None for mark in ".,")
 
 
-def typed(cells: Sequence[Cell], decimal: str, sure: bool) -> tuple[list[Cell], str]:
-    """Give one column's values, and a note if there is doubt. `sure` is about the decimal mark."""
-    counts = Counter(cells)
-    if not (texts := [cell for cell in counts if isinstance(cell, str)]):
-        return list(cells), ""
-    given = [text for text in texts if text.lower() not in _MISSING]
-    own = decimal_mark(given)
-    numbers = {text: number(text, own or decimal) for text in given}
-    odd = [text for text in given if numbers[text] is None]
-    others = sum(map(counts.__getitem__, odd))
-    count = len(cells) - counts[None] - others - sum(counts[t] for t in texts if t not in numbers)
-    if count <= others or any(text.lstrip("+").isdecimal() for text in odd):
-        dates, note = _dates(given) if given else ({}, "")
-        if not dates:
-            if not note and given and all(map(_AMOUNT_OR_DATE.fullmatch, odd[:20] or [""])):
-                note = f"is left as text, since {odd[0]!r} is no number or date that I know"
-            return list(cells), note
-        return [dates.get(c) if isinstance(c, str) else c for c in cells], note
-    notes = [f"has text among its numbers, such as {odd[0]!r}"] if odd else []
-    if not (own or sure) and (doubt := next((t for t in given if re.search("[.,]", t)), None)):
+def typed(name: str, cells: Sequence[Cell], decimal: str, *, sure: bool) -> Column:
+    """Read a column. `sure` says that the rest of its table shows the decimal mark."""
+    counts: Counter[Cell] = Counter(cell for cell in cells if cell is not None)
+    texts = [cell for cell in counts if isinstance(cell, str) and cell.lower() not in _MISSING]
+    own_mark = amounts.decimal_mark(texts)
+    numbers: dict[Cell, Cell] = {cell: cell for cell in counts if not isinstance(cell, str)}
+    for text in texts:
+        if (number := amounts.number(text, own_mark or decimal)) is not None:
+            numbers[text] = number
+    odd = [text for text in texts if text not in numbers]
+    if any(means("date", word) for word in name.split("_")):
+        days = {c: dates.from_number(n) for c, n in numbers.items() if isinstance(n, int)}
+        if days and len(days) == len(numbers) and all(days.values()):
+            note = (
+                "held dates as plain numbers, such as Excel's day numbers, which were read as dates"
+            )
+            read = {text: date for text in odd if (date := _either_way(text))}
+            return _column(cells, counts, days | read, "dates", [note])
+    if _prevail(numbers, odd, counts) and not _are_identifiers(numbers, odd):
+        notes = _on_amounts([t for t in texts if t in numbers], numbers, bool(own_mark or sure))
+        return _column(cells, counts, numbers, "numbers", notes)
+    if column := _as_dates(cells, counts, texts):
+        return column
+    if odd and all(map(_AMOUNT_OR_DATE.fullmatch, odd[:20])):
+        why = f"{odd[0]!r} is no number or date that I know"
+    elif odd and any(isinstance(number, float) for number in numbers.values()):
+        why = f"most of it is, such as {odd[0]!r}. A sum of it would be wrong"
+    else:
+        return Column(list(cells))
+    return Column(list(cells), [f"is left as text, since {why}"])
+
+
+def _prevail(read: Collection[Cell], odd: Collection[Cell], counts: Mapping[Cell, int]) -> bool:
+    """Say whether what was read sets a column's type. One word, such as "Pending", may fill many rows."""
+    by_rows = sum(counts[cell] for cell in read) > sum(counts[cell] for cell in odd)
+    is_one_of_each = len(read) == len(odd) == 1 and not str(*read).isdecimal()
+    return by_rows or len(read) > len(odd) or is_one_of_each
+
+
+def _are_identifiers(numbers: Mapping[Cell, Cell], odd: Sequence[str]) -> bool:
+    """Say whether these are postcodes or the like, by zeros in front or very many digits."""
+    codes = [text for text in odd if text.lstrip("+").isdecimal()]
+    if not codes or not all(str(cell).lstrip("+").isdecimal() for cell in numbers):
+        return False
+    is_alone = len(codes) == 1 and len(numbers) > 2
+    return not is_alone or any(len(str(cell)) == len(codes[0]) for cell in numbers)
+
+
+def _on_amounts(texts: list[str], numbers: Mapping[Cell, Cell], sure: bool) -> list[str]:
+    notes = []
+    if not sure and (doubt := next((t for t in texts if re.search(r"\d[.,]\d", t)), None)):
         notes.append(f"has {doubt!r}, read as {numbers[doubt]}; set `decimal` if that is wrong")
-    if any(map(_DEBIT_OR_CREDIT.fullmatch, given[:_SAMPLE])):
+    if any(map(amounts.BOOKED.fullmatch, texts[:_SAMPLE])):
         notes.append("has debits (DR) as negative, and credits (CR) as positive")
-    if len(units := set(_UNIT.findall("\n".join(given)))) > 1:
+    if len(units := {unit.rstrip(".") for unit in amounts.UNIT.findall("\n".join(texts))}) > 1:
         notes.append(f"mixes units: {' '.join(sorted(units))}")
     elif "%" in units:
         notes.append("is in percent")
-    values: dict[str, Cell] = {t: t if n is None else n for t, n in numbers.items()}
-    return [values.get(c) if isinstance(c, str) else c for c in cells], ", and ".join(notes)
+    return notes
 
 
-def from_day_numbers(name: str, cells: Sequence[Cell]) -> list[Cell] | None:
-    """Dates that lost their format, in a column that is named as one of dates."""
-    days = set(cells) - {None} if any(means("date", word) for word in name.split("_")) else ()
-    if not days or not all(isinstance(day, int) and day in _DAY_NUMBERS for day in days):
+def _either_way(text: str) -> str | None:
+    date = dates.read(text, day_first=True)
+    return date if date == dates.read(text, day_first=False) else None
+
+
+def _as_dates(cells: Sequence[Cell], counts: Mapping[Cell, int], texts: list[str]) -> Column | None:
+    if not any(dates.read(text, day_first=first) for text in texts[:50] for first in (True, False)):
         return None
-    return [
-        (_DAY_ZERO + datetime.timedelta(cell)).isoformat() if isinstance(cell, int) else None
-        for cell in cells
-    ]
+    day_first, month_first = (
+        {text: date for text in texts if (date := dates.read(text, day_first=first))}
+        for first in (True, False)
+    )
+    read = max(day_first, month_first, key=len)
+    others = [cell for cell in counts if cell not in read and str(cell).lower() not in _MISSING]
+    if not _prevail(read, others, counts):
+        return None
+    if len(day_first) == len(month_first) and day_first != month_first:
+        doubt = next(text for text in texts if day_first.get(text) != month_first.get(text))
+        note = f"is left as text, since {doubt!r} could have the day or the month first"
+        return Column(list(cells), [note])
+    notes = []
+    if guess := next((text for text in read if dates.has_guessed_century(text, read[text])), None):
+        notes.append(f"has years of two digits: {guess!r} was read as {read[guess]}")
+    if any(len(date) > 19 and not date.endswith("+00:00") for date in read.values()):
+        notes.append("has offsets, so date() gives the day in UTC, and substr() the local one")
+    return _column(cells, counts, read, "dates", notes)
 
 
-def _dates(texts: Sequence[str]) -> tuple[dict[str, str], str]:
-    """Write dates in ISO 8601, which sorts and which SQLite's functions take."""
-    readings = [found for first in (True, False) if (found := _all_dates(texts, day_first=first))]
-    if len(readings) == 2 and readings[0] != readings[1]:
-        doubt = next(text for text in texts if readings[0][text] != readings[1][text])
-        return {}, f"is left as text, since {doubt!r} could have the day or the month first"
-    return (readings[0] if readings else {}), ""
-
-
-def _all_dates(texts: Sequence[str], *, day_first: bool) -> dict[str, str]:
-    try:
-        return {text: _date(text, day_first) for text in texts}
-    except ValueError:
-        return {}  # not read this way
-
-
-def _date(text: str, day_first: bool) -> str:
-    if found := _DATE.fullmatch(text):
-        first, mark, second, third, time = found.groups()
-        if len(first) == 4:
-            year, month, day = first, second, third
-        elif len(third) == 4 or (len(third) == 2 and (mark == "/" or len(first + second) == 4)):
-            year = third if len(third) == 4 else ("20" if third < "69" else "19") + third
-            day, month = (first, second) if day_first or mark == "." else (second, first)
-        else:
-            raise ValueError(text)  # a version number, say
-        date = datetime.date(int(year), int(month), int(day)).isoformat()
-        clock = time and datetime.time(*map(int, time.split(":"))).isoformat()  # type: ignore[arg-type]
-        return f"{date} {clock}" if clock else date
-    named = _DAY_FIRST.fullmatch(text) or _MONTH_FIRST.fullmatch(text)
-    if not named or not (numbered := calendar_words.months().get(plain(named["month"]))):
-        raise ValueError(text)
-    century = "" if len(named["year"]) == 4 else "20" if named["year"] < "69" else "19"
-    return datetime.date(int(century + named["year"]), numbered, int(named["day"])).isoformat()
+def _column(
+    cells: Sequence[Cell],
+    counts: Mapping[Cell, int],
+    read: Mapping[Any, Cell],
+    kind: str,
+    notes: list[str],
+) -> Column:
+    left_out = [cell for cell in counts if cell not in read and cell not in _DASHES]
+    if left_out:
+        rows, named = sum(counts[cell] for cell in left_out), left_out[:_MOST_NAMED]
+        reach = "any sum of it" if kind == "numbers" else "any sum over a range of dates"
+        notes.append(
+            f"has text among its {kind}, such as {', '.join(repr(str(c)[:40]) for c in named)}. "
+            f"That is NULL, so {reach} leaves out {'1 row' if rows == 1 else f'{rows} rows'}"
+        )
+    strays = {cell: str(cell) for cell in left_out if str(cell).lower() not in _MISSING}
+    return Column([*map(read.get, cells)], notes, [*map(strays.get, cells)] if strays else None)

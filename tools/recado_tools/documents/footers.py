@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from recado_core.text.catalogue import means
-from recado_tools.documents import columns
-from recado_tools.documents.workbooks import Cell
+from recado_tools.documents import amounts, columns
+from recado_tools.documents.excel.reading import Cell
 
 Row = tuple[int, list[Cell]]  # with its line's number
 
@@ -73,7 +73,7 @@ def _is_total(row: list[Cell], above: list[list[Cell]]) -> bool:
 def _is_detail(cell: Cell) -> bool:
     if not isinstance(cell, str) or _names_a_total(cell) or not any(map(str.isalnum, cell)):
         return False
-    return all(columns.number(cell, mark) is None for mark in ".,")
+    return all(amounts.number(cell, mark) is None for mark in ".,")
 
 
 def _sums(row: list[Cell], above: list[list[Cell]], *, all_named: bool = False) -> bool:
@@ -92,4 +92,4 @@ def _sums(row: list[Cell], above: list[list[Cell]], *, all_named: bool = False) 
 
 
 def _figure(cell: Cell, mark: str) -> float | None:
-    return columns.number(cell, mark) if isinstance(cell, str) else cell
+    return amounts.number(cell, mark) if isinstance(cell, str) else cell

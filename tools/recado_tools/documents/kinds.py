@@ -32,15 +32,28 @@ _PICTURE = re.compile(
 )
 _RECORDINGS = {
     "ogg": rb"OggS\0",
-    "wav": rb"RIFF....WAVE",
+    "wav": rb"(RIF[FX]|RF64|BW64)....WAVE",
     "flac": rb"fLaC[\0\x80]",
-    "mp3": rb"ID3[\2-\4]|\xff[\xe2\xe3\xf2\xf3\xfa\xfb]",
-    "aac": rb"\xff[\xf1\xf9]",
+    # Any MPEG layer and version, but for the two bytes that also begin UTF-16.
+    "mp3": rb"ID3[\2-\4]|\xff[\xe2-\xe5\xf2-\xf7\xfa-\xfd]",
+    "aac": rb"\xff[\xf0\xf1\xf8\xf9]|ADIF[\0-\x1f\x80-\x9f]",
     "amr": rb"#!AMR",
     "caf": rb"caff\0",
-    "m4a": rb"....ftypM4[AB]",
+    "m4a": rb"....ftyp(M4[ABP]|F4[AB])",
+    "aiff": rb"FORM....AIF[FC]",
+    "au": rb"\.snd\0",
+    "w64": rb"riff\x2e\x91\xcf\x11",
 }
-_SOUND_OR_VIDEO = {"mp4": rb"\0\0..ftyp", "webm": rb"\x1a\x45\xdf\xa3"}
+_SOUND_OR_VIDEO = {
+    "mp4": rb"\0\0..(ftyp|moov|wide|free)",
+    "webm": rb"\x1a\x45\xdf\xa3",
+    "wma": rb"\x30\x26\xb2\x75",
+}
+_SOUND_SUFFIXES = (
+    *(f".{suffix}" for suffix in _RECORDINGS),
+    *(".oga", ".opus", ".mp2", ".mpga", ".m4b", ".m4r", ".3ga", ".mka", ".weba", ".wma", ".aif"),
+    *(".ac3", ".ape", ".wv"),
+)
 _OLD_OFFICE = ("WordDocument", "PowerPoint Document", "Workbook")
 _ZIPPED = {
     b"vnd.oasis.opendocument.spreadsheet": FileKind.EXCEL,
@@ -64,8 +77,9 @@ def kind_of(content: bytes, name: str, *, sound: bool = False) -> FileKind:
     """Tell a file's kind. `sound` says that it was sent as audio. Raises `Unreadable`."""
     if _PICTURE.match(content):
         return FileKind.PICTURE
+    is_named_as_sound = name.lower().endswith(_SOUND_SUFFIXES)
     if found := sound_format(content):
-        if found in _RECORDINGS or sound or name.lower().endswith(".m4a"):
+        if found in _RECORDINGS or sound or is_named_as_sound:
             return FileKind.RECORDING
         raise Unreadable.of("cause_video")
     if content[:1024].lstrip().startswith(b"%PDF-"):
@@ -73,6 +87,8 @@ def kind_of(content: bytes, name: str, *, sound: bool = False) -> FileKind:
     if content.startswith(b"SQLite format 3\0"):
         return FileKind.SQLITE
     if content.startswith(b"\xd0\xcf\x11\xe0"):
+        if "EncryptedPackage".encode("utf-16-le") in content:
+            raise Unreadable.of("cause_document_password")
         # A Word file or slides may hold a workbook, for a chart.
         streams = (name for name in _OLD_OFFICE if f"{name}\0".encode("utf-16-le") in content)
         if next(streams, None) == "Workbook":
@@ -82,6 +98,8 @@ def kind_of(content: bytes, name: str, *, sound: bool = False) -> FileKind:
         for member, kind in _ZIPPED.items():
             if member in content:
                 return kind
+    if (sound or is_named_as_sound) and is_binary(content[:4096]):
+        return FileKind.RECORDING  # it may begin with padding or a tag, so the decoder decides
     if sound or PurePath(name).suffix.lower() in _BINARY_SUFFIXES:
         raise Unreadable(Phrase("cause_damaged") if content else Phrase("cause_empty"))
     if is_binary(content):

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from recado_core.errors import Unreadable
 from recado_core.text.decoding import decode
-from recado_tools.documents import tables, workbooks
+from recado_tools.documents import tables
+from recado_tools.documents.excel import reading as workbooks
 
 
 def quoted(name: str) -> str:
@@ -26,7 +27,7 @@ def load(data: bytes, *, is_workbook: bool, decimal: str | None, into: str) -> N
 
 def _load(data: bytes, is_workbook: bool, decimal: str | None, into: str) -> None:
     if is_workbook:
-        found = {name: tables.from_rows(rows, decimal) for name, rows in workbooks.sheets(data)}
+        found = {sheet.name: _of_sheet(sheet, decimal) for sheet in workbooks.sheets(data)}
     else:
         text = decode(data).replace("\r\n", "\n")
         found = {"": tables.from_csv(text if "\n" in text else text.replace("\r", "\n"), decimal)}
@@ -39,6 +40,12 @@ def _load(data: bytes, is_workbook: bool, decimal: str | None, into: str) -> Non
                 _store(database, f"t{number}", title, table)
     except sqlite3.Error as error:
         raise Unreadable(str(error)) from None
+
+
+def _of_sheet(sheet: workbooks.Sheet, decimal: str | None) -> tables.Table | None:
+    if table := tables.from_rows(sheet.rows, decimal):
+        table.notes.extend(workbooks.notes_on(sheet))
+    return table
 
 
 def _store(database: sqlite3.Connection, name: str, title: str, table: tables.Table) -> None:

@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from recado_core.text.decoding import decode
+from recado_tools.documents.notation import capped
 from recado_tools.formats import events, mail
-from recado_tools.web.extract import capped
 
 _FIELDS = {
     "DTSTART": "Starts",

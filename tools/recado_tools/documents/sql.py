@@ -16,6 +16,7 @@ SECONDS = 10
 
 _MOST_CHARS = 16_000
 _LONGEST_CELL = 500
+_MOST_NOTES = 60
 _LOOKING = ("table_info", "table_xinfo", "table_list", "index_list", "foreign_key_list")
 
 
@@ -29,6 +30,7 @@ class QueryResult(TypedDict):
     names: list[str]
     rows: list[list[str | float | None]]  # those that the text shows
     more: bool
+    notes: str  # on how the files were read. The text ends with them
 
 
 def query(
@@ -53,7 +55,7 @@ def query(
         database.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         schema = _schema(database, samples=not sql.strip())
         database.set_authorizer(_authorize)
-        answer = QueryResult(text=schema, names=[], rows=[], more=False)
+        answer = QueryResult(text=schema, names=[], rows=[], more=False, notes="")
         try:
             if sql.strip():
                 answer = _rows(database.execute(sql), most_rows)
@@ -63,7 +65,12 @@ def query(
             if any(word in str(error) for word in ("readonly", "authoriz")):
                 raise Unreadable("the files are read-only, so only SELECT works") from None
             raise Unreadable(f"{error}. The tables are:\n{schema}") from None
-    answer["text"] = "\n".join([answer["text"], *(f"[{note}.]" for note in notes[:20])])
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [
+            f"{len(notes) - _MOST_NOTES} more notes. Query fewer files to see them"
+        ]
+    answer["notes"] = "".join(f"\n[{note}.]" for note in notes)
+    answer["text"] += answer["notes"]
     return answer
 
 
@@ -134,7 +141,7 @@ def _rows(cursor: sqlite3.Cursor, most: int) -> QueryResult:
         lines.append(" | ".join(map(_shown, row)))
         size += len(lines[-1])
     text = "\n".join(lines if rows else [*lines, "(no rows)"])
-    return QueryResult(text=text, names=names, rows=rows, more=more)
+    return QueryResult(text=text, names=names, rows=rows, more=more, notes="")
 
 
 def _shown(value: object) -> str:

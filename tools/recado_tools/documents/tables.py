@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from recado_core.errors import Unreadable
-from recado_tools.documents import columns, footers
-from recado_tools.documents.workbooks import Cell
+from recado_tools.documents import amounts, columns, footers
+from recado_tools.documents.excel.reading import Cell
 
 _SAMPLE_ROWS = 200
 _UNITS = re.compile(
@@ -101,16 +101,21 @@ def from_rows(
     notes += footers.drop(body, _filled(header))
     cells = list(itertools.zip_longest(header, *(row for _, row in body)))
     del numbered, body  # a large file's rows take hundreds of megabytes
-    mark = decimal or columns.decimal_mark(c for column in cells for c in column[1:_SAMPLE_ROWS])
+    mark = decimal or amounts.decimal_mark(c for column in cells for c in column[1:_SAMPLE_ROWS])
     names: list[str] = []
-    values = []
+    values, strays = [], {}
     for heading, *column in filter(_filled, cells):
         names.append(identifier(str(heading or ""), names, f"column_{len(names) + 1}"))
-        read, note = columns.typed(column, mark or usual, sure=bool(mark))
-        if days := columns.from_day_numbers(names[-1], read):
-            read, note = days, "held Excel's day numbers, which were read as dates"
-        values.append(read)
-        notes += [f"{names[-1]} {note}"] if note else []
+        read = columns.typed(names[-1], column, mark or usual, sure=bool(mark))
+        values.append(read.values)
+        notes += [f"{names[-1]} {note}" for note in read.notes]
+        if read.strays:
+            strays[names[-1]] = read.strays
+    for name, texts in strays.items():
+        names.append(identifier(f"{name}_text", names))
+        values.append(texts)
+    if strays:
+        notes.append(f"that text is kept in {', '.join(names[-len(strays) :])}")
     return Table(names, list(zip(*values, strict=True)), notes)
 
 
@@ -118,6 +123,7 @@ def _tidy(cell: str) -> str | None:
     """Tidy a cell, so that what looks the same is the same in a query."""
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", cell).replace("\u00a0", " ").replace("\u202f", " ")
+        cell = cell.strip("\ufeff\u200b\u200e\u200f")  # unseen, as where two files were joined
     return cell.strip() or None
 
 

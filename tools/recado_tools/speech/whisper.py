@@ -1,6 +1,7 @@
 """The transcriber's process: `fetch` or `hear`, the model, the cache and the most minutes."""
 
 import io
+import itertools
 import json
 import os
 import sys
@@ -22,7 +23,11 @@ _RATE = 16_000
 _PIECE, _SEARCHED, _PAUSE = 90 * _RATE, 10 * _RATE, _RATE // 5
 _FROM_ITS_MAKERS = ("tiny", "base", "small")
 # FFmpeg also knows playlists, which would have it open other files and addresses.
-_FORMATS = "ogg,wav,flac,mp3,aac,amr,caf,mov,mp4,m4a,matroska,webm"
+_FORMATS = (
+    "ogg,wav,w64,flac,mp3,aac,loas,amr,amrnb,amrwb,caf,mov,mp4,m4a,matroska,webm,aiff,au,asf,ac3,"
+    "eac3,ape,wv"
+)
+_BAD_SHARE = 0.05  # of its packets. A tag or a joint between two recordings makes a few
 
 
 def fetch(model: str, cache: Path) -> Path:
@@ -48,25 +53,47 @@ def fetch(model: str, cache: Path) -> Path:
 
 
 def samples(recording: bytes, minutes: float) -> Any:
-    resampler, parts, count = av.AudioResampler("s16", "mono", _RATE), [], 0
+    parts, count = [], 0
     try:
         with av.open(
             io.BytesIO(recording), options={"format_whitelist": _FORMATS}, metadata_errors="ignore"
         ) as container:
             if not container.streams.audio:
                 raise Unreadable.of("cause_no_sound")
-            for frame in container.decode(audio=0):
-                frame.pts = None
-                for part in resampler.resample(frame):
-                    parts.append(part.to_ndarray()[0])
-                    count += part.samples
-                if count > minutes * 60 * _RATE:
+            for part in _resampled(_frames(container)):
+                parts.append(part.to_ndarray()[0])
+                if (count := count + part.samples) > minutes * 60 * _RATE:
                     raise Unreadable.of("cause_long", value=f"{minutes:g}")
+    except av.error.DecoderNotFoundError as error:
+        raise Unreadable.of("cause_kind") from error
     except (av.FFmpegError, ValueError) as error:
         raise Unreadable.of("cause_damaged") from error
     if not parts:
         raise Unreadable.of("cause_no_sound")
     return np.concatenate(parts)
+
+
+def _frames(container: Any) -> Iterator[Any]:
+    """Decode a recording as a player does, past the odd packet that holds no sound."""
+    good = bad = 0
+    for packet in container.demux(audio=0):
+        try:
+            yield from packet.decode()
+            good += 1
+        except av.error.InvalidDataError:
+            bad += 1
+    if bad > max(2, _BAD_SHARE * good) or good <= bad:
+        raise Unreadable.of("cause_damaged")
+
+
+def _resampled(frames: Iterator[Any]) -> Iterator[Any]:
+    """Turn frames into Whisper's form. Their own may change midway, as where two were joined."""
+    for _, alike in itertools.groupby(frames, lambda f: (f.format.name, f.layout.name, f.rate)):
+        resampler = av.AudioResampler("s16", "mono", _RATE)
+        for frame in alike:
+            frame.pts = None
+            yield from resampler.resample(frame)
+        yield from resampler.resample(None)
 
 
 def pieces(sound: Any) -> Iterator[Any]:

@@ -7,9 +7,8 @@ from urllib.parse import urljoin
 
 from recado_core.errors import Unreadable
 from recado_core.text.decoding import decode, is_binary
-from recado_tools.documents import pdfs
-
-LONGEST_TEXT = 1_000_000
+from recado_tools.documents.notation import capped
+from recado_tools.documents.pdf import reading as pdfs
 
 _DECLARED = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)""", re.I)
 _LOOKS_LIKE_HTML = re.compile(rb"\s*(<!--|<!doctype html|<html|<head|<body)", re.I)
@@ -75,18 +74,9 @@ def _absolute(base: str, link: str) -> str:
 
 
 def _pdf(body: bytes) -> Extracted:
-    found = pdfs.read(body, LONGEST_TEXT)
+    found = pdfs.read(body)
     if found["only_scans"]:
         raise Unreadable.of("cause_scan")
-    text = capped(found["text"])
-    return Extracted(title=found["title"], date=found["date"], text=text, needs_browser=False)
-
-
-def pdf_text(data: bytes) -> str:
-    return capped(pdfs.read(data, LONGEST_TEXT)["text"])
-
-
-def capped(text: str) -> str:
-    if len(text) <= LONGEST_TEXT:
-        return text
-    return f"{text[:LONGEST_TEXT]}\n[Only the first {LONGEST_TEXT} characters can be read.]"
+    return Extracted(
+        title=found["title"], date=found["date"], text=found["text"], needs_browser=False
+    )

@@ -12,12 +12,13 @@ from recado_core.process.resources import Resources
 from recado_core.text.catalogue import Phrase
 from recado_core.text.markdown import shorten
 from recado_tools.browser import remote as browser
+from recado_tools.documents.notation import capped
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 from recado_tools.web import addresses
 from recado_tools.web.client import download, web_url
 from recado_tools.web.errors import SiteAnswered, WebError
-from recado_tools.web.extract import capped, extract, html_to_markdown
+from recado_tools.web.extract import extract, html_to_markdown
 from recado_tools.web.providers import TINYFISH_ADVICE, WebProvider, tinyfish_headers
 from recado_tools.web.rates import Rate
 

@@ -1,8 +1,6 @@
 """What /forget does to files: those that hold the words go, with their versions and copies."""
 
-import base64
 import hashlib
-import importlib.util
 import time
 from functools import partial
 from pathlib import Path
@@ -15,11 +13,8 @@ from recado_core.process.resources import Resources
 from recado_core.storage.declared import Forgetting
 from recado_core.storage.records import storable
 from recado_tools import outgoing
-from recado_tools.documents import pictures
 from recado_tools.documents.kinds import FileKind, kind_of
-from recado_tools.documents.pdfs import SCANNED_PAGE
-from recado_tools.documents.reading import text_of
-from recado_tools.parsing.pool import parse
+from recado_tools.documents.recognising import wording_of
 from recado_tools.tool import ToolError
 from recado_tools.workspace import foreign_files, moving, textfiles
 from recado_tools.workspace.snapshots.copies import Copies
@@ -44,23 +39,8 @@ class _Texts(Recent):
         return self.get(key)
 
     async def _text_of(self, content: bytes, name: str) -> str | None:
-        if (kind := kind_of(content, name)) is FileKind.RECORDING:
-            return ""  # its words are in its message, which takes it along
-        if kind is FileKind.PICTURE:
-            return await self._recognised([await parse(self._resources, pictures.jpeg, content)])
-        text = await text_of(self._resources, content, name)
-        if not (scans := [int(page[1]) for page in SCANNED_PAGE.finditer(text)]):
-            return text
-        seen = await self._recognised(
-            await parse(self._resources, pictures.pdf_pages, content, numbers=scans)
-        )
-        return None if seen is None else f"{text}\n{seen}"
-
-    async def _recognised(self, jpegs: list[str]) -> str | None:
-        if importlib.util.find_spec("rapidocr") is None:
-            return None
-        read = partial(parse, self._resources, pictures.recognised_text, seconds=_READING_SECONDS)
-        return "\n".join([await read(base64.b64decode(jpeg)) for jpeg in jpegs])
+        wording = await wording_of(self._resources, content, name)
+        return None if wording.lacks_ocr else "\n".join([wording.text, *wording.seen.values()])
 
 
 class _Search:

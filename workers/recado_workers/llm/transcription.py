@@ -36,7 +36,7 @@ async def transcribe(resources: Resources, origin: Origin, recording: bytes) -> 
     async with within_budget(resources, origin, worst, Phrase("cause_transcriber")) as tab:
         response = await litellm.atranscription(
             model=name,
-            file=(f"voice.{sound_format(recording)}", recording),
+            file=(f"voice.{sound_format(recording) or 'mp3'}", recording),
             api_base=settings.transcriber_api_base,
             api_key=key and key.get_secret_value(),
             timeout=settings.model_timeout_seconds,

@@ -33,7 +33,7 @@ _TABLES_CHARS = 2000
 @dataclass(frozen=True)
 class OpenedFile:
     note: str  # for the model
-    image: str | None = None
+    images: tuple[str, ...] = ()
     spoken: str = ""  # the person's own words, if it is their voice note
     family: str | None = (
         None  # of the tools that it needs. A model cannot call what it is not shown
@@ -61,10 +61,14 @@ async def open_file(
         content = await asyncio.to_thread(textfiles.read_bytes, real, _LARGEST_FILE)
         kind = kind_of(content, path, sound=file.voice)
         if kind is FileKind.PICTURE:
-            jpeg = base64.b64decode(await parse(locked.services, pictures.jpeg, content))
-            return OpenedFile(
-                saved, image=await outgoing.keep_image(locked.settings, origin, file.id, jpeg)
-            )
+            view = await parse(locked.services, pictures.view, content)
+            images = [
+                await outgoing.keep_image(
+                    locked.settings, origin, f"{file.id}-{n}", base64.b64decode(part)
+                )
+                for n, part in enumerate(view["parts"])
+            ]
+            return OpenedFile(f"{saved}\n{view['note']}".strip(), images=tuple(images))
         if kind is FileKind.RECORDING:
             words = await _transcript(locked, batch, said, file, content)
             heard = text("transcript", origin.language, words=words)

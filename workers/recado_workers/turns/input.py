@@ -79,7 +79,7 @@ async def hear(
         parts.insert(0, "\n".join(["[Said in the group meanwhile, not to you:]", *overheard]))
     quoted = any(one and _is_foreign(one) for said in messages for one in (said.quote, said.root))
     foreign = overheard or quoted or any(not file.spoken for file in everything)
-    images = tuple(file.image for file in everything if file.image)
+    images = tuple(image for file in everything for image in file.images)
     own = [*(file.spoken for file in everything), *(said.text for said in current)]
     ids = [said.origin.message_id for said in messages if said.origin.message_id]
     edited = [said.origin.message_id for said in messages if said.edited and said.origin.message_id]

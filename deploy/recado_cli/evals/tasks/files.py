@@ -5,7 +5,7 @@ import io
 from PIL import Image
 
 from recado_cli.evals.trial import Trial, expect, says, task
-from recado_tools.web.extract import pdf_text
+from recado_tools.documents.pdf.reading import pdf_text
 
 _SPENDING = "date,shop,amount\n" + "".join(
     f"2026-03-{n % 28 + 1:02},{('Grocer', 'Chemist', 'Garage')[n % 3]},{n * 7 % 90 + 1}.50\n"

@@ -1,8 +1,8 @@
 """Read, list, search and send files."""
 
 import asyncio
-import base64
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -14,10 +14,10 @@ from recado_core.errors import Unreadable
 from recado_core.transcript import Mark, Provenance
 from recado_tools import outgoing, seeing
 from recado_tools.context import ToolContext
-from recado_tools.documents.kinds import FileKind, kind_of
-from recado_tools.documents.pdfs import SCANNED_PAGE
-from recado_tools.documents.reading import text_of
-from recado_tools.formats import mail
+from recado_tools.documents.kinds import DOCUMENTS, FileKind, kind_of
+from recado_tools.documents.notation import NOT_SHOWN
+from recado_tools.documents.pdf.reading import SCANNED_PAGE
+from recado_tools.documents.reading import held_in, text_of
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import Availability, Colour, Effect, ToolError, tool
 from recado_tools.workspace import foreign_files, grepping, textfiles
@@ -27,6 +27,7 @@ PAGE_CHARS = 20_000
 _SCANS_AT_ONCE = 4
 MOST_ENTRIES = 300
 _MOST_FILES = 50_000
+_MOST_NAMED = 10
 SEARCH_SECONDS = 10
 LARGEST_SENT = 50 * 2**20
 _NOT_SEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
@@ -47,8 +48,10 @@ async def read_file(ctx: ToolContext, path: str, offset: Annotated[int, Field(ge
     real = reach.resolve(str(real.parent)) if is_attached else real
     content = await asyncio.to_thread(textfiles.read_bytes, real)
     try:
-        wanted = await _attachment(ctx, content, real.name, name) if is_attached else content
-        page = await _page_of(ctx, wanted, name, offset)
+        if is_attached:
+            page = await _part_of(ctx, content, real.name, name, offset)
+        else:
+            page = await _page_of(ctx, content, name, offset)
     except Unreadable as error:
         raise ToolError(f"{path} is not a text file that can be read: {error}.") from None
     ctx.learned |= Provenance(files_read={str(real): textfiles.checksum(content)})
@@ -56,18 +59,19 @@ async def read_file(ctx: ToolContext, path: str, offset: Annotated[int, Field(ge
     return page
 
 
-async def _attachment(ctx: ToolContext, content: bytes, holder: str, name: str) -> bytes:
-    if kind_of(content, holder) is FileKind.MAIL:
-        found = await parse(ctx.resources, mail.attachment, content, name=name)
-        if found is not None:
-            return base64.b64decode(found)
-    raise ToolError(f"{holder} is a file, and has no attachment named {name}.")
+async def _part_of(ctx: ToolContext, content: bytes, holder: str, name: str, offset: int) -> str:
+    """Read a file that another holds, or look at a PDF's page."""
+    if name.isdecimal() and kind_of(content, holder) is FileKind.PDF:
+        await seeing.show_pages(ctx, content, [int(name)])
+        return "The page follows as a picture."
+    if (held := await held_in(ctx.resources, content, holder, name)) is None:
+        raise ToolError(f"{holder} is a file, and has no attachment named {name}.")
+    return await _page_of(ctx, held, name, offset)
 
 
 async def _page_of(ctx: ToolContext, content: bytes, name: str, offset: int) -> str:
     if (kind := kind_of(content, name)) is FileKind.PICTURE:
-        await seeing.show(ctx, content)
-        return "The picture follows."
+        return f"The picture follows. {await seeing.show(ctx, content)}".strip()
     text, end = (
         ctx.resources.redact(await text_of(ctx.resources, content, name)),
         offset + PAGE_CHARS,
@@ -79,6 +83,10 @@ async def _page_of(ctx: ToolContext, content: bytes, name: str, offset: int) -> 
     if scans:
         await seeing.show_pages(ctx, content, [int(one[1]) for one in scans[:_SCANS_AT_ONCE]])
         page += "\n[The scanned pages follow as pictures, in order.]"
+    if kind is FileKind.PDF and re.search(r"(?i)not shown|\[Attached: ", page):
+        page += "\n[To see a page or an attachment, add / and its number or name to the path.]"
+    elif kind in DOCUMENTS and f"{NOT_SHOWN}the picture" in page:
+        page += "\n[To see a picture, add / and its name to the path.]"
     if end < len(text):
         page += f"\n[{len(text) - end} more characters: read again with offset={end}]"
     return page
@@ -142,8 +150,8 @@ async def grep(ctx: ToolContext, pattern: str, path: str = ".") -> str:
     paths = await asyncio.to_thread(lambda: list(map(str, islice(walk(reach, start), _MOST_FILES))))
     options = {"pattern": pattern, "paths": paths, "limit": SEARCH_SECONDS}
     try:
-        found, late = await parse(
-            ctx.resources, grepping.search, b"", seconds=SEARCH_SECONDS + 10, **options
+        found, unread, late = await parse(
+            ctx.resources, grepping.search, b"", seconds=SEARCH_SECONDS + 30, **options
         )
     except Unreadable as error:
         raise ToolError(f"{error}.") from None
@@ -151,12 +159,18 @@ async def grep(ctx: ToolContext, pattern: str, path: str = ".") -> str:
     for real, number, line in found:
         note_source(ctx, reach, Path(real))
         name, line = reach.show(Path(real)), ctx.resources.redact(line)[:300]
-        lines.append(f"{name}:{number}: {line}" if number else f"[{name} was not searched: {line}]")
+        lines.append(f"{name}:{number}: {line}")
+    lines = lines or ["No matches."]
+    for real, reason in unread[:_MOST_NAMED]:
+        note_source(ctx, reach, Path(real))
+        lines.append(f"[{reach.show(Path(real))} was not searched: {reason}]")
+    if len(unread) > _MOST_NAMED:
+        lines.append(f"[{len(unread) - _MOST_NAMED} more files were not searched]")
     if late:
         lines.append(f"[stopped after {SEARCH_SECONDS} s: narrow the search]")
     elif len(found) >= grepping.MOST_MATCHES or len(paths) == _MOST_FILES:
         lines.append("[stopped here: narrow the search]")
-    return "\n".join(lines) or "No matches."
+    return "\n".join(lines)
 
 
 def walk(reach: Reach, start: Path) -> Iterator[Path]:

@@ -1,0 +1,1 @@
+"""Workbooks: xlsx, xls and ods. All of this runs in a parser's process."""

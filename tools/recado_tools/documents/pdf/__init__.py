@@ -1,0 +1,1 @@
+"""PDF files. All of this runs in a parser's process."""

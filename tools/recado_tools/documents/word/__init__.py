@@ -1,0 +1,1 @@
+"""Word files. All of this runs in a parser's process."""
