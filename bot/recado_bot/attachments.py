@@ -4,7 +4,6 @@ import asyncio
 import filecmp
 import logging
 import os
-import re
 from functools import partial
 from pathlib import Path
 
@@ -114,7 +113,7 @@ def _move_in(draft: Path, workspace: Path, name: str, again: bool) -> tuple[str,
         raise Refused("the folder received/ is a link")
     with draft.open("rb") as file:
         os.fsync(file.fileno())
-    safe = Path(re.sub(r"[^\w.() -]", "_", name).lstrip(". -")[-60:] or "file")
+    safe = Path(downloads.safe_name(name))
     target, copy = folder / safe, 1
     while True:
         try:

@@ -1,4 +1,4 @@
-"""A search of 20,000 mails and a day among 5,000 events, on a real Dovecot and Radicale.
+"""A search of 20,000 mails, 5,000 events and 2,000 contacts, on a real Dovecot and Radicale.
 
 python -m tests.bench.connections
 """
@@ -14,11 +14,11 @@ from tests.bench.staging import staged
 from tests.standins.model import call, say
 from tests.standins.web import Site
 from tests.support import calendar_server, mail_servers
-from tests.support.calendar_server import event, ics
+from tests.support.calendar_server import card, event, ics
 from tests.support.connections import calendar_settings, ids_in, mail_settings
 from tests.support.phone import Phone
 
-MAILS, EVENTS, ROUNDS = 20_000, 5000, 6
+MAILS, EVENTS, CONTACTS, ROUNDS = 20_000, 5000, 2000, 6
 DAY = call("list_events", start="2026-06-10", end="2026-06-11")
 
 
@@ -75,7 +75,7 @@ async def measure(stage, name, asking, sizes):
         model.will(asking, say("Used."))
         await Phone(stage.telegram, 1).asks("go", "Used.")
         seconds.append(model.requests[-1].at - model.requests[-2].at)
-        found = len(ids_in(model.last.results[-1]))
+        found = len(ids_in(model.last.results[-1])) or model.last.results[-1].count("5551999")
         assert found, model.last.results[-1]
         await Phone(stage.telegram, 1).asks("/new", "New conversation")
     print(
@@ -89,6 +89,7 @@ async def main():
         mailbox, calendar = dovecot.mailbox("ada"), radicale.calendar()
         print(f"{MAILS} mails of {fill_mailbox(mailbox) / 10**6:.0f} MB in all")
         calendar.ask("PUT", "", feed := ics(*events()))
+        calendar.knows(*(card(f"Person {n}", f"TEL:555{n:04}") for n in range(CONTACTS)))
         async with (
             mail_servers.Smtp() as smtp,
             counted(dovecot.port) as (imap, from_imap),
@@ -103,6 +104,8 @@ async def main():
                     await measure(stage, f"A word in {name}", asking, from_imap)
                 await measure(stage, "The latest mail", call("search_mail"), from_imap)
                 await measure(stage, "A day, by CalDAV", DAY, from_dav)
+                asking = call("find_contact", name="Person 1999")
+                await measure(stage, f"One of {CONTACTS} contacts", asking, from_dav)
     async with Site() as site, staged(calendar_url=site.page("/all.ics", feed)) as stage:
         await stage.warm()
         await measure(stage, f"A day, from a feed of {len(feed) / 1000:.0f} kB", DAY, [])

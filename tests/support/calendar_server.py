@@ -30,6 +30,11 @@ def ics(*events):
     return "\r\n".join(["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:test", *events, "END:VCALENDAR"])
 
 
+def card(name, *more):
+    lines = ["VERSION:3.0", f"UID:{uuid.uuid4()}", f"FN:{name}", *more]
+    return "\r\n".join(["BEGIN:VCARD", *lines, "END:VCARD"])
+
+
 class Radicale:
     def __init__(self, root):
         self.root, self.port = root, free_port()
@@ -80,6 +85,10 @@ class Calendar:
 
     def has(self, uid, *fields, exceptions=(), **options):
         self.ask("PUT", f"{uid}.ics", ics(event(uid, *fields, **options), *exceptions))
+
+    def knows(self, *cards):
+        """Put contacts in a new address book of the same person's."""
+        self.ask("PUT", f"../{uuid.uuid4().hex}/", "\r\n".join(cards))
 
     @property
     def text(self):

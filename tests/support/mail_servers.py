@@ -155,6 +155,8 @@ def letter(subject, body="", sender="Nuria Vidal <nuria@school.test>", at=None, 
 
 
 class Mailbox:
+    sent, drafts = SENT, "Borradores"
+
     def __init__(self, server, address):
         self.server, self.address = server, address
         self.url = f"imap://127.0.0.1:{server.port}"
@@ -191,6 +193,7 @@ class Smtp:
         self.hold = None  # an event that its last answer waits for
         self.tls = None
         self.ways = []
+        self.turns_away = None  # its answer to every sign-in
 
     async def __aenter__(self):
         def session():
@@ -211,6 +214,8 @@ class Smtp:
 
     def _sign_in(self, server, session, envelope, way, given):
         self.ways.append(way)
+        if self.turns_away:
+            return AuthResult(success=False, handled=False, message=self.turns_away)
         return AuthResult(success=given.password == PASSWORD.encode(), handled=False)
 
     async def auth_XOAUTH2(self, server, arguments):

@@ -1,5 +1,6 @@
 """Attachments on their way from a platform to a workspace. The turn waits; the gateway fetches."""
 
+import re
 from collections.abc import Sequence
 
 from recado_core.mailbox import inbox
@@ -54,6 +55,11 @@ async def results(store: Store, attachments: Sequence[Attachment]) -> list[Fetch
 def forget(batch: Batch, attachments: Sequence[Attachment]) -> None:
     for attachment in attachments:
         batch.add("HDEL", _FETCHED, attachment.id)
+
+
+def safe_name(given: str) -> str:
+    """Make a name for a file in `received/` of the one that its sender gave."""
+    return re.sub(r"[^\w.() -]", "_", given)[-60:].lstrip(". -") or "file"
 
 
 RECEIVED = WorkspaceFolder(name="received", untrusted=True)

@@ -137,7 +137,16 @@ async def _store(ctx: JobContext, new: Connection, secrets: Secrets) -> tuple[Ac
     """Try a connection, and store it if it works. Raises `ToolError` or `Full`."""
     stored = ctx.data(CONNECTIONS)
     new = new.with_secrets(ctx.settings, secrets).but(account=ctx.origin.account)
-    reached = await check_reading(Access(ctx.resources, new))
+    try:
+        reached = await check_reading(Access(ctx.resources, new))
+    except NotWorking as error:
+        if error.reason != "no_calendar" or not new.user or new.google:
+            raise
+        new = new.but(kind=ConnectionKind.CONTACTS)  # the server may have only an address book
+        try:
+            reached = await check_reading(Access(ctx.resources, new))
+        except NotWorking:
+            raise error from None
     if reached.own_name:
         taken = {other.name for other in await stored.all() if other.id != new.id}
         numbered = (f"{reached.own_name} {number}" for number in itertools.count(2))
@@ -184,8 +193,8 @@ async def keep(
 def _announcement(new: Connection, reached: Reached, language: str) -> Markdown:
     if new.google:
         return text(f"connected_google_{new.google}", language)
-    if new.kind is ConnectionKind.MAIL:
-        return text("connected_mail", language, name=new.name)
+    if new.kind is not ConnectionKind.CALENDAR:
+        return text(f"connected_{new.kind}", language, name=new.name)
     key = "connected_calendar" if reached.is_writable else "connected_feed"
     names = new.name if reached.own_name else shorten(", ".join(reached.names), 200)
     return text(key, language, name=names)

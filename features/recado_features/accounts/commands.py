@@ -15,7 +15,7 @@ from recado_tools.mcp.config import CALLBACK
 from recado_tools.registry import all_tools
 from recado_workers.runtime.jobs import JobContext, handles
 
-_ICONS = {"mail": "✉️", "calendar": "📅"}
+_ICONS = {"mail": "✉️", "calendar": "📅", "contacts": "👥"}
 
 
 @handles(requests.CONNECT)
@@ -68,8 +68,9 @@ async def disconnect(ctx: JobContext, tap: DisconnectTap) -> None:
 
 
 async def _erase_what_was_read(ctx: JobContext, kind: connection.ConnectionKind) -> None:
-    """Erase copies of mail or events, so that none outlasts its connection."""
-    tools = {name for name, tool in all_tools().items() if tool.family == kind}
+    """Erase copies of mail, events or contacts, so that none outlasts its connection."""
+    families = (kind, connection.ConnectionKind.CONTACTS)
+    tools = {name for name, tool in all_tools().items() if tool.family in families}
     audience, accounts = ctx.origin.audience, ctx.asker.person.accounts
     await traces.erase(ctx.batch, audience, lambda one: any(s.title in tools for s in one.steps))
     await audit_log.erase(

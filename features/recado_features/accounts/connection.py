@@ -22,6 +22,7 @@ from recado_features.accounts.settings import ConnectionSettings
 class ConnectionKind(StrEnum):
     MAIL = "mail"
     CALENDAR = "calendar"
+    CONTACTS = "contacts"  # a server with no calendar. Any other's contacts come with it
 
 
 class Secrets(Value):

@@ -1,4 +1,8 @@
-"""WebDAV, as calendars and address books use it, within our limits on size, time and TLS."""
+"""WebDAV, as calendars and address books use it, within our limits on size, time and TLS.
+
+We do not use the caldav library. Its HTTP client replaces urllib3 for every other package, it reads
+an answer of any size, and it has no address books.
+"""
 
 import asyncio
 import contextlib

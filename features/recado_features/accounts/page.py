@@ -15,7 +15,7 @@ from recado_features.accounts.connection import CONNECTIONS, Connection, Connect
 
 async def _shown(store: Store, one: Connection) -> Listed:
     problem = await problems.get(store, one)
-    details = ["Mailbox" if one.kind is ConnectionKind.MAIL else "Calendar", one.user]
+    details = ["Mailbox" if one.kind is ConnectionKind.MAIL else one.kind.title(), one.user]
     details += ["set up on the server"] * one.by_operator
     return Listed(
         id=one.id,

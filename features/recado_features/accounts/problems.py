@@ -26,6 +26,7 @@ Reason = Literal[
     "private",
     "no_servers",
     "no_calendar",
+    "no_contacts",
     "too_large",
     "slow",
     "busy",

@@ -57,7 +57,7 @@ def parse(said: str) -> ConnectRequest:
     """A password is all that is left at the end, so it may have spaces."""
     servers = {found[2].lower(): found[1] for found in _SERVER.finditer(said)}
     first, rest = _word(_SERVER.sub("", said))
-    if first.lower() in ("mail", "calendar"):
+    if first.lower() in ("mail", "calendar", "contacts"):
         first, rest = _word(rest)
     if first.lower() == "mcp":
         return ConnectRequest(mcp=rest)

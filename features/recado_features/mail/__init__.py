@@ -1,6 +1,6 @@
 """Search, read, send, watch the person's email."""
 
-from typing import Self
+from typing import Literal, Self
 
 from recado_core.brief import BriefSection
 from recado_core.feature import Feature
@@ -34,17 +34,40 @@ class Unfiled(Value):
     message_id: str
 
 
-class WantedMail(Details):
+class Looking(Details):
+    """What a watch or a rule looks for in the inbox, and how far it has got."""
+
     queries: tuple[Text, ...]
     seen: dict[str, tuple[int, int]]  # by connection: the inbox's UIDVALIDITY, and its next number
-    once: bool = False
+    handled: tuple[str, ...] = ()  # hashes of its latest matches
+    failing: bool = False  # the person has been told
 
     @property
     def words(self) -> tuple[str, ...]:
         return self.queries
 
     def restored_over(self, present: Self) -> Self:
-        return present  # or mail that was told of would be told of again
+        return present  # or mail that was handled would be handled again
+
+
+class WantedMail(Looking):
+    once: bool = False
+
+
+class MailRule(Looking):
+    action: Literal["archive", "read", "flagged"]
+    asked_at: float  # which names the request that made it
+
+
+class AwaitedAnswer(Details):
+    address: Text
+    since: float
+    message_id: str = ""  # of the mail to be answered, if there is one
+    subject: Text = ""
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return (self.address, self.subject)
 
 
 async def _name_the_queries(resources: Resources, batch: Batch) -> None:
@@ -54,6 +77,8 @@ async def _name_the_queries(resources: Resources, batch: Batch) -> None:
 
 
 WATCH = ScheduleKind("mail_watch", "📬", WantedMail)
+RULE = ScheduleKind("mail_rule", "🗄", MailRule)
+AWAITED = ScheduleKind("mail_answer", "⏳", AwaitedAnswer)
 FILE = JobType("mail.file", Unfiled)
 TO_ANSWER = BriefSection(name="mail", icon="✉️", order=400, in_groups=False, most=3)
 UNARCHIVE = JobType("undo.mail_archive", Unarchive)
@@ -62,9 +87,9 @@ FEATURE = Feature(
     "mail",
     about=__doc__,
     requires=["accounts", "schedules"],
-    data=[wordless("hashes of mail that was shown or sent", "mail:*", lasts="days")],
+    data=[wordless("hashes of mail that was shown or sent", "mail:*", lasts="two weeks")],
     jobs=[UNARCHIVE, UNMARK, FILE],
-    schedule_kinds=[WATCH],
+    schedule_kinds=[WATCH, RULE, AWAITED],
     brief=[TO_ANSWER],
     migrations={2: _name_the_queries},
 )

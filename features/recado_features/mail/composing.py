@@ -12,7 +12,7 @@ from email.message import EmailMessage
 from recado_features.accounts.access import Access, required
 from recado_features.accounts.connection import ConnectionKind
 from recado_features.mail import sending
-from recado_features.mail.mailbox import Mail, message_ids, owner_of
+from recado_features.mail.mailbox import Mail, owner_of
 from recado_features.mail.opening import attached, in_mailbox
 from recado_tools.context import ToolContext
 from recado_tools.tool import ToolError
@@ -33,6 +33,7 @@ class OutgoingMail:
     body: str
     files: list[tuple[str, bytes]]
     answers: Mail | None
+    instead_of: str = ""  # the sender of that mail, if it asks for replies to go elsewhere
 
     @property
     def everyone(self) -> list[str]:
@@ -49,10 +50,10 @@ class OutgoingMail:
         for name, addresses in (("To", self.to), ("Cc", self.cc)):
             if addresses:
                 message[name] = ", ".join(addresses)
-        if self.answers and (own := message_ids(self.answers.header("message-id"))):
+        if self.answers and (own := self.answers.message_id):
             earlier = self.answers.answers
-            message["In-Reply-To"] = own[0]
-            message["References"] = " ".join([*earlier[:1], *earlier[1:][-15:], own[0]])
+            message["In-Reply-To"] = own
+            message["References"] = " ".join([*earlier[:1], *earlier[1:][-15:], own])
         for name, content in self.files:
             guessed, packed = mimetypes.guess_type(name)
             plain = guessed and not packed and not guessed.startswith("message/")
@@ -75,12 +76,14 @@ async def compose(
 ) -> OutgoingMail:
     accesses, answers = await required(ctx, ConnectionKind.MAIL), None
     first = sending.recipients(to)
-    copies = [one for one in sending.recipients([*to, *cc]) if one not in first]
+    instead_of = ""
     access = owner_of(accesses, reply_to) if reply_to else accesses[0]
     if reply_to:
-        _, answers = await in_mailbox(access, lambda box: box.find(reply_to))
+        answers = await in_mailbox(access, lambda box: box.find(reply_to))
+        first, instead_of = _reply_goes_to(answers, first, access.name.lower())
         if not subject.strip():
             subject = "Re: " + re.sub(r"(?i)^(re: *)+", "", answers.header("subject"))
+    copies = [one for one in sending.recipients([*first, *cc]) if one not in first]
     if sender:
         by_name = {one.connection.name.lower(): one for one in accesses}
         if sender.strip().lower() not in by_name:
@@ -96,7 +99,20 @@ async def compose(
             raise ToolError(f"attachments can have {_MOST_BYTES // 2**20} MB in all.")
     # A card hides our own secrets, and what is sent must be what it shows.
     subject, body = map(ctx.resources.redact, (" ".join(subject.split()), body))
-    return OutgoingMail(access, first, copies, subject, body, files, answers)
+    return OutgoingMail(access, first, copies, subject, body, files, answers, instead_of)
+
+
+def _reply_goes_to(answers: Mail, given: list[str], own: str) -> tuple[list[str], str]:
+    """Give a reply's recipients, and the sender whose Reply-To has taken their place, if one has."""
+    senders = answers.addresses("from")
+    if own in senders:  # a nudge after one's own mail
+        return given or sending.recipients(sorted(answers.addresses("to"))), ""
+    asked, given = answers.addresses("reply-to"), given or sending.recipients(sorted(senders))
+    is_concerned = any(address.lower() in senders | asked for address in given)
+    if not (asked and is_concerned) or asked & senders:
+        return given, ""
+    others = [address for address in given if address.lower() not in senders | asked]
+    return sending.recipients([*sorted(asked), *others]), min(senders, default="")
 
 
 async def _file(ctx: ToolContext, named: str) -> tuple[str, bytes]:

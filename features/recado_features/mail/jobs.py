@@ -1,21 +1,22 @@
-"""Watching an inbox, the brief's section, and undoing. None of it calls a model."""
+"""Watches, rules, awaited answers, the brief's section and undoing. None of it calls a model."""
 
 import logging
-import re
-from datetime import timedelta
-from functools import partial
+from datetime import UTC, datetime, timedelta
 
 from recado_core.brief import Day, Unavailable, supplies
 from recado_core.mailbox import inbox, outbox
+from recado_core.oversight import undo
 from recado_core.schedules import stored
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import Markdown
 from recado_features.accounts import strangers
-from recado_features.accounts.access import Access, connected, for_the_person, from_each, polled
+from recado_features.accounts.access import Access, connected, for_the_person, from_each
 from recado_features.accounts.connection import ConnectionKind
 from recado_features.mail import (
+    AWAITED,
     FILE,
+    RULE,
     TO_ANSWER,
     UNARCHIVE,
     UNMARK,
@@ -23,12 +24,14 @@ from recado_features.mail import (
     Unarchive,
     Unfiled,
     Unmark,
+    arrivals,
     sending,
     tidying,
+    unanswered,
 )
-from recado_features.mail.folders import INBOX
-from recado_features.mail.mailbox import Mail, Mailbox, criteria, message_ids, owner_of
+from recado_features.mail.mailbox import Mail, Mailbox, owner_of
 from recado_features.mail.opening import in_mailbox
+from recado_features.mail.queries import Condition
 from recado_features.schedules.taps import ScheduleTap
 from recado_tools.formats import mail
 from recado_tools.tool import ToolError
@@ -41,38 +44,18 @@ log = logging.getLogger(__name__)
 _REFILED_SECONDS = 3600
 _SHOWN = 5
 _WAITING_DAYS = 4  # so that Friday's mail is still there on Monday
-_NO_ONE = re.compile(
-    r"(?i)no[-_.]?reply|do[-_.]?not[-_.]?reply|notif|newsletter|mailer-daemon|bounce"
-)
 
 
 @runs(WATCH)
 async def look_for_new_mail(ctx: JobContext, watch: Schedule) -> None:
     wanted = WATCH.details(watch)
-    seen = dict(wanted.seen)
-
-    def look(key: str, box: Mailbox) -> list[Mail]:
-        validity, coming = box.next_uid()
-        known_validity, first = wanted.seen.get(key, (None, 0))
-        found = []
-        if validity == known_validity and coming > first:  # else there is nothing to compare with
-            box.open(INBOX)
-            span = ["UID", f"{first}:{coming - 1}"]
-            uids = {
-                uid for query in wanted.queries for uid in box.search([*span, *criteria(query)])
-            }
-            found = box.fetch(sorted(uids)[-100:])
-        seen[key] = (validity, coming)
-        return found
-
-    accesses = await polled(ctx, ConnectionKind.MAIL)
-    new, _ = await from_each(accesses, lambda a: in_mailbox(a, partial(look, a.connection.id)))
-    if new:
-        _tell(ctx, watch, new)
-    if new and wanted.once:
+    look = await arrivals.look(ctx, watch, wanted)
+    if look.matched:
+        _tell(ctx, watch, look.matched)
+    if look.matched and wanted.once:
         stored.remove(ctx.batch, watch)
-    elif seen != wanted.seen:
-        stored.save(ctx.batch, WATCH.changed(watch, seen=seen))
+    elif wanted.but(**look.progress) != wanted:
+        stored.save(ctx.batch, WATCH.changed(watch, **look.progress))
 
 
 def _tell(ctx: JobContext, watch: Schedule, new: list[Mail]) -> None:
@@ -97,71 +80,88 @@ def _line(one: Mail) -> Markdown:
     return Markdown(f"**{strangers.shown(one.sender, 28)}**" + (f": {subject}" if subject else ""))
 
 
-@supplies(TO_ANSWER)
-async def to_answer(ctx: JobContext, day: Day) -> list[str]:
-    since = day.now - timedelta(days=_WAITING_DAYS)
+async def _watches(ctx: JobContext) -> list[Schedule]:
+    """List the person's watches that are at work."""
+    theirs = await stored.of(ctx.store, ctx.origin.audience)
+    watches = (one for one in theirs if one.kind == WATCH.name and not one.paused)
+    return [watch for watch in watches if not WATCH.details(watch).failing]
 
-    def look(access: Access, box: Mailbox) -> list[tuple[int, Mail]]:
-        lately: list[object] = ["SINCE", since.date()]
-        sent = box.newest(filter(None, [box.folders.uses.get("sent")]), lately, 100)
-        answered = {earlier for one in sent for earlier in one.answers}
-        personal = [*lately, "UNANSWERED", "NOT", "HEADER", "List-Unsubscribe", ""]
-        found = []
-        for one in box.newest([INBOX], personal, 60):
-            own = set(message_ids(one.header("message-id")))
-            if one.at > since and not own & answered and (urge := _urge(one, access)):
-                found.append((urge + box.has_written_to(min(one.addresses("from"))), one))
-            answered |= {*one.answers}  # a thread counts once, by its newest
-        return found
+
+@runs(RULE)
+async def apply_rule(ctx: JobContext, schedule: Schedule) -> None:
+    rule = RULE.details(schedule)
+    # What it does is part of the request that made it, so one undo takes back both.
+    asked, language = ctx.origin.but(at=rule.asked_at), ctx.origin.language
+
+    def act(access: Access, box: Mailbox, mails: list[Mail]) -> None:
+        if rule.action == "archive":
+            count, moved = tidying.archive(box, access, mails)
+            undo.remember(
+                ctx.batch, asked, UNARCHIVE, moved, label("mail_unarchive", language, count=count)
+            )
+        elif (marked := tidying.mark(box, mails, *tidying.STATES[rule.action])).ids:
+            summary = label("mail_unmark", language, count=len(marked.ids))
+            undo.remember(ctx.batch, asked, UNMARK, marked, summary)
+
+    unwatched: dict[str, int] = {}  # a watch must see a mail before it leaves the inbox
+    for watch in await _watches(ctx):
+        for key, (_, first) in WATCH.details(watch).seen.items():
+            unwatched[key] = min(first, unwatched.get(key, first))
+    look = await arrivals.look(ctx, schedule, rule, act=act, short_of=unwatched)
+    if rule.but(**look.progress) != rule:
+        stored.save(ctx.batch, RULE.changed(schedule, **look.progress))
+
+
+@runs(AWAITED)
+async def look_for_the_answer(ctx: JobContext, schedule: Schedule) -> None:
+    """Tell the person if no answer has come, or if that cannot be found out."""
+    awaited, origin = AWAITED.details(schedule), schedule.origin
+    since, language = datetime.fromtimestamp(awaited.since, UTC), origin.language
+
+    def look(box: Mailbox) -> list[Mail]:
+        return unanswered.written_by(box, awaited.address, since)
 
     accesses = await connected(ctx, ConnectionKind.MAIL, patient=True)
-    found, failed = await from_each(accesses, lambda a: in_mailbox(a, partial(look, a)))
+    written, failed = await from_each(accesses, lambda access: in_mailbox(access, look))
+    if any(unanswered.is_answer(one, awaited.message_id, awaited.subject) for one in written):
+        return
+    subject = strangers.shown(awaited.subject, 80)
+    if failed or not accesses:
+        why = for_the_person(failed, language) or label("mail_not_connected", language)
+        lines = [text("mail_awaited_unknown", language, name=awaited.address, why=why)]
+    else:
+        key = "mail_awaited_about" if subject else "mail_awaited_missing"
+        lines = [text(key, language, name=awaited.address, subject=subject)]
+    lines += [text("mail_awaited_other", language, mail=_line(one)) for one in written[:1]]
+    outbox.reply(ctx.batch, origin, told := "\n".join(lines))
+    tasks.add_to_history(ctx.batch, origin, "[An answer was due]", told, strangers.PROVENANCE)
+
+
+@supplies(TO_ANSWER)
+async def to_answer(ctx: JobContext, day: Day) -> list[str]:
+    since, watches = day.now - timedelta(days=_WAITING_DAYS), await _watches(ctx)
+
+    def look(box: Mailbox) -> list[tuple[int, Mail]]:
+        watched: list[Condition] = [
+            arrivals.wanted_by(WATCH.details(watch).queries, watch.zone) for watch in watches
+        ]
+        return unanswered.to_answer(box, since, watched)
+
+    accesses = await connected(ctx, ConnectionKind.MAIL, patient=True)
+    found, failed = await from_each(accesses, lambda access: in_mailbox(access, look))
     if failed and not found:
         raise Unavailable(for_the_person(failed, ctx.origin.language))
     found.sort(key=lambda pair: (pair[0], pair[1].at), reverse=True)
     return [*strangers.warning(failed, ctx.origin.language), *(_line(one) for _, one in found)]
 
 
-def _urge(one: Mail, access: Access) -> int:
-    """How much it seems to want an answer: a person wrote it, and it asks, or has not been read."""
-    senders, own = one.addresses("from"), access.connection.name.lower()
-    automatic = (
-        one.header("list-id")
-        or one.header("auto-submitted").lower() not in ("", "no")
-        or one.header("precedence").lower() in ("bulk", "list", "junk")
-        or any(_NO_ONE.search(sender.partition("@")[0]) for sender in senders)
-    )
-    if (
-        automatic
-        or not senders
-        or own in senders
-        or own in one.addresses("cc") - one.addresses("to")
-    ):
-        return 0
-    words = f"{one.header('subject')} {mail.preview(one.start, 1500)}"
-    asks = bool(re.search(r"[?؟](?![\w=])|？", words))
-    return 2 * asks + (r"\seen" not in one.flags) + 2 * (r"\flagged" in one.flags)
-
-
 @handles(UNARCHIVE)
 async def unarchive(ctx: JobContext, before: Unarchive) -> None:
-    def bring_back(box: Mailbox) -> None:
-        box.open(before.folder, to_change=True)
-        uids = [
-            uid for one in before.message_ids for uid in box.search(["HEADER", "Message-ID", one])
-        ]
-        if not uids:
-            raise ToolError("it has been moved since")
-        if before.folder == box.folders.uses.get("all"):
-            box.client.copy(uids, INBOX)
-        else:
-            tidying.move(box, uids, INBOX)
-
     try:
         accesses = await connected(ctx, ConnectionKind.MAIL)
         if not (own := [one for one in accesses if one.connection.id == before.connection]):
             raise ToolError("it is no longer connected")
-        await in_mailbox(own[0], bring_back)
+        await in_mailbox(own[0], lambda box: tidying.unarchive(box, before))
     except ToolError:
         ctx.say("mail_not_undone")
 
@@ -169,8 +169,7 @@ async def unarchive(ctx: JobContext, before: Unarchive) -> None:
 @handles(UNMARK)
 async def unmark(ctx: JobContext, before: Unmark) -> None:
     def mark(box: Mailbox) -> None:
-        for one in before.ids:
-            tidying.set_flag(box, box.find(one, to_change=True)[0], before.flag, before.on)
+        tidying.mark(box, box.find_all(before.ids), before.flag, before.on)
 
     try:
         await in_mailbox(owner_of(await connected(ctx, ConnectionKind.MAIL), before.ids[0]), mark)

@@ -6,10 +6,11 @@ import contextlib
 import functools
 import imaplib
 import logging
+import re
 import smtplib
 import socket
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from ipaddress import ip_address
@@ -18,10 +19,12 @@ from urllib.parse import unquote, urlsplit
 
 from recado_core.process.resources import Resources
 from recado_core.text.markdown import shorten
-from recado_features.accounts import discovery, outlook
+from recado_features.accounts import discovery, outlook, providers
 from recado_features.accounts.access import Access, NotWorking
 from recado_features.accounts.addresses import PORTS
+from recado_features.accounts.problems import Reason
 from recado_features.accounts.providers import Provider
+from recado_features.mail import refusals
 from recado_tools.tool import ToolError
 from recado_tools.web import addresses
 
@@ -57,6 +60,10 @@ class _Server:
     user: str
     secret: str = field(repr=False)
     is_token: bool
+    steps: Mapping[str, str] = field(default_factory=dict)  # as its provider has them
+
+    def failure(self, reason: Reason) -> NotWorking:
+        return NotWorking(reason, self.steps.get(reason, ""))
 
     @property
     def is_local(self) -> bool:
@@ -110,10 +117,11 @@ async def _server(access: Access, protocol: str) -> _Server:
     secret = await outlook.access_token(access) if one.outlook else access.secrets.password
     user = unquote(url.username or "") or one.name
     found.sort(key=lambda address: ":" in address)  # many machines have no route for IPv6
-    return _Server(host, port, found, url.scheme.endswith("s"), user, secret, one.outlook)
+    steps = providers.of(resources.settings, one).steps
+    return _Server(host, port, found, url.scheme.endswith("s"), user, secret, one.outlook, steps)
 
 
-async def _in_thread(access: Access, session: Callable[[], T]) -> T:
+async def _in_thread(access: Access, server: _Server, session: Callable[[], T]) -> T:
     threads = access.resources.get(_Shared).threads
     try:
         return await asyncio.get_running_loop().run_in_executor(threads, session)
@@ -121,9 +129,13 @@ async def _in_thread(access: Access, session: Callable[[], T]) -> T:
         raise NotWorking("certificate") from None
     except (OSError, imaplib.IMAP4.abort) as error:  # smtplib's errors are among the first
         log.info("A mail server broke off: %s", type(error).__name__)
-        raise NotWorking("unreachable") from None
+        is_slow = isinstance(error, TimeoutError) or isinstance(error.__context__, TimeoutError)
+        is_busy = refusals.reason_for(str(error)) == "busy"
+        raise NotWorking("slow" if is_slow else "busy" if is_busy else "unreachable") from None
     except imaplib.IMAP4.error as error:
-        raise ToolError(f"the mail server refused: {shorten(str(error), 200)}") from None
+        if refusals.reason_for(str(error)) == "imap_off":
+            raise server.failure("imap_off") from None
+        raise ToolError.of("mail_server_refused", words=shorten(str(error), 200)) from None
 
 
 async def with_imap(access: Access, work: Callable[[Imap], T]) -> T:
@@ -144,7 +156,7 @@ async def with_imap(access: Access, work: Callable[[Imap], T]) -> T:
 
     async with access.watched():
         server = await _server(access, "imap")
-        return await _in_thread(access, session)
+        return await _in_thread(access, server, session)
 
 
 def _imap_on(opened: socket.socket, server: _Server) -> Imap:
@@ -160,8 +172,11 @@ def _imap_on(opened: socket.socket, server: _Server) -> Imap:
 
     try:
         client = Client(server.host, server.port, ssl=server.tls_at_once)
-    except imaplib.IMAP4.error:
-        raise NotWorking("unreachable") from None
+    except imaplib.IMAP4.error as error:
+        is_busy = refusals.reason_for(str(error)) == "busy"
+        raise NotWorking("busy" if is_busy else "unreachable") from None
+    if client.socket() is not opened:  # a renamed method would take us around the address filter
+        raise RuntimeError("IMAPClient did not use our socket")
     client.normalise_times = False
     return client
 
@@ -173,13 +188,20 @@ def _sign_in_to_imap(client: Imap, server: _Server) -> None:
     try:
         if server.is_token:
             client.oauth2_login(server.user, server.secret)
-        elif client.has_capability("AUTH=PLAIN"):  # unlike LOGIN, it takes any character
+        # iCloud offers PLAIN and refuses it, but only PLAIN takes any character.
+        elif client.has_capability("AUTH=PLAIN") and not _can_use_login(client, server):
             client.plain_login(server.user, server.secret)
         else:
             client.login(server.user, server.secret)
     except (imaplib.IMAP4.error, ValueError) as error:
-        for_now = isinstance(error.__context__, imaplib.IMAP4.abort) or "UNAVAILABLE" in str(error)
-        raise NotWorking("unreachable" if for_now else "refused") from None
+        hung_up = isinstance(error.__context__, imaplib.IMAP4.abort)
+        reason = refusals.reason_for(str(error)) or ("unreachable" if hung_up else "refused")
+        raise server.failure(reason) from None
+
+
+def _can_use_login(client: Imap, server: _Server) -> bool:
+    is_plain = re.fullmatch(r"[\w.@+-]+ [ -~]+", f"{server.user} {server.secret}", re.ASCII)
+    return bool(is_plain) and " " not in server.user and not client.has_capability("LOGINDISABLED")
 
 
 async def with_smtp(access: Access, work: Callable[[smtplib.SMTP], T]) -> T:
@@ -190,19 +212,24 @@ async def with_smtp(access: Access, work: Callable[[smtplib.SMTP], T]) -> T:
     server = await _server(access, "smtp")
 
     class Client(smtplib.SMTP):
+        ours: socket.socket | None = None
+
         def _get_socket(self, *_: object) -> socket.socket:
-            return server.connect()
+            self.ours = server.connect()
+            return self.ours
 
     def session() -> T:
         # Our own name would say where Recado runs.
         with contextlib.closing(Client(server.host, server.port, "[127.0.0.1]")) as client:
+            if client.sock is not client.ours:
+                raise RuntimeError("smtplib did not use our socket")
             _sign_in_to_smtp(client, server)
             result = work(client)
             with contextlib.suppress(OSError):  # whatever was sent has been taken
                 client.quit()
             return result
 
-    return await _in_thread(access, session)
+    return await _in_thread(access, server, session)
 
 
 def _sign_in_to_smtp(client: smtplib.SMTP, server: _Server) -> None:
@@ -221,9 +248,18 @@ def _sign_in_to_smtp(client: smtplib.SMTP, server: _Server) -> None:
     else:
         try:
             client.login(server.user, server.secret)
-        except (smtplib.SMTPAuthenticationError, UnicodeError):
-            raise NotWorking("refused") from None
+        except smtplib.SMTPAuthenticationError as error:
+            raise _smtp_refusal(server, error.smtp_code, error.smtp_error) from None
+        except UnicodeError:
+            raise server.failure("refused") from None
         return
-    code, _ = client.docmd("AUTH", f"{way} {base64.b64encode(proof.encode()).decode()}")
+    code, said = client.docmd("AUTH", f"{way} {base64.b64encode(proof.encode()).decode()}")
     if code != 235:
-        raise NotWorking("unreachable" if code // 100 == 4 else "refused")
+        raise _smtp_refusal(server, code, said)
+
+
+def _smtp_refusal(server: _Server, code: int, said: bytes | str) -> NotWorking:
+    reason = refusals.reason_for(str(said))
+    if code // 100 == 4 and reason != "busy":
+        reason = "unreachable"
+    return server.failure(reason or "refused")

@@ -1,12 +1,14 @@
 """Looking in a mailbox. Folders are opened read-only, so nothing becomes read by it."""
 
+import functools
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from email.message import Message
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 from recado_features.accounts.access import Access
 from recado_features.mail.folders import INBOX, Folders
@@ -17,23 +19,35 @@ from recado_tools.tool import ToolError
 Criteria = list[object]
 
 LARGEST = 35 * 2**20
-_START_BYTES = 24_000  # its headers, and enough for a preview
-_AT_ONCE = 50_000  # imaplib refuses a very long answer
-_MOST_FOLDERS = 40
-_DATED = 200  # of a folder's matches, where the server cannot sort them
-_FIELDS = {"from": "FROM", "to": "TO", "cc": "CC", "subject": "SUBJECT"}
-_TERM = re.compile(r'(?i)(?:\b(from|to|cc|subject|after|before):)?(?:["“]([^"”]*)["”]|([^\s"“”]+))')
+# How much of a mail to fetch: its headers, enough for a preview, or enough to search its text.
+HEADERS = "BODY.PEEK[HEADER.FIELDS (DATE FROM TO CC BCC SUBJECT MESSAGE-ID REFERENCES IN-REPLY-TO)]"
+START, TEXT = "BODY.PEEK[]<0.24000>", "BODY.PEEK[]<0.400000>"
+_SEARCHED_AT_ONCE = 50_000  # imaplib refuses a very long answer
+_FETCHED_AT_ONCE = 500  # servers refuse a very long command
+_GMAIL_PLACES = {b"\\draft": "drafts", b"\\inbox": "inbox", b"\\sent": "sent"}
 _ID = re.compile(r"\[?([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{3})-(\d{1,10})\]?")
 
 
 @dataclass(frozen=True)
 class Mail:
     id: str
+    uid: int
     folder: str
+    place: str  # `inbox`, `sent`, `drafts`, `archive` and so on, or else its folder's name
     at: datetime
     flags: frozenset[str]
     size: int
     start: Message  # perhaps cut short
+    fetched: int  # bytes
+    thread: int = 0  # Gmail's number for it
+
+    @property
+    def message_id(self) -> str:
+        return next(iter(message_ids(self.header("message-id"))), "")
+
+    @functools.cached_property
+    def text(self) -> str:
+        return mail.all_words(self.start)
 
     def header(self, name: str) -> str:
         return mail.header(self.start, name)
@@ -61,26 +75,6 @@ def message_ids(text: str) -> list[str]:
     return re.findall(r"<[!#$&'+-;=?-Z^-z|~]{3,250}>", text)
 
 
-def criteria(query: str) -> Criteria:
-    """Every word must be there. Nothing in a query can be taken for IMAP's own syntax."""
-    found: Criteria = []
-    for field, phrase, word in _TERM.findall(query[:500]):
-        if (field := field.lower()) in ("after", "before"):
-            try:
-                day = datetime.fromisoformat((phrase or word).replace("/", "-")).date()
-            except ValueError:
-                raise ToolError(f"write {field}:2026-01-31.") from None
-            found += ["SENTSINCE" if field == "after" else "SENTBEFORE", day]
-        else:
-            pieces = re.split(r"[(){}\[\]%*\\\x00-\x1f\x7f]", phrase or word.strip(",;?!¿¡"))
-            found += [
-                x for p in pieces if p.strip() for x in (_FIELDS.get(field, "TEXT"), p.strip())
-            ]
-    if query.strip(" *") and not found:
-        raise ToolError("the query has no word to search for.")
-    return found
-
-
 def _tag(text: object, length: int) -> str:
     return hashlib.sha256(str(text).encode()).hexdigest()[:length]
 
@@ -101,109 +95,96 @@ class Mailbox:
 
     def __init__(self, client: Imap, access: Access) -> None:
         self.client = client
-        self.folders = Folders.of(client)
+        self.address = access.name.lower()
+        self.folders = Folders.of(client, is_exchange=access.connection.outlook)
+        self.only_ascii = False  # it has refused to search for other letters
+        self.folder, self._count, self._validity = "", 0, 0
         self._tag = access.connection.id[:4]
-        self._folder, self._count, self.validity = "", 0, 0
 
     def open(self, folder: str, *, to_change: bool = False) -> None:
         state = self.client.select_folder(folder, readonly=not to_change)
-        self._folder, self._count, self.validity = folder, state[b"EXISTS"], state[b"UIDVALIDITY"]
+        self.folder, self._count, self._validity = folder, state[b"EXISTS"], state[b"UIDVALIDITY"]
 
-    def search(self, wanted: Criteria) -> list[int]:
-        """Search in the open folder."""
-        charset = None if all(str(one).isascii() for one in wanted) else "UTF-8"
-        return sorted(self.client.search([*wanted, "UNDELETED"], charset))
+    def id_of(self, uid: int) -> str:
+        """Name a mail in the open folder."""
+        return f"{self._tag}{_tag(self.folder, 4)}{_tag(self._validity, 3)}-{uid}"
 
-    def newest(self, folders: Iterable[str], wanted: Criteria, most: int) -> list[Mail]:
-        """Fetch the newest matches. Only the start of each mail that is returned is downloaded."""
-        dated = []
-        for folder in list(dict.fromkeys(folders))[:_MOST_FOLDERS]:
-            self.open(folder)
-            # Mail is numbered as it was put there, which in an archive need not be by date.
-            dated += [(at, uid, folder) for uid, at in self._candidates(wanted, most).items()]
-        chosen = sorted(dated, reverse=True)[:most]
-        found = []
-        for folder in dict.fromkeys(folder for _, _, folder in chosen):
-            if folder != self._folder:
-                self.open(folder)
-            found += self.fetch([uid for _, uid, own in chosen if own == folder])
-        return sorted(found, key=lambda one: (one.at, int(one.id.partition("-")[2])), reverse=True)
+    def search(self, wanted: Criteria, *, latest: int | None = None) -> list[int]:
+        """Search in the open folder, or among its `latest` mails."""
+        charset = None if all(str(word).isascii() for word in wanted) else "UTF-8"
+        found, step = [], latest or _SEARCHED_AT_ONCE
+        for last in range(self._count, 0, -step)[: 1 if latest else None]:
+            span = [f"{max(last - step + 1, 1)}:{last}"] if self._count > step else []
+            found += self.client.search([*span, *wanted, "UNDELETED"], charset)
+        return sorted(found)
 
-    def _candidates(self, wanted: Criteria, most: int) -> dict[int, datetime]:
-        """Find the newest matches in the open folder.
+    def _fetched(self, uids: Sequence[int], items: list[str]) -> dict[int, dict[bytes, Any]]:
+        found: dict[int, dict[bytes, Any]] = {}
+        for first in range(0, len(uids), _FETCHED_AT_ONCE):
+            found |= self.client.fetch(uids[first : first + _FETCHED_AT_ONCE], items)
+        # A server may add news about other mail.
+        return {uid: given for uid, given in found.items() if b"INTERNALDATE" in given}
 
-        If the latest mail has enough matches, the server need read no text older than those.
-        """
-        if not self._count:
-            return {}
-        older = max(self._count - _DATED, 0)
-        found = self._dates(self.search([f"{older + 1}:{self._count}", *wanted]))
-        if len(found) >= most:
-            oldest = sorted(found.values())[-most]
-            wanted = ["SENTSINCE", (oldest - timedelta(days=1)).date(), *wanted]
-        return found | self._dates(self._last(wanted, most, older))
+    def dates(self, uids: Sequence[int]) -> dict[int, datetime]:
+        heads = self._fetched(uids, ["INTERNALDATE", "BODY.PEEK[HEADER.FIELDS (DATE)]"])
+        return {uid: _date(head, mail.parsed(_content(head))) for uid, head in heads.items()}
 
-    def _dates(self, uids: list[int]) -> dict[int, datetime]:
-        heads = self.client.fetch(uids, ["INTERNALDATE", "BODY.PEEK[HEADER.FIELDS (DATE)]"])
-        return {uid: _date(head) for uid, head in heads.items()}
+    def fetch(self, uids: Sequence[int], part: str = START) -> list[Mail]:
+        """Fetch a part of each of some mails in the open folder."""
+        items = ["INTERNALDATE", "FLAGS", "RFC822.SIZE", part]
+        items += ["X-GM-LABELS", "X-GM-THRID"] if self.folders.is_gmail else []
+        return [self._mail(uid, given) for uid, given in self._fetched(uids, items).items()]
 
-    def _last(self, wanted: Criteria, most: int, among: int) -> list[int]:
-        found: list[int] = []
-        for last in range(among, 0, -_AT_ONCE):
-            span = [f"{max(last - _AT_ONCE + 1, 1)}:{last}", *wanted]
-            found += self.search(span)[::-1]
-            if len(found) >= most:
-                break
-        if len(found) > _DATED and self.client.has_capability("SORT"):
-            ranked = self.client.sort(["REVERSE", "DATE"], ["UID", _as_ranges(found)])
-            return list(ranked[:most])
-        return found[:_DATED]
-
-    def fetch(self, uids: Sequence[int]) -> list[Mail]:
-        """Fetch mails from the open folder."""
-        parts = ["INTERNALDATE", "FLAGS", "RFC822.SIZE", f"BODY.PEEK[]<0.{_START_BYTES}>"]
-        return [
-            Mail(
-                id=f"{self._tag}{_tag(self._folder, 4)}{_tag(self.validity, 3)}-{uid}",
-                folder=self._folder,
-                at=_date(given),
-                flags=frozenset(flag.decode().lower() for flag in given[b"FLAGS"]),
-                size=given[b"RFC822.SIZE"],
-                start=mail.parsed(_content(given)),
+    def _mail(self, uid: int, given: dict[bytes, Any]) -> Mail:
+        start, place = mail.parsed(content := _content(given)), self.folders.use_of(self.folder)
+        if place == "all":  # only its labels say where it is
+            labels = {x.lower() for x in given.get(b"X-GM-LABELS", ()) if isinstance(x, bytes)}
+            place = next(
+                (use for label, use in _GMAIL_PLACES.items() if label in labels), "archive"
             )
-            for uid, given in self.client.fetch(uids, parts).items()
-            if b"RFC822.SIZE" in given  # a server may add news about other mail
-        ]
+        return Mail(
+            id=self.id_of(uid),
+            uid=uid,
+            folder=self.folder,
+            place=place,
+            at=_date(given, start),
+            flags=frozenset(flag.decode(errors="replace").lower() for flag in given[b"FLAGS"]),
+            size=given[b"RFC822.SIZE"],
+            start=start,
+            fetched=len(content),
+            thread=given.get(b"X-GM-THRID", 0),
+        )
 
-    def find(self, mail_id: str, *, to_change: bool = False) -> tuple[int, Mail]:
+    def with_previews(self, uids: Sequence[int]) -> list[Mail]:
+        """Fetch the starts of mails, and more of any that begins with pages of styles."""
+        mails = {one.uid: one for one in self.fetch(uids)}
+        cut = (one for one in mails.values() if one.fetched < one.size)
+        wordless = [one.uid for one in cut if not mail.preview(one.start, 1)]
+        return list((mails | {one.uid: one for one in self.fetch(wordless, TEXT)}).values())
+
+    def find_all(self, mail_ids: Sequence[str]) -> list[Mail]:
+        """Find mails by their ids, or raise if any is gone."""
+        wanted = [parts for one in mail_ids if (parts := _ID.fullmatch(one.strip()))]
+        found: dict[str, Mail] = {}
+        for folder in self.folders.names:
+            if uids := [int(parts[4]) for parts in wanted if parts[2] == _tag(folder, 4)]:
+                self.open(folder)
+                found |= {one.id: one for one in self.fetch(uids)}
+        asked = list(dict.fromkeys(one.strip("[] ") for one in mail_ids))
+        if gone := [one for one in asked if one not in found]:
+            raise ToolError(
+                f"{', '.join(gone[:5])} has been moved or deleted. Search for it again."
+            )
+        return [found[one] for one in asked]
+
+    def find(self, mail_id: str) -> Mail:
         """Find a mail by its id. Its folder is left open."""
-        parts = _ID.fullmatch(mail_id.strip())
-        for folder in (one for one in self.folders.names if parts and _tag(one, 4) == parts[2]):
-            self.open(folder, to_change=to_change)
-            assert parts is not None
-            if _tag(self.validity, 3) == parts[3] and (found := self.fetch([int(parts[4])])):
-                return int(parts[4]), found[0]
-        raise ToolError("that mail has been moved or deleted. Search for it again.")
+        return self.find_all([mail_id])[0]
 
     def whole(self, mail_id: str) -> tuple[Mail, bytes]:
-        uid, found = self.find(mail_id)
-        if found.size > LARGEST:
+        if (found := self.find(mail_id)).size > LARGEST:
             raise ToolError(f"that mail is larger than {LARGEST // 2**20} MB.")
-        return found, _content(self.client.fetch([uid], ["BODY.PEEK[]"])[uid])
-
-    def thread(self, mail_id: str, most: int) -> list[Mail]:
-        """The newest of it, oldest first."""
-        _, asked = self.find(mail_id)
-        own = message_ids(asked.header("message-id"))
-        known = [*asked.answers[:1], *asked.answers[1:][-most:], *own]
-        tests = [("HEADER", "Message-ID", one) for one in known]
-        tests += [
-            ("HEADER", h, one) for one in {*known[:1], *own} for h in ("References", "In-Reply-To")
-        ]
-        wanted: Criteria = [*["OR"] * (len(tests) - 1), *(word for test in tests for word in test)]
-        found = self.newest(self.folders.searched, wanted, most) if tests else []
-        once = {one.header("message-id") or one.id: one for one in (*found, asked)}
-        return sorted(once.values(), key=lambda one: one.at)
+        return found, _content(self.client.fetch([found.uid], ["BODY.PEEK[]"]).get(found.uid, {}))
 
     def has_written_to(self, address: str) -> bool:
         if not (sent := self.folders.uses.get("sent")):
@@ -223,30 +204,19 @@ class Mailbox:
         return state[b"UIDVALIDITY"], state[b"UIDNEXT"]
 
 
-def _as_ranges(uids: list[int]) -> str:
-    """The newest of them, in a command of a length that servers take."""
-    runs: list[list[int]] = []
-    for uid in sorted(uids):
-        if runs and runs[-1][1] == uid - 1:
-            runs[-1][1] = uid
-        else:
-            runs.append([uid, uid])
-    return ",".join(f"{first}:{last}" for first, last in runs[-600:])
-
-
 def _content(given: dict[bytes, object]) -> bytes:
     found = (value for key, value in given.items() if key.startswith(b"BODY["))
     return next((value for value in found if isinstance(value, bytes)), b"")
 
 
-def _date(given: dict[bytes, object]) -> datetime:
+def _date(given: dict[bytes, object], start: Message) -> datetime:
     """Date a mail as its sender says, unless that is missing, or would keep it on top of the list
     for ever.
     """
     arrived = given.get(b"INTERNALDATE")
     arrived = arrived.astimezone(UTC) if isinstance(arrived, datetime) else datetime.now(UTC)
     try:
-        said = parsedate_to_datetime(mail.header(mail.parsed(_content(given)), "date"))
+        said = parsedate_to_datetime(mail.header(start, "date"))
         said = said.astimezone(UTC) if said.tzinfo else said.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return arrived

@@ -21,6 +21,15 @@ async def in_mailbox(access: Access, work: Callable[[Mailbox], T]) -> T:
     return await with_imap(access, lambda client: work(Mailbox(client, access)))
 
 
+async def one_mailbox(ctx: ToolContext, ids: list[str]) -> Access:
+    """Find the mailbox that some mails are all in."""
+    accesses = await required(ctx, ConnectionKind.MAIL)
+    first, *others = (owner_of(accesses, one) for one in ids)
+    if any(other is not first for other in others):
+        raise ToolError("make one call for each mailbox.")
+    return first
+
+
 async def unpack(ctx: ToolContext, parser: Callable[..., T], content: bytes, **options: Any) -> T:
     try:
         return await parse(ctx.resources, parser, content, **options)
@@ -29,11 +38,8 @@ async def unpack(ctx: ToolContext, parser: Callable[..., T], content: bytes, **o
 
 
 async def attached(ctx: ToolContext, mail_id: str, name: str) -> bytes:
-    """Fetch an attachment.
-
-    It is never saved in the workspace, where research's specialists could read it.
-    """
-    access = owner_of(await required(ctx, ConnectionKind.MAIL), mail_id)
+    """Fetch an attachment."""
+    access = await one_mailbox(ctx, [mail_id])
     _, content = await in_mailbox(access, lambda box: box.whole(mail_id))
     if (found := await unpack(ctx, mail.attachment, content, name=name.strip())) is None:
         raise ToolError("that mail has no attachment of that name. read_mail lists them.")
@@ -42,7 +48,7 @@ async def attached(ctx: ToolContext, mail_id: str, name: str) -> bytes:
 
 async def invitation(ctx: ToolContext, mail_id: str) -> tuple[str, bytes]:
     """Fetch the iCalendar data in a mail. Gives the address of its mailbox too."""
-    access = owner_of(await required(ctx, ConnectionKind.MAIL), mail_id)
+    access = await one_mailbox(ctx, [mail_id])
     _, content = await in_mailbox(access, lambda box: box.whole(mail_id))
     if not (found := await unpack(ctx, mail.calendar_data, content)):
         raise ToolError("that mail holds no calendar invitation. Answer it with send_mail.")

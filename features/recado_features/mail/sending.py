@@ -7,6 +7,7 @@ import logging
 import smtplib
 from collections.abc import Sequence
 from datetime import datetime
+from email.header import Header
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import format_datetime, getaddresses
@@ -17,6 +18,7 @@ from recado_core.mailbox import inbox
 from recado_core.process import clock
 from recado_core.storage import atomic
 from recado_core.text.markdown import shorten
+from recado_features.accounts import providers
 from recado_features.accounts.access import Access
 from recado_features.accounts.addresses import mail_address
 from recado_features.mail import FILE, Unfiled
@@ -31,6 +33,22 @@ MOST_RECIPIENTS = 50
 _FILING_SECONDS = 120
 
 
+class _Folding(email.policy.EmailPolicy):
+    """Folds headers so that they arrive as they were.
+
+    The usual policy encodes a long id, which ends a thread, and can join two words of a subject.
+    """
+
+    def fold_binary(self, name: str, value: str) -> bytes:
+        if name.lower() in ("message-id", "in-reply-to", "references"):
+            folded = "\r\n ".join(value.split())
+        elif name.lower() == "subject":
+            folded = Header(str(value), header_name=name).encode(linesep="\r\n")
+        else:
+            return super().fold_binary(name, value)
+        return f"{name}: {folded}\r\n".encode()
+
+
 def recipients(given: Sequence[str]) -> list[str]:
     """Read recipients, keeping only the addresses: a name beside one could pass it off as someone
     else's.
@@ -42,7 +60,7 @@ def recipients(given: Sequence[str]) -> list[str]:
             found += [mail_address(address) for _, address in named or [("", "")]]
         except ValueError:
             raise ToolError(
-                f"“{shorten(entry, 80)}” is not a mail address. search_mail may find the right one."
+                f"“{shorten(entry, 80)}” is not a mail address. find_contact finds one by name."
             ) from None
     if len(found) > MOST_RECIPIENTS:
         raise ToolError(f"there can be at most {MOST_RECIPIENTS} recipients.")
@@ -57,7 +75,7 @@ def new_message(
     `about` tells apart the mails of one call.
     """
     address, person = access.connection.name, ctx.asker.person
-    message = EmailMessage(email.policy.SMTP.clone(cte_type="7bit"))
+    message = EmailMessage(_Folding(linesep="\r\n", cte_type="7bit"))
     name = "" if person.name in person.accounts else _header(person.name)
     message["From"] = Address(name, addr_spec=address)
     message["Subject"] = _header(subject)
@@ -115,10 +133,10 @@ def _hand_over(sender: str, to: list[str], content: bytes, client: smtplib.SMTP)
     try:
         return list(client.sendmail(sender, to, content))
     except smtplib.SMTPRecipientsRefused:
-        raise ToolError("nothing was sent: the server refused every recipient.") from None
+        raise ToolError.of("mail_recipients_refused") from None
     except smtplib.SMTPResponseException as error:
         said = shorten(f"{error.smtp_code} {error.smtp_error!r}", 200)
-        raise ToolError(f"nothing was sent: the server said {said}") from None
+        raise ToolError.of("mail_not_taken", words=said) from None
     except OSError:
         raise MayHaveGone from None
 
@@ -126,9 +144,10 @@ def _hand_over(sender: str, to: list[str], content: bytes, client: smtplib.SMTP)
 async def file(access: Access, unfiled: Unfiled) -> None:
     """Put a sent mail in Sent. It can be repeated."""
     copy = access.resources.settings.files_dir / unfiled.path
+    provider = providers.of(access.resources.settings, access.connection)
 
     def put_in_sent(client: Imap) -> None:
-        if not (access.connection.outlook or client.has_capability("X-GM-EXT-1")):  # they file it
+        if not (provider.files_sent_mail or client.has_capability("X-GM-EXT-1")):
             sent = Folders.of(client).made(client, "sent")
             append_once(client, sent, copy.read_bytes(), unfiled.message_id, r"\Seen")
 

@@ -30,7 +30,7 @@ async def test_searching_and_reading_change_nothing_and_need_no_tap(mailbox, use
     answer, question = ids_in(found)
     assert "sent to n@school.test" in found and "Nuria Vidal" in found
     assert ids_in(await use(ada, call("search_mail", query="museo", unread=True))) == [question]
-    for odd in ('x" OR ALL', "nothing\r\na1 DELETE INBOX", "(zz{5}", "from:nobody"):
+    for odd in ('xx" ALL', "nothing\r\na1 DELETE INBOX", "zz{5}", "from:nobody"):
         assert await use(ada, call("search_mail", query=odd)) == "No mail matches."
 
     thread = await use(ada, call("read_mail", id=answer, thread=True))

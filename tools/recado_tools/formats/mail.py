@@ -6,8 +6,9 @@ import email.policy
 import html
 import mimetypes
 import re
+import unicodedata
 from collections.abc import Iterator
-from email.errors import HeaderParseError
+from email.errors import CloseBoundaryNotFoundDefect, HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.utils import getaddresses
@@ -38,6 +39,7 @@ class Body(TypedDict):
     text: str
     without_history: str
     attachments: list[MailPart]
+    invites: bool  # it holds an invitation to an event
 
 
 def parsed(content: bytes) -> Message:
@@ -81,7 +83,7 @@ def people(message: Message, name: str) -> list[tuple[str, str]]:
 
 def body(content: bytes) -> Body:
     message = parsed(content)
-    text = _tidy("\n\n".join(_text(part) for part in _shown(message)))
+    text = _own_text(message)
     short = text
     if not _FORWARDED.match(header(message, "subject")):  # there the quoted mail is the point
         short = _QUOTED.sub(rf"\1{_CUT}", text)
@@ -89,33 +91,99 @@ def body(content: bytes) -> Body:
         if earlier and len(short) - earlier.end() > 600:
             short = f"{short[: earlier.end() + 300]}…\n{_CUT}"
     files = [MailPart(name=name, size=len(data)) for name, data in _attachments(message)]
-    return Body(text=text, without_history=short.strip(), attachments=files)
+    enclosed = "".join(f"\n\n[An attached mail]\n{_whole(one)}" for one in _enclosed(message))
+    return Body(
+        text=(text + enclosed).strip(),
+        without_history=(short.strip() + enclosed).strip(),
+        attachments=files,
+        invites="METHOD:REQUEST" in calendar_data(content).upper(),
+    )
+
+
+def as_enclosed(content: bytes) -> str:
+    """Give the text of a mail that was attached to another."""
+    return _whole(parsed(content))
+
+
+def _whole(message: Message) -> str:
+    named = ((name, header(message, name.lower())) for name in ("From", "To", "Date", "Subject"))
+    lines = [f"{name}: {value}" for name, value in named if value]
+    lines += [f"Its attachment: {name}" for name, _ in _attachments(message)]
+    return "\n".join([*lines, "", _own_text(message)])
+
+
+def _own_text(message: Message) -> str:
+    return _tidy("\n\n".join([*_undelivered(message), *map(_text, _shown(message))]))
+
+
+def _undelivered(message: Message) -> list[str]:
+    """Word a bounce's report (RFC 3464): each address that was not reached, and why."""
+    entries = (entry for part in _leaves(message) if _is_report(part) for entry in part.walk())
+    lines = []
+    for entry in entries:
+        if address := header(entry, "final-recipient").rpartition(";")[2].strip():
+            why = header(entry, "diagnostic-code").removeprefix("smtp;") or header(entry, "status")
+            lines.append(
+                f"Delivery {header(entry, 'action') or 'failed'}: {address} ({why.strip()})"
+            )
+    return lines
+
+
+def _is_report(part: Message) -> bool:
+    return part.get_content_type() == "message/delivery-status"
 
 
 def preview(message: Message, chars: int) -> str:
     """Give one line of a mail of which only the start was fetched."""
-    for part in _shown(message):
-        text = _decoded(part)
-        if part.get_content_subtype() == "html":
-            text = re.sub(r"(?is)<(style|script|head|blockquote)\b.*?(</\1>|\Z)", " ", text)
-            text = html.unescape(re.sub(r"<[^<>]*(>|\Z)", " ", text))
-        if text := " ".join(_FILLER.sub("", re.sub(r"(?m)^>.*", "", text)).split()):
-            return text if len(text) <= chars else f"{text[:chars]}…"
-    return ""
+    texts = (_bare(part, quotes=False) for part in _shown(message))
+    text = " ".join([*_undelivered(message), next(filter(None, texts), "")]).strip()
+    return text if len(text) <= chars else f"{text[:chars]}…"
+
+
+def all_words(message: Message) -> str:
+    """Give all that a search looks at: the headers, the text, and the names of files."""
+    headers = (header(message, name) for name in ("from", "to", "cc", "bcc", "subject"))
+    leaves = (part for part in message.walk() if not part.is_multipart())
+    parts = (_bare(part) if _is_body(part) else _name(part) for part in leaves)
+    return " ".join([*headers, *parts])
+
+
+def _bare(part: Message, *, quotes: bool = True) -> str:
+    """Give a part's words on one line, quickly and roughly."""
+    text = _decoded(part)
+    if part.get_content_subtype() == "html":
+        unseen = "style|script|head" if quotes else "style|script|head|blockquote"
+        text = re.sub(rf"(?is)<({unseen})\b.*?(</\1>|\Z)", " ", text)
+        text = html.unescape(re.sub(r"<[^<>]*(>|\Z)", " ", text))
+    return " ".join(_FILLER.sub("", text if quotes else re.sub(r"(?m)^>.*", "", text)).split())
+
+
+def has_files(message: Message) -> bool:
+    """Say whether a mail has attachments, other than the pictures in its text, from its start."""
+    for part in message.walk():
+        kind = part.get_content_type()
+        is_illustration = kind.startswith("image/") and "content-id" in part
+        may_have_more = kind == "multipart/mixed" and _is_cut_short(part)
+        if may_have_more or kind == "message/rfc822" or (_name(part) and not is_illustration):
+            return True
+    return False
+
+
+def _is_cut_short(part: Message) -> bool:
+    return any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in part.defects)
 
 
 def attachment(content: bytes, *, name: str) -> str | None:
     """Give an attachment in base64."""
-    found = (
-        data for own, data in _attachments(parsed(content)) if own.casefold() == name.casefold()
-    )
+    wanted = unicodedata.normalize("NFC", " ".join(name.split())).casefold()
+    found = (data for own, data in _attachments(parsed(content)) if own.casefold() == wanted)
     return next((base64.b64encode(data).decode() for data in found), None)
 
 
 def calendar_data(content: bytes) -> str:
     """Give the invitation or the event that a mail carries, as iCalendar text."""
     for part in parsed(content).walk():
-        is_named = (part.get_filename() or "").lower().endswith(".ics")
+        is_named = _name(part).lower().endswith(".ics")
         if is_named or part.get_content_type() in ("text/calendar", "application/ics"):
             return decode(_payload(part), part.get_content_charset())
     return ""
@@ -134,9 +202,10 @@ def _is_body(part: Message) -> bool:
 
 def _shown(message: Message) -> Iterator[Message]:
     if message.get_content_type() == "multipart/alternative" and _parts(message):
-        # The last is what a phone shows. The plain one may only say to use another program.
-        forms = (list(_shown(part)) for part in reversed(_parts(message)))
-        yield from next((form for form in forms if any(_decoded(p).strip() for p in form)), [])
+        # The last is what a phone shows, unless that is a picture of what the plain one says.
+        forms = [list(_shown(part)) for part in reversed(_parts(message))]
+        sizes = [len(re.sub(r"\S*://\S*", "", " ".join(map(_bare, form)))) for form in forms]
+        yield from next(f for f, size in zip(forms, sizes, strict=True) if 2 * size >= max(sizes))
     elif parts := _parts(message):
         for part in parts:
             yield from _shown(part)
@@ -144,19 +213,45 @@ def _shown(message: Message) -> Iterator[Message]:
         yield message
 
 
-def _attachments(message: Message) -> list[tuple[str, bytes]]:
-    def leaves(part: Message) -> list[Message]:
-        return [leaf for inner in _parts(part) for leaf in leaves(inner)] or [part]
+def _leaves(part: Message) -> list[Message]:
+    return [leaf for inner in _parts(part) for leaf in _leaves(inner)] or [part]
 
+
+def _mail_in(part: Message) -> Message | None:
+    """Give the mail that a part is, if it is one."""
+    if part.get_content_type() != "message/rfc822":
+        return parsed(_payload(part)) if _name(part).lower().endswith(".eml") else None
+    inner = part.get_payload()
+    if not (isinstance(inner, list) and inner and isinstance(inner[0], Message)):
+        return None
+    if _raw(part, "content-transfer-encoding").lower() == "base64":  # forbidden, but done
+        return parsed(base64.b64decode(f"{inner[0].get_payload()}=="))
+    return inner[0]
+
+
+def _enclosed(message: Message) -> list[Message]:
+    return [inner for part in _leaves(message) if (inner := _mail_in(part)) is not None]
+
+
+def _name(part: Message) -> str:
+    given = _words(part.get_filename() or "") if _is_ascii(part) else _unencoded_name(part)
+    return unicodedata.normalize("NFC", re.sub(r"[/\\]", "_", given))[-120:]
+
+
+def _attachments(message: Message, depth: int = 3) -> list[tuple[str, bytes]]:
+    """List a mail's files, with those of any mail that is attached to it."""
+    files = []
+    for part in (leaf for leaf in _leaves(message) if not (_is_body(leaf) or _is_report(leaf))):
+        name = (
+            _name(part) or f"attachment{mimetypes.guess_extension(part.get_content_type()) or ''}"
+        )
+        inner = _mail_in(part)
+        files.append((name, inner.as_bytes() if inner and part.is_multipart() else _payload(part)))
+        files += _attachments(inner, depth - 1) if inner and depth else []
     found: dict[str, bytes] = {}
-    for part in (leaf for leaf in leaves(message) if not _is_body(leaf)):
-        given = _words(part.get_filename() or "") if _is_ascii(part) else _unencoded_name(part)
-        name = re.sub(r"[/\\]", "_", given)[-120:]
-        name = name or f"attachment{mimetypes.guess_extension(part.get_content_type()) or ''}"
-        name = f"{len(found) + 1}-{name}" if name in found else name
-        inner = part.get_payload()
-        is_mail = isinstance(inner, list) and inner and isinstance(inner[0], Message)
-        found[name] = inner[0].as_bytes() if is_mail else _payload(part)  # type: ignore[index,union-attr]
+    for name, data in files:
+        is_taken = name.casefold() in map(str.casefold, found)
+        found[f"{len(found) + 1}-{name}" if is_taken else name] = data
     return list(found.items())
 
 

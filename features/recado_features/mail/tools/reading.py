@@ -1,6 +1,9 @@
 """Searching and reading mail. Its links are a stranger's, so none counts as found."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from typing import Annotated
 
@@ -8,21 +11,23 @@ from pydantic import Field
 
 from recado_core.errors import Unreadable
 from recado_core.people import Role
+from recado_core.process import clock
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark
 from recado_features.accounts.access import Access, for_the_model, from_each, required
 from recado_features.accounts.connection import ConnectionKind
-from recado_features.mail import mailbox
-from recado_features.mail.folders import INBOX
+from recado_features.mail import mailbox, queries, searching, threads
 from recado_features.mail.mailbox import Mail, Mailbox
 from recado_features.mail.opening import attached, in_mailbox, unpack
+from recado_features.mail.queries import Flag, Joined, Not
+from recado_features.mail.searching import Matches, Place
 from recado_tools import outgoing
 from recado_tools.context import ToolContext
 from recado_tools.documents.reading import text_of
 from recado_tools.formats import mail
 from recado_tools.tool import Colour, Effect, ToolError, tool
 
-_FOUND, _IN_A_THREAD = 25, 12
+_FOUND, _IN_A_THREAD = 25, 100
 _PAGE_CHARS = 15_000
 _Offset = Annotated[int, Field(ge=0)]
 _reader = partial(
@@ -37,36 +42,67 @@ _reader = partial(
 
 
 @_reader()
-async def search_mail(ctx: ToolContext, query: str = "", unread: bool = False) -> str:
-    """Search received and sent mail, newest first. All words must match, so use few. Also takes
-    from: to: subject: after:2026-01-31 before:. With no query, the latest."""
-    accesses, wanted = await required(ctx, ConnectionKind.MAIL), mailbox.criteria(query)
+async def search_mail(
+    ctx: ToolContext, query: str = "", unread: bool = False, page: str = ""
+) -> str:
+    """Search received and sent mail, newest first. All words must match, so use few. Also takes OR
+    from: to: subject: after:2026-01-31 before: in:inbox has:attachment. With no query, the latest."""
+    accesses, after = await required(ctx, ConnectionKind.MAIL), _place_in(page)
+    now = datetime.fromtimestamp(clock.now(), ctx.asker.person.zone(ctx.settings))
+    queries.parse(query, now)  # so that a wrong one is refused as such
+    in_the_inbox = unread and not query.strip(" *")
 
-    def look(box: Mailbox) -> list[Mail]:
-        folders = [INBOX] if unread and not wanted else box.folders.searched
-        return box.newest(folders, [*wanted, *["UNSEEN"] * unread], _FOUND + 1)
+    def look(box: Mailbox) -> list[Matches]:
+        wanted = queries.parse("in:inbox" if in_the_inbox else query, now, box.address)
+        if unread:
+            wanted = replace(wanted, condition=Joined("and", (wanted.condition, Not(Flag("seen")))))
+        return [searching.search(box, wanted, _FOUND, after)]
 
-    found, failed = await from_each(accesses, lambda access: in_mailbox(access, look))
+    results, failed = await from_each(accesses, lambda access: in_mailbox(access, look))
     notes = for_the_model(accesses, failed)
-    found.sort(key=lambda one: one.at, reverse=True)
-    if len(found) > _FOUND:
-        notes.append("(There are more. Narrow the search, or add before:DATE.)")
+    notes += [f"({gap}.)" for matches in results for gap in matches.gaps]
+    newest = (one for matches in results for one in matches.newest)
+    shown = sorted(newest, key=searching.place_of, reverse=True)[:_FOUND]
+    total, where = sum(m.total for m in results), " in the inbox" if in_the_inbox else ""
+    if not total:
+        nothing = f"No mail{where} matches{' in what was searched' if notes else ''}."
+        return "\n".join([nothing, *notes])
+    passed = sum(matches.passed for matches in results)
+    if shown and (left := total - passed - len(shown)) > 0:
+        following = f"{int(shown[-1].at.timestamp())}.{shown[-1].id}"
+        notes.append(f'({left} more. For the next, repeat this search with page="{following}".)')
     # The first are shown at length, which often saves reading them.
     entries = [
-        _entry(ctx, accesses, one, 900 if place < 3 else 160)
-        for place, one in enumerate(found[:_FOUND])
+        _entry(ctx, accesses, one, 900 if place < 3 and not page else 160)
+        for place, one in enumerate(shown)
     ]
-    return _without_passwords("\n".join([*(entries or ["No mail matches."]), *notes]), accesses)
+    count = f"Matches{where}: {total}. Shown here: {len(shown)}."
+    return _without_passwords("\n".join([count, *entries, *notes]), accesses)
+
+
+def _place_in(page: str) -> Place | None:
+    """Read where the last page ended. That holds even if its mails have been moved or marked since."""
+    if not page:
+        return None
+    if not (parts := re.fullmatch(r"(-?\d+)\.([0-9a-f]{11}-(\d+))", page.strip())):
+        raise ToolError("`page` must be as the last result gave it, or empty for the first.")
+    return int(parts[1]), int(parts[3]), parts[2]
 
 
 def _entry(ctx: ToolContext, accesses: Sequence[Access], one: Mail, chars: int) -> str:
-    own = mailbox.owner_of(accesses, one.id).connection.name
+    own = mailbox.owner_of(accesses, one.id).name
     who = f"from {_named(one, 'from')}"
-    if own.lower() in one.addresses("from"):
+    if _is_draft(one):
+        who = f"to {_named(one, 'to')}"
+    elif own.lower() in one.addresses("from") and one.place != "inbox":
         who = f"sent to {_named(one, 'to')}"
     facts = [_when(ctx, one), shorten(who, 160), *_states(one), *[own] * (len(accesses) > 1)]
     subject = shorten(one.header("subject"), 200) or "(no subject)"
     return f"[{one.id}] {' · '.join(facts)} · {subject}\n  > {mail.preview(one.start, chars)}"
+
+
+def _is_draft(one: Mail) -> bool:
+    return one.place == "drafts" or r"\draft" in one.flags
 
 
 def _states(one: Mail) -> list[str]:
@@ -74,8 +110,10 @@ def _states(one: Mail) -> list[str]:
         "unread": r"\seen" not in one.flags,
         "answered": r"\answered" in one.flags,
         "flagged": r"\flagged" in one.flags,
-        "attachments": one.start.get_content_type() == "multipart/mixed",
-        f"in {one.folder}": one.folder != INBOX,
+        "attachments": mail.has_files(one.start),
+        "mailing list": bool(one.header("list-unsubscribe")),
+        "a draft, not sent": _is_draft(one),
+        f"in {one.place}": one.place != "drafts",
     }
     return [state for state, holds in states.items() if holds]
 
@@ -95,22 +133,39 @@ async def read_mail(
     """Read a mail, or its whole thread. `quoted` keeps long quoted history."""
     access = mailbox.owner_of(await required(ctx, ConnectionKind.MAIL), id)
 
-    def fetch(box: Mailbox) -> list[tuple[Mail, bytes]]:
-        ids = [one.id for one in box.thread(id, _IN_A_THREAD)] if thread else [id]
-        return [box.whole(one) for one in ids]
-
-    shown = []
-    for one, content in await in_mailbox(access, fetch):
-        body = await unpack(ctx, mail.body, content)
-        lines = [f"[{one.id}] {' · '.join([_when(ctx, one), *_states(one)])}"]
-        lines += [
-            f"{h}: {n}" for h in ("From", "Reply-To", "To", "Cc") if (n := _named(one, h.lower()))
+    def fetch(box: Mailbox) -> tuple[int, list[tuple[Mail, bytes]]]:
+        if not thread:
+            return 0, [box.whole(id)]
+        mails = threads.of(box, box.find(id))
+        kept = mails[-_IN_A_THREAD:]
+        return len(mails) - len(kept), [
+            box.whole(one.id) if one.size <= mailbox.LARGEST else (one, b"") for one in kept
         ]
-        lines.append(f"Subject: {one.header('subject')}")
-        lines += [f"Attachment: {p['name']} ({p['size']} bytes)" for p in body["attachments"][:50]]
-        text = body["text"] if quoted else body["without_history"]
-        shown.append("\n".join([*lines, "", text or "(no text)"]))
+
+    left_out, mails = await in_mailbox(access, fetch)
+    shown = [f"({left_out} earlier mails of this thread are left out.)"] if left_out else []
+    shown += [await _whole(ctx, one, content, quoted) for one, content in mails]
     return _page(_without_passwords("\n\n".join(shown), [access]), offset)
+
+
+async def _whole(ctx: ToolContext, one: Mail, content: bytes, quoted: bool) -> str:
+    """Show a mail. One that cannot be read says so, and spoils no other in its thread."""
+    lines = [f"[{one.id}] {' · '.join([_when(ctx, one), *_states(one)])}"]
+    lines += [
+        f"{h}: {n}" for h in ("From", "Reply-To", "To", "Cc") if (n := _named(one, h.lower()))
+    ]
+    lines.append(f"Subject: {one.header('subject')}")
+    try:
+        if not content:
+            raise ToolError("its text was not read: it is too large, or the server gave none.")
+        body = await unpack(ctx, mail.body, content)
+    except ToolError as error:
+        return "\n".join([*lines, f"({error})"])
+    lines += [f"Attachment: {p['name']} ({p['size']} bytes)" for p in body["attachments"][:50]]
+    if body["invites"]:
+        lines.append("It holds an invitation, which answer_invitation answers by this mail's id.")
+    text = body["text"] if quoted else body["without_history"]
+    return "\n".join([*lines, "", text or "(no text)"])
 
 
 @_reader()
@@ -126,7 +181,7 @@ async def open_attachment(
         return "It is on its way to the chat."
     try:
         if name.lower().endswith(".eml"):
-            return _page((await unpack(ctx, mail.body, content))["text"], offset)
+            return _page(await unpack(ctx, mail.as_enclosed, content), offset)
         return _page(await text_of(ctx.resources, content, name), offset)
     except Unreadable as error:
         raise ToolError(f"it cannot be read: {error}. `to_chat` sends it to the person.") from None

@@ -11,11 +11,11 @@ from recado_core.people import Role
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import code_block, shorten, visible
 from recado_core.transcript import Mark
-from recado_features.mail import sending
+from recado_features.mail import sending, tidying
 from recado_features.mail.composing import OutgoingMail, compose
 from recado_features.mail.folders import append_once
 from recado_features.mail.mailbox import Mailbox
-from recado_features.mail.opening import in_mailbox
+from recado_features.mail.opening import in_mailbox, one_mailbox
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
 from recado_tools.tool import Asking, Colour, Effect, ToolError, tool
@@ -46,6 +46,8 @@ async def _card(ctx: ToolContext, **arguments: Any) -> Question:
     }
     lines = [ctx.label(f"mail_card_{name}", value=value) for name, value in fields.items() if value]
     notes = await _about_strangers(ctx, letter)
+    if letter.instead_of:
+        notes.insert(0, ctx.label("mail_card_reply_to", name=letter.instead_of, to=letter.to[0]))
     if await redis.exists(_sent_key(letter)):
         notes.append(ctx.label("mail_card_again"))
     title = ctx.label("mail_card", to=shorten(", ".join(letter.everyone), 260))
@@ -109,8 +111,8 @@ async def send_mail(
         if not isinstance(error, sending.MayHaveGone):
             await ctx.store.redis.delete(_sent_key(letter))
         raise
-    if letter.answers:
-        await _mark_answered(letter, reply_to)
+    if letter.answers and letter.access.name.lower() not in letter.answers.addresses("from"):
+        await _mark_answered(ctx, reply_to)
     reached = ", ".join(one for one in letter.everyone if one not in refused)
     lines = [text("mail_sent", ctx.origin.language, to=reached)]
     lines += [text("mail_refused", ctx.origin.language, to=one) for one in refused]
@@ -120,12 +122,12 @@ async def send_mail(
     return Done(result, Receipt(text="\n".join(lines)))
 
 
-async def _mark_answered(letter: OutgoingMail, mail_id: str) -> None:
+async def _mark_answered(ctx: ToolContext, mail_id: str) -> None:
     def mark(box: Mailbox) -> None:
-        box.client.add_flags([box.find(mail_id, to_change=True)[0]], [r"\Answered"])
+        tidying.mark(box, [box.find(mail_id)], r"\Answered", True)
 
     try:
-        await in_mailbox(letter.access, mark)
+        await in_mailbox(await one_mailbox(ctx, [mail_id]), mark)
     except ToolError as error:  # the mail has gone, and that must not look like a failure
         log.info("A mail was not marked as answered: %s", error)
 

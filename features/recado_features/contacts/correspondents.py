@@ -1,0 +1,42 @@
+"""The people to whom a person writes, from their Sent folder."""
+
+from recado_features.contacts import cards, directory
+from recado_features.contacts.cards import Card
+from recado_features.mail import searching
+from recado_features.mail.folders import INBOX
+from recado_features.mail.mailbox import HEADERS, Mailbox
+from recado_features.mail.queries import Joined, Words
+
+_MOST_MAILS, _MOST_SENDERS = 300, 10
+
+
+def named(box: Mailbox, wanted: str) -> list[Card]:
+    """Find those with a name. Someone who has only written to the person is not among them."""
+    word = max(wanted.split(), key=len).strip('()[]{}%*\\"')
+    sent = _people(box, box.folders.uses.get("sent"), ("to", "cc"), word, wanted)
+    # A mail to a bare address has no name in it, but that address's own mail does.
+    received = _people(box, box.folders.uses.get("all", INBOX), ("from",), word, wanted)
+    for address, name in list(received.items())[:_MOST_SENDERS]:
+        if address in sent or box.has_written_to(address):
+            sent[address] = sent.get(address) or name
+    return [cards.of_an_address(name or address, address) for address, name in sent.items()]
+
+
+def _people(
+    box: Mailbox, folder: str | None, headers: tuple[str, ...], word: str, wanted: str
+) -> dict[str, str]:
+    """Give the name, by address, of each match in some headers of a folder's mail, latest first."""
+    if not (folder and word):
+        return {}
+    box.open(folder)
+    anywhere = Joined("or", tuple(Words(word, header) for header in headers))
+    uids = searching.matching(box, anywhere, [], [], enough=_MOST_MAILS)
+    found: dict[str, str] = {}
+    for mail in reversed(box.fetch(sorted(uids)[-_MOST_MAILS:], HEADERS)):
+        for name, address in (person for header in headers for person in mail.people(header)):
+            address = address.lower()
+            if address != box.address and directory.matches(
+                cards.of_an_address(name, address), wanted
+            ):
+                found[address] = found.get(address) or name
+    return found
