@@ -152,7 +152,9 @@ async def to_answer(ctx: JobContext, day: Day) -> list[str]:
     if failed and not found:
         raise Unavailable(for_the_person(failed, ctx.origin.language))
     found.sort(key=lambda pair: (pair[0], pair[1].at), reverse=True)
-    return [*strangers.warning(failed, ctx.origin.language), *(_line(one) for _, one in found)]
+    # A stranger's list may be a shop's, so it gets only the room that is left.
+    shown = (one for place, (urge, one) in enumerate(found) if urge or place < TO_ANSWER.most)
+    return [*strangers.warning(failed, ctx.origin.language), *map(_line, shown)]
 
 
 @handles(UNARCHIVE)

@@ -41,7 +41,7 @@ async def _a_day(clock, recado, model, mailbox, calendar, site, ada):
     own = {"at": clock.now - 3600, "To": mailbox.address}
     mailbox.gets(
         letter("Trip", "Is Leo coming?", **own),
-        letter("Sale", "Why wait?", "shop@shop.test", List_Unsubscribe="<x>", **own),
+        letter("Sale", "Half price.", "shop@shop.test", List_Unsubscribe="<x>", **own),
         letter("Lunch", "Friday?", "bo@club.test", Message_ID="<lunch@test>", **own),
     )
     mailbox.gets(letter("Re: Lunch", In_Reply_To="<lunch@test>", at=clock.now), folder=SENT)
