@@ -4,10 +4,12 @@ import io
 
 import docx
 import openpyxl
+import pypdf
+import pytest
 
 from recado_features.documents import writers
 from tests.standins.model import call
-from tests.support.documents import text_of_pdf
+from tests.support.documents import picture, text_of_pdf
 
 MARKDOWN = """# Packing
 
@@ -54,3 +56,34 @@ def test_what_models_write_for_a_chat_reads_well_on_paper():
     made = base64.b64decode(writers.pdf(written.encode(), title=""))
     assert text_of_pdf(made).startswith("Shop • ☑ Milk ✓ • ☐ Eggs ✗ Day Wine Boat")
     assert b"LastResort" not in made
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("2*3*4 = 24 and *so* 2**3**2", "2*3*4 = 24 and so 2**3**2"),
+        ("| a | b |\n|---|---|\n| 1 | 2 | extra |", "a b 1 2 extra"),
+        ("a | b\n--- | ---\n1 | 2 | extra", "a b 1 2 extra"),
+        ("Sources:\n\n[1]: https://example.org/a", "Sources: [1]: https://example.org/a"),
+    ],
+)
+def test_nothing_that_was_written_is_dropped(written, expected):
+    assert text_of_pdf(base64.b64decode(writers.pdf(written.encode(), title=""))).startswith(
+        expected
+    )
+
+
+async def test_a_document_holds_a_photo_and_a_chart(recado, use, bea):
+    (await recado.workspace(bea) / "roof.jpg").write_bytes(picture())
+    chart = {"kind": "bar", "title": "Rent (May)", "labels": ["a"], "series": {"eur": [1]}}
+    assert "made-charts/Rent (May).png" in await use(bea, call("make_chart", **chart, send=False))
+    markdown = (
+        "![Roof](roof.jpg)\n\n| x |\n|---|\n| ![](made-charts/Rent (May).png) |\n\n![Far](../x.png)"
+    )
+    for kind in ("pdf", "docx"):
+        said = await use(bea, call("make_document", title="Report", markdown=markdown, kind=kind))
+        assert "out of reach" in said and "roof.jpg" not in said
+    await recado.settles()
+    pdf, word = (message.file.content for message in bea.messages if message.file)
+    assert len(pypdf.PdfReader(io.BytesIO(pdf)).pages[0].images) == 2
+    assert len(docx.Document(io.BytesIO(word)).inline_shapes) == 2

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from recado_core.feature import features, packages
 from recado_core.identity.access import Asker
+from recado_core.identity.ids import SYSTEM
 from recado_core.mailbox.downloads import RECEIVED
 from recado_core.mailbox.messages import Origin
 from recado_core.settings import Settings
@@ -66,6 +67,15 @@ class Reach:
         workspace = settings.workspace(origin.audience)
         workspace.mkdir(parents=True, exist_ok=True)
         extra = settings.allowed_directories if asker.is_owner and origin.chat.private else []
+        return cls._of(settings, workspace, extra)
+
+    @classmethod
+    def of_owners(cls, settings: Settings) -> "Reach":
+        """Give what owners reach beyond a workspace, for work that no one asked for."""
+        return cls._of(settings, settings.workspace(SYSTEM), settings.allowed_directories)
+
+    @classmethod
+    def _of(cls, settings: Settings, workspace: Path, extra: list[Path]) -> "Reach":
         hidden = [settings.home, settings.files_dir, settings.run_dir, *settings.env_files]
         if extra:
             others = (

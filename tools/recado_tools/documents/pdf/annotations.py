@@ -25,6 +25,9 @@ def described(page: Any, letters: Sequence[Letter]) -> Iterator[str]:
     for entry in annotations_on(page):
         if (kind := written(entry_of(entry, "/Subtype"))) in _READ_ELSEWHERE:
             continue
+        said = _target(entry) if kind == "/Link" else _contents(entry)
+        if kind == "/Link" and not said:
+            continue  # it leads within the document
         heading = _ON_TEXT.get(kind) or _WORDS.get(kind) or f"{kind[1:]} mark, not shown"
         if kind in _ON_TEXT:
             boxes = _boxes(entry)
@@ -32,9 +35,7 @@ def described(page: Any, letters: Sequence[Letter]) -> Iterator[str]:
             heading += f' "{words}"' if (words := pieces.text_of(under)) else ""
         if author := written(entry_of(entry, "/T")):
             heading += f", by {author}"
-        said = _target(entry) if kind == "/Link" else _contents(entry)
-        if said or kind != "/Link":  # one that leads within the document adds nothing
-            yield f"[{heading}: {said}]" if said else f"[{heading}]"
+        yield f"[{heading}: {said}]" if said else f"[{heading}]"
 
 
 def strike_lines(page: Any) -> Iterator[Box]:

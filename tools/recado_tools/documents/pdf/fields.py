@@ -41,7 +41,7 @@ class Widget:
         return next((name[1:] for name in looks if name != "/Off" and not is_drawing), "Yes")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FormField:
     name: str
     entry: Any  # pypdf's dictionary
@@ -85,7 +85,7 @@ class FormField:
         value = inherited(self.entry, "/V")
         if self.kind is FieldKind.SIGNATURE:
             return "signed" if value else ""
-        if self.kind in (FieldKind.TICK_BOX, FieldKind.RADIO):
+        if self.takes_ticks:
             shown = (written(entry_of(one.entry, "/AS")) for one in self.widgets)
             value = value or next((state for state in shown if state != f"/{OFF}"), "")
             state = written(value).removeprefix("/")
@@ -108,6 +108,10 @@ class FormField:
     @property
     def has_many_lines(self) -> bool:
         return self._has(_MANY_LINES)
+
+    @property
+    def takes_ticks(self) -> bool:
+        return self.kind in (FieldKind.TICK_BOX, FieldKind.RADIO)
 
     @property
     def takes_any_text(self) -> bool:

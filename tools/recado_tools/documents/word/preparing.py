@@ -60,10 +60,7 @@ class _Part:
         self._write_answers()
         self._write_drawings()
         self._write_pages()
-        for author in self._all("comment"):
-            for first in author.findall("{*}p")[:1]:
-                name = attribute(author, "author")
-                self._lead(first, f"({name}) " if name else "")
+        self._write_authors()
         for wrapper in self._all("fldSimple", "dir", "bdo", "ruby", "rubyBase", "rt"):
             _replace(wrapper, list(wrapper))
         for tab in self._all("ptab", "cr"):
@@ -133,6 +130,12 @@ class _Part:
         for prompt in self._all("showingPlcHdr"):
             for text in prompt.findall("../../{*}sdtContent//{*}t")[:1]:
                 text.text = f"[not filled in] {text.text or ''}"
+
+    def _write_authors(self) -> None:
+        for comment in self._all("comment"):
+            comment.attrib.pop(f"{self._namespace}initials", None)  # they would join its number
+            if (author := attribute(comment, "author")) and len(comment):
+                self._lead(comment[0], f"({author}) ")
 
     def _write_drawings(self) -> None:
         for drawing in reversed(self._all("drawing", "pict", "object")):  # inner ones first

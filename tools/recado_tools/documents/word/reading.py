@@ -79,7 +79,7 @@ def _inline(element: Any) -> str:
     text = (element.text or "") + "".join(_inline(child) + (child.tail or "") for child in element)
     address = element.get("href", "")
     if note := _NOTE_LINK.fullmatch(address):
-        number = re.findall(r"\d+|$", text)[-2:][0]
+        number = text.strip("[]")
         return "" if note[2] else f" [{'Comment' if note[1] == 'comment' else 'Note'} {number}]"
     match element.tag:
         case "a" if address and not address.startswith("#") and address != text:

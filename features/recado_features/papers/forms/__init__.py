@@ -1,0 +1,1 @@
+"""Filling in a PDF form. This runs in a parser's process."""

@@ -1,0 +1,1 @@
+"""Searching papers, and filling in forms."""

@@ -1,0 +1,1 @@
+"""Papers and questions about them. All of it is invented, and model-written."""
