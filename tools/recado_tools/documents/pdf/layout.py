@@ -153,7 +153,7 @@ def _with_headings_joined(columns: list[Box], rows: list[Row]) -> list[Box]:
     cells: list[dict[int, str]] = [{} for _ in columns]  # each column's, by row
     for line, row in enumerate(rows):
         for piece in row:
-            for place in _touched(piece.box, columns):
+            for place in _touched(piece.box, columns)[:1]:
                 cells[place][line] = piece.text
     joined = columns[:1]
     for column, (left, own) in zip(columns[1:], itertools.pairwise(cells), strict=True):
