@@ -66,10 +66,13 @@ class Embedder:
                 raise
             self.problem, self.ready = None, True
 
-    async def embed(self, texts: Sequence[str], audience: AudienceId = SYSTEM) -> Vectors:
+    async def embed(
+        self, texts: Sequence[str], audience: AudienceId = SYSTEM, *, can_wait: bool = False
+    ) -> Vectors:
         """Give a unit vector for each text. A hosted embedder is charged to `audience`.
 
-        Raises `RecallDown` if it is not ready, or fails.
+        Work that `can_wait` gives way to everything else. Raises `RecallDown` if it is not ready,
+        or fails.
         """
         import numpy as np
 
@@ -79,7 +82,7 @@ class Embedder:
         step = _LOCAL_AT_ONCE if self.local else _HOSTED_AT_ONCE
         for part in (texts[start : start + step] for start in range(0, len(texts), step)):
             if self.local:
-                rows.extend(await self._embed_locally(part))
+                rows.extend(await self._embed_locally(part, can_wait))
             else:
                 from recado_memory.embedders import hosted
 
@@ -88,10 +91,12 @@ class Embedder:
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
         return vectors
 
-    async def _embed_locally(self, texts: Sequence[str]) -> Any:
+    async def _embed_locally(self, texts: Sequence[str], can_wait: bool = False) -> Any:
         folder = str(local_model.folder(self._resources.settings.cache_dir))
         short = [text[: local_model.MOST_CHARS] for text in texts]
-        packed = await self._resources.get(ServerLink).ask("embed", folder, texts=short)
+        packed = await self._resources.get(ServerLink).ask(
+            "embed", folder, texts=short, can_wait=can_wait
+        )
         return packing.unpack(packed, len(texts))
 
     async def close(self) -> None:

@@ -49,6 +49,8 @@ class _Server(socketserver.ThreadingUnixStreamServer):
         if action == "embed":
             with self._locks[place]:
                 model = _model(place)
+            if arguments.get("can_wait") and sys.platform == "linux":
+                os.nice(5)  # there, it is only this request's thread that gives way
             return packing.pack(model.embed(arguments["texts"]))
         self._close_the_oldest()
         with self._locks[key := place + name]:

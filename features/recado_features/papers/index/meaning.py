@@ -45,7 +45,9 @@ class PaperVectors:
         texts = {one.vector: to_embed(paper, one.text) for paper, one in passages.values()}
         held = await self._index.digests(self._shelf, list(texts)) if texts else {}
         if missing := [vector for vector in texts if vector not in held]:
-            vectors = await self._embedder.embed([texts[one] for one in missing], self._payer)
+            vectors = await self._embedder.embed(
+                [texts[one] for one in missing], self._payer, can_wait=True
+            )
             await self._index.put(self._shelf, {one: one for one in missing}, vectors)
         await asyncio.to_thread(self._database.note_embedded, waiting)
 
