@@ -11,6 +11,7 @@ WORKDIR /opt/recado
 COPY . .
 ARG EXTRAS="voice ocr"
 RUN UV_NO_CACHE=1 PIP_NO_CACHE_DIR=1 make install EXTRAS="$EXTRAS" BYTECODE=all \
+    && touch .image \
     && chmod -R a+rX .
 
 ENV PATH=/opt/recado/.venv/bin:$PATH RECADO_HOME=/data RECADO_CACHE_DIR=/cache

@@ -15,6 +15,7 @@ from recado_core.mailbox import (
 from recado_core.oversight import (
     approvals,
     audit_log,
+    chosen_model,
     damage,
     deeds,
     health,
@@ -56,6 +57,7 @@ DATA = [
     damage.DATA,
     backups.DATA,
     model_health.DATA,
+    chosen_model.DATA,
     ledger.DATA,
     limits.DATA,
     budget.DATA,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import recado_bot.inventory
 import recado_workers.inventory
+from recado_cli.updating import handover
 from recado_console import sessions
 from recado_core.settings import Settings
 from recado_core.storage.declared import Backup, Data, wordless
@@ -14,8 +15,8 @@ _OWN = [
     wordless("Redis's own files", folders=("redis",), lasts="as its keys do", backup=Backup.NEVER),
     wordless("sockets", folders=("run",), lasts="while Recado runs", backup=Backup.NEVER),
     wordless(
-        "a set-up or a restore under way",
-        folders=("setup-*", f"files/{STAGING}"),
+        "a set-up, an update or a restore under way",
+        folders=("setup-*", handover.FOLDER, f"files/{STAGING}"),
         lasts="until it ends",
         backup=Backup.NEVER,
     ),

@@ -15,6 +15,7 @@ import redis
 from recado_cli import migrations, redis_files
 from recado_cli.supervisor import Service, supervising
 from recado_core.errors import SetupError
+from recado_core.oversight import health
 from recado_core.settings import Settings
 from recado_core.storage import disk
 from recado_core.storage.store import Store
@@ -46,6 +47,23 @@ def connect(settings: Settings) -> Store:
         return Store(settings.store_url)
     except ValueError:
         raise SetupError("RECADO_REDIS_URL: must look like redis://host:6379/0") from None
+
+
+async def are_in_use(store: Store) -> bool:
+    """Say whether any part of Recado is running on the stores.
+
+    A killed process's last health report outlives it, so this waits for a newer one, or none.
+    """
+
+    async def latest() -> float:
+        return max((report.at for report in (await health.live_parts(store)).values()), default=0)
+
+    first = await latest()
+    while now := await latest():
+        if now > first:
+            return True
+        await asyncio.sleep(0.2)
+    return False
 
 
 def make_folders(settings: Settings) -> None:

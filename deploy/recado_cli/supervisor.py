@@ -33,6 +33,7 @@ class Service:
     output: Path | None = None  # by default it shares ours
     prepare: Callable[[], None] | None = None  # called before each start, with the lock held
     fork: Fork | None = None  # it takes the place of the first start
+    on_death: Callable[[str], None] | None = None  # called with how, in place of a new start
 
 
 def gateway_service(fork: Fork | None = None) -> Service:
@@ -66,6 +67,8 @@ async def _keep(service: Service, stop: asyncio.Event) -> None:
         except OSError as error:
             status = f"could not start: {error}"
         service = replace(service, fork=None)
+        if status is not None and service.on_death:
+            return service.on_death(f"The {service.name} {status}.")
         if status is not None:
             settled = time.monotonic() - started > _SETTLED_SECONDS
             pause = 0.1 if settled else min(pause * 2, _LONGEST_PAUSE)

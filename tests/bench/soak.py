@@ -31,7 +31,7 @@ async def main():
             for turn in range(first, first + ROUND // PEOPLE):
                 await stage.exchange(user, f"I am planning the week, and this is thought {turn}")
 
-        print("Turns   PSS MiB   Redis MiB   Keys   Lasting keys")
+        print("Turns   PSS MiB   Redis MiB   Keys   Lasting keys   PSS of each process")
         for done in range(0, int(sys.argv[1]) if sys.argv[1:] else 10_000, ROUND):
             await asyncio.gather(*(talk(100 + n, done + 40 * n) for n in range(PEOPLE)))
             for kept in (stage.model.requests, stage.model.aside_requests, stage.telegram.calls):
@@ -39,8 +39,10 @@ async def main():
             info = await store.redis.info()
             keys, used = info["db0"]["keys"], info["used_memory"] / 2**20
             lasting = keys - info["db0"]["expires"]
+            sizes = stage.pss_by_process()
             print(
-                f"{done + ROUND:>5} {stage.pss_mib():>9.0f} {used:>11.1f} {keys:>6} {lasting:>14}",
+                f"{done + ROUND:>5} {sizes.total():>9.0f} {used:>11.1f} {keys:>6} {lasting:>14}  ",
+                ", ".join(f"{kind} {size:.0f}" for kind, size in sorted(sizes.items())),
                 flush=True,
             )
         await store.close()

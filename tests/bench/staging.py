@@ -3,8 +3,11 @@
 import asyncio
 import contextlib
 import tempfile
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from recado_core.settings import Settings
 from recado_memory import embedder
@@ -14,6 +17,16 @@ from tests.support.installation import Installation
 from tests.support.memory import answer_memory_calls
 from tests.support.waiting import until
 
+KINDS = {  # by a word of the command line
+    "recado run": "console",
+    "gateway": "gateway",
+    "recado worker": "worker",
+    "-server": "redis",
+    "vectors.server": "index",
+    "parsing": "parser",
+    "backup": "backup",
+}
+
 
 @dataclass
 class Stage:
@@ -22,7 +35,17 @@ class Stage:
     model: Model
 
     def pss_mib(self):
-        return sum(p.memory_full_info().pss for p in self.installation.processes()) / 2**20
+        return self.pss_by_process().total()
+
+    def pss_by_process(self):
+        """MiB, by what each process is."""
+        sizes = Counter()
+        for process in self.installation.processes():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                command = " ".join(process.cmdline())
+                kind = next((kind for word, kind in KINDS.items() if word in command), "other")
+                sizes[kind] += process.memory_full_info().pss / 2**20
+        return sizes
 
     def cpu_seconds(self):
         return sum(sum(p.cpu_times()[:2]) for p in self.installation.processes())

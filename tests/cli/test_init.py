@@ -1,53 +1,17 @@
 """The set-up, typed into a real pseudo-terminal. Every address that it knows is a stand-in's."""
 
-import asyncio
-import io
-import signal
 import stat
 
-import pexpect
 import pytest
 
 from recado_core.settings.envfile import read_env_file
 from tests.standins.model import API_KEY, call, fail, say
 from tests.standins.ollama import Ollama
 from tests.standins.providers import Providers
-from tests.standins.telegram import TOKEN, USERNAME
+from tests.standins.telegram import TOKEN
 from tests.standins.web import TINYFISH_KEY, TinyFish
-from tests.support.waiting import PATIENCE, until
-
-
-class Terminal:
-    def __init__(self, installation, env, *arguments):
-        self.child = pexpect.spawn(
-            installation.program,
-            list(arguments),
-            env=installation.env | env,
-            cwd=installation.folder,
-            # A suite that was started in the background would pass on that it ignores Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-            encoding="utf-8",
-            timeout=PATIENCE,
-        )
-        self.child.logfile_read = self.screen = io.StringIO()
-        installation._remember(self.child.pid)
-
-    async def sees(self, pattern):
-        await asyncio.to_thread(self.child.expect, pattern)
-        return self.child.match
-
-    async def answers(self, *pairs):
-        for question, answer in pairs:
-            await self.sees(f"{question}[^\n]*: ")
-            self.child.sendline(answer)
-
-    async def code(self):
-        return (await self.sees(rf"t\.me/{USERNAME}\?start=(\w+) "))[1]
-
-    async def status(self):
-        await self.sees(pexpect.EOF)
-        assert "Traceback" not in self.screen.getvalue()
-        return await asyncio.to_thread(self.child.wait)
+from tests.support.terminal import Terminal
+from tests.support.waiting import until
 
 
 @pytest.fixture

@@ -4,11 +4,11 @@ import pytest
 
 from recado_core.settings.envfile import read_env_file
 from tests.bot.test_matrix import signed_devices
-from tests.cli.test_init import Terminal
 from tests.standins.discord import BOT, TOKEN
 from tests.support.apps.fixtures import app_fixture, apps_fixture, on  # noqa: F401
 from tests.support.apps.seat import OWNER
 from tests.support.apps.synapse import PASSWORD
+from tests.support.terminal import Terminal
 
 
 @pytest.fixture

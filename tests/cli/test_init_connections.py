@@ -1,11 +1,11 @@
 import pytest
 
 from recado_core.settings.envfile import read_env_file
-from tests.cli.test_init import Terminal
 from tests.features.accounts.test_connecting import autoconfig
 from tests.support import calendar_server
 from tests.support.connections import calendar, dovecot, mailbox, radicale, smtp
 from tests.support.mail_servers import PASSWORD
+from tests.support.terminal import Terminal
 from tests.support.web import site
 
 __all__ = ["calendar", "dovecot", "mailbox", "radicale", "site", "smtp"]

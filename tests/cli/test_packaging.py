@@ -13,8 +13,10 @@ A_FEATURE = "recado_features/*/__init__.py"
 INVENTORY = """
 import json, recado_core
 from recado_core.installed import folders
+from recado_core.text.places import find_town
 from recado_core.text.catalogue import entries, languages
 
+assert find_town("Bilbao").zone == "Europe/Madrid"
 features = sorted(folder.name for folder in folders())
 texts = {language: sorted(entries(language)) for language in languages()}
 print(json.dumps([recado_core.__path__[0], features, texts]))
@@ -36,6 +38,10 @@ async def test_an_installed_package_chats(installation, tmp_path, source):
     installation.program = str(tmp_path / "venv/bin/recado")
     ran = await installation.command("chat", "-m", "hi")
     assert (ran.status, ran.out) == (0, "You said: hi\n")
+
+    ran = await installation.command("update")
+    named = target if source == "git" else "NEW.whl"
+    assert ran.status == 1 and "pip install" in ran.err and named in ran.err
 
     # The git URL gives the last commit and the wheel the files on disk, so ask for what both have.
     listing = ["git", "ls-tree", "-r", "--name-only", "HEAD"]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from recado_core.identity.ids import AudienceId
+from recado_core.oversight import chosen_model
 from recado_core.settings import Settings
 from recado_core.settings.models import TURN_TIERS, Tier
 from recado_core.spending import ledger, limits
@@ -112,7 +113,8 @@ async def note_stop(store: Store, settings: Settings, limit: Limit) -> None:
 
 async def states(store: Store, settings: Settings) -> list[ModelState]:
     """Give the state of each model that the settings name."""
-    named = [settings.model, *map(settings.model_for, Tier), settings.model_vision]
+    settings = await chosen_model.applied(store, settings)
+    named = [*map(settings.model_for, Tier), settings.model_vision]
     answered, stored = await store.redis.smembers(_ANSWERED), await store.redis.hgetall(_FAILING)
     last = {model: ModelFailure.load(one) for model, one in stored.items()}
     failing = {model: one for model, one in last.items() if one.outage or one.in_a_row >= _IN_A_ROW}
@@ -146,6 +148,7 @@ async def _with_models(store: Store, settings: Settings) -> Trouble | None:
     failing = {one.name: one.failure for one in await states(store, settings) if one.failure}
     if not failing:
         return None
+    settings = await chosen_model.applied(store, settings)
     needed = any(settings.model_for(tier) in failing for tier in TURN_TIERS)
     spare = next((name for name in settings.fallback_models if name not in failing), None)
     each = [Phrase("cause_failing", value=name, cause=one.why) for name, one in failing.items()]

@@ -99,6 +99,11 @@ class ModelSettings(Section):
         return own or self.model
 
     @property
+    def default_tiers(self) -> list[Tier]:
+        """List the tiers that have no model of their own."""
+        return [tier for tier in Tier if not getattr(self, f"model_{tier}")]
+
+    @property
     def routes(self) -> bool:
         """Say whether there is a choice to make for a turn."""
         return len({self.model_for(tier) for tier in TURN_TIERS}) > 1

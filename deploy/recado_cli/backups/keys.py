@@ -38,10 +38,10 @@ def connect(settings: Settings) -> redis.Redis:
     )
 
 
-def dump(client: redis.Redis, *, secrets: bool) -> Iterator[bytes]:
+def dump(client: redis.Redis, *, secrets: bool, every_key: bool = False) -> Iterator[bytes]:
     everything: Any = client.eval_ro(_READ_ALL, 0)
     for key, kind, expires, value in everything:
-        if inventory.is_backed_up(key, secrets=secrets):
+        if every_key or inventory.is_backed_up(key, secrets=secrets):
             line = {"key": key, "kind": kind, "expires": expires, "value": value}
             yield json.dumps(line).encode() + b"\n"
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from recado_cli import inventory, migrations
 from recado_cli.backups import aftermath, archive, keys
+from recado_cli.folders import remove
 from recado_cli.inventory import STAGING, top_folders
 from recado_core.identity import people
 from recado_core.process.resources import Resources
@@ -25,13 +26,13 @@ _OF_THE_OLD_MACHINE = ("HOME", "CACHE_DIR", "REDIS_URL", "CHROMA_URL", "MCP_CONF
 @contextlib.contextmanager
 def unpacked(settings: Settings, path: Path) -> Iterator[Path]:
     """Verified, and on the same disk as the files that it will become."""
-    _remove(staging := settings.files_dir / STAGING)
+    remove(staging := settings.files_dir / STAGING)
     staging.mkdir()
     try:
         archive.unpack(path, staging)
         yield staging
     finally:
-        _remove(staging)
+        remove(staging)
 
 
 async def holds_data(resources: Resources) -> bool:
@@ -52,6 +53,24 @@ async def restore(resources: Resources, staging: Path) -> list[str]:
     """Replace all that is stored, and say what came back. Until it ends, nothing else will start."""
     made_at, revoked = archive.made_at(staging), await aftermath.revoked_accounts(resources)
     settings, store = resources.settings, resources.store
+    version = await _replace(resources, staging)
+    await migrations.bring_up_to_date(store, settings, restored_from=int(version))
+    batch = store.batch()
+    said = await aftermath.settle(batch, resources, made_at, revoked)
+    witness.start_again(batch)
+    batch.add("SET", formats.KEY, formats.CURRENT)
+    await batch.commit()
+    return said
+
+
+async def put_back(resources: Resources, staging: Path) -> None:
+    """Return to a snapshot since which nothing has run, so that no work need be held back."""
+    await resources.store.redis.set(formats.KEY, await _replace(resources, staging))
+
+
+async def _replace(resources: Resources, staging: Path) -> str:
+    """Replace the keys and the files. Returns their format, which the caller must set."""
+    settings, store = resources.settings, resources.store
     await store.redis.pipeline().flushdb().set(formats.KEY, formats.RESTORING).execute()
     with (staging / "redis.jsonl").open("rb") as lines, keys.connect(settings) as client:
         version = keys.load(client, lines)
@@ -60,13 +79,7 @@ async def restore(resources: Resources, staging: Path) -> list[str]:
             await from_chroma.take_in(store, lines)
     _restore_files(settings, staging)
     os.sync()
-    await migrations.bring_up_to_date(store, settings, restored_from=int(version))
-    batch = store.batch()
-    said = await aftermath.settle(batch, resources, made_at, revoked)
-    witness.start_again(batch)
-    batch.add("SET", formats.KEY, formats.CURRENT)
-    await batch.commit()
-    return said
+    return version
 
 
 def set_aside(settings: Settings, folder: Path) -> None:
@@ -87,7 +100,7 @@ def _restore_files(settings: Settings, staging: Path) -> None:
         folder.mkdir(exist_ok=True)  # it may be a mount point
         for old in folder.iterdir():
             if old != staging and old not in staying:
-                _remove(old)
+                remove(old)
         for new in list((staging / name).glob("*")):
             shutil.move(new, folder / new.name)
     if (staging / "mcp.json").exists() and not settings.mcp_file.exists():
@@ -97,12 +110,3 @@ def _restore_files(settings: Settings, staging: Path) -> None:
         decided = {f"RECADO_{name}" for name in _OF_THE_OLD_MACHINE}
         decided |= {name for name, value in read_env_file(file).items() if value}
         update_env_file(file, {name: saved[name] for name in saved if name not in decided})
-
-
-def _remove(path: Path) -> None:
-    if path.is_symlink() or not path.is_dir():
-        return path.unlink(missing_ok=True)
-    path.chmod(0o700)  # a workspace may hold read-only folders
-    for entry in path.iterdir():
-        _remove(entry)
-    path.rmdir()

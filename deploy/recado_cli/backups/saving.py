@@ -25,13 +25,18 @@ async def save(
     path: Path,
     *,
     secrets: bool,
+    exact: bool = False,
     before_placing: Callable[[Contents], None] = lambda _: None,
 ) -> Contents:
-    """Write an archive. `before_placing` may raise, to leave an earlier one as it is."""
+    """Write an archive. `before_placing` may raise, to leave an earlier one as it is.
+
+    An `exact` one is for `restoring.put_back`: it has every key, and no settings.
+    """
     settings, saved = resources.settings, Contents()
     with archive.writing(path, settings.min_free_mb * 2**20) as writer:
         with writer.file("redis.jsonl") as file, keys.connect(settings) as client:
-            for line in await asyncio.to_thread(list, keys.dump(client, secrets=secrets)):
+            lines = keys.dump(client, secrets=secrets, every_key=exact)
+            for line in await asyncio.to_thread(list, lines):
                 saved.count_key(line)
                 file.write(line)
         kinds = [Backup.ALWAYS, Backup.WITH_SECRETS] if secrets else [Backup.ALWAYS]
@@ -40,7 +45,7 @@ async def save(
             left_out |= {(settings.home / name).resolve() for name in inventory.folders(kind)}
         for name in sorted({name for kind in kinds for name in top_folders(kind)}):
             await asyncio.to_thread(_save_folder, writer, settings.home, name, left_out, saved)
-        if secrets:
+        if secrets and not exact:
             _save_settings(writer, settings)
         before_placing(saved)
     return saved

@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +13,7 @@ from recado_core.errors import SetupError
 from recado_core.identity import people
 from recado_core.identity.ids import AccountId
 from recado_core.oversight.logs import start_logging
+from recado_core.process import program
 from recado_core.settings import Settings, load_settings, unknown_names
 from recado_core.settings.fields import is_group_chat, parse_account
 
@@ -49,6 +51,12 @@ def prepare(role: str, *, quiet: bool = False) -> Settings:
     for warning in unknown_names(os.environ):
         print(warning, file=sys.stderr)
     return settings
+
+
+def enter_the_checkout() -> None:
+    """Go where `make run` reads its settings, unless this folder has its own."""
+    if (root := program.checkout()) and not Path(".env").is_file() and (root / ".env").is_file():
+        os.chdir(root)
 
 
 def account_named(settings: Settings, given: str | None) -> AccountId:

@@ -12,9 +12,9 @@ import typer
 
 from recado_cli import migrations, redis_files
 from recado_cli.commands import app, prepare
-from recado_cli.stores import make_folders, running_stores
+from recado_cli.stores import are_in_use, make_folders, running_stores
 from recado_core.errors import SetupError
-from recado_core.oversight import damage, health
+from recado_core.oversight import damage
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.storage import backups, formats
@@ -156,7 +156,8 @@ async def _restore_all(settings: Settings, staging: Path, force: bool) -> list[s
     from recado_cli.backups import restoring, saving
 
     async with _opened(settings, "It was not restored", as_it_is=True, anyhow=force) as resources:
-        await _require_stopped(resources)
+        if await are_in_use(resources.store):
+            raise SetupError("Recado is running on these stores. Stop it first.")
         was_interrupted = await resources.store.redis.get(formats.KEY) == formats.RESTORING
         if not was_interrupted and await restoring.holds_data(resources):
             if not force:
@@ -212,16 +213,3 @@ async def _opened(
             yield await stack.enter_async_context(Resources(settings))
     except OSError as error:
         raise SetupError(f"{otherwise}: {error}.") from None
-
-
-async def _require_stopped(resources: Resources) -> None:
-    """A killed process's last health report outlives it, so this waits for a newer one, or none."""
-
-    async def latest() -> float:
-        return max((r.at for r in (await health.live_parts(resources.store)).values()), default=0)
-
-    first = await latest()
-    while now := await latest():
-        if now > first:
-            raise SetupError("Recado is running on these stores. Stop it first.")
-        await asyncio.sleep(0.2)

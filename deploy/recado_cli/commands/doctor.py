@@ -44,7 +44,7 @@ async def _examine(settings: Settings) -> list[Diagnosis]:
 
     found = []
     checks = [machine.check_settings, machine.check_disk, machine.check_sandbox]
-    checks += [machine.check_browser, services.check_chat_apps]
+    checks += [machine.check_browser, machine.check_extras, services.check_chat_apps]
     async with contextlib.AsyncExitStack() as stack:
         try:
             await stack.enter_async_context(running_stores(settings, as_it_is=True))

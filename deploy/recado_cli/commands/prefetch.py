@@ -4,6 +4,7 @@ import asyncio
 
 from recado_cli.commands import app, prepare
 from recado_core.errors import SetupError
+from recado_core.extras import VOICE
 
 
 @app.command()
@@ -20,7 +21,7 @@ def prefetch() -> None:
             print(f"The embedder is in {asyncio.run(embedder.download(settings.cache_dir))}")
         else:
             print(f"RECADO_EMBEDDER is {settings.embedder}, so there is no embedder to download.")
-        if settings.transcriber == "local" and local.installed():
+        if settings.transcriber == "local" and VOICE.is_installed:
             print(f"The speech model is in {asyncio.run(local.download(settings))}")
     except (RecallDown, Unreadable) as error:
         raise SetupError(f"Not done: {error}. Check the network and RECADO_CACHE_DIR.") from None

@@ -7,6 +7,7 @@ import sys
 from collections.abc import AsyncIterator
 
 from recado_cli.doctor import Diagnosis, fault, ok, warning
+from recado_core.extras import EXTRAS
 from recado_core.process.resources import Resources
 from recado_core.settings import unknown_names
 from recado_core.storage import disk
@@ -50,6 +51,15 @@ async def check_disk(resources: Resources) -> AsyncIterator[Diagnosis]:
         yield fault("Disk", f"{what} That is under RECADO_MIN_FREE_MB, so messages wait.", fix)
     else:
         yield warning("Disk", what, fix) if free < _LOW_DISK_MB else ok("Disk", what)
+
+
+async def check_extras(resources: Resources) -> AsyncIterator[Diagnosis]:
+    for extra in EXTRAS.values():
+        if extra.is_installed:
+            yield ok(extra.title, "It is installed.")
+        else:
+            what = f"It is not installed. With it, Recado {extra.gives}."
+            yield warning(extra.title, what, f"Run `{extra.command}`.")
 
 
 async def check_sandbox(resources: Resources) -> AsyncIterator[Diagnosis]:

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from recado_bot.adapters.configured import check_apps
 from recado_cli.doctor import Diagnosis, fault, ok, warning
 from recado_core.mailbox.later import Later
+from recado_core.oversight import chosen_model
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.settings.models import Tier
@@ -36,7 +37,7 @@ async def check_models(resources: Resources) -> AsyncIterator[Diagnosis]:
 
     Each gets one request of a few tokens, which counts against the budget like any other.
     """
-    settings = resources.settings
+    settings = await chosen_model.applied(resources.store, resources.settings)
     if not settings.model:
         yield fault("Model", "None is set.", "Run `recado init`, or set RECADO_MODEL and its key.")
         return

@@ -3,30 +3,37 @@
 import contextlib
 import sys
 from collections.abc import Iterator
+from enum import Enum, auto
 
+from recado_cli import service
 from recado_cli.stores import make_folders
 from recado_cli.wizard import prompts
 from recado_cli.wizard.setup import Setup
 from recado_cli.wizard.steps import SetupStep, all_steps
+from recado_core.process import program
 
 _INTERRUPTED = 130
+
+
+class Ending(Enum):
+    NOT_STARTED = auto()
+    AS_A_SERVICE = auto()  # the set-up has started Recado
 
 
 def init() -> None:
     with _session() as setup:
         if setup.problems:
             prompts.bad(setup.problems)
-        if setup.is_due:
-            _first_time(setup)
-            prompts.say("Start it with `make run` or `recado run`.")
-        else:
+        if not setup.is_due:
             _change(setup)
+        elif _first_time(setup) is Ending.NOT_STARTED:
+            prompts.say("Start it with `make run` or `recado run`.")
 
 
-def init_if_due() -> None:
+def init_if_due() -> Ending:
     with _session() as setup:
-        if setup.is_due and not setup.problems:  # the caller reports a wrong setting
-            _first_time(setup)
+        is_due = setup.is_due and not setup.problems  # the caller reports a wrong setting
+        return _first_time(setup) if is_due else Ending.NOT_STARTED
 
 
 @contextlib.contextmanager
@@ -39,7 +46,8 @@ def _session() -> Iterator[Setup]:
             sys.exit(_INTERRUPTED)
 
 
-def _first_time(setup: Setup) -> None:
+def _first_time(setup: Setup) -> Ending:
+    had_a_service = service.is_installed()
     make_folders(setup.settings)
     setup.unfinished.touch()
     prompts.say(f"Welcome to Recado. Your answers go to {setup.file}, which only you can read.")
@@ -52,6 +60,8 @@ def _first_time(setup: Setup) -> None:
     prompts.heading("Recado is set up.")
     if not setup.settings.platforms:
         prompts.say("With no chat app, `recado chat` talks to it from a terminal.")
+    started = service.is_installed() and not had_a_service
+    return Ending.AS_A_SERVICE if started else Ending.NOT_STARTED
 
 
 def _change(setup: Setup) -> None:
@@ -62,7 +72,12 @@ def _change(setup: Setup) -> None:
     options.append(("Nothing", None))
     if step := prompts.choose("What do you want to change?", options, default=len(options)):
         _take(step, setup)
-        prompts.say("\nIf Recado is running, restart it to use the change.")
+        if service.is_installed():
+            prompts.say(
+                f"\nTo start it again with a change: {program.command('service', 'install')}"
+            )
+        else:
+            prompts.say("\nIf Recado is running, restart it to use the change.")
 
 
 def _take(step: SetupStep, setup: Setup) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,22 +13,12 @@ import httpx
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
 from recado_core.text.catalogue import label
-from recado_core.transcript import ChatMessage, ToolCall
 from recado_workers.llm.providers import about
 
 log = logging.getLogger(__name__)
 
 _OFFERED = 8
 _NOT_THERE = (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError)
-# Offered in the check, because a model that cannot take tools is of no use here.
-_A_TOOL = {
-    "type": "function",
-    "function": {
-        "name": "wait",
-        "description": "Wait.",
-        "parameters": {"type": "object", "properties": {"seconds": {"type": "number"}}},
-    },
-}
 
 
 class KeyRefused(SetupError):
@@ -67,26 +57,16 @@ def find_ollama() -> Ollama | None:
 
 
 def check_model(settings: Settings) -> None:
-    """Try the model with one streamed request, at the real output limit, that must end in a tool
-    call.
-
-    Raises `SetupError`.
-    """
+    """Give the model its trial. Raises `SetupError`."""
     from recado_workers.llm.errors import ModelError
+    from recado_workers.llm.probe import ask_for_a_call
 
     try:
-        calls = asyncio.run(_ask_for_a_call(settings))
+        completion = asyncio.run(ask_for_a_call(settings, settings.model or ""))
     except ModelError as error:
         raise _explained(error.kind, error.values) from None
-    if not calls:
+    if not completion.message.tool_calls:
         raise Unproven("The model answered, but did not use the tool that it was asked to.")
-
-
-async def _ask_for_a_call(settings: Settings) -> Sequence[ToolCall]:
-    from recado_workers.llm.probe import probe
-
-    asked = ChatMessage(role="user", content="Use the wait tool to wait for 1 second.")
-    return (await probe(settings, [asked], [_A_TOOL])).message.tool_calls
 
 
 def _explained(kind: str, values: dict[str, object]) -> SetupError:

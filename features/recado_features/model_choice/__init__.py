@@ -1,4 +1,4 @@
-"""Seeing the models, and pinning a tier."""
+"""Seeing the models, changing the main one, and pinning a tier."""
 
 from recado_core.feature import Feature
 from recado_core.handlers import Command, JobType
@@ -11,6 +11,11 @@ class Pin(Value):
     tier: Tier | None
 
 
+class ModelBefore(Value):
+    name: str | None  # None for the one in the settings
+
+
 MODEL = Command("model", Role.GUEST, order=610)
 UNDO = JobType("undo.tier", Pin)
-FEATURE = Feature("model_choice", about=__doc__, commands=[MODEL], jobs=[UNDO])
+UNDO_CHANGE = JobType("undo.model", ModelBefore)
+FEATURE = Feature("model_choice", about=__doc__, commands=[MODEL], jobs=[UNDO, UNDO_CHANGE])

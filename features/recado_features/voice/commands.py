@@ -2,9 +2,11 @@
 
 import typing
 
+from recado_core import extras
 from recado_core.mailbox.taps import Tap
 from recado_core.text.catalogue import label, means, text
 from recado_features.voice import CHOICES, VOICE, VoiceChoice, When, speaker
+from recado_features.voice.settings import VoiceSettings
 from recado_workers.runtime.jobs import JobContext, handles
 
 _OPTIONS: tuple[When, ...] = typing.get_args(When)
@@ -34,7 +36,7 @@ async def press(ctx: JobContext, tap: VoiceTap) -> None:
 
 async def _choose(ctx: JobContext, chosen: When | None, **fields: object) -> None:
     if chosen != "off" and not speaker.is_there(ctx.settings):
-        return ctx.say("voice_no_speaker")
+        return await _say_why_not(ctx)
     choices, language = ctx.data(CHOICES), ctx.origin.language
     earlier = [one for one in await choices.all() if one.account in ctx.asker.person.accounts]
     chosen = chosen or (earlier[-1].when if earlier else "reply")
@@ -48,3 +50,10 @@ async def _choose(ctx: JobContext, chosen: When | None, **fields: object) -> Non
         if when != chosen
     ]
     ctx.reply(text(f"voice_is_{chosen}", language), buttons=buttons, **fields)
+
+
+async def _say_why_not(ctx: JobContext) -> None:
+    if ctx.settings.section(VoiceSettings).speaker == "none":
+        return ctx.say("voice_no_speaker")
+    how = await extras.VOICE.how_to_add(ctx.store, ctx.settings, ctx.origin)
+    ctx.say("voice_not_installed", how=how)

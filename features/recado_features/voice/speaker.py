@@ -1,9 +1,9 @@
 """From words to a voice message, by a local voice or a hosted one."""
 
 import base64
-import importlib.util
 from pathlib import Path
 
+from recado_core import extras
 from recado_core.mailbox.messages import Origin, Sound
 from recado_core.process.litellm_setup import listed, litellm
 from recado_core.process.resources import Resources
@@ -19,9 +19,8 @@ _SECONDS = 900  # with its download
 
 
 def is_there(settings: Settings) -> bool:
-    speaker = settings.section(VoiceSettings).speaker
-    needed = "piper" if speaker == "local" else "av"
-    return speaker != "none" and importlib.util.find_spec(needed) is not None
+    """Say whether answers can be spoken. A hosted voice needs the extra too, to encode its sound."""
+    return settings.section(VoiceSettings).speaker != "none" and extras.VOICE.is_installed
 
 
 def voice_for(settings: Settings, language: str) -> str | None:

@@ -1,20 +1,16 @@
 """Running the local transcriber. Its process ends with each recording, and its memory with it."""
 
-import importlib.util
 import re
 from pathlib import Path
 
 from recado_core.errors import Unreadable
+from recado_core.extras import VOICE
 from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.text.catalogue import Phrase
 from recado_tools.speech.running import Turns, run
 
 _DOWNLOAD_SECONDS = 1800
-
-
-def installed() -> bool:
-    return importlib.util.find_spec("faster_whisper") is not None
 
 
 def folder_of(model: str, cache: Path) -> Path:
@@ -25,7 +21,7 @@ def folder_of(model: str, cache: Path) -> Path:
 
 
 def must_fetch(settings: Settings) -> bool:
-    return installed() and not folder_of(settings.whisper_model, settings.cache_dir).exists()
+    return VOICE.is_installed and not folder_of(settings.whisper_model, settings.cache_dir).exists()
 
 
 async def download(settings: Settings) -> str:
@@ -36,7 +32,7 @@ async def download(settings: Settings) -> str:
 async def transcribe(resources: Resources, recording: bytes) -> str:
     """Transcribe a recording on this machine. Raises `Unreadable`."""
     settings = resources.settings
-    if not installed():
+    if not VOICE.is_installed:
         raise Unreadable.of("cause_no_transcriber")
     async with resources.get(Turns).turn():
         return await _run(settings, "hear", recording, 600 + settings.max_voice_minutes * 120)

@@ -11,9 +11,10 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from recado_core.identity.access import asker_of
-from recado_core.oversight import model_health
+from recado_core.oversight import chosen_model, model_health
 from recado_core.process.resources import Resources
 from recado_core.schedules import wording
+from recado_core.settings import Settings
 from recado_core.settings.models import TURN_TIERS, Tier
 from recado_core.spending import ledger
 from recado_core.spending.budget import Budget, OverBudget, Tab, describe
@@ -41,6 +42,11 @@ class Models:
         self._warned: set[str] = set()
         self.info = functools.cache(functools.partial(look_up, resources.settings))
 
+    async def refresh(self) -> Settings:
+        """Take up the model that an owner has chosen, and give the settings with it."""
+        self._settings = await chosen_model.applied(self._store, self._resources.settings)
+        return self._settings
+
     def context_chars(self) -> int | None:
         """A cautious size for the smallest context that a turn may meet, if it is known."""
         names = [name for tier in TURN_TIERS if (name := self._settings.model_for(tier))]
@@ -52,6 +58,7 @@ class Models:
 
         Raises `ModelError`; or `Later`, when the budget will have room once other calls end.
         """
+        await self.refresh()
         asker = await asker_of(self._store, self._settings, call.origin)
         owner = bool(asker and asker.is_owner)
         limits = await limits_on(self._store, self._settings, call.origin.audience, owner=owner)

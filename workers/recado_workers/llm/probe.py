@@ -1,8 +1,6 @@
-"""Trying the main model before there is a store to meter it in: the set-up's one call."""
+"""The trial that a model must pass before it is used. It needs no store, as the set-up has none."""
 
 import asyncio
-from collections.abc import Sequence
-from typing import Any
 
 from recado_core.identity.ids import SYSTEM, AccountId, PersonId, new_id
 from recado_core.mailbox.messages import Chat, Origin
@@ -27,12 +25,23 @@ RECADO_ITSELF = Origin(
     language="en",
 )
 
+_ASKED = ChatMessage(role="user", content="Use the wait tool to wait for 1 second.")
+_WAIT = {
+    "type": "function",
+    "function": {
+        "name": "wait",
+        "description": "Wait.",
+        "parameters": {"type": "object", "properties": {"seconds": {"type": "number"}}},
+    },
+}
 
-async def probe(
-    settings: Settings, messages: Sequence[ChatMessage], tools: Sequence[dict[str, Any]]
-) -> Completion:
-    """Try a model with the remedies that a turn would use. Raises `ModelError`."""
-    model = look_up(settings, settings.model or "")
+
+async def ask_for_a_call(settings: Settings, name: str) -> Completion:
+    """Send one streamed request, at the real output limit, that should end in a tool call.
+
+    It has the remedies that a turn would use. Raises `ModelError`.
+    """
+    model, messages, tools = look_up(settings, name), [_ASKED], [_WAIT]
     if model.is_engine:
         return await ask_engine(settings, model.name, messages, tools)
     call = ModelCall(RECADO_ITSELF, "set-up", messages, tools, tier=Tier.STANDARD)

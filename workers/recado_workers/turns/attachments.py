@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recado_core.errors import Unreadable
+from recado_core.extras import VOICE
 from recado_core.identity import people
 from recado_core.mailbox import outbox
 from recado_core.mailbox.inbox import Said
@@ -86,9 +87,10 @@ async def open_file(
             await text_of(locked.services, content, path)
     except (Unreadable, ToolError, OSError) as error:
         reason = cause_of(error)
-        outbox.reply(
-            batch, origin, text("file_unread", origin.language, name=real.name, reason=reason)
-        )
+        told: str = text("file_unread", origin.language, name=real.name, reason=reason)
+        if isinstance(error, Unreadable) and error.key == "cause_no_transcriber":
+            told += f"\n\n{await VOICE.how_to_add(locked.store, locked.settings, origin)}"
+        outbox.reply(batch, origin, told)
         return OpenedFile(f"{saved}\n[You cannot read it, and they were told why: {reason}]")
     if kind in (FileKind.SQLITE, FileKind.EXCEL) or path.lower().endswith(_TABLE_SUFFIXES):
         return OpenedFile(f"{saved}\n{await _tables_in(locked, origin, real)}", family="data")

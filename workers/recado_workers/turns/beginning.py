@@ -60,6 +60,7 @@ async def start(
 async def _prompted(
     locked: LockedConversation, began: Began, heard: Heard, asker: Asker, without: TurnId | None
 ) -> tuple[Began, Heard]:
+    await locked.services.models.refresh()  # the prompt must fit the present model
     prefix = await prompt.prefix(locked, began.origin, asker, without)
     briefing, briefed = await prompt.briefing(
         locked, began.origin, asker, heard.words, began.sent_at

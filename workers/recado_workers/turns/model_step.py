@@ -5,9 +5,11 @@ import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 
+from recado_core.extras import OCR
 from recado_core.identity.access import Asker
 from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.later import Later
+from recado_core.mailbox.messages import Origin
 from recado_core.oversight import approvals
 from recado_core.settings.models import Tier
 from recado_core.storage.store import Batch
@@ -138,7 +140,7 @@ async def _prepare(locked: LockedConversation, turn: Turn) -> None:
     """Choose the tier, let new messages join, and tell a task that has run out to conclude."""
     batch, task = locked.lease.batch(), turn.began.task
     entries: list[journal.Entry] = []
-    if turn.began.tier is None and locked.settings.routes:
+    if turn.began.tier is None and (await locked.services.models.refresh()).routes:
         route = await router.route(
             locked.services, turn.origin, turn.said, turn.steps[0].message.content
         )
@@ -179,12 +181,19 @@ async def _note_what_was_left_out(
         )
     just_sent = itertools.takewhile(lambda step: isinstance(step, Heard), reversed(turn.steps))
     if any(completion.unseen.intersection(step.message.images) for step in just_sent):
-        notice = text("model_blind", turn.origin.language, model=completion.model)
+        notice = await _why_it_is_unseen(locked, turn.origin, completion.model)
         outbox.reply(batch, turn.origin, notice, supersedes=turn.preview_handle)
         entries.append(Told())
     if entries:
         journal.write(batch, turn, *entries)
         await batch.commit()
+
+
+async def _why_it_is_unseen(locked: LockedConversation, origin: Origin, model: str) -> str:
+    if OCR.is_installed:
+        return text("model_blind", origin.language, model=model)
+    how = await OCR.how_to_add(locked.store, locked.settings, origin)
+    return f"{text('model_blind_no_ocr', origin.language, model=model)}\n\n{how}"
 
 
 def _prompter(

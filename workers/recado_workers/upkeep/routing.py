@@ -7,5 +7,6 @@ from recado_workers.runtime.services import Services
 
 @hooks.every(2)
 async def train_classifier(services: Services) -> None:
-    if services.settings.routes and not (classifier := services.get(Classifier)).trained:
+    settings = await services.models.refresh()
+    if settings.routes and not (classifier := services.get(Classifier)).trained:
         await classifier.train()

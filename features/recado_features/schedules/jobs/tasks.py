@@ -161,7 +161,7 @@ async def report(event: hooks.TaskEnded) -> None:
 
 async def _refusing(event: hooks.TaskEnded) -> list[str]:
     """The task's models, if every one refuses the key or is out of credit."""
-    settings = event.locked.settings
+    settings = await event.locked.services.models.refresh()
     first = settings.model_for(event.turn.began.tier or Tier.STANDARD)
     if first is None or event.failure != "the model call failed":
         return []

@@ -72,7 +72,8 @@ async def route(services: Services, origin: Origin, said: str, message: str) -> 
         "local classifier": None if following and guess is Tier.QUICK else guess,
     }
     cast = [Route(tier, signal) for signal, tier in votes.items() if tier]
-    if len({services.settings.model_for(vote.tier) for vote in cast}) == 1:
+    settings = await services.models.refresh()
+    if len({settings.model_for(vote.tier) for vote in cast}) == 1:
         return cast[0]
     return await _triage(
         services, origin, said, cast[0] if cast else Route(Tier.STANDARD, "default")
