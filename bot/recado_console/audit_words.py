@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from recado_console.viewer import Viewer
 from recado_core.oversight.approvals import State
+from recado_core.oversight.audit import AuditEvent
 from recado_core.oversight.audit_log import AuditEntry
 from recado_core.schedules import wording
 from recado_core.schedules.schedule import Schedule
@@ -23,6 +24,7 @@ KINDS = {
     "console": "Console",
 }
 _VERBATIM = ("tool", "gate")  # exactly what was run is their point
+_ENDED = "One that no longer exists"
 _BUDGET = re.compile(r"(\S+) (day|month) (\S+)")
 _SCHEDULE = re.compile(r"\bs[0-9a-f]{16}\b")
 
@@ -72,8 +74,15 @@ class AuditWords:
         if verbatim or action.partition(" ")[2] in tuple(State):  # it begins with a tool's name
             action = action.replace(" ", ": ", 1)
         action = action.replace("_", " ")
-        who, kind = self._viewer.who(event) or "On the server", KINDS.get(event.kind, event.kind)
+        who, kind = self._who(event), KINDS.get(event.kind, event.kind)
         return Row(entry.link.number, event.at, kind, action, who, content, hidden, verbatim)
+
+    def _who(self, event: AuditEvent) -> str:
+        """Say who did it, and whose thing it was if that is someone else."""
+        who, whose = self._viewer.who(event), self._viewer.people.get(event.audience or "")
+        if who and whose and event.account not in whose.accounts:
+            return f"{who}, for {whose.name}"
+        return who or "On the server"
 
     def _title(self, schedule_id: str) -> str:
         schedule = self._schedules.get(schedule_id)
@@ -87,6 +96,5 @@ class AuditWords:
         first, _, rest = content.partition("\n")
         if _SCHEDULE.fullmatch(first):
             title = self._title(first)
-            named = rest if title in rest else f"{title}\n{rest}".strip()
-            return named or "One that no longer exists"
+            content = (rest if title in rest else f"{title}\n{rest}".strip()) or _ENDED
         return re.sub(r"\S+", lambda word: self._names.get(word[0], word[0]), content)

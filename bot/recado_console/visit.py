@@ -67,6 +67,11 @@ class Visit:
             raise HTTPException(400, f"“{name}” must be a whole number.")
         return int(given)
 
+    def skip(self, count: int, size: int) -> int:
+        """Give where the wanted page of a list starts, or its last page if the list has shrunk."""
+        wanted = self.number("skip")
+        return wanted if wanted < count else max(count - 1, 0) // size * size
+
     def choice(self, name: str, *choices: str) -> str:
         if self[name] not in choices:
             raise HTTPException(400, f"“{name}” must be one of: {', '.join(choices)}.")

@@ -40,6 +40,6 @@ class Extra:
         return text("extra_command", origin.language, mib=self.mib, command=command)
 
 
-VOICE = Extra("voice", "faster_whisper", "Voice", "hears voice notes and speaks its answers", 300)
+VOICE = Extra("voice", "faster_whisper", "Voice", "hears voice notes and speaks its answers", 270)
 OCR = Extra("ocr", "rapidocr", "OCR", "reads photos and scans for a model that cannot see", 220)
 EXTRAS = {extra.name: extra for extra in (VOICE, OCR)}

@@ -109,7 +109,7 @@ async def test_retrying_once_the_metrics_and_the_api(recado, console, model, tel
         form = await console.form("/", action)
         assert (await console.post(form, action="retry")).status_code == 200
         await ada.sees(arrives)
-        assert (await console.post(form, action="retry")).status_code == 404
+        assert "no longer on the list" in (await console.post(form, action="retry")).text
 
     [listed] = (await console.client.get("/api/schedules", headers=BEARER)).json()["schedules"]
     assert (listed["text"], listed["paused"]) == ("Stretch", False)

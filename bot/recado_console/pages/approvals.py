@@ -54,7 +54,7 @@ async def count(visit: Visit) -> Response:
 async def decide(visit: Visit) -> Response:
     viewer, approval = await Viewer.of(visit), await approvals.get(visit.store, visit["id"])
     if approval is None:
-        raise HTTPException(404, "There is no such approval.")
+        return visit.unchanged("/approvals", "That is no longer waiting, so nothing was done.")
     if not _may_decide(viewer, approval):
         raise HTTPException(403, "Only the person who asked can decide this.")
     asked = (approval.question.title.removesuffix("?"), approval.question.detail)

@@ -1,5 +1,6 @@
 """Chatting as the owner. The gateway takes it from here, as it does any app's messages."""
 
+import re
 import time
 from typing import Any
 
@@ -17,6 +18,8 @@ from recado_core.mailbox.messages import Chat, Incoming, Press, Sender
 from recado_core.oversight import approvals, health, prompt_versions
 from recado_core.oversight.approvals import ApprovalTap
 from recado_core.storage.store import Batch, Store
+
+_LINE_ID = re.compile("[0-9a-f]{24}")
 
 
 def _chat(visit: Visit) -> Chat:
@@ -77,7 +80,11 @@ async def say(visit: Visit) -> Response:
     text, limit = visit["text"].strip(), visit.settings.max_message_chars
     if not 0 < len(text) <= limit:
         raise HTTPException(400, f"A message has between 1 and {limit:,} characters.")
-    chat, batch, line = _chat(visit), visit.store.batch(), Line(id=MessageId(new_id()), text=text)
+    # The page's script names each message, so that it can ask again when no answer reaches it.
+    named = visit["page"] if visit.is_scripted and _LINE_ID.fullmatch(visit["page"]) else new_id()
+    chat, batch, line = _chat(visit), visit.store.batch(), Line(id=MessageId(named), text=text)
+    if await console_chat.line(visit.store, chat, line.id):
+        return Response(None, 204)
     await console_chat.add(batch, chat, line)
     sender = await _sender(visit)
     said = Incoming(event_id=line.id, chat=chat, sender=sender, message_id=line.id, text=text)

@@ -27,6 +27,9 @@ async def show(visit: Visit, problem: str = "") -> Response:
     view = "search" if query else "episodes" if visit["view"] == "episodes" else "notes"
     skip = 0 if query else visit.number("skip")
     found, count = await lookups.memories(visit.store, audience, view, query, skip)
+    if skip and not found:
+        skip = visit.skip(count, lookups.PAGE)
+        found, count = await lookups.memories(visit.store, audience, view, query, skip)
     return visit.page(
         "memory",
         400 if problem else 200,
@@ -53,7 +56,9 @@ async def _open(visit: Visit) -> tuple[Origin, Memory, Batch]:
         shelves.require_no_erasure(batch, shelf, state)
     found, _ = await lookups.memories(visit.store, origin.audience, "memory", visit["id"])
     if not found:
-        raise HTTPException(404, "That memory is gone.")
+        raise HTTPException(
+            404, "That memory has been changed or deleted since, so nothing was done."
+        )
     return origin, found[0], batch
 
 

@@ -17,7 +17,7 @@ from recado_core.oversight import audit, model_health
 from recado_core.spending import ledger
 from recado_core.spending.ledger import Period
 
-_GONE = "That is no longer on the list."
+_GONE = "That is no longer on the list, so nothing was done."
 _ERRORS = 5
 _PARTS = {"console": "Console chat", "load": "Workload", "redis": "Storage", "worker": "Workers"}
 _ADVICE = {
@@ -99,7 +99,7 @@ async def settle_failure(visit: Visit) -> Response:
     retry = visit.choice("action", "retry", "dismiss") == "retry"
     found = await outbox.drop_failures(batch, lambda one: one.message.id == visit["id"], once=True)
     if not found:
-        raise HTTPException(404, _GONE)
+        return visit.unchanged("/", _GONE)
     if retry and not found[0].whole:
         raise HTTPException(409, "That message was too large to keep, so it cannot be sent again.")
     if retry:
@@ -115,7 +115,7 @@ async def settle_set_aside(visit: Visit) -> Response:
     viewer, batch = await Viewer.of(visit), visit.store.batch()
     retry = visit.choice("action", "retry", "dismiss") == "retry"
     if not (found := await dead_letters.drop(batch, lambda one: one.id == visit["id"], once=True)):
-        raise HTTPException(404, _GONE)
+        return visit.unchanged("/", _GONE)
     if retry:
         await dead_letters.post_again(batch, found[0])
     action = "turn retried" if retry else "turn dismissed"

@@ -1,6 +1,5 @@
 """People and groups, with their roles and budgets."""
 
-import re
 from typing import NamedTuple
 
 from starlette.exceptions import HTTPException
@@ -11,22 +10,30 @@ from recado_console.viewer import Viewer
 from recado_console.visit import Visit
 from recado_core.identity import groups, people, roles
 from recado_core.identity.ids import AccountId, AudienceId
+from recado_core.identity.people import Person
 from recado_core.mailbox.messages import APPS
-from recado_core.oversight import audit, model_health, undo
+from recado_core.oversight import audit, model_health
 from recado_core.people import Role
-from recado_core.settings.fields import parse_account
+from recado_core.settings import Settings
+from recado_core.settings.fields import is_group_chat, parse_account
 from recado_core.spending import ledger, limits
+from recado_core.spending.changes import set_limit
 from recado_core.spending.ledger import EVERYONE, Period, dollars
-from recado_core.text.catalogue import label
 
 _PAGE = 50
-_GROUP = re.compile("telegram:-|matrix:!")
 _ROLES = {
     "owner": "is now an owner",
     "member": "is now a member",
     "guest": "is now a guest, who can only write in groups",
     "revoked": "no longer has access",
     "ignored": "was not let in",
+}
+_STANDINGS = {
+    "owner": "is an owner",
+    "member": "is a member",
+    "guest": "is a guest",
+    "revoked": "has no access",
+    "stranger": "is no longer waiting, and has no access",
 }
 
 
@@ -54,7 +61,8 @@ async def _allowances(visit: Visit, audience: AudienceId, *, owner: bool) -> dic
 
 async def show(visit: Visit, faults: dict[str, str] | None = None) -> Response:
     """Show the people. `faults` are by the name of a field in the form that was sent."""
-    viewer, settings, skip = await Viewer.of(visit), visit.settings, visit.number("skip")
+    viewer, settings = await Viewer.of(visit), visit.settings
+    skip = visit.skip(len(viewer.people), _PAGE)
     shown = list(viewer.people.values())[skip : skip + _PAGE]
     role_of = {person.audience: people.role_in_groups(person, settings) for person in shown}
     return visit.page(
@@ -80,6 +88,10 @@ async def show(visit: Visit, faults: dict[str, str] | None = None) -> Response:
     )
 
 
+def _standing(person: Person, settings: Settings) -> str:
+    return people.role_in_groups(person, settings) or ("revoked" if person.revision else "stranger")
+
+
 async def set_role(visit: Visit) -> Response:
     viewer, batch = await Viewer.of(visit), visit.store.batch()
     choice = visit.choice("role", *_ROLES)
@@ -91,18 +103,22 @@ async def set_role(visit: Visit) -> Response:
     except ValueError:
         fault = "That is not an account on this app. The assistant tells a stranger theirs."
         return await show(visit, {"account": fault})
-    if _GROUP.match(account):
+    if is_group_chat(account):
         return await show(visit, {"account": "That is a group. Name a person's account."})
     person = await roles.person_for(visit.store, account)
     if people.is_configured_owner(person, visit.settings):
         raise HTTPException(403, f"{person.name} is named as an owner in the server's settings.")
+    knock = next((k for k in await roles.waiting(visit.store) if k.sender.account == account), None)
+    shown = "waiting" if choice == "ignored" else visit["shown"]
+    now = "waiting" if knock and shown == "waiting" else _standing(person, visit.settings)
+    if shown and shown != now:
+        stale = f"{person.name} {_STANDINGS[now]}. That page was out of date, so nothing was done."
+        return visit.unchanged("/people", stale)
     if choice == Role.OWNER and not visit["confirmed"]:
-        return visit.page("new_owner", person=person, account=account)
-    if choice == "ignored":
-        for knock in await roles.waiting(visit.store):
-            if knock.sender.account == account:
-                roles.dismiss(batch, knock)
-                audit.note(batch, viewer.origin, "people", "ignored", account)
+        return visit.page("new_owner", person=person, account=account, shown=now)
+    if knock and choice == "ignored":
+        roles.dismiss(batch, knock)
+        audit.note(batch, viewer.origin, "people", "ignored", account)
     else:
         role = None if choice == "revoked" else Role(choice)
         await roles.set_role(batch, visit.settings, person, role, viewer.origin)
@@ -115,6 +131,9 @@ async def set_group(visit: Visit) -> Response:
     if (group := viewer.groups.get(visit["group"])) is None:
         raise HTTPException(404, "There is no such group.")
     enabled = visit.choice("action", "enable", "disable") == "enable"
+    if enabled == group.is_enabled(visit.settings):
+        stale = f"{viewer.name_of(group.id)} is already {visit['action']}d, so nothing was done."
+        return visit.unchanged("/people", stale)
     await groups.set_enabled(batch, group, enabled, viewer.origin)
     await batch.commit()
     return visit.redirect("/people", f"{viewer.name_of(group.id)} is {visit['action']}d.")
@@ -139,17 +158,9 @@ async def set_budget(visit: Visit) -> Response:
     if faults:
         return await show(visit, faults)
     for period, usd in wanted.items():
-        if usd != (before := await limits.changed_limit(visit.store, audience, period)):
+        if usd != await limits.changed_limit(visit.store, audience, period):
             done.append(f"{'the default' if usd is None else dollars(usd)} a {period}")
-            limits.change(batch, origin, audience, period, usd)
-            amount = "default" if before is None else dollars(before)
-            change = undo.Change(
-                kind="limit",
-                origin=origin,
-                summary=label("undo_limit", origin.language, amount=amount),
-                before={"audience": audience, "period": period, "usd": before},
-            )
-            undo.record(batch, change)
+            await set_limit(batch, visit.settings, origin, audience, period, usd)
     if not done:
         return visit.unchanged("/people", f"{name}: the budget is as it was.", skip=visit["skip"])
     await batch.commit()

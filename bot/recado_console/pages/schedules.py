@@ -21,8 +21,9 @@ _JUST_NOW_SECONDS = 60
 
 
 async def show(visit: Visit) -> Response:
-    every, skip = await stored.everything(visit.store), visit.number("skip")
+    every = await stored.everything(visit.store)
     found = [one for one in every if visit["kind"] in ("", one.kind)]
+    skip = visit.skip(len(found), _PAGE)
     shown = found[skip : skip + _PAGE]
     return visit.page(
         "schedules",
@@ -70,19 +71,32 @@ async def _change(visit: Visit, viewer: Viewer) -> Schedule:
 
 async def change(visit: Visit) -> Response:
     viewer, here = await Viewer.of(visit), {"skip": visit["skip"], "kind": visit["kind"]}
+    if (now := await stored.get(visit.store, visit["id"])) and (already := _already(visit, now)):
+        stale = f"Already {already}, so nothing was done: {_name(viewer, now)}."
+        return visit.unchanged("/schedules", stale, **here)
     try:
         schedule = await _change(visit, viewer)
     except HTTPException as refusal:
-        if refusal.status_code != 409:
+        if refusal.status_code not in (404, 409):
             raise
         return visit.unchanged("/schedules", refusal.detail, **here)
-    name = f"a {schedule.kind} of {viewer.who(schedule.origin)}"
-    if viewer.sees(schedule.origin):
-        name = f"“{shorten(wording.title(schedule, 'en'), 100)}”"
-    notice = f"{_NOTICES[visit['action']]}: {name}."
+    notice = f"{_NOTICES[visit['action']]}: {_name(viewer, schedule)}."
     if visit["action"] == "run" and not (schedule.repeats or schedule.paused):
         notice += " It will still run at its time."
     return visit.redirect("/schedules", notice, **here)
+
+
+def _already(visit: Visit, schedule: Schedule) -> str | None:
+    """Give the state that a button asks for, if the schedule has come to it meanwhile."""
+    if visit["action"] == "pause" and schedule.paused:
+        return "paused"
+    return "running" if visit["action"] == "resume" and not schedule.paused else None
+
+
+def _name(viewer: Viewer, schedule: Schedule) -> str:
+    if viewer.sees(schedule.origin):
+        return f"“{shorten(wording.title(schedule, 'en'), 100)}”"
+    return f"a {schedule.kind} of {viewer.who(schedule.origin)}"
 
 
 def _as_json(viewer: Viewer, schedule: Schedule) -> dict[str, Any]:

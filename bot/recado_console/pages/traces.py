@@ -12,12 +12,13 @@ _PAGE = 50
 
 
 async def listing(visit: Visit) -> Response:
-    skip = visit.number("skip")
+    count = await traces.count(visit.store)
+    skip = visit.skip(count, _PAGE)
     return visit.page(
         "traces",
         viewer=await Viewer.of(visit),
         traces=await traces.newest(visit.store, skip, _PAGE),
-        count=await traces.count(visit.store),
+        count=count,
         skip=skip,
         size=_PAGE,
     )

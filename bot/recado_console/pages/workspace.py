@@ -78,13 +78,14 @@ def _text_of(start: bytes) -> str | None:
     return None if decoded is None else decoded.text
 
 
-def _look(root: Path, parts: tuple[str, ...], skip: int) -> dict[str, Any]:
+def _look(root: Path, parts: tuple[str, ...], visit: Visit) -> dict[str, Any]:
     if not parts and not root.exists():
-        return {"items": [], "count": 0}
+        return {"items": [], "count": 0, "skip": 0}
     with _opened(root, parts) as descriptor:
         if stat.S_ISDIR((found := os.fstat(descriptor)).st_mode):
             items = _items(descriptor)
-            return {"items": items[skip : skip + _PAGE], "count": len(items)}
+            skip = visit.skip(len(items), _PAGE)
+            return {"items": items[skip : skip + _PAGE], "count": len(items), "skip": skip}
         with _file(descriptor) as file:
             start = file.read(_PREVIEW_BYTES)
     image, cut = downloads.image_type(start), found.st_size > len(start)
@@ -97,11 +98,16 @@ def _look(root: Path, parts: tuple[str, ...], skip: int) -> dict[str, Any]:
 
 
 async def show(visit: Visit) -> Response:
-    viewer, parts, skip = await Viewer.of(visit), _parts(visit), visit.number("skip")
+    viewer, parts = await Viewer.of(visit), _parts(visit)
     audience = viewer.chosen(visit)
-    found = await asyncio.to_thread(_look, visit.settings.workspace(audience), parts, skip)
+    found = await asyncio.to_thread(_look, visit.settings.workspace(audience), parts, visit)
     return visit.page(
-        "workspace", viewer=viewer, audience=audience, parts=parts, skip=skip, size=_PAGE, **found
+        "workspace",
+        viewer=viewer,
+        audience=audience,
+        parts=parts,
+        size=_PAGE,
+        **found,
     )
 
 

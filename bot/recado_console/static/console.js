@@ -11,6 +11,7 @@ const SECOND_TAP_MS = 600;
 const STILL_MS = 1500; // after a tap, nothing scrolls for this long
 const FINGER_PX = 16;
 let wake = () => {};
+let inDoubt = null; // a message that is back in the composer, though it may have arrived
 let lastTap = { at: -Infinity };
 
 function tell(problem) {
@@ -18,11 +19,43 @@ function tell(problem) {
   trouble.hidden = !problem;
 }
 
+class Refusal extends Error {} // the console itself said no, so nothing was done
+
 async function ask(url, options) {
   const response = await fetch(url, { headers: SCRIPTED, ...options }).catch(() => null);
   if (response?.ok) return response;
   const refusal = await response?.json().catch(() => null);
+  if (refusal?.error && response.status < 500) throw new Refusal(refusal.error);
   throw new Error(refusal?.error ?? "The console cannot be reached, so this page may be out of date.");
+}
+
+function newId() {
+  const bytes = crypto.getRandomValues(new Uint8Array(12));
+  return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+// A form whose answer is lost may have been taken. The console acts once on each id, so ask again.
+async function post(url, body) {
+  for (let triesLeft = 2; ; triesLeft--) {
+    try {
+      return await ask(url, { method: "POST", body });
+    } catch (error) {
+      if (error instanceof Refusal || !triesLeft) throw error;
+    }
+    await pause(500);
+  }
+}
+
+function hasArrived(id) {
+  return live.querySelector(`[data-line="${id}"]`) !== null;
+}
+
+function settleTheDoubt() {
+  if (!inDoubt || !hasArrived(inDoubt.id)) return;
+  const field = document.querySelector(".composer textarea");
+  if (field.value.startsWith(inDoubt.text)) field.value = field.value.slice(inDoubt.text.length);
+  inDoubt = null;
+  tell("");
 }
 
 function showTheEnd() {
@@ -51,6 +84,7 @@ async function redraw(url) {
     else if (!shown.isEqualNode(node)) replace(shown, node);
   });
   while (live.children.length > wanted.length) live.lastElementChild.remove();
+  settleTheDoubt();
   const still = lastTap.at + STILL_MS - performance.now();
   if (atEnd) still > 0 ? setTimeout(showTheEnd, still) : showTheEnd();
   url.searchParams.set("seen", response.headers.get("X-Version"));
@@ -134,15 +168,23 @@ document.addEventListener("submit", async (event) => {
   }
   event.preventDefault();
   const body = new URLSearchParams(new FormData(form, event.submitter));
-  body.delete("page"); // the same words, or the same button, may be meant twice
+  const text = form.elements.text?.value;
+  // The same words, or the same button, may be meant twice, so each sending has its own id.
+  const id = composer && inDoubt?.text === text ? inDoubt.id : newId();
+  body.set("page", id);
+  if (composer) inDoubt = null;
   form.reset();
   try {
-    await ask(form.action, { method: "POST", body });
+    await post(form.action, body);
     tell("");
     if (composer) live.scrollTop = live.scrollHeight;
   } catch (error) {
-    if (form.elements.text) form.elements.text.value = body.get("text") + form.elements.text.value;
     tell(error.message);
+    if (composer) {
+      form.elements.text.value = text + form.elements.text.value;
+      inDoubt = { id, text };
+      settleTheDoubt();
+    }
   }
   wake();
 });

@@ -16,6 +16,6 @@ def share_between_threads() -> None:
         _libc.mallopt(_M_ARENA_MAX, 1)
 
 
-async def trim() -> None:
+def trim() -> None:
     if _IS_GLIBC:
         _libc.malloc_trim(0)

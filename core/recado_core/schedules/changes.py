@@ -70,16 +70,18 @@ def update(batch: Batch, before: Schedule, after: Schedule, by: Origin | None) -
 def pause(batch: Batch, schedule: Schedule, by: Origin | None = None) -> Schedule:
     if schedule.paused is Pause.ASKED:
         return schedule
-    _note(batch, by, "paused", schedule, schedule)
-    return stored.save(batch, schedule.but(paused=Pause.ASKED))
+    paused = schedule.but(paused=Pause.ASKED)
+    _note(batch, by, "paused", paused, schedule)
+    return stored.save(batch, paused)
 
 
 def resume(batch: Batch, schedule: Schedule, by: Origin | None = None) -> Schedule:
     """Runs that were missed are not made up for, but a reminder whose time has passed is sent."""
     if schedule.paused is None:
         return schedule
-    _note(batch, by, "resumed", schedule, schedule)
-    return stored.save(batch, schedule.but(paused=None, failures=0, refused_by=()).from_now())
+    resumed = schedule.but(paused=None, failures=0, refused_by=()).from_now()
+    _note(batch, by, "resumed", resumed, schedule)
+    return stored.save(batch, resumed)
 
 
 def delete(batch: Batch, schedule: Schedule, by: Origin | None = None) -> None:
@@ -133,6 +135,8 @@ def _note(
 ) -> None:
     details = [schedule.id, wording.when(schedule, "en"), schedule.text]
     details += kinds.details_of(schedule).words
+    if by is None or by.account != schedule.origin.account:
+        details.append(f"set by {schedule.origin.account}")
     audit.note(batch, by, "settings", f"{schedule.kind} {action}", "\n".join(filter(None, details)))
     if by:
         name = shorten(wording.title(schedule, by.language), 60)

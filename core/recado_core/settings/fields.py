@@ -37,7 +37,10 @@ def parse_account(value: str) -> str:
             f"“{value}” is not an account. Write the app and the id, as in telegram:1001 "
             "(the bot tells a stranger their id)"
         )
-    return account
+    # 04004 is 4004, which is how its app will name it.
+    return (
+        account if account.startswith(("matrix", "terminal")) else f"{platform.lower()}:{int(rest)}"
+    )
 
 
 def is_group_chat(account: str) -> bool:

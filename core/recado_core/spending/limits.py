@@ -21,9 +21,10 @@ class Limit:
     usd: float
 
 
-def _configured(
+def configured(
     settings: Settings, audience: AudienceId, period: Period, owner: bool
 ) -> float | None:
+    """Give the limit that the settings make, if they make one."""
     daily = period is Period.DAY
     if audience == EVERYONE:
         if daily and settings.budget_daily_usd is None:
@@ -44,7 +45,7 @@ async def limits_on(
     ]
     changed = await store.redis.hmget(_CHANGED, [f"{period} {who}" for who, period in scopes])
     amounts = (
-        _configured(settings, *scope, owner) if own is None else float(own)
+        configured(settings, *scope, owner) if own is None else float(own)
         for scope, own in zip(scopes, changed, strict=True)
     )
     return [Limit(*s, usd) for s, usd in zip(scopes, amounts, strict=True) if usd is not None]

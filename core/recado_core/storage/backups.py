@@ -1,7 +1,9 @@
 """The backups in the home. `recado backup` makes them; this only looks."""
 
 import contextlib
+import gzip
 import time
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,9 +27,32 @@ class Archive:
     def is_kept(self) -> bool:
         return self.path.name.startswith(KEPT)
 
+    @property
+    def begins_well(self) -> bool:
+        return self._reads(to_the_end=False)
+
+    def is_whole(self) -> bool:
+        """Read all of it, which checks it against gzip's checksum. That takes long."""
+        return self._reads(to_the_end=True)
+
+    def _reads(self, *, to_the_end: bool) -> bool:
+        try:
+            with gzip.open(self.path) as file:
+                has_content = bool(file.read(1))
+                while to_the_end and file.read(2**20):
+                    continue
+        except (OSError, EOFError, zlib.error):
+            return False
+        return has_content
+
 
 def listed(settings: Settings) -> list[Archive]:
-    """List the backups, newest first."""
+    """List the backups, newest first, without any file that is plainly not one."""
+    return [archive for archive in every_file(settings) if archive.begins_well]
+
+
+def every_file(settings: Settings) -> list[Archive]:
+    """List the files that are named as backups, newest first."""
     found = []
     for prefix in (DAILY, KEPT):
         for path in settings.backups_dir.glob(f"{prefix}*{SUFFIX}"):
@@ -46,7 +71,7 @@ def are_rotating(settings: Settings) -> bool:
     """Say whether all backups will be gone in `backup_days`."""
     overdue = time.time() - (settings.backup_days + 1) * 86_400
     return bool(settings.backup_days) and not any(
-        one.is_kept or one.at < overdue for one in listed(settings)
+        one.is_kept or one.at < overdue for one in every_file(settings)
     )
 
 

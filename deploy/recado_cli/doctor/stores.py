@@ -1,5 +1,6 @@
 """Checks of Redis, Chroma and the embedder."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator
 
@@ -61,6 +62,12 @@ async def check_chroma(resources: Resources) -> AsyncIterator[Diagnosis]:
 
 async def check_backups(resources: Resources) -> AsyncIterator[Diagnosis]:
     found = backups.listed(settings := resources.settings)
+    for one in backups.every_file(settings)[:1]:
+        if not await asyncio.to_thread(one.is_whole):
+            yield warning(
+                "Backups", f"{one.path} is damaged.", "Delete it, and run `recado backup`."
+            )
+            return
     if not settings.backup_days:
         yield ok("Backups", "The daily ones are off.")
     elif not found:

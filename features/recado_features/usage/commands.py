@@ -6,14 +6,14 @@ from operator import attrgetter
 from recado_core.identity import people
 from recado_core.identity.audiences import name_of
 from recado_core.identity.ids import AccountId, AudienceId
-from recado_core.oversight import undo
 from recado_core.people import Role
 from recado_core.spending import ledger, limits
 from recado_core.spending.budget import describe, purpose_in_words
+from recado_core.spending.changes import UNDO, LimitBefore, set_limit
 from recado_core.spending.ledger import EVERYONE, Period, dollars
-from recado_core.text.catalogue import label, means, text
+from recado_core.text.catalogue import means, text
 from recado_core.text.markdown import literal
-from recado_features.usage import UNDO, USAGE, LimitBefore
+from recado_features.usage import USAGE
 from recado_workers.runtime.jobs import JobContext, handles
 
 _LIMIT = re.compile(
@@ -75,17 +75,7 @@ async def _change_limit(ctx: JobContext, asked: re.Match[str]) -> None:
         audience = person.audience
     period = Period.DAY if means("day", asked["period"]) else Period.MONTH
     usd = float(asked["amount"].replace(",", ".")) if asked["amount"][0].isdigit() else None
-    before = await limits.changed_limit(store, audience, period)
-    limits.change(ctx.batch, origin, audience, period, usd)
-    summary = label("undo_limit", origin.language, amount=_shown(before))
-    undo.remember(
-        ctx.batch, origin, UNDO, LimitBefore(audience=audience, period=period, usd=before), summary
-    )
-    ctx.say("usage_limit_set", amount=_shown(usd))
-
-
-def _shown(usd: float | None) -> str:
-    return "default" if usd is None else dollars(usd)
+    ctx.reply(literal(await set_limit(ctx.batch, ctx.settings, origin, audience, period, usd)))
 
 
 @handles(UNDO)

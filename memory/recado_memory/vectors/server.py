@@ -20,6 +20,7 @@ from typing import Any
 
 import numpy  # noqa: F401 - two threads that import it at once would break it
 
+from recado_core.process import heap
 from recado_memory.vectors import packing
 
 log = logging.getLogger(__name__)
@@ -63,6 +64,7 @@ class _Server(socketserver.ThreadingUnixStreamServer):
                 try:
                     if collection := self._open.pop(key, None):
                         collection.close()
+                        heap.trim()
                 finally:
                     lock.release()
 
@@ -116,4 +118,5 @@ def serve(socket: Path) -> None:
 
 if __name__ == "__main__":
     os.umask(0o077)
+    heap.share_between_threads()  # or each of Chroma's many threads keeps what it has freed
     serve(Path(sys.argv[1]))

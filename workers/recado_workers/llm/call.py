@@ -20,6 +20,8 @@ class ModelCall:
     tools: Sequence[dict[str, Any]] = ()
     # Given a way to get all the text so far. Few of a stream's chunks are ever shown.
     on_text: Callable[[Callable[[], str]], None] = lambda _: None
+    # Given what a model cost when it gave no completion, because it failed or was stopped.
+    on_waste: Callable[[Step], None] = lambda _: None
     tier: Tier = Tier.CHEAP
     may_be_empty: bool = False  # as after a receipt, where that is no fault of the model's
     max_tokens: int | None = None  # of the answer. A model that thinks gets room for that besides

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 from recado_core.identity.access import asker_of
 from recado_core.oversight import chosen_model, model_health
+from recado_core.oversight.traces import Step
 from recado_core.process.resources import Resources
 from recado_core.schedules import wording
 from recado_core.settings import Settings
@@ -162,36 +163,52 @@ class Models:
         """Ask one model, with each remedy in turn, and remember those that were needed."""
         await self._warn_if_unpriced(model)
         known = await lessons.of(self._store, model.name)
-        plan, wasted = Plan(call, model, known, last=last), 0.0
-        while True:
-            started = time.monotonic()
-            usd = model.worst_case(plan.call.size, len(plan.call.images), plan.max_tokens)
-            worst = Spending(call.origin.audience, call.purpose, model.name, usd)
-            budget = self._resources.get(Budget)
-            try:
-                async with budget.spending(
-                    call.origin, worst, limits, could_be_cheaper=dearer
-                ) as tab:
-                    completion = await self._ask(plan, model, tab)
-                break
-            except ModelError as error:
-                call.on_text(str)
-                wasted += tab.usd
-                can_pass_it_on = error.kind == "model_blind" and not last
-                if model.is_engine or can_pass_it_on or not plan.remedy(error):
-                    raise
-            await asyncio.sleep(plan.pause)
+        plan, tabs = Plan(call, model, known, last=last), list[Tab]()
+        started = time.monotonic()
+        try:
+            while not (completion := await self._attempt(plan, model, limits, dearer, tabs, last)):
+                await asyncio.sleep(plan.pause)
+                started = time.monotonic()
+        except BaseException:
+            if usd := sum(tab.usd for tab in tabs):
+                title, seconds = f"{model.name}, unfinished", time.monotonic() - started
+                call.on_waste(Step(kind="model", title=title, seconds=seconds, usd=usd))
+            raise
         if (learned := plan.learned(completion)) != known:
             await lessons.save(self._store, model.name, learned)
         return replace(
             completion,
             message=completion.message.but(content=self._redact(completion.message.content)),
             model=model.name,
-            usd=tab.usd + wasted,
+            usd=sum(tab.usd for tab in tabs),
             seconds=time.monotonic() - started,
             shortened=plan.shortened,
             unseen=plan.unseen,
         )
+
+    async def _attempt(
+        self,
+        plan: Plan,
+        model: ModelInfo,
+        limits: list[Limit],
+        dearer: bool,
+        tabs: list[Tab],
+        last: bool,
+    ) -> Completion | None:
+        """Ask once, and add the cost to `tabs`. None if `plan` has a remedy for its failure."""
+        call, budget = plan.call, self._resources.get(Budget)
+        usd = model.worst_case(call.size, len(call.images), plan.max_tokens)
+        worst = Spending(call.origin.audience, call.purpose, model.name, usd)
+        try:
+            async with budget.spending(call.origin, worst, limits, could_be_cheaper=dearer) as tab:
+                tabs.append(tab)
+                return await self._ask(plan, model, tab)
+        except ModelError as error:
+            call.on_text(str)
+            can_pass_it_on = error.kind == "model_blind" and not last
+            if model.is_engine or can_pass_it_on or not plan.remedy(error):
+                raise
+            return None
 
     async def _ask(self, plan: Plan, model: ModelInfo, tab: Tab) -> Completion:
         call, longest, began = plan.call, plan.max_tokens, False

@@ -64,7 +64,7 @@ class Worker:
                 alongside(
                     repeat("The sweeper", self._sweep, SWEEP_SECONDS),
                     repeat("Attending to those who wait", self._attend, 1),
-                    repeat("Trimming the heap", heap.trim, 10),
+                    repeat("Trimming the heap", partial(asyncio.to_thread, heap.trim), 10),
                     *map(self._repeat, (*hooks.periodic, *pruning)),
                 ),
             ):

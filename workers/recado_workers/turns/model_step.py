@@ -4,6 +4,7 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from recado_core.extras import OCR
 from recado_core.identity.access import Asker
@@ -11,6 +12,7 @@ from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.later import Later
 from recado_core.mailbox.messages import Origin
 from recado_core.oversight import approvals
+from recado_core.oversight.traces import Step
 from recado_core.settings.models import Tier
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import text
@@ -70,8 +72,7 @@ async def consult(
         tier=turn.began.tier or Tier.STANDARD,
         shorter=lambda: list(map(with_prefix, prompt.shorter_prefixes(turn), itertools.count(1))),
     )
-    completing = locked.services.models.complete(call)
-    if (completion := await joining.unless_more_comes(locked, turn, progress, completing)) is None:
+    if (completion := await _complete(locked, turn, progress, call)) is None:
         progress.on_text(str)
         return False
     await _note_what_was_left_out(locked, turn, completion)
@@ -89,6 +90,27 @@ async def consult(
         return await consult(locked, turn, asker, progress, again=True)
     turn.apply(traced)
     return True
+
+
+async def _complete(
+    locked: LockedConversation, turn: Turn, progress: Progress, call: ModelCall
+) -> Completion | None:
+    """Make the call, or give None if more came. What was paid for and not used goes in the trace."""
+    wasted, answers, used = list[Step](), list[Completion](), None
+
+    async def ask() -> Completion:
+        answers.append(await locked.services.models.complete(replace(call, on_waste=wasted.append)))
+        return answers[0]
+
+    try:
+        used = await joining.unless_more_comes(locked, turn, progress, ask())
+        return used
+    finally:
+        wasted += [
+            one.as_step(title=f"{one.model}, not used") for one in answers if one is not used
+        ]
+        if wasted:
+            await journal.commit(locked.lease.batch(), turn, *(Traced(step=s) for s in wasted))
 
 
 def _replied(turn: Turn, message: ChatMessage) -> Replied:

@@ -44,7 +44,7 @@ class _Lookups:
                 return await memories.get(request["text"])
             case "search":
                 hits = await memories.search(request["text"], request["limit"])
-                return [hit.memory for hit in [hit for hit in hits if hit.related] or hits]
+                return [hit.memory for hit in hits if hit.related]
             case "episodes":
                 return [one for one in reversed(await memories.all()) if one.is_episode]
             case _:

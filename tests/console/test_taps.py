@@ -7,16 +7,20 @@ import pytest
 
 from recado_core.oversight import approvals
 from tests.standins.model import call
-from tests.support.clicking import PHONE, press, sees
+from tests.support.clicking import DESKTOP, PHONE, press, sees
 from tests.support.waiting import needs
 
 pytestmark = needs("chromium")
 
 
+@pytest.fixture(autouse=True, params=[DESKTOP, PHONE], ids=["desktop", "phone"])
+async def _screen(request, page):
+    await page.set_viewport_size(request.param)
+
+
 @pytest.fixture
 async def chat(console, page, ada):
     await ada.asks("/start", "Recado")
-    await page.set_viewport_size(PHONE)
     await page.goto(f"{console.url}/chat")
     return page
 
