@@ -50,13 +50,16 @@ def connect(settings: Settings) -> Store:
 
 
 async def are_in_use(store: Store) -> bool:
-    """Say whether any part of Recado is running on the stores.
+    """Say whether a worker or a gateway is running on the stores.
 
     A killed process's last health report outlives it, so this waits for a newer one, or none.
     """
 
     async def latest() -> float:
-        return max((report.at for report in (await health.live_parts(store)).values()), default=0)
+        parts = (await health.live_parts(store)).items()
+        return max(
+            (r.at for name, r in parts if name.startswith(("worker:", "gateway:"))), default=0
+        )
 
     first = await latest()
     while now := await latest():

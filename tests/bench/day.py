@@ -48,7 +48,13 @@ def errands(site):
         ],
         [
             (
-                call("make_chart", kind="bar", title="Shops", paths=["received/bank.xlsx"], sql=BY_SHOP),
+                call(
+                    "make_chart",
+                    kind="bar",
+                    title="Shops",
+                    paths=["received/bank.xlsx"],
+                    sql=BY_SHOP,
+                ),
                 {"document": File("bank.xlsx", excel(spending=SPENDING))},
             ),
             (call("calculate", expression="1650 * 12"), {}),
@@ -70,7 +76,11 @@ async def look_after_it(stage):
 
 
 async def main():
-    async with Site() as site, Searxng() as searxng, staged(max_messages_per_minute=100, **web_settings(site, searxng)) as stage:
+    async with (
+        Site() as site,
+        Searxng() as searxng,
+        staged(max_messages_per_minute=100, **web_settings(site, searxng)) as stage,
+    ):
         planned, results, peak = {}, {}, Counter()
 
         def script(request):

@@ -8,6 +8,21 @@ from pathlib import Path
 from recado_core.settings import sections
 
 PAGE = Path(__file__).parents[2] / "docs/settings.md"
+INTRODUCTION = """\
+To change a setting, put it in `.env` and restart Recado. For example, this lets in one more person and
+lowers the month's budget:
+
+```sh
+RECADO_ALLOW=telegram:1002
+RECADO_BUDGET_MONTHLY_USD=10
+```
+
+Settings come from the environment, then `.env` in the working directory, then `.env` in
+`RECADO_HOME`. The first that sets a name wins, and an empty value counts as unset. Lists are
+comma-separated. Providers' own variables, such as `OPENROUTER_API_KEY`, work from all three places.
+A `.env` may be saved on Windows, and may use quotes and `export`. `${…}` is not expanded.
+
+Two installations with different `RECADO_HOME` and `RECADO_CONSOLE_PORT` run side by side."""
 
 
 def docstrings(section):
@@ -27,10 +42,7 @@ def reference():
         "<!-- Written by `make docs`, from the settings' docstrings. -->",
         "",
     ]
-    lines += [
-        "Put any of these in `.env`, such as `RECADO_TIMEZONE=Europe/Madrid`, and restart Recado.",
-        "[Configuration](configuration.md) says where else they are read from.",
-    ]
+    lines.append(INTRODUCTION)
     for section in sections():
         lines += [
             "",

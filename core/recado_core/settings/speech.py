@@ -7,7 +7,7 @@ class SpeechSettings(Section):
     """Voice notes"""
 
     transcriber: str = "local"
-    """`local`, which needs the `voice` extra; `none`; or a litellm transcription model, such as
+    """`local`, which needs `recado install voice`; `none`; or a litellm transcription model, such as
     `openai/whisper-1`."""
     transcriber_api_base: HttpUrl | None = None
     """A hosted transcriber's endpoint, where it is not the provider's usual one."""

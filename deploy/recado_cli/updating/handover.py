@@ -2,13 +2,18 @@
 
 import asyncio
 import contextlib
+import logging
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from recado_cli import folders, locks
 from recado_core.errors import SetupError
 from recado_core.settings import Settings
 from recado_core.storage import atomic
 from recado_core.storage.records import Record
+
+log = logging.getLogger(__name__)
 
 FOLDER = "updating"  # in the home. It also holds the update's copies of the data
 _REQUEST, _ANSWER = "request.json", "answer.txt"
@@ -45,17 +50,25 @@ async def ask(settings: Settings, request: SwitchRequest) -> None:
 
 async def next_request(settings: Settings, stop: asyncio.Event) -> SwitchRequest | None:
     """Wait for a request, or for `stop`. What a killed update left is removed meanwhile."""
-    request = folder(settings) / _REQUEST
     while not stop.is_set():
-        if folder(settings).exists() and not locks.is_held(locks.of_update(settings)):
-            await asyncio.to_thread(clear, settings)
-        elif request.exists():
-            asked = SwitchRequest.load(request.read_text(encoding="utf-8"))
-            request.unlink()
-            return asked
+        try:
+            if folder(settings).exists() and (request := await asyncio.to_thread(_take, settings)):
+                return request
+        except (OSError, ValidationError) as error:  # Recado must go on
+            log.warning("Cannot use %s: %s", folder(settings), error)
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(stop.wait(), 1)
     return None
+
+
+def _take(settings: Settings) -> SwitchRequest | None:
+    if not locks.is_held(locks.of_update(settings)):
+        clear(settings)
+    if not (file := folder(settings) / _REQUEST).exists():
+        return None
+    written = file.read_text(encoding="utf-8")
+    file.unlink()
+    return SwitchRequest.load(written)
 
 
 def answer(settings: Settings, failure: str = "") -> None:

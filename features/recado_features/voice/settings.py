@@ -7,7 +7,7 @@ class VoiceSettings(Section):
     """Spoken answers"""
 
     speaker: str = "local"
-    """`local`, which needs the `voice` extra; `none`; or a litellm speech model, such as
+    """`local`, which needs `recado install voice`; `none`; or a litellm speech model, such as
     `openai/tts-1`."""
     speaker_api_base: HttpUrl | None = None
     """A hosted speaker's endpoint, where it is not the provider's usual one."""
