@@ -2,11 +2,11 @@
 
 import base64
 import functools
-import importlib.util
 import io
 from typing import Any, TypedDict
 
 from recado_core.errors import Unreadable
+from recado_core.extras import OCR
 
 _LONGEST_SIDE = 1568  # providers scale a larger picture down anyway
 _MOST_PIXELS = 120_000_000
@@ -95,7 +95,7 @@ def _encoded(picture: Any) -> str:
 
 
 def has_ocr() -> bool:
-    return importlib.util.find_spec("rapidocr") is not None
+    return OCR.is_installed
 
 
 @functools.cache
