@@ -24,9 +24,8 @@ SPENDING = [["shop", "amount"], *([f"Shop {n % 12}", n % 90] for n in range(5000
 BY_SHOP = "select shop, sum(amount) from spending group by shop"
 
 
-def errands(site):
+def errands(link):
     """Each person's messages, as the call that answers one and the file that comes with it."""
-    page = site.page("/ferries", ARTICLE)
     return [
         [
             (call("remember", text="Is allergic to walnuts"), {}),
@@ -36,7 +35,7 @@ def errands(site):
         ],
         [
             (call("web_search", query="last ferry on Sunday"), {}),
-            (call("web_fetch", urls=[page]), {}),
+            (call("web_fetch", urls=[link]), {}),
             (call("recall", query="ferry"), {}),
         ],
         [
@@ -62,10 +61,10 @@ def errands(site):
     ]
 
 
-async def live(phone, own_errands, planned):
+async def live(phone, own_errands, planned, link):
     for number, (reply, files) in enumerate([*own_errands, *[(None, {})] * 15]):
         planned[tag := f"<{phone.user}.{number}>"] = reply
-        await phone.asks(f"Something about today {tag}", tag, **files)
+        await phone.asks(f"About today, and {link} {tag}", tag, **files)
 
 
 async def look_after_it(stage):
@@ -99,9 +98,10 @@ async def main():
 
         stage.model.script, watching = script, asyncio.create_task(watch())
         await stage.warm()
+        link = site.page("/ferries", ARTICLE)
         days = (
-            live(Phone(stage.telegram, user), own, planned)
-            for user, own in enumerate(errands(site), 1)
+            live(Phone(stage.telegram, user), own, planned, link)
+            for user, own in enumerate(errands(link), 1)
         )
         await asyncio.gather(*days, look_after_it(stage))
         watching.cancel()

@@ -229,7 +229,7 @@ async def test_roles_and_budgets(recado, console, ada, eve):
     await console.post("/people/budget", audience=audience, day="$1,50")
     assert await limits.changed_limit(recado.store, audience, Period.DAY) == 1.5
     ada.says("/undo")
-    ada.presses(await ada.sees_card("spending limit"), "Undo")
+    ada.presses(await ada.sees_card("back to $3.00"), "Undo")
 
     async def restored():
         return await limits.changed_limit(recado.store, audience, Period.DAY) is None

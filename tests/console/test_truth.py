@@ -1,5 +1,6 @@
 """Pages say what is true now, in an owner's words."""
 
+import gzip
 import os
 import re
 
@@ -146,7 +147,8 @@ async def test_backups_and_damage(alone):
     await alone.sign_in()
     assert "No backup yet" in await alone.read("/backups")
     alone.settings.backups_dir.mkdir(parents=True)
-    (old := backups.new_path(alone.settings, backups.KEPT, backups.SUFFIX)).write_bytes(b"x" * 2000)
+    old = backups.new_path(alone.settings, backups.KEPT, backups.SUFFIX)
+    old.write_bytes(gzip.compress(b"x" * 2000, compresslevel=0))
     os.utime(old, (1e9, 1e9))
     shown = await alone.read("/backups")
     assert "9 Sep 2001 01:46 UTC" in shown and "2.0 kB" in shown

@@ -1,5 +1,6 @@
 """What an owner sees of budgets, schedules, the audit log, backups and sessions, at both sizes."""
 
+import gzip
 import os
 import re
 
@@ -69,7 +70,8 @@ async def test_an_owners_round(recado, console, chromium, page, model, ada, bea,
     assert "$0.00" in shown and "Stretch" not in shown
 
     recado.settings.backups_dir.mkdir(parents=True, exist_ok=True)
-    (old := backups.new_path(recado.settings, backups.KEPT, backups.SUFFIX)).write_bytes(b"x")
+    old = backups.new_path(recado.settings, backups.KEPT, backups.SUFFIX)
+    old.write_bytes(gzip.compress(b"x"))
     os.utime(old, (1e9, 1e9))
     await go("/backups")
     await sees(page, "more than two days old")
