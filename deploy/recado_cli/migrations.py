@@ -21,7 +21,7 @@ async def bring_up_to_date(
     """
     if (restored_from or await formats.version_of(store)) == formats.CURRENT:
         return
-    from recado_cli import inventory  # late: it loads all that a worker does
+    from recado_cli import inventory  # late: it loads much of what a worker does
 
     async with Resources(settings) as own, own.leases.hold("migration", wait=True) as lease:
         for version in range(restored_from or await formats.version_of(store), formats.CURRENT):

@@ -21,7 +21,7 @@ from tests.support.web import web_settings
 
 ARTICLE = "<title>Ferries</title><article>" + "<p>The last ferry leaves at ten.</p>" * 500
 SPENDING = [["shop", "amount"], *([f"Shop {n % 12}", n % 90] for n in range(5000))]
-BY_SHOP = "select shop, sum(amount) from spending group by shop"
+BY_SHOP = "select shop, sum(amount) from bank group by shop"
 
 
 def errands(link):

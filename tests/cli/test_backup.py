@@ -155,3 +155,10 @@ def test_a_spoilt_archive_is_refused(tmp_path, spoil, reason):
     with pytest.raises(SetupError, match=reason):
         archive.unpack(file, tmp_path / "to")
     assert not (tmp_path / "outside").exists()
+
+
+async def test_a_backup_does_not_load_litellm(installation):
+    """The daily one runs beside everything else, and litellm would triple its memory."""
+    installation.variables["PYTHONPROFILEIMPORTTIME"] = "1"
+    ran = await installation.command("backup")
+    assert ran.status == 0 and "recado_cli.inventory" in ran.err and " litellm" not in ran.err

@@ -8,11 +8,12 @@ from recado_core.process.resources import Resources
 from recado_core.settings import Settings
 from recado_core.storage.lease import Lease
 from recado_core.storage.store import Store
-from recado_workers.llm.metered import Models
 
 
 class Services(Resources):
     def __init__(self, settings: Settings) -> None:
+        from recado_workers.llm.metered import Models  # late: a backup must not load litellm
+
         super().__init__(settings)
         self.models = Models(self)
         self.chatted_at = -math.inf  # when it last took up a message, by `time.monotonic`
