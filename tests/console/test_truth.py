@@ -121,7 +121,7 @@ async def test_features_pages_follow_the_privacy_setting(recado, console, model,
         await Items(STANDING, batch, audience, phone.account).add(standing)
         mailbox = connection.mailbox(f"{word}@mail.test", "", "")
         [mailbox] = await Items(CONNECTIONS, batch, audience, phone.account).add(mailbox)
-        await problems.note(recado.store, mailbox, "refused", "imap", None, patient=False)
+        await problems.note(recado.store, mailbox, "refused", "", None, patient=False)
     await batch.commit()
 
     routes = ("/lists", "/connections", "/allowed")
