@@ -8,6 +8,7 @@ from recado_core.storage import sealing
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten
 from recado_features.accounts import adding, connection, google, mcp_servers, problems, requests
+from recado_features.accounts.access import Access
 from recado_features.accounts.connection import CONNECTIONS
 from recado_features.accounts.requests import StopConnectingTap
 from recado_memory import history
@@ -63,7 +64,13 @@ async def disconnect(ctx: JobContext, tap: DisconnectTap) -> None:
     await _erase_what_was_read(ctx, one.kind)
     audit.note(ctx.batch, ctx.origin, "settings", f"{one.kind} disconnected", one.name)
     theirs = await connection.of(ctx.store, ctx.settings, ctx.asker.person)
-    await _show(ctx, [other for other in theirs if other != one], ctx.origin.message_id)
+    await _show(ctx, left := [other for other in theirs if other != one], ctx.origin.message_id)
+    password = Access(ctx.resources, one).password_if_known
+    sharing = (
+        c for c in left if password and Access(ctx.resources, c).password_if_known == password
+    )
+    if other := next(sharing, None):
+        return ctx.say("disconnected_password_kept", name=one.name, other=other.name)
     ctx.say("disconnected", name=one.name)
 
 

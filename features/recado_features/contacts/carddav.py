@@ -12,10 +12,7 @@ from recado_features.contacts import cards
 from recado_features.contacts.cards import Book
 from recado_tools.parsing.pool import parse
 
-_ABOUT = (
-    "d:resourcetype d:displayname d:current-user-principal a:addressbook-home-set "
-    "s:getctag d:sync-token"
-)
+_ABOUT = "d:resourcetype d:current-user-principal a:addressbook-home-set"
 _PROPERTIES = "".join(f'<a:prop name="{name}"/>' for name in cards.PROPERTIES)
 _EVERY_CARD = (
     f"<a:addressbook-query {dav.XMLNS}><d:prop><a:address-data>{_PROPERTIES}</a:address-data>"
@@ -34,6 +31,7 @@ class CardServer:
     access: Access
     url: str
     user: str
+    must_have_one: bool = False  # as a provider that we know does. If none is found, it refused us
 
     @property
     def name(self) -> str:
@@ -55,13 +53,14 @@ class CardServer:
     async def books(self) -> list[Book]:
         """Fetch each address book, unless its server says that it has not changed."""
         async with dav.opened(self.access, self.url) as server:
-            return [await self._book(server, folder) for folder in await self.folders(server)]
+            if not (folders := await self.folders(server)) and self.must_have_one:
+                raise NotWorking("no_contacts")
+            return [await self._book(server, folder) for folder in folders]
 
     async def _book(self, server: Dav, folder: Resource) -> Book:
-        resources, mark = (
-            self.access.resources,
-            folder.text("s:getctag") or folder.text("d:sync-token"),
-        )
+        # Asked of each book alone, since Radicale would read every calendar beside it too.
+        marks = await server.properties(folder.url, "s:getctag")
+        resources, mark = self.access.resources, marks[0].text("s:getctag") if marks else ""
         downloaded, key = (
             resources.get(_Downloaded),
             (self.access.connection.account, self.user, folder.url),
@@ -96,7 +95,8 @@ def _server_of(access: Access) -> CardServer | None:
         except NotWorking:  # which is reported for the connection itself
             return None
         known = (p.contacts for p in providers.known(settings) if p.calendar == url)
-        template = next(known, url)
-    return (
-        CardServer(access, providers.url_for(template, user), user) if template and user else None
-    )
+        if not (template := next(known, "")):
+            return CardServer(access, url, user) if user else None
+    if not (template and user):
+        return None
+    return CardServer(access, providers.url_for(template, user), user, must_have_one=True)

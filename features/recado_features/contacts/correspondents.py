@@ -10,12 +10,14 @@ from recado_features.mail.queries import Joined, Words
 _MOST_MAILS, _MOST_SENDERS = 300, 10
 
 
-def named(box: Mailbox, wanted: str) -> list[Card]:
-    """Find those with a name. Someone who has only written to the person is not among them."""
-    word = max(wanted.split(), key=len).strip('()[]{}%*\\"')
-    sent = _people(box, box.folders.uses.get("sent"), ("to", "cc"), word, wanted)
+def named(box: Mailbox, wanted: str, gaps: list[str]) -> list[Card]:
+    """Find those with a name. Someone who has only written to the person is not among them.
+
+    What could not be searched is added to `gaps`.
+    """
+    sent = _people(box, box.folders.uses.get("sent"), ("to", "cc"), wanted, gaps)
     # A mail to a bare address has no name in it, but that address's own mail does.
-    received = _people(box, box.folders.uses.get("all", INBOX), ("from",), word, wanted)
+    received = _people(box, box.folders.uses.get("all", INBOX), ("from",), wanted, gaps)
     for address, name in list(received.items())[:_MOST_SENDERS]:
         if address in sent or box.has_written_to(address):
             sent[address] = sent.get(address) or name
@@ -23,14 +25,15 @@ def named(box: Mailbox, wanted: str) -> list[Card]:
 
 
 def _people(
-    box: Mailbox, folder: str | None, headers: tuple[str, ...], word: str, wanted: str
+    box: Mailbox, folder: str | None, headers: tuple[str, ...], wanted: str, gaps: list[str]
 ) -> dict[str, str]:
     """Give the name, by address, of each match in some headers of a folder's mail, latest first."""
+    word = max(wanted.split(), key=len).strip('()[]{}%*\\"')
     if not (folder and word):
         return {}
     box.open(folder)
     anywhere = Joined("or", tuple(Words(word, header) for header in headers))
-    uids = searching.matching(box, anywhere, [], [], enough=_MOST_MAILS)
+    uids = searching.matching(box, anywhere, [], gaps, enough=_MOST_MAILS)
     found: dict[str, str] = {}
     for mail in reversed(box.fetch(sorted(uids)[-_MOST_MAILS:], HEADERS)):
         for name, address in (person for header in headers for person in mail.people(header)):

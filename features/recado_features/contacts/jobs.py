@@ -32,7 +32,7 @@ async def birthdays(ctx: JobContext, day: Day) -> list[str]:
     failed = [
         (source, error)
         for source, error in known.failed
-        if not (isinstance(error, NotWorking) and error.reason == "refused")
+        if not (isinstance(error, NotWorking) and error.reason in ("refused", "no_contacts"))
     ]
     if failed and not lines:
         raise Unavailable(for_the_person(failed, language))

@@ -41,13 +41,16 @@ async def find_contact(
     lines = [_line(card) for card in born if directory.matches(card, name)]
     carded = {a for card in known.cards if directory.matches(card, name) for a in card["emails"]}
     mailboxes = [] if month else await connected(ctx, ConnectionKind.MAIL)
+    gaps: list[str] = []
     written_to, failed = await from_each(
-        mailboxes, lambda access: in_mailbox(access, lambda box: correspondents.named(box, name))
+        mailboxes,
+        lambda access: in_mailbox(access, lambda box: correspondents.named(box, name, gaps)),
     )
     others = {min(card["emails"]): card for card in written_to if not carded & {*card["emails"]}}
     lines += [f"{_line(card)} · from sent mail" for card in others.values()]
     notes = [f"(The contacts of {s.name} were not read: {error})" for s, error in known.failed]
     notes += [f"(The sent mail of {s.name} was not read: {error})" for s, error in failed]
+    notes += ["(Older sent mail was not searched.)"] if gaps else []
     if known.unreadable:
         notes.append(f"({known.unreadable} damaged cards could not be read.)")
     if not lines:

@@ -4,11 +4,13 @@ from urllib.parse import parse_qs, urlsplit
 
 import httpx
 import pytest
+from aiohttp import web
 
 from tests.memory.leftovers import keys_holding
 from tests.standins.dav import Google
 from tests.standins.model import call
 from tests.support import mail_servers
+from tests.support.calendar_server import card
 
 ADDING = call(
     "create_event",
@@ -95,3 +97,20 @@ async def test_with_only_the_feed_a_new_event_is_a_link(google, use, bea):
         "ctz": ["Europe/Madrid"],
         "recur": ["RRULE:FREQ=WEEKLY"],
     }
+
+
+async def test_a_password_that_the_calendar_still_has_is_not_called_erased(google, bea):
+    await connect(bea, google, "with the same app password")
+    bea.presses(await bea.asks("/connect", "by app password"), "Disconnect ✉️")
+    await bea.sees("Google Calendar has the same password")
+
+
+async def test_contacts_that_google_withholds_are_not_called_missing(google, use, bea):
+    async def withheld(request):
+        return web.Response(status=403) if request.path != f"{google.home}home/" else None
+
+    await connect(bea, google, "with the same app password")
+    google.knows(card("Sam", "TEL:5550101"))
+    assert "5550101" in await use(bea, call("find_contact", name="Sam"))
+    google.trouble["PROPFIND"] = withheld
+    assert "were not read" in await use(bea, call("find_contact", name="Sam"))

@@ -163,7 +163,7 @@ async def _whole(ctx: ToolContext, one: Mail, content: bytes, quoted: bool) -> s
         return "\n".join([*lines, f"({error})"])
     lines += [f"Attachment: {p['name']} ({p['size']} bytes)" for p in body["attachments"][:50]]
     if body["invites"]:
-        lines.append("It holds an invitation, which answer_invitation answers by this mail's id.")
+        lines.append("It holds an invitation. answer_invitation(id, answer: yes|no|maybe) answers.")
     text = body["text"] if quoted else body["without_history"]
     return "\n".join([*lines, "", text or "(no text)"])
 

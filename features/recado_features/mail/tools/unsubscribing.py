@@ -1,6 +1,7 @@
 """Leaving a mailing list in the way that its own headers name (RFC 2369 and 8058), after a tap."""
 
 import asyncio
+import contextlib
 import hashlib
 import re
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from recado_core.text.markdown import Markdown, shorten
 from recado_core.transcript import Mark
 from recado_features.accounts import strangers
 from recado_features.accounts.access import Access
+from recado_features.accounts.addresses import mail_address
 from recado_features.mail import sending
 from recado_features.mail.mailbox import Mail
 from recado_features.mail.opening import in_mailbox, one_mailbox
@@ -58,9 +60,8 @@ def _exit_of(access: Access, found: Mail) -> _Exit:
         pairs = (pair.partition("=") for pair in query.split("&"))
         fields = {name.lower(): shorten(unquote(value), 300) for name, _, value in pairs}
         subject, body = (fields.get(name) or "unsubscribe" for name in ("subject", "body"))
-        return replace(
-            way, address=sending.recipients([unquote(address)])[0], subject=subject, body=body
-        )
+        with contextlib.suppress(ValueError):  # a damaged address is no way out
+            return replace(way, address=mail_address(unquote(address)), subject=subject, body=body)
     return replace(way, page=next(iter(pages), ""))
 
 
