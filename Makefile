@@ -33,7 +33,7 @@ test-slow: .venv/installed-dev
 	$(BIN)/pytest -q -m slow -n 2
 
 bench: .venv/installed-dev
-	@for name in speed gates scheduler watches trace_list recall_speed papers tables fairness connections backup day soak; do \
+	@for name in speed gates scheduler watches trace_list recall_speed papers tables fairness connections household backup day soak; do \
 		echo "== $$name"; $(BIN)/python -m tests.bench.$$name || exit; \
 	done
 

@@ -12,6 +12,7 @@ from recado_bot.adapters.base import Event
 from recado_bot.commands import (
     Request,
     TypedCommand,
+    before_admission,
     every_command,
     handles,
     intercepts,
@@ -86,6 +87,9 @@ async def _message(batch: Batch, settings: Settings, message: Incoming) -> bool:
     change = await edits.change_in(batch.store, message) if message.edited else None
     if change in (EditKind.TOO_LATE, EditKind.NOTHING) or (command and change is EditKind.UNKNOWN):
         return False
+    every_command()  # which loads the features' own
+    if any([await deals(batch, settings, message) for deals in before_admission]):
+        return False
     group = None if private else await group_policy.group_to_answer_in(batch, settings, message)
     if not (private or group):
         return False
@@ -136,7 +140,6 @@ async def _act_on(message: Incoming, request: Request, change: EditKind | None) 
 
 
 async def _is_intercepted(request: Request, message: Incoming) -> bool:
-    every_command()  # which loads the features' own
     return any([await intercept(request, message) for intercept in intercepts])
 
 
@@ -144,7 +147,6 @@ async def _without_secrets(message: Incoming, request: Request) -> Incoming:
     async def is_secret(quoted: str) -> bool:
         return any([await says_so(request, quoted) for says_so in secret_quotes])
 
-    every_command()
     if message.quote and await is_secret(message.quote.text):
         message = message.but(quote=None)
     if message.root and await is_secret(message.root.quote.text):

@@ -72,6 +72,7 @@ ROUTES = [
     RouteEntry("POST", "/api/schedules/{id}/{action}", "schedules.api_change", RouteAccess.TOKEN),
     RouteEntry("GET", "/triggers/{id}/{secret}", "triggers.call", RouteAccess.SECRET),
     RouteEntry("POST", "/triggers/{id}/{secret}", "triggers.call", RouteAccess.SECRET),
+    RouteEntry("GET", "/calendars/{secret}.ics", "calendars.feed", RouteAccess.SECRET),
     # Last, so that no feature's page takes the place of one above.
     RouteEntry("GET", "/{name}", "declared.show"),
     RouteEntry("POST", "/{name}/remove", "declared.remove"),

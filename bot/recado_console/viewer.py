@@ -6,9 +6,10 @@ from typing import Self
 from starlette.exceptions import HTTPException
 
 from recado_console.visit import Visit
-from recado_core.identity import groups, people
+from recado_core.identity import groups, households, people
 from recado_core.identity.access import Asker
 from recado_core.identity.groups import Group
+from recado_core.identity.households import Household
 from recado_core.identity.ids import AccountId, AudienceId, is_group
 from recado_core.identity.people import Person
 from recado_core.mailbox import console_chat
@@ -29,6 +30,7 @@ class Viewer:
     person: Person
     people: dict[str, Person]
     groups: dict[str, Group]
+    households: dict[str, Household]
 
     @classmethod
     async def of(cls, visit: Visit) -> Self:
@@ -45,6 +47,7 @@ class Viewer:
             person,
             {one.id: one for one in [person, *await people.everyone(store)]},
             {group.id: group for group in await groups.every_group(store)},
+            {one.id: one for one in await households.every_household(store)},
         )
 
     @property
@@ -73,6 +76,8 @@ class Viewer:
     def sees_all_of(self, audience: str) -> bool:
         shows = self.settings.console_shows
         shared = shows == "groups" and is_group(AudienceId(audience))
+        if household := self.households.get(audience):  # its people agreed to no one else
+            shared = household.resident(self.person) is not None
         return audience == self.person.audience or shared or shows == "all"
 
     def sees(self, of: Origin | Outgoing | AuditEvent) -> bool:
@@ -97,14 +102,18 @@ class Viewer:
         return audience == self.person.audience
 
     @property
+    def every_audience(self) -> list[str]:
+        return [*self.people, *self.groups, *self.households]
+
+    @property
     def audiences(self) -> list[str]:
         """List the audiences whose memory and files may be opened."""
-        return [one for one in (*self.people, *self.groups) if self.sees_all_of(one)]
+        return [one for one in self.every_audience if self.sees_all_of(one)]
 
     def chosen(self, visit: Visit) -> AudienceId:
         """The audience that `?of=` names, or the owner's own."""
         audience = AudienceId(visit["of"]) or self.person.audience
-        if audience not in self.people and audience not in self.groups:
+        if audience not in self.every_audience:
             raise HTTPException(404, "There is no such person or group.")
         if not self.sees_all_of(audience):
             raise HTTPException(403, HIDDEN)
@@ -114,6 +123,9 @@ class Viewer:
         """Give the name of an audience or an account."""
         if group := self.groups.get(known_as):
             return group.title or f"A group on {group.chat.platform.capitalize()}"
+        if household := self.households.get(known_as):
+            first = next(iter(household.accounts), household.last_to_leave)
+            return f"{self.name_of(first or '')}'s household"
         found = (p for p in self.people.values() if known_as == p.id or known_as in p.accounts)
         unknown = known_as if ":" in known_as else "Someone who has left"
         return next((person.name for person in found), unknown)

@@ -25,6 +25,7 @@ class BriefSection:
     icon: str
     order: int  # events are 100, reminders 200, due items 300, mail 400 and the weather 500
     in_groups: bool  # there its supplier is given the group's data, and must use no one's own
+    in_private: bool = True
     most: int = 4  # lines. Any more are counted, so that the brief fits a phone's screen
     marks: tuple[Mark, ...] = (Mark.PRIVATE, Mark.UNTRUSTED)  # that it brings to the conversation
 

@@ -1,6 +1,6 @@
 """All that core stores. Each is declared beside the code that owns it."""
 
-from recado_core.identity import caveats, contacts, groups, links, people, roles
+from recado_core.identity import caveats, contacts, groups, households, links, people, roles
 from recado_core.mailbox import (
     activity,
     console_chat,
@@ -32,6 +32,7 @@ from recado_core.storage.declared import Backup, wordless
 DATA = [
     people.DATA,
     groups.DATA,
+    households.DATA,
     contacts.DATA,
     roles.DATA,
     links.DATA,

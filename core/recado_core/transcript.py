@@ -60,7 +60,8 @@ class Provenance(Value):
     files_read: dict[Text, str] = Field(default_factory=dict)  # path -> digest of its content
 
     families: frozenset[str] = frozenset()  # of tools, loaded on demand
-    # Digests from `recado_core.urls`, oldest first.
+    households: frozenset[str] = frozenset()  # whose shared things it may hold
+    # Digests from `recado_core.text.urls`, oldest first.
     urls_found: tuple[str, ...] = ()  # exact: given by a person, a search or a page
     urls_on_pages: tuple[str, ...] = ()  # exact: those of them that only a page gave
     urls_composed: tuple[str, ...] = ()  # loose: written by the model before it was found
@@ -81,6 +82,7 @@ class Provenance(Value):
             marks=self.marks | later.marks,
             files_read=self.files_read | later.files_read,
             families=self.families | later.families,
+            households=self.households | later.households,
             urls_found=newest(self.urls_found, later.urls_found),
             urls_on_pages=newest(self.urls_on_pages, later.urls_on_pages),
             urls_composed=newest(self.urls_composed, later.urls_composed),

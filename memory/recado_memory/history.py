@@ -57,6 +57,13 @@ class Exchange(Record):
 
         return self.but(messages=tuple(map(blind, self.messages)))
 
+    def only_what_was_said(self) -> "Exchange":
+        """Give the exchange as the chat showed it, with none of its calls or their results."""
+        first, *rest = self.messages
+        said = "\n\n".join(one.content for one in rest if one.role == "assistant" and one.content)
+        answer = ChatMessage(role="assistant", content=said or "[Done.]")
+        return self.but(messages=(first, answer))
+
     def without_results(self) -> "Exchange":
         gone = "[This result is no longer kept.]"
         kept = (m.but(content=gone) if m.role == "tool" else m for m in self.messages)

@@ -1,16 +1,18 @@
-"""One audience's memories. This is the only way to read them, and it cannot name another's."""
+"""The memories that a request reaches. This is the only way to read them."""
 
 import asyncio
 import contextlib
 import itertools
 import logging
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from recado_core.identity import people
-from recado_core.identity.ids import AudienceId, PersonId, is_group
+from recado_core.identity.access import Asker
+from recado_core.identity.households import Home
+from recado_core.identity.ids import AudienceId, PersonId, is_group, is_household
 from recado_core.identity.people import Person
 from recado_core.mailbox.messages import Origin
 from recado_core.process import threads
@@ -53,27 +55,49 @@ def new_memory(origin: Origin, kind: MemoryKind, text: str, **fields: Any) -> Me
     return Memory(shelf=shelf_of(origin), account=origin.account, kind=kind, text=text, **fields)
 
 
+def shared_shelves(home: Home | None) -> list[Shelf]:
+    return [Shelf(one) for one in (home.audience, home.household.group) if one] if home else []
+
+
 @dataclass(frozen=True)
 class Memories:
     resources: Resources
     audience: AudienceId
     shelves: tuple[Shelf, ...]
+    # All that share one index with them, if there are more. Nothing is ever given from the others.
+    indexed_with: tuple[Shelf, ...] = ()
 
     @classmethod
     def of_person(cls, resources: Resources, person: Person) -> Self:
         return cls(resources, person.audience, tuple(map(Shelf, sorted(person.accounts))))
 
     @classmethod
-    def at(cls, resources: Resources, origin: Origin, asker: Person) -> Self:
-        """Give the memories that may be used where a request came from."""
-        if shelf_of(origin) == str(origin.account):
-            return cls.of_person(resources, asker)
-        return cls(resources, origin.audience, (shelf_of(origin),))
+    def within_reach(cls, resources: Resources, origin: Origin, asker: Asker) -> Self:
+        """Give all that may be recalled: this place's, the household's and its home group's."""
+        is_private = shelf_of(origin) == str(origin.account)
+        own = cls.of_person(resources, asker.person).shelves if is_private else (shelf_of(origin),)
+        every = tuple(dict.fromkeys([*own, *shared_shelves(asker.home)]))
+        return cls(resources, origin.audience, every)
+
+    @classmethod
+    def recallable(cls, scope: Scope) -> Self:
+        return cls.within_reach(scope.resources, scope.origin, scope.asker)
 
     @classmethod
     def here(cls, scope: Scope) -> Self:
-        """Give a scope's memories, for `ctx.data`."""
-        return cls.at(scope.resources, scope.origin, scope.asker.person)
+        """Give the memories that a request may change: this place's, and the household's."""
+        every, home = cls.recallable(scope), scope.asker.home
+        elsewhere = home.household.group if home and scope.origin.chat.private else None
+        return every.only(shelf for shelf in every.shelves if shelf != str(elsewhere))
+
+    @classmethod
+    def own(cls, scope: Scope) -> Self:
+        """Give only what was said in this place."""
+        here = cls.here(scope)
+        return here.only(shelf for shelf in here.shelves if not is_household(shelf))
+
+    def only(self, some: Iterable[Shelf]) -> Self:
+        return replace(self, shelves=tuple(some), indexed_with=self.indexed_with or self.shelves)
 
     @classmethod
     async def of_audience(cls, resources: Resources, audience: AudienceId) -> Self:
@@ -82,7 +106,10 @@ class Memories:
         return cls(resources, audience, (Shelf(audience),))
 
     def _open(self) -> contextlib.AbstractAsyncContextManager[OpenIndex]:
-        return self.resources.get(OpenIndexes).open(self.shelves)
+        return self.resources.get(OpenIndexes).open(self.indexed_with or self.shelves)
+
+    def _among_ours(self, memories: Iterable[Memory | None]) -> Iterator[Memory]:
+        return (memory for memory in memories if memory and memory.shelf in self.shelves)
 
     async def is_empty(self) -> bool:
         """Say whether there is no memory, without building an index."""
@@ -91,7 +118,7 @@ class Memories:
     async def all(self) -> list[Memory]:
         """List the memories, oldest first."""
         async with self._open() as held:
-            found = filter(None, held.index.memories)
+            found = self._among_ours(held.index.memories)
             return await asyncio.to_thread(lambda: sorted(found, key=lambda m: (m.at, m.position)))
 
     async def save_index(self) -> None:
@@ -108,7 +135,7 @@ class Memories:
         return sorted(itertools.chain(*found), key=lambda memory: ids.index(memory.id))
 
     def _notes(self, held: OpenIndex) -> list[Memory]:
-        notes = filter(None, (held.index.memories[row] for row in held.index.names))
+        notes = self._among_ours(held.index.memories[row] for row in held.index.names)
         return sorted(notes, key=lambda note: -note.at)
 
     async def search(self, query: str, limit: int, *, only_notes: bool = False) -> list[MemoryHit]:
@@ -117,6 +144,8 @@ class Memories:
         async with self._open() as held:
             columns = held.index.columns
             among = columns["alive"] & ~(columns["episode"] & only_notes)
+            if self.indexed_with not in ((), self.shelves):
+                among &= [bool(one and one.shelf in self.shelves) for one in held.index.memories]
             return await self._rank(held, query, nearest, among, limit)
 
     async def recall(
@@ -171,8 +200,9 @@ class Memories:
             async with asyncio.timeout(seconds):
                 embedding = embedder.embed([clip(query.strip(), _LONGEST_QUERY)], self.audience)
                 [vector], _ = await asyncio.gather(embedding, index.wake(indexed[0]))
-                for shelf in indexed:
-                    cosines |= await index.nearest(shelf, vector, embedder.name)
+                asked = (index.nearest(shelf, vector, embedder.name) for shelf in indexed)
+                for found in await asyncio.gather(*asked):
+                    cosines |= found
         except (RecallDown, TimeoutError) as error:
             log.warning("Searching by words alone: %s", str(error) or "the rest is slow")
         return cosines

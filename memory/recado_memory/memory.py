@@ -9,12 +9,12 @@ from typing import NewType
 
 from pydantic import Field
 
-from recado_core.identity.ids import AccountId, new_id
+from recado_core.identity.ids import AccountId, is_household, new_id
 from recado_core.storage.records import Record, Text
 from recado_core.transcript import Mark, Provenance
 
-# Where a memory is kept: under its account if it is private, and otherwise under its group. A
-# person's memory is their accounts' shelves, so linking and unlinking move nothing.
+# Where a memory is kept: under its account if it is private, and otherwise under its group or its
+# household. A person's memory is their accounts' shelves, so linking and unlinking move nothing.
 Shelf = NewType("Shelf", str)
 
 LONGEST_NOTE = 1000
@@ -45,6 +45,7 @@ class Memory(Record):
     position: int = 0  # orders messages of a thread that share a time
     imported_id: Text = ""
     source: str = ""  # the id of the episode that a note was taken from
+    is_from_a_turn: bool = False  # then `text` is the person's own words, whatever was in view
     untrusted: bool = False  # a third party's text may have shaped it
     offered: bool = False  # for an untrusted note: they have been asked whether to keep it
     outdated_by: str = ""  # for an episode: the note that it stated, which is gone or was edited
@@ -61,9 +62,12 @@ class Memory(Record):
         return self.kind is MemoryKind.EPISODE
 
     @property
-    def is_from_a_turn(self) -> bool:
-        """Then `text` is the person's own words, whatever else was in view."""
-        return self.is_episode and self.id.startswith("t") and not self.imported_id
+    def is_shared(self) -> bool:
+        return is_household(self.shelf)
+
+    @property
+    def is_of_a_group(self) -> bool:
+        return ":" not in self.shelf and not self.is_shared
 
     @property
     def wording(self) -> str:
@@ -88,8 +92,12 @@ def file_name_of(shelf: Shelf) -> str:
     return hashlib.sha256(shelf.encode()).hexdigest()[:12]
 
 
-def provenance_of(memories: list[Memory], asker: Collection[AccountId]) -> Provenance:
-    """What putting these in a prompt adds to it. In a group, some are other people's words."""
+def provenance_of(memories: list[Memory], trusted: Collection[AccountId]) -> Provenance:
+    """Give what putting these in a prompt adds to it. In a group, some are other people's words.
+
+    A shared note has only its own mark, even once its author has left.
+    """
     marks = {Mark.PRIVATE} if memories else set()
-    marks |= {Mark.UNTRUSTED for one in memories if one.untrusted or one.account not in asker}
+    if any(one.untrusted or not (one.is_shared or one.account in trusted) for one in memories):
+        marks.add(Mark.UNTRUSTED)
     return Provenance(marks=frozenset(marks))

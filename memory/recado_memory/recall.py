@@ -36,20 +36,30 @@ def excerpt(text: str, query: str, chars: int) -> str:
     return shorten(("…" if start else "") + line[start:], chars)
 
 
-def line_of(memory: Memory, query: str, zone: tzinfo) -> str:
+def line_of(memory: Memory, query: str, zone: tzinfo, *, private: bool = False) -> str:
+    place = "(In the home group) " if private and memory.is_of_a_group else ""
     if memory.is_episode:
         day = datetime.fromtimestamp(memory.at, zone)
-        said = (
-            excerpt(memory.wording, query, _EXCERPT_CHARS) + " [They undid that.]" * memory.undone
-        )
-        return as_context(f"- {day:%a %Y-%m-%d %H:%M} {said}")
-    label = "How to: " if memory.kind is MemoryKind.PROCEDURE else ""
-    label += "(Not confirmed by them) " * memory.untrusted
+        said = excerpt(memory.wording, query, _EXCERPT_CHARS)
+        undone = " [They undid that.]" if memory.undone else ""
+        return as_context(f"- {day:%a %Y-%m-%d %H:%M} {place}{said}{undone}")
+    labels = {
+        "(Shared) ": memory.is_shared,
+        "How to: ": memory.kind is MemoryKind.PROCEDURE,
+        "(Not confirmed by them) ": memory.untrusted,
+    }
+    label = place + "".join(words for words, applies in labels.items() if applies)
     return as_context(f"- [{memory.id[:SHOWN_ID]}] {label}{shorten(memory.wording, LONGEST_NOTE)}")
 
 
 def briefing(
-    notes: Sequence[Memory], related: Sequence[Memory], query: str, zone: tzinfo, share: float = 1
+    notes: Sequence[Memory],
+    related: Sequence[Memory],
+    query: str,
+    zone: tzinfo,
+    share: float = 1,
+    *,
+    private: bool = False,
 ) -> tuple[list[str], list[Memory]]:
     """The lines, and the memories in them. `share` shrinks the budgets for a small model."""
     shown = trust.unasked(related, notes)
@@ -61,11 +71,12 @@ def briefing(
             n.kind is not MemoryKind.PROFILE,
             n.key not in near,
             n.kind is MemoryKind.NOTE,
+            n.is_shared or (private and n.is_of_a_group),  # others' notes crowd out none of theirs
         )
     )
 
     def render(memory: Memory) -> str:
-        return line_of(memory, query, zone)
+        return line_of(memory, query, zone, private=private)
 
     index = _within(usable, render, NOTES_CHARS * share)
     past = _within((m for m in shown if m.is_episode), render, PAST_CHARS * share)

@@ -1,9 +1,10 @@
 """What of a memory may be put in a prompt unasked, and what past talk no longer holds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
+from recado_core.identity.ids import AccountId
 from recado_memory import words
-from recado_memory.memory import Memory
+from recado_memory.memory import Memory, MemoryKind
 
 EDITED = "edited"  # for `outdated_by`, where the note is still there in other words
 
@@ -28,6 +29,16 @@ def unasked(related: Iterable[Memory], notes: Sequence[Memory]) -> list[Memory]:
         if (brought_in or not one.untrusted) and not is_outdated(one, notes):
             found.append(one)
     return found
+
+
+def in_private(memories: Iterable[Memory], trusted: Collection[AccountId]) -> list[Memory]:
+    """Leave out of a private turn what guests said in the home group, and its ways of answering."""
+    kinds = (MemoryKind.EPISODE, MemoryKind.NOTE)
+    return [
+        one
+        for one in memories
+        if not one.is_of_a_group or (one.account in trusted and one.kind in kinds)
+    ]
 
 
 def states(text: str, old: Memory, successors: Sequence[Memory]) -> bool:

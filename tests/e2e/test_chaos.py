@@ -11,7 +11,7 @@ import pytest
 
 from recado_core.mailbox import inbox, outbox
 from tests.standins.model import call, say, text_of
-from tests.support import correspondent, household
+from tests.support import correspondent, duties, household
 from tests.support.cluster import Cluster
 from tests.support.connections import dovecot, mail_settings, mailbox, smtp
 from tests.support.phone import Phone
@@ -152,13 +152,15 @@ async def test_nothing_is_lost_reordered_or_run_twice(
         "allowed_directories": runs.parent,
         "capture_delay_seconds": None,
         "worker_threads": 16,
-        "allow": ",".join(f"telegram:{user}" for user in household.USERS),
+        "allow": ",".join(f"telegram:{user}" for user in (*household.USERS, *duties.USERS)),
         "fetch_allow": site.endpoint,
         **household.SETTINGS,
         **correspondent.SETTINGS,
+        **duties.SETTINGS,
         **mail_settings(mailbox, smtp),
     }
-    model.asides[:0] = [household.script, correspondent.script]
+    model.asides[:0] = [household.script, correspondent.script, duties.script]
+    chores = duties.Duties(telegram, PATIENCE)
     writer = correspondent.Correspondent(telegram, mailbox, smtp, PATIENCE)
     home = household.Household(telegram, site, PATIENCE)
     model.script = script_for(runs)
@@ -167,9 +169,11 @@ async def test_nothing_is_lost_reordered_or_run_twice(
     async with Cluster(installation, workers=workers, gateways=2).running() as cluster:
         await home.move_in()
         await writer.move_in()
+        await chores.move_in()
         calm = asyncio.Event()
         talk = asyncio.gather(
             home.live(calm.is_set),
+            chores.live(calm.is_set),
             writer.live(cluster.store, calm.is_set),
             *(talker.talk(messages, seconds) for talker in crowd),
         )
@@ -196,6 +200,7 @@ async def test_nothing_is_lost_reordered_or_run_twice(
         await until(settled)
         repeats = count_in_flight(await home.check(cluster.store), cluster.faults)
         repeats += count_in_flight(await writer.check(cluster.store), cluster.faults)
+        repeats += count_in_flight(await chores.check(cluster.store), cluster.faults)
         left = await cluster.store.redis.keys("rq:job:*")
         assert all([-1 != await cluster.store.redis.ttl(key) <= 3600 for key in left])
 

@@ -19,6 +19,8 @@ pytestmark = pytest.mark.settings(allow=f"telegram:1002,telegram:{CY}")
 # Filled in a group, by routing, by an owner, or by a digest's run. Their own tests cover them.
 ELSEWHERE = {"recent discussion", "pinned tier", "budgets", "links that a digest sent"}
 ELSEWHERE |= {"large indexes"}  # it takes a thousand memories to make one
+# A household's own tests cover what it keeps.
+ELSEWHERE |= {"people", "claims", "calendar_sharing", "calendar_chosen"}
 # These hold work only while it is under way.
 PASSING = {"inboxes"}
 # They were asked for, or agreed to, by the person as they were.

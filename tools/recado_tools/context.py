@@ -39,6 +39,7 @@ class ToolContext:
     approved: bool = False  # they tapped a card that showed this call
     files: tuple[File, ...] = ()  # for the chat. See `outgoing`
     images: tuple[str, ...] = ()  # for the model, beside the result. See `seeing`
+    sent_files: tuple[str, ...] = ()  # that came with the request, by their paths in the workspace
     pages_stay_fresh: float = 0  # for how long a page that it reads is not fetched again
     foreign_files: frozenset[str] = frozenset()  # see `workspace.foreign_files`
 

@@ -198,5 +198,6 @@ def _compact(schema: Any) -> Any:
     return {
         key: {k: _compact(v) for k, v in value.items()} if key == "properties" else _compact(value)
         for key, value in schema.items()
-        if key != "title" and (key, value) != ("additionalProperties", False)
+        # An empty default says no more than that the argument is not required.
+        if key != "title" and (value or key not in ("default", "additionalProperties"))
     }

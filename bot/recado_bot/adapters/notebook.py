@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from recado_core.storage.lease import Lease
-from recado_core.storage.store import patiently
+from recado_core.storage.store import Store, patiently
 
 
 class Notebook:
@@ -31,3 +31,9 @@ class Notebook:
             batch.add("EXPIRE", key, keep_seconds)
         if entries:
             await patiently(batch.commit)
+
+
+async def start_link(store: Store, platform: str) -> str | None:
+    """Give the address that opens the bot's chat and sends it what follows, if the app has one."""
+    link: str | None = await store.redis.hget(f"adapter:{platform}:bot", "start_link")
+    return link

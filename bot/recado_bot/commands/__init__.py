@@ -59,6 +59,8 @@ class Request(Answering):
 # A button's handler returns a few words for whoever pressed it, or a message that it had held
 # back, which is then answered as usual.
 handles = Handlers()
+# Each is shown every message, even a stranger's, and returns true if it has dealt with it.
+before_admission: list[Callable[[Batch, Settings, Incoming], Awaitable[bool]]] = []
 # Each may keep a message from the model, and returns true if it has.
 intercepts: list[Callable[[Request, Incoming], Awaitable[bool]]] = []
 # Each says whether a quoted text is a secret, which is then left out.

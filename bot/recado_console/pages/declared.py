@@ -18,7 +18,7 @@ def _page(visit: Visit) -> ConsolePage:
 
 async def show(visit: Visit) -> Response:
     page, viewer = _page(visit), await Viewer.of(visit)
-    audiences = map(AudienceId, (*viewer.people, *viewer.groups))
+    audiences = map(AudienceId, viewer.every_audience)
     found = {one: await page.listed(visit.store, visit.settings, one) for one in audiences}
     found = {audience: items for audience, items in found.items() if items}
     return visit.page("declared", viewer=viewer, page=page, found=found)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from recado_core.identity import groups, people
+from recado_core.identity import groups, households, people
+from recado_core.identity.households import Home
 from recado_core.identity.ids import AccountId
 from recado_core.identity.people import Person
 from recado_core.mailbox.messages import Origin
@@ -15,6 +16,12 @@ from recado_core.storage.store import Store
 class Asker:
     person: Person
     role: Role
+    home: Home | None = None  # their household, if they reach it from where they asked
+
+    @property
+    def trusts(self) -> frozenset[AccountId]:
+        """The accounts whose own words are no third party's: theirs, and their household's."""
+        return frozenset(self.person.accounts) | (self.home.accounts if self.home else frozenset())
 
     @property
     def is_owner(self) -> bool:
@@ -41,4 +48,6 @@ async def asker_of(store: Store, settings: Settings, origin: Origin) -> Asker | 
         group = await groups.get(store, origin.audience)
         enabled = group is not None and group.is_enabled(settings)
         role = people.role_in_groups(person, settings) if enabled else None
-    return Asker(person, role) if role else None
+    if role is None:
+        return None
+    return Asker(person, role, await households.reached_from(store, settings, person, origin))

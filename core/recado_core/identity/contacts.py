@@ -9,8 +9,10 @@ from recado_core.settings import Settings
 from recado_core.storage.declared import wordless
 from recado_core.storage.records import Record
 from recado_core.storage.store import Batch, Store
+from recado_core.text.catalogue import FALLBACK
 
 _CONTACTS = "contacts"  # account -> _Contact
+_LANGUAGES = "contacts:languages"  # account -> language, as seen before they wrote in private
 _CLOSED = "contacts:closed"  # addresses of the private chats that take nothing from the bot
 _UNREACHABLE = "contacts:unreachable"  # audiences that have no other chat
 # On these apps an account's id is enough to reach it, once it has opened a chat with the bot.
@@ -30,6 +32,12 @@ def note(batch: Batch, origin: Origin) -> None:
             chat=origin.chat.but(thread=None), language=origin.language, at=origin.at
         )
         batch.add("HSET", _CONTACTS, origin.account, contact.dump())
+    elif not origin.chat.private:
+        note_language(batch, origin.account, origin.language)
+
+
+def note_language(batch: Batch, account: AccountId, language: str) -> None:
+    batch.add("HSET", _LANGUAGES, account, language)
 
 
 def note_open(batch: Batch, chat: Chat, audience: AudienceId | None) -> None:
@@ -49,6 +57,16 @@ async def note_closed(
     if audience and other is None:
         batch.add("SADD", _UNREACHABLE, audience)
     return other
+
+
+async def has_written(store: Store, person: Person) -> bool:
+    """Say whether someone has opened a private chat. Until then, an app may refuse our messages."""
+    return any(await store.redis.hmget(_CONTACTS, person.accounts))
+
+
+async def language_of(store: Store, person: Person, account: AccountId) -> str:
+    """Give the language for someone who is known from a group, or who asked to be let in."""
+    return person.speaks or await store.redis.hget(_LANGUAGES, account) or FALLBACK
 
 
 async def is_unreachable(store: Store, origin: Origin) -> bool:
@@ -82,7 +100,8 @@ async def reach(
             found.append((_Contact.load(contact), account))
         elif platform in _CHAT_OF_USER:
             chat = Chat(platform=platform, id=_CHAT_OF_USER[platform].format(user))
-            found.append((_Contact(chat=chat, language="en"), account))
+            language = await language_of(store, person, account)
+            found.append((_Contact(chat=chat, language=language), account))
     closed = {*await store.redis.smembers(_CLOSED), besides and besides.address}
     if not (found := [pair for pair in found if pair[0].chat.address not in closed]):
         return None
@@ -120,4 +139,6 @@ async def _every_owner(store: Store, settings: Settings) -> list[Person]:
     return [person for person in known if people.role_of(person, settings) is Role.OWNER]
 
 
-DATA = wordless("where each account is reached", _CONTACTS, _CLOSED, _UNREACHABLE, lasts="for ever")
+DATA = wordless(
+    "where each account is reached", _CONTACTS, _LANGUAGES, _CLOSED, _UNREACHABLE, lasts="for ever"
+)

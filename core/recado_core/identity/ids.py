@@ -6,7 +6,7 @@ from typing import NewType
 
 AccountId = NewType("AccountId", str)  # telegram:1001
 PersonId = NewType("PersonId", str)
-AudienceId = NewType("AudienceId", str)  # a person's id, or a group's
+AudienceId = NewType("AudienceId", str)  # a person's id, a group's or a household's
 ConversationId = NewType("ConversationId", str)
 TurnId = NewType("TurnId", str)
 MessageId = NewType("MessageId", str)  # the platform's own
@@ -39,6 +39,10 @@ def is_background(conversation: ConversationId) -> bool:
 
 def is_group(audience: AudienceId) -> bool:
     return audience.startswith("g")
+
+
+def is_household(audience: str) -> bool:
+    return audience.startswith("h") and ":" not in audience
 
 
 def audience_of(conversation: ConversationId) -> AudienceId:

@@ -1,5 +1,6 @@
 """People: who is behind an account, and what role they have."""
 
+from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
@@ -94,6 +95,14 @@ async def get(store: Store, person: PersonId) -> Person | None:
 async def by_account(store: Store, account: AccountId) -> Person | None:
     person = await store.redis.hget(_ACCOUNTS, account)
     return await get(store, person) if person else None
+
+
+async def by_accounts(store: Store, accounts: Sequence[AccountId]) -> list[Person]:
+    """Find the people behind some accounts, each once and in order."""
+    ids = await store.redis.hmget(_ACCOUNTS, accounts) if accounts else []
+    ids = list(dict.fromkeys(filter(None, ids)))
+    stored = await store.redis.hmget(_PEOPLE, ids) if ids else []
+    return [Person.load(one) for one in stored if one]
 
 
 async def everyone(store: Store) -> list[Person]:

@@ -4,12 +4,12 @@ import time
 
 from pydantic import Field
 
-from recado_core.identity import people
+from recado_core.identity import contacts, households, people
 from recado_core.identity.ids import AccountId, new_id
 from recado_core.identity.people import Person
 from recado_core.mailbox import activity, outbox
 from recado_core.mailbox.messages import Chat, Origin, Outgoing, Sender
-from recado_core.oversight import audit
+from recado_core.oversight import audit, undo
 from recado_core.people import Role
 from recado_core.settings import Settings
 from recado_core.storage.declared import wordless
@@ -37,7 +37,13 @@ class FixedRole(Exception):
 
 
 async def set_role(
-    batch: Batch, settings: Settings, person: Person, role: Role | None, by: Origin | None = None
+    batch: Batch,
+    settings: Settings,
+    person: Person,
+    role: Role | None,
+    by: Origin | None = None,
+    *,
+    welcome: bool = True,
 ) -> Person:
     """Give a person a role.
 
@@ -52,13 +58,32 @@ async def set_role(
     admitted = people.role_of(person, settings) is not None
     if not admitted:
         await activity.stop(batch, person.audience, None)
+        await take_out_of_household(batch, person)
     for knock in await waiting(batch.store):
         if knock.sender.account in person.accounts:
             dismiss(batch, knock)
-            if admitted:
-                welcome = text("admitted", knock.language)
-                outbox.send(batch, Outgoing(chat=knock.chat, text=welcome))
+            contacts.note_language(batch, knock.sender.account, knock.language)
+            if admitted and welcome:
+                notice = text("admitted", knock.language)
+                hello = text("welcome", knock.language, name=knock.sender.name)
+                outbox.send(batch, Outgoing(chat=knock.chat, text=f"{notice}\n\n{hello}"))
     return person
+
+
+async def take_out_of_household(batch: Batch, person: Person) -> None:
+    """End someone's place in their household. No card that is already out lets them back in."""
+    if (household := await households.of(batch.store, person)) is None:
+        return
+    left = household.without(person.accounts).but(cards=new_id()[:6])
+    if not left.accounts:
+        left = left.but(group=None, last_to_leave=household.accounts[0])
+    households.save(batch, left)
+
+    def is_out_of_reach(change: undo.Change) -> bool:
+        return change.origin.account in person.accounts and household.id in str(change.before)
+
+    for audience in filter(None, (person.audience, household.group)):
+        await undo.drop(batch, audience, is_out_of_reach)
 
 
 async def person_for(store: Store, account: AccountId) -> Person:

@@ -8,7 +8,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 
-from recado_core.identity.ids import is_group, new_id
+from recado_core.identity.ids import is_group, is_household, new_id
 from recado_core.oversight.audit import UNCHAINED, AuditEvent
 from recado_core.oversight.redaction import Redactor
 from recado_core.settings import Settings
@@ -140,7 +140,9 @@ async def prune(store: Store, settings: Settings) -> None:
 
 
 def _is_private(event: AuditEvent) -> bool:
-    return event.audience is not None and not is_group(event.audience)
+    return event.audience is not None and not (
+        is_group(event.audience) or is_household(event.audience)
+    )
 
 
 async def _forget(event: Forgetting) -> None:

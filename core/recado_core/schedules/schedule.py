@@ -43,6 +43,10 @@ class Details(Value):
         """The pages that it looks at, which /schedules shows."""
         return ()
 
+    def particulars(self, language: str) -> list[str]:
+        """Give lines that are shown with the schedule."""
+        return []
+
     def restored_over(self, present: Self) -> Self:
         """Give what an undo puts back, where these are the earlier details."""
         return self

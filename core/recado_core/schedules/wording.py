@@ -26,6 +26,7 @@ def particulars(schedule: Schedule, language: str) -> list[str]:
     """Whom it is for, what it looks at, and whether it may stay silent."""
     lines = [label("schedule_for", language, name=schedule.for_name)] if schedule.for_name else []
     lines += kinds.details_of(schedule).addresses if schedule.text else ()
+    lines += kinds.details_of(schedule).particulars(language)
     return lines + ([label("schedule_quiet", language)] if schedule.quiet else [])
 
 

@@ -8,6 +8,7 @@ from typing import Generic, Protocol, TypeVar
 
 from pydantic import Field
 
+from recado_core.errors import Problem
 from recado_core.identity.access import Asker
 from recado_core.identity.ids import AccountId, AudienceId, new_id
 from recado_core.mailbox.messages import Origin
@@ -50,7 +51,7 @@ class OnLink(Enum):
     DROP = auto()  # it was agreed to by the person as they were
 
 
-class Full(Exception):
+class Full(Problem):
     """A collection has reached its limit. The message is for the model."""
 
 

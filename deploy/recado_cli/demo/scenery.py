@@ -16,16 +16,19 @@ from recado_core.text.catalogue import FALLBACK, entry
 FILE = "trip.md"
 QUESTION = "When is the last ferry back from Isla Verde on Sunday?"
 ERRAND = f"Save that in {FILE}."
-# Each is done by one call, whose own confirmation ends the turn.
+# Each is done by one call, whose receipt says all.
 CHORES: dict[str, tuple[str, dict[str, object]]] = {
-    "Remember that I'm allergic to peanuts": ("remember", {"text": "Allergic to peanuts"}),
+    "Remember for everyone that the wifi password is otter-42": (
+        "remember",
+        {"text": "The wifi password is otter-42", "shared": True},
+    ),
     "Add coffee and oranges to the shopping list": (
         "edit_list",
         {"name": "shopping", "add": ["coffee", "oranges"]},
     ),
-    "Remind me every Sunday at 10 to water the plants": (
+    "Leo and I take turns with the bins, Sundays at 7": (
         "repeat_reminder",
-        {"text": "Water the plants", "cron": "0 10 * * 0"},
+        {"text": "Put the bins out", "cron": "0 19 * * 0", "rota": ["Leo", "me"]},
     ),
 }
 

@@ -18,14 +18,17 @@ from recado_cli.demo.scenery import CHORES, ERRAND, FILE, QUESTION, Scenery
 from recado_cli.stores import running_stores
 from recado_cli.supervisor import worker_service
 from recado_core.errors import SetupError
-from recado_core.identity import people
+from recado_core.identity import households, people
+from recado_core.identity.households import Household, Resident
 from recado_core.identity.ids import is_background, new_id
 from recado_core.mailbox import inbox, outbox
 from recado_core.mailbox.messages import Chat, Incoming, Press, Sender
 from recado_core.oversight.logs import start_logging
 from recado_core.process import children
 from recado_core.settings import Settings, load_settings
+from recado_core.storage.collection import Items
 from recado_core.storage.store import Store
+from recado_features.lists.data import LISTS, Checklist
 
 _CHAT = Chat(platform="terminal", id="owner")
 _YOU = Sender(account=people.TERMINAL_OWNER, name="You")
@@ -113,7 +116,8 @@ class _Story:
 
     async def tell(self) -> None:
         worker = await self._start_worker()
-        await _scene("1. Small things, which need no tap")
+        await self._move_in()
+        await _scene("1. Small things for the household, which need no tap")
         for chore in CHORES:
             await self._say(chore)
 
@@ -147,6 +151,14 @@ class _Story:
     async def end(self) -> None:
         for worker in self._workers:
             await children.end(worker, grace=3)
+
+    async def _move_in(self) -> None:
+        """Give the story a household, with a child and a shopping list."""
+        household = Household(residents=(Resident(account=_YOU.account), Resident(name="Leo")))
+        households.save(batch := self._store.batch(), household)
+        shopping = Checklist(name="shopping", account=_YOU.account, household=household.id)
+        Items(LISTS, batch, household.id, _YOU.account).put(shopping)
+        await batch.commit()
 
     async def _start_worker(self) -> asyncio.subprocess.Process:
         self._workers.append(await children.spawn(worker_service(self._settings).command))

@@ -49,6 +49,7 @@ class Trial:
         calls: list[ModelCall],
         web: str,
     ) -> None:
+        self.account = account
         self.web = web
         self.taps = 0
         self.services = services

@@ -5,19 +5,22 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from recado_core.errors import Unreadable
+from recado_core.process.recent import Recent
+from recado_core.process.resources import Resources
 from recado_core.storage.collection import Scope
 from recado_features.accounts.access import Failures, connected, from_each
 from recado_features.accounts.connection import ConnectionKind
+from recado_features.calendar import whom
 from recado_features.calendar.calendars import Calendar, CalendarSource, CalendarUser, Stored
 from recado_features.calendar.times import Span
 from recado_tools.formats import events
-from recado_tools.formats.events import Occurrence
+from recado_tools.formats.events import Expanded, Occurrence
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 
@@ -34,6 +37,8 @@ class CalendarEvent:
     found: Occurrence
     span: Span
     own: frozenset[str]  # the person's addresses
+    for_names: tuple[str, ...] = ()  # in a household's calendar, if it is not for all
+    is_for_others: bool = False
 
     @property
     def id(self) -> str:
@@ -59,6 +64,10 @@ class CalendarEvent:
     @property
     def takes_time(self) -> bool:
         """A birthday or a holiday leaves the day's hours open."""
+        return self.takes_someones_time and not self.is_for_others
+
+    @property
+    def takes_someones_time(self) -> bool:
         return not (self.span.all_day or self.found["free"] or self.declined)
 
     @property
@@ -84,7 +93,8 @@ class Agenda:
 async def between(
     scope: Scope, sources: Sequence[CalendarSource], span: Span, query: str = ""
 ) -> Agenda:
-    resources, agenda = scope.resources, Agenda()
+    resources, agenda, home = scope.resources, Agenda(), scope.asker.home
+    names = whom.names_by_key(home) if home else {}
     zone = scope.asker.person.zone(resources.settings)
     mailboxes = [one.connection.name for one in await connected(scope, ConnectionKind.MAIL)]
     options: dict[str, Any] = {
@@ -97,33 +107,57 @@ async def between(
         user, fetched = await _fetch(source, span, agenda.failed)
         if not fetched:
             return []
-        texts = [stored.content.decode("utf-8-sig", "replace") for _, stored in fetched]
-        documents, words = (
-            await asyncio.to_thread(json.dumps, texts),
-            events.searchable(query).split(),
+        contents = [stored.content for _, stored in fetched]
+        expanded = await _expanded(
+            resources, contents, words=events.searchable(query).split(), **options
         )
-        try:
-            expanded = await parse(
-                resources, events.expand, documents.encode(), words=words, **options
-            )
-        except Unreadable as error:
-            raise ToolError(f"{error}. Ask for fewer days.") from None
         agenda.unreadable += expanded["unreadable"]
         own = user.aliases | {address.lower() for address in mailboxes}
         return [
-            CalendarEvent(source, *fetched[one["source"]], one, span_of(one, zone), own)
+            for_whom(CalendarEvent(source, *fetched[one["source"]], one, span_of(one, zone), own))
             for one in expanded["occurrences"]
         ]
+
+    def for_whom(event: CalendarEvent) -> CalendarEvent:
+        if not (keys := event.found["people"]) or not event.calendar.is_households:
+            return event
+        return replace(
+            event,
+            for_names=tuple(names[key] for key in keys if key in names),
+            is_for_others={*keys}.isdisjoint(scope.asker.person.accounts),
+        )
 
     found, failed = await from_each(sources, read)
     agenda.failed += failed
     # A feed may hold what a server has too. The one that can be changed is kept.
-    found.sort(key=lambda one: one.calendar.writable)
+    found.sort(key=lambda one: (one.calendar.writable, one.calendar.is_households))
     once = {(one.found["uid"], one.title, one.found["start"]): one for one in found}
     agenda.events = sorted(
         once.values(), key=lambda e: (e.span.start.timestamp(), e.span.length, e.title)
     )
     return agenda
+
+
+class _Expansions(Recent):
+    """The occurrences in some documents, by a hash of those and of what was asked."""
+
+    seconds = 3600
+
+
+async def _expanded(resources: Resources, contents: list[bytes], **options: Any) -> Expanded:
+    def as_json() -> bytes:
+        return json.dumps([one.decode("utf-8-sig", "replace") for one in contents]).encode()
+
+    known = resources.get(_Expansions)
+    key = hashlib.sha256(b"\0".join([json.dumps(options).encode(), *contents])).digest()
+    expanded: Expanded | None = known.get(key)
+    if expanded is None:
+        try:
+            documents = await asyncio.to_thread(as_json)
+            expanded = known[key] = await parse(resources, events.expand, documents, **options)
+        except Unreadable as error:
+            raise ToolError(f"{error}. Ask for fewer days.") from None
+    return expanded
 
 
 async def _fetch(

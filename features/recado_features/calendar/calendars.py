@@ -16,6 +16,7 @@ class Calendar:
     is_feed: bool = False
     is_own: bool = True  # and not one that someone shares with them
     is_default: bool = False
+    is_households: bool = False
 
     def url_for(self, name: str) -> str:
         return f"{self.url.rstrip('/')}/{name}.ics"
@@ -28,6 +29,7 @@ class Stored:
     url: str
     etag: str
     content: bytes  # iCalendar, in UTF-8
+    is_trusted: bool = False  # only its people's own words are in it
 
 
 @dataclass(frozen=True)

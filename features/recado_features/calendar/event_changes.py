@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from recado_core.errors import Unreadable
 from recado_tools.formats.events import (
+    FOR_WHOM,
     Component,
     Occurrence,
     address_of,
@@ -29,6 +30,7 @@ class Fields(TypedDict):
     end: NotRequired[str]
     place: NotRequired[str]
     notes: NotRequired[str]
+    people: NotRequired[dict[str, str]]  # whom it is for: each one's key, and their name
 
 
 class WrittenEvent(TypedDict):
@@ -222,6 +224,11 @@ def apply(event: Component, fields: Fields, zone: ZoneInfo) -> None:
     for field, name in (("title", "SUMMARY"), ("place", "LOCATION"), ("notes", "DESCRIPTION")):
         if field in fields:
             put(event, name, fields.get(field))
+    if "people" in fields:
+        event.pop(FOR_WHOM, None)
+        for key in fields["people"]:
+            event.add(FOR_WHOM, key)
+        put(event, "CATEGORIES", list(fields["people"].values()))  # which other apps show
     if "start" in fields:
         event.pop("DURATION", None)
         put(event, "DTSTART", moment_of(fields["start"], zone))

@@ -9,7 +9,7 @@ from recado_core.mailbox import outbox
 from recado_core.process import clock
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import text
-from recado_core.text.markdown import Markdown
+from recado_core.text.markdown import Markdown, literal
 from recado_features.accounts import strangers
 from recado_features.accounts.access import for_the_person
 from recado_features.calendar import (
@@ -26,6 +26,7 @@ from recado_features.calendar.agenda import Agenda, CalendarEvent
 from recado_features.calendar.calendars import ChangedMeanwhile
 from recado_features.calendar.times import Span
 from recado_tools.tool import ToolError
+from recado_workers.runtime import hooks
 from recado_workers.runtime.jobs import JobContext, handles
 from recado_workers.runtime.scheduler import runs
 from recado_workers.turns import tasks
@@ -75,7 +76,7 @@ async def todays_events(ctx: JobContext, day: Day) -> list[str]:
     if len(going) > TODAY.most:  # there is no room for what is over
         going = [one for one in going if one.span.end >= day.now] or going
     lines = [_line(one, found, day, language) for one in going]
-    if theirs and not lines:
+    if not lines and await sources.own(ctx):
         return [text("brief_no_events", language)]
     return [*strangers.warning(found.failed, language), *lines]
 
@@ -90,12 +91,16 @@ def _line(one: CalendarEvent, found: Agenda, day: Day, language: str) -> str:
             "" if end == start else f"–{end:%H:%M}" if end < day.end + timedelta(hours=6) else "–…"
         )
     clashes = one.takes_time and len(found.clashes(one.span)) > 1
-    return f"{when} {_what(one, 40)}" + (f" {text('brief_clash', language)}" if clashes else "")
+    whose = f" ({literal(', '.join(one.for_names))})" if one.for_names else ""
+    return f"{when} {_what(one, 40)}{whose}" + (
+        f" {text('brief_clash', language)}" if clashes else ""
+    )
 
 
 @handles(RESTORE)
 async def restore(ctx: JobContext, before: Restore) -> None:
-    own = [source for source in await sources.connected(ctx) if source.id == before.connection]
+    every = [*await sources.connected(ctx), sources.kept_for_them(ctx)]  # which may be empty now
+    own = [source for source in every if source.id == before.connection]
     if not own:
         return ctx.say("event_not_undone")
     try:
@@ -108,3 +113,6 @@ async def restore(ctx: JobContext, before: Restore) -> None:
         ctx.say("event_changed_since")
     except ToolError:
         ctx.say("event_not_undone")
+
+
+hooks.families_not_in_groups.append(lambda asker: {"mail"} if asker.home else {"mail", "calendar"})

@@ -60,6 +60,12 @@ class Span:
             return Span(start, start + (self.end - self.start), True)
         return Span(start, (start.astimezone(UTC) + self.length).astimezone(start.tzinfo))
 
+    def in_zone(self, zone: ZoneInfo) -> "Span":
+        """Give it on another clock. Whole days stay the same days."""
+        if self.all_day:
+            return Span(self.start.replace(tzinfo=zone), self.end.replace(tzinfo=zone), True)
+        return Span(self.start.astimezone(zone), self.end.astimezone(zone))
+
     def overlaps(self, other: "Span") -> bool:
         ends = min(self.end.timestamp(), other.end.timestamp())
         return max(self.start.timestamp(), other.start.timestamp()) < ends

@@ -16,7 +16,8 @@ NEWS = BriefSection(name="news", icon="📰", order=10_000, in_groups=True)
 
 def possible(digest: Schedule) -> list[BriefSection]:
     every = [*(section for feature in features() for section in feature.brief), NEWS]
-    allowed = (one for one in every if one.in_groups or digest.origin.chat.private)
+    is_private = digest.origin.chat.private
+    allowed = (one for one in every if (one.in_private if is_private else one.in_groups))
     return sorted(allowed, key=lambda one: one.order)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from recado_core.errors import Problem
 from recado_core.identity import file_owners
+from recado_core.identity.ids import AudienceId
 from recado_core.storage.collection import Scope
 from recado_core.storage.lease import Lease
 from recado_core.storage.records import storable
@@ -24,6 +25,7 @@ class Belonging:
     path: str  # in the workspace
     size: int
     changed_at: float
+    household: AudienceId | None = None  # whose workspace it is in, if it is shared
 
     @property
     def name(self) -> str:
@@ -32,7 +34,7 @@ class Belonging:
     @property
     def code(self) -> str:
         """Short enough to type, and the same for as long as the file keeps its name."""
-        return hashlib.sha256(os.fsencode(self.path)).hexdigest()[:8]
+        return hashlib.sha256(os.fsencode((self.household or "") + self.path)).hexdigest()[:8]
 
 
 class BadName(Problem):
@@ -54,6 +56,25 @@ async def of(scope: Scope) -> list[Belonging]:
         return [Belonging(path, status.st_size, status.st_mtime) for path, status in statuses]
 
     return sorted(await asyncio.to_thread(look), key=lambda file: (-file.changed_at, file.path))
+
+
+async def of_the_household(scope: Scope) -> list[Belonging]:
+    if scope.asker.home is None:
+        return []
+    household = scope.asker.home.audience
+    workspace = scope.resources.settings.workspace(household)
+
+    def look() -> list[Belonging]:
+        statuses = ((path, (workspace / path).lstat()) for path in moving.listing(workspace))
+        return [Belonging(path, one.st_size, one.st_mtime, household) for path, one in statuses]
+
+    return await asyncio.to_thread(look)
+
+
+async def within_reach(scope: Scope) -> list[Belonging]:
+    """List the asker's files and their household's, newest first."""
+    every = await of(scope) + await of_the_household(scope)
+    return sorted(every, key=lambda file: (-file.changed_at, file.path))
 
 
 async def rename(scope: Scope, lease: Lease, file: Belonging, given: str) -> str:

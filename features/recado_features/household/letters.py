@@ -33,9 +33,10 @@ class Letter(Item):
     text: Text
     file: File | None = None
     is_reminder: bool = False
+    is_own_words: bool = False  # no third party's text shaped it, so a housemate can trust it
     # A feature that presents it in its own way names a job, which is given an `Offer`.
     job: str | None = None
-    about: str = ""
+    about: str = ""  # the id of what it offers, or of the reminder that it is
 
 
 class Offer(Value):

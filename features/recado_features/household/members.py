@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from recado_core.identity import people
@@ -10,7 +11,7 @@ from recado_core.identity.ids import AccountId
 from recado_core.identity.people import Person
 from recado_core.settings import Settings
 from recado_core.storage.store import Store
-from recado_core.text.catalogue import plain
+from recado_core.text.catalogue import means, plain
 from recado_core.text.markdown import shorten, visible
 
 
@@ -48,6 +49,20 @@ async def by_account(store: Store, settings: Settings, account: str) -> Member |
     """Find a member by account, or give None once they are no longer one."""
     found = await everyone(store, settings)
     return next((one for one in found if account in one.person.accounts), None)
+
+
+def is_everyone(given: str) -> bool:
+    return means("everyone", given)
+
+
+def is_among(given: str, names: Iterable[str]) -> bool:
+    """Say whether a word is one of some nicknames, but for case, accents and an article."""
+
+    def bare(name: str) -> list[str]:
+        first, *rest = words_of(name) or [""]
+        return rest if rest and means("article", first) else [first, *rest]
+
+    return bool(given.strip()) and any(bare(given) == bare(name) for name in names)
 
 
 def matching(members: list[Member], given: str) -> list[Member]:

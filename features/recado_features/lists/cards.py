@@ -30,6 +30,10 @@ def with_due(entry: ListItem, zone: str, language: str) -> str:
     return label("list_due", language, text=words, day=day)
 
 
+def items_of(one: Checklist) -> str:
+    return shorten(", ".join(entry.text for entry in one.open), 600)
+
+
 def open_button(one: Checklist, language: str) -> Button:
     return ListTap(action="open", checklist=one.id).button(label("list_button_open", language))
 
@@ -72,14 +76,20 @@ async def _draw(scope: Scope, held: Held, one: Checklist, card: Card, **more: An
     store, settings, origin = scope.batch.store, scope.resources.settings, card.origin
     viewer, language = await asker_of(store, settings, origin), origin.language
     is_member = viewer is not None and not {*viewer.person.accounts}.isdisjoint(one.members)
-    if viewer is None or not (origin.audience == held.items.audience or is_member):
+    is_at_home = viewer and viewer.home and viewer.home.audience == held.items.audience
+    if viewer is None or not (origin.audience == held.items.audience or is_member or is_at_home):
         return  # it is no longer theirs to see
     pages = max(math.ceil(len(one.entries) / ON_A_PAGE), 1)
     page, zone = card.page % pages, viewer.person.zone(settings).key
     shown = one.entries[page * ON_A_PAGE :][:ON_A_PAGE]
     name = held.name if origin.audience == scope.origin.audience else one.name
     lines: list[str] = [text("list_title", language, name=name[:1].upper() + name[1:])]
-    if others := await _shared_with(scope, one, origin):
+    is_only_theirs = viewer.home and origin.audience == held.items.audience and not one.is_shared
+    if one.household:
+        lines.append(text("list_for_household", language))
+    elif is_only_theirs and origin.chat.private:
+        lines.append(text("list_for_you", language))
+    elif others := await _shared_with(scope, one, origin):
         lines.append(text("list_shared_with", language, names=", ".join(others)))
     for entry in shown:
         words = literal(with_due(entry, zone, language))
@@ -104,6 +114,8 @@ async def _draw(scope: Scope, held: Held, one: Checklist, card: Card, **more: An
     if pages > 1:
         more_items = label("list_button_more", language, page=page + 1, pages=pages)
         last.append(button(more_items, "page", page=(page + 1) % pages))
+    if is_only_theirs and shown:
+        last.append(button(label("list_button_share", language), "share"))
     last.append(button(label("list_button_all", language), "all"))
     rows = [*(ticks[at : at + across] for at in range(0, len(ticks), across)), last]
     outbox.reply(scope.batch, origin, "\n".join(lines), buttons=rows, handle=card.handle, **more)

@@ -1,9 +1,11 @@
 """/lists and its buttons. None of it calls a model."""
 
 from recado_core.identity.ids import MessageId
+from recado_core.oversight import undo
 from recado_core.process import clock
+from recado_core.storage.collection import Full
 from recado_core.text.catalogue import text
-from recado_features.lists import SHOW, cards, editing
+from recado_features.lists import SHOW, cards, editing, sharing
 from recado_features.lists.data import ListTap
 from recado_features.lists.reach import Held, Lists
 from recado_workers.runtime.jobs import JobContext, handles
@@ -28,7 +30,7 @@ def _offer(ctx: JobContext, every: list[Held], rewrites: MessageId | None = None
     rows = [
         [
             ListTap(action="page", checklist=held.list.id).button(
-                f"{held.name} ({len(held.list.open)})"
+                f"{'🏠 ' if held.list.household else ''}{held.name} ({len(held.list.open)})"
             )
         ]
         for held in newest
@@ -46,7 +48,13 @@ async def press(ctx: JobContext, tap: ListTap) -> None:
         await cards.release(ctx, every := await lists.all())
         return _offer(ctx, every, pressed)
     if (held := await lists.get(tap.checklist)) is None:
-        return ctx.reply(text("list_gone", ctx.origin.language), rewrites=pressed)
+        # A guest's tap must not take a card from the others, and Share may be under an answer.
+        stays = action == "share" or not ctx.origin.chat.private
+        return ctx.reply(
+            text("list_gone", ctx.origin.language), rewrites=None if stays else pressed
+        )
+    if action == "share":
+        return await _share(ctx, held)
     changed = held.list
     if action == "clear":
         changed = changed.but(entries=tuple(changed.open))
@@ -61,3 +69,13 @@ async def press(ctx: JobContext, tap: ListTap) -> None:
         return ctx.say("list_not_yours")
     editing.remember(ctx, held.list, changed)
     await cards.save(ctx, held, changed, show_page=max(tap.page, 0), rewrites=pressed)
+
+
+async def _share(ctx: JobContext, held: Held) -> None:
+    language = ctx.origin.language
+    try:
+        shared = await sharing.give_to_the_household(ctx, held)
+    except (sharing.NotShareable, Full) as error:
+        return ctx.reply(error.explain(language))
+    said = text("list_now_household", language, name=shared.name, items=cards.items_of(shared))
+    ctx.reply(said, buttons=[[cards.open_button(shared, language), undo.button(ctx.origin)]])

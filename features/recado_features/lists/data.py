@@ -30,6 +30,7 @@ class ListItem(Value):
     due: date | None = None
     done_at: float | None = None
     untrusted: bool = False  # a model wrote it with a third party's text in view
+    adopted: bool = False  # it came to a household from elsewhere, so its author may be a guest
 
 
 class Card(Value):
@@ -46,8 +47,13 @@ class Checklist(Item):
     untrusted: bool = False  # its name is
     entries: tuple[ListItem, ...] = ()
     members: tuple[AccountId, ...] = ()  # with whom its owner shares it
+    household: AudienceId | None = None  # whose it is. Such a list stays while it is empty
     cards: tuple[Card, ...] = ()
     changed_at: float = 0
+
+    @property
+    def is_shared(self) -> bool:
+        return bool(self.members or self.household)
 
     @property
     def open(self) -> list[ListItem]:
@@ -67,7 +73,9 @@ class ListBefore(Value):
     """What one change to a list touched, so that undoing it leaves the others' later changes."""
 
     id: str
+    household: AudienceId | None = None
     deleted: Checklist | None
+    made: bool = False  # there was no such list
     entries: tuple[ListItem, ...]  # as they were
     added: tuple[str, ...]
     members_added: tuple[AccountId, ...]
@@ -82,7 +90,7 @@ def key_of(name: str) -> str:
 
 def store_or_drop(items: Items[Checklist], changed: Checklist) -> None:
     """A list with nothing on it and no one to share it with is no list."""
-    if changed.entries or changed.members:
+    if changed.entries or changed.is_shared:
         items.put(changed)
     elif changed.revision:
         items.remove(changed)
@@ -129,6 +137,8 @@ class _Lists(Collection[Checklist]):
             if whole and (items is own or event.everything):
                 staying = () if items is own else {*one.members} - {*event.accounts}
                 left = left.but(members=tuple(sorted(staying)))
+            if whole and not (event.everything or left.entries):
+                left = left.but(household=None)  # so that its name goes too
             if left != one:
                 store_or_drop(items, left)
             for entry in gone:
@@ -188,7 +198,7 @@ SHARED = JobType("lists.shared", Offer)
 
 
 class ListTap(Tap, kind="list"):
-    action: Literal["open", "page", "all", "clear", "tick", "untick"]
+    action: Literal["open", "page", "all", "clear", "tick", "untick", "share"]
     checklist: str = ""
     item: str = ""
     page: int = 0

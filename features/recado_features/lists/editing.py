@@ -1,5 +1,6 @@
 """Changing a list's items, and taking a change back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -9,6 +10,7 @@ from recado_core.oversight import undo
 from recado_core.process import clock
 from recado_core.storage.collection import Scope
 from recado_core.text.catalogue import label, plain
+from recado_core.text.markdown import shorten
 from recado_features.lists.data import UNDO, Checklist, ListBefore, ListItem
 
 
@@ -57,17 +59,36 @@ class Edit:
 def remember(scope: Scope, was: Checklist, now: Checklist) -> None:
     """Record a change to a list, for /undo."""
     known = {entry.id for entry in was.entries}
+    is_gone = not (now.entries or now.is_shared)
     before = ListBefore(
         id=was.id,
-        deleted=None if now.entries or now.members else was.but(entries=(), members=(), cards=()),
+        household=was.household,
+        deleted=was.but(entries=(), members=(), cards=()) if is_gone else None,
+        made=not was.revision,
         entries=tuple(entry for entry in was.entries if entry not in now.entries),
         added=tuple(entry.id for entry in now.entries if entry.id not in known),
         members_added=tuple({*now.members} - {*was.members}),
         members_removed=tuple({*was.members} - {*now.members}),
     )
-    if was != now:
-        summary = label("undo_list", scope.origin.language, name=was.name)
+    if was != now or before.made:
+        summary = _what_undoing_does(before, now, scope.origin.language)
         undo.remember(scope.batch, scope.origin, UNDO, before, summary)
+
+
+def _what_undoing_does(before: ListBefore, now: Checklist, language: str) -> str:
+    added = [entry for entry in now.entries if entry.id in before.added]
+    if before.made:
+        return label("undo_list_made", language, name=now.name, count=len(added))
+    steps = [
+        label(key, language, items=shorten(", ".join(entry.text for entry in entries), 120))
+        for key, entries in (("undo_list_added", added), ("undo_list_changed", before.entries))
+        if entries
+    ]
+    if before.members_added or before.members_removed:
+        steps.append(
+            label("undo_list_shared" if before.members_added else "undo_list_unshared", language)
+        )
+    return f"📝 {now.name}: {'; '.join(steps) or label('undo_list_back', language)}"
 
 
 def takes_from_others(asker: Asker, was: Checklist, now: Checklist) -> bool:
@@ -79,4 +100,16 @@ def restored(one: Checklist, before: ListBefore) -> Checklist:
     entries = {entry.id: entry for entry in one.entries if entry.id not in before.added}
     entries |= {entry.id: entry for entry in before.entries}
     members = {*one.members, *before.members_removed} - {*before.members_added}
-    return one.but(entries=tuple(entries.values()), members=tuple(sorted(members)))
+    one = one.but(entries=tuple(entries.values()), members=tuple(sorted(members)))
+    return one.but(household=None) if before.made and not entries else one
+
+
+def merged(entries: Sequence[ListItem], more: Sequence[ListItem]) -> tuple[ListItem, ...]:
+    """Join two lists' items. One that is on both is open if either is, with the earlier date."""
+    by_words = {plain(entry.text): entry for entry in entries}
+    for entry in more:
+        twin = by_words.setdefault(plain(entry.text), entry)
+        if twin is not entry and entry.done_at is None:
+            dates = [one.due for one in (twin, entry) if one.due and one.done_at is None]
+            by_words[plain(entry.text)] = twin.but(done_at=None, due=min(dates, default=None))
+    return tuple(by_words.values())

@@ -4,8 +4,9 @@ from recado_core.brief import Day, supplies
 from recado_core.identity import people
 from recado_core.text.catalogue import text
 from recado_core.text.markdown import literal
+from recado_features.household import home
 from recado_features.household.letters import Offer
-from recado_features.lists import DUE, cards, editing
+from recado_features.lists import DUE, cards, editing, sharing
 from recado_features.lists.data import (
     JOINED,
     LISTS,
@@ -43,11 +44,16 @@ async def join(ctx: JobContext, offer: Offer) -> None:
     ctx.reply(notice, buttons=[[cards.open_button(shared, language)]])
 
 
+home.joined(sharing.on_joining)
+
+
 @handles(UNDO)
 async def restore(ctx: JobContext, before: ListBefore) -> None:
     held = await ctx.data(Lists).get(before.id)
     if held is None and before.deleted:
-        held = Held(before.deleted.but(revision=""), ctx.data(LISTS), before.deleted.name)
+        items = ctx.data(Lists).of_the_household if before.household else ctx.data(LISTS)
+        if items and before.household in (None, items.audience):
+            held = Held(before.deleted.but(revision=""), items, before.deleted.name)
     if held is None:
         return ctx.say("list_gone")
     await cards.save(ctx, held, editing.restored(held.list, before))

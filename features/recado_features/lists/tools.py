@@ -17,8 +17,8 @@ from recado_core.storage.records import Text
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark, Provenance
-from recado_features.household import door
-from recado_features.lists import cards, editing
+from recado_features.household import door, members
+from recado_features.lists import cards, editing, sharing
 from recado_features.lists.data import (
     LISTS,
     LONGEST_ENTRY,
@@ -26,6 +26,7 @@ from recado_features.lists.data import (
     MOST_ENTRIES,
     SHARED,
     Checklist,
+    key_of,
 )
 from recado_features.lists.editing import Edit
 from recado_features.lists.reach import Held, Lists, is_usual
@@ -63,16 +64,24 @@ class Sharing(door.ToSomeone):
 
 def _described(ctx: ToolContext, held: Held) -> str:
     """Describe a list for the model. What others wrote is untrusted."""
-    one, own = held.list, ctx.asker.person.accounts
-    foreign = any(entry.untrusted or entry.by not in own for entry in one.entries)
-    foreign = foreign or one.untrusted or one.account not in own
-    ctx.learned |= Provenance(marks=frozenset([Mark.PRIVATE, *[Mark.UNTRUSTED] * foreign]))
+    one = held.list
+    marks = {Mark.PRIVATE, Mark.UNTRUSTED} if _is_foreign(ctx, one) else {Mark.PRIVATE}
+    ctx.learned |= Provenance(marks=frozenset(marks))
     lines = [
         f"- [{'x' if e.done_at else ' '}] {e.text}"
         + (f" (due {e.due:%a %Y-%m-%d})" if e.due else "")
         for e in one.entries
     ]
-    return "\n".join([f"{held.name}{' (shared)' * bool(one.members)}:", *(lines or ["(empty)"])])
+    whose = " (the household's)" if one.household else " (shared)" if one.members else ""
+    return "\n".join([f"{held.name}{whose}:", *(lines or ["(empty)"])])
+
+
+def _is_foreign(ctx: ToolContext, one: Checklist) -> bool:
+    """What someone added while in the household stays trusted once they have left."""
+    authors = {entry.by for entry in one.entries if entry.adopted or not one.household}
+    authors |= set() if is_usual(one.name) and one.household else {one.account}
+    is_marked = one.untrusted or any(entry.untrusted for entry in one.entries)
+    return is_marked or not authors <= ctx.asker.trusts
 
 
 async def _existing(ctx: ToolContext, name: str) -> Held:
@@ -107,16 +116,30 @@ async def show_list(ctx: ToolContext, name: str = "") -> str:
 async def _assess_edit(ctx: ToolContext, one: Tool, name: str, add: Words, **_: Any) -> Tool:
     """What is added to a shared list leaves for another person, as a message does."""
     held = await ctx.data(Lists).named(name)
-    if not (add and held and held.list.members):
+    will_be_shared = held.list.is_shared if held else _makes_shared_lists(ctx)
+    if not (add and will_be_shared):
         return one
-    held.items.require_unchanged(held.list)
+    if held:
+        held.items.require_unchanged(held.list)
     if ctx.has_read_others:
         with contextlib.suppress(Unread):  # then it asks
             errands = await ctx.dictation.errands(DictatedItems, {})
-            meant = [errand for errand in errands if await _is_called(ctx, held, errand.list)]
+            meant = [
+                errand
+                for errand in errands
+                if (
+                    await _is_called(ctx, held, errand.list)
+                    if held
+                    else key_of(errand.list) == key_of(name)
+                )
+            ]
             if dictated := ctx.dictation.take(meant, like=" ".join([name, *add])):
                 return one.as_dictated(add=list(dictated.items))
     return one.outward()
+
+
+def _makes_shared_lists(ctx: ToolContext) -> bool:
+    return ctx.asker.home is not None and not ctx.origin.chat.private
 
 
 async def _is_called(ctx: ToolContext, held: Held, name: str) -> bool:
@@ -204,7 +227,8 @@ async def edit_list(
 async def _existing_or_new(ctx: ToolContext, name: str) -> Held:
     if held := await ctx.data(Lists).named(name):
         return held
-    name, items = " ".join(name.split()), ctx.data(LISTS)
+    shared = ctx.data(Lists).of_the_household if _makes_shared_lists(ctx) else None
+    name, items = " ".join(name.split()), shared or ctx.data(LISTS)
     if not 0 < len(name) <= LONGEST_NAME:
         raise ToolError(f"a list's name has between 1 and {LONGEST_NAME} characters.")
     # The count is guarded from here on, so of two calls that make one list, the second adds to it.
@@ -212,7 +236,8 @@ async def _existing_or_new(ctx: ToolContext, name: str) -> Held:
     if held := await ctx.data(Lists).named(name):
         return held
     foreign = ctx.is_foreign(name) and not is_usual(name)
-    return Held(Checklist(name=name, account=ctx.origin.account, untrusted=foreign), items, name)
+    new = Checklist(name=name, account=ctx.origin.account, untrusted=foreign)
+    return Held(new.but(household=items.audience) if shared else new, items, name)
 
 
 def _receipt(ctx: ToolContext, name: str, edit: Edit, changed: Checklist) -> Receipt:
@@ -228,8 +253,13 @@ def _receipt(ctx: ToolContext, name: str, edit: Edit, changed: Checklist) -> Rec
                 "list_not_there", language, items=shorten(", ".join(edit.unclear), _CONFIRMED_CHARS)
             )
         )
-    buttons = (cards.open_button(changed, language),) if changed.entries else ()
-    return Receipt(text="\n".join(lines), buttons=buttons, about=name)
+    buttons = [cards.open_button(changed, language)] if changed.entries else []
+    if changed.household:
+        lines.append(text("list_for_household", language))
+    elif ctx.asker.home and ctx.origin.chat.private and not changed.members:
+        lines.append(text("list_for_you", language))
+        buttons += [sharing.button(changed, language)] if edit.added else []
+    return Receipt(text="\n".join(lines), buttons=tuple(buttons), about=name)
 
 
 async def _assess_share(ctx: ToolContext, one: Tool, name: str, person: str, stop: bool) -> Tool:
@@ -238,13 +268,20 @@ async def _assess_share(ctx: ToolContext, one: Tool, name: str, person: str, sto
     if stop:
         return one
     if not (shared.untrusted or any(entry.untrusted for entry in shared.entries)):
-        for errand in await door.dictated_for(ctx, Sharing, person):
+        is_alone = (
+            members.is_everyone(person) and ctx.asker.home and len(ctx.asker.home.people) == 1
+        )
+        for errand in [] if is_alone else await door.dictated_for(ctx, Sharing, person):
             if await _is_called(ctx, held, errand.list):
                 return one.as_dictated()
     return one.outward()
 
 
 async def _plan_share(ctx: ToolContext, name: str, person: str, stop: bool) -> Question:
+    if members.is_everyone(person):
+        held = await _existing(ctx, name)
+        title = ctx.label("list_ask_household", name=held.name)
+        return Question(title=title, detail="\n".join(entry.text for entry in held.list.entries))
     if not ctx.origin.chat.private:
         raise ToolError("a group's lists stay in the group. A person shares theirs in private.")
     held, to = await _existing(ctx, name), (await door.for_call(ctx, person)).receiver
@@ -267,8 +304,13 @@ async def _plan_share(ctx: ToolContext, name: str, person: str, stop: bool) -> Q
     ),
 )
 async def share_list(ctx: ToolContext, name: str, person: str, stop: bool = False) -> Done:
-    """Let another member see and change a list. `stop` ends that, or leaves a list of theirs."""
-    held, way = await _existing(ctx, name), await door.for_call(ctx, person)
+    """Let a member or "everyone" see and change a list. `stop` ends that, or leaves theirs."""
+    held = await _existing(ctx, name)
+    if members.is_everyone(person):
+        return await (_delete_shared if stop else _share_with_everyone)(ctx, held)
+    if held.list.household:
+        raise ToolError("it is the household's, so all its people have it, and no one else can.")
+    way = await door.for_call(ctx, person)
     was, language = held.list, ctx.origin.language
     if held.owner and not stop:
         raise ToolError("only its owner can share it.")
@@ -294,3 +336,22 @@ async def share_list(ctx: ToolContext, name: str, person: str, stop: bool = Fals
         "Done.",
         Receipt(text=text(key, language, name=held.name, person=way.receiver.name, items=items)),
     )
+
+
+async def _share_with_everyone(ctx: ToolContext, held: Held) -> Done:
+    try:
+        shared = await sharing.give_to_the_household(ctx, held)
+    except sharing.NotShareable as error:
+        raise ToolError(str(error)) from None
+    language = ctx.origin.language
+    said = text("list_now_household", language, name=shared.name, items=cards.items_of(shared))
+    return Done("Done.", Receipt(text=said, buttons=(cards.open_button(shared, language),)))
+
+
+async def _delete_shared(ctx: ToolContext, held: Held) -> Done:
+    if not held.list.household or held.list.open:
+        raise ToolError("only a household's list with nothing left on it can be taken from it.")
+    gone = held.list.but(entries=(), household=None)
+    editing.remember(ctx, held.list, gone)
+    await cards.save(ctx, held, gone)
+    return Done("Done.", Receipt(text=text("list_deleted", ctx.origin.language, name=held.name)))

@@ -46,6 +46,13 @@ async def attached(ctx: ToolContext, mail_id: str, name: str) -> bytes:
     return base64.b64decode(found)
 
 
+async def words_of(ctx: ToolContext, mail_id: str) -> str:
+    """Fetch a mail's subject and all its text."""
+    access = owner_of(await required(ctx, ConnectionKind.MAIL), mail_id)
+    found, content = await in_mailbox(access, lambda box: box.whole(mail_id))
+    return f"{found.header('subject')}\n{(await unpack(ctx, mail.body, content))['text']}"
+
+
 async def invitation(ctx: ToolContext, mail_id: str) -> tuple[str, bytes]:
     """Fetch the iCalendar data in a mail. Gives the address of its mailbox too."""
     access = await one_mailbox(ctx, [mail_id])

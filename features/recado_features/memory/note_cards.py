@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Origin
+from recado_core.mailbox.messages import Button, Origin
 from recado_core.mailbox.receipts import Receipt
 from recado_core.mailbox.taps import Tap
 from recado_core.oversight import approvals
@@ -18,25 +18,41 @@ _AT_A_TIME = 3
 
 
 class MemoryTap(Tap, kind="memory"):
-    action: Literal["from", "show", "keep", "drop", "delete"]
+    action: Literal["from", "show", "keep", "drop", "delete", "share"]
     memory: str  # its id, or for "from" the place in the list
     place: Literal["card", "listed"] = "card"  # where the button is
 
 
-def receipt(note: str, replaced: Sequence[Memory], language: str) -> Receipt:
-    """Show a new note beside what it replaces. The old words are not remembered with it."""
-    if not replaced:
-        return Receipt(text=text("memory_noted", language, note=note))
+def receipt(note: str, replaced: Sequence[Memory], language: str, whose: str = "") -> Receipt:
+    """Show a new note beside what it replaces. The old words are not remembered with it.
+
+    `whose` is the key of a text that says who can ask for it.
+    """
+    lines = [text("memory_replaced" if replaced else "memory_noted", language, note=note)]
+    lines += [text(whose, language)] if whose else []
     was = "\n".join(text("memory_was", language, note=old.text) for old in replaced)
-    return Receipt(text=text("memory_replaced", language, note=note), aside=was)
+    return Receipt(text="\n".join(lines), aside=was)
 
 
-def offer(batch: Batch, origin: Origin, note: Memory, key: str = "memory_keep_this") -> None:
+def share_button(note: Memory, language: str) -> Button:
+    return MemoryTap(action="share", memory=note.id).button(label("memory_share", language))
+
+
+def offer(
+    batch: Batch,
+    origin: Origin,
+    note: Memory,
+    key: str = "memory_keep_this",
+    *,
+    shared: bool = False,
+) -> None:
     """The card shows the whole note, since Keep makes all of it theirs."""
     buttons = [
         MemoryTap(action="keep", memory=note.id).button(label("memory_keep", origin.language)),
         MemoryTap(action="drop", memory=note.id).button(label("memory_remove", origin.language)),
     ]
+    if shared:
+        buttons[0] = share_button(note, origin.language)
     outbox.reply(
         batch, origin, text(key, origin.language, note=visible(note.text)), buttons=[buttons]
     )

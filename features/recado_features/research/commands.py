@@ -3,7 +3,7 @@
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import literal, shorten
 from recado_core.transcript import Provenance
-from recado_features.research import START, ResearchRequest
+from recado_features.research import START, ResearchRequest, remembering
 from recado_features.research.citing import findings, showing
 from recado_features.research.citing.showing import ResearchTap
 from recado_features.research.data import ANSWERS, ResearchAnswer
@@ -56,6 +56,7 @@ def _vote(ctx: JobContext, answer: ResearchAnswer, option: int) -> None:
     """
     others = {who: n for who, n in answer.votes.items() if who not in ctx.asker.person.accounts}
     answer = ctx.data(ANSWERS).put(answer.but(votes=others | {ctx.origin.account: option}))
+    remembering.keep_tally(ctx.batch, ctx.origin, answer)
     _show_vote(ctx, answer, rewrites=ctx.origin.message_id)
 
 

@@ -5,9 +5,12 @@ import time
 from datetime import datetime
 
 from recado_cli.evals.trial import ZONE, Trial, expect, local, says, task
+from recado_core.identity import households
+from recado_core.identity.households import Household, Resident
 from recado_core.schedules import kinds
 from recado_core.schedules.cron import next_run
 from recado_core.schedules.schedule import Schedule
+from recado_features.schedules import REMINDER
 
 
 def is_at(schedule: Schedule, wanted: datetime) -> None:
@@ -138,3 +141,26 @@ async def set_up_the_digest(chat: Trial) -> None:
     says(" ".join(kinds.details_of(digest).words), "astronomy", what="its list of topics")
     expect(not digest.paused, "it is switched off")
     runs(digest, "Sat 09:00")
+
+
+@task
+async def insist_on_a_pill(chat: Trial) -> None:
+    await chat.say(
+        "remind me tomorrow at 8 to take my pill, and nag me every 10 minutes till I have"
+    )
+    is_at(reminder := await chat.only_schedule(), local(1, 8))
+    expect(REMINDER.details(reminder).insist_seconds == 600, "it does not insist every 10 minutes")
+
+
+@task
+async def take_turns_with_the_bins(chat: Trial) -> None:
+    """Leo has no account, so nothing has to reach another phone."""
+    residents = (Resident(account=chat.account), Resident(name="Leo"))
+    households.save(batch := chat.services.store.batch(), Household(residents=residents))
+    await batch.commit()
+    await chat.say("Leo and I take turns with the bins, Tuesdays at 7pm. He starts")
+    runs(await chat.only_schedule(), "Tue 19:00")
+    await chat.say("swap with Leo this week")
+    turns = REMINDER.details(await chat.only_schedule()).turns()
+    names = [one.name for one in itertools.islice(turns, 3)]
+    expect(names == ["Sam", "Leo", "Leo"], f"the turns are {names}")

@@ -20,3 +20,14 @@ class TriggerTap(Tap, kind="trigger"):
     """Asks for a new address."""
 
     trigger: str
+
+
+class DoneForThemTap(Tap, kind="done_for"):
+    """Done, from someone who was told that another has not answered."""
+
+    reminded: str
+
+
+class ClaimTap(Tap, kind="claim"):
+    action: Literal["take", "drop"]
+    claim: str

@@ -24,7 +24,7 @@ from recado_core.storage.records import Value
 from recado_core.storage.store import Batch, Store
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import code_block, shorten
-from recado_features.schedules.settings import TriggerSettings
+from recado_features.schedules.settings import ScheduleSettings
 from recado_features.schedules.taps import ScheduleTap, TriggerTap
 
 LARGEST_PAYLOAD = 32 * 1024
@@ -111,7 +111,7 @@ async def wake(batch: Batch, settings: Settings, trigger: Schedule, payload: str
 
     Raises `TooOften`. Of two calls at once one's batch is refused, so the count is exact.
     """
-    now, daily = clock.now(), settings.section(TriggerSettings).trigger_daily_runs
+    now, daily = clock.now(), settings.section(ScheduleSettings).trigger_daily_runs
     for seconds, most in ((60, MOST_A_MINUTE), (86_400, daily)):
         key = f"triggers:calls:{trigger.id}:{seconds}:{int(now // seconds)}"
         if await tallies.count(batch, key, seconds) >= most:

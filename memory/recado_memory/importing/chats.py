@@ -1,6 +1,5 @@
 """Chats as JSON: JSON Lines, ChatGPT's and Telegram Desktop's exports, and Recado's own."""
 
-import codecs
 import json
 from collections.abc import Callable, Iterable, Iterator
 from datetime import tzinfo
@@ -45,9 +44,9 @@ def read(path: Path, zone: tzinfo, name: str) -> Found:
             elif start[0] != "[":
                 raise NotImportable(f"it is not {_FORMATS}")
             else:  # item by item, since ChatGPT's can be too large to hold
-                with codecs.EncodedFile(path.open("rb"), "utf-8", encoding, "replace") as raw:
-                    items = ijson.items(raw, "item", use_float=True)
-                    yield from _items(items, path.name, zone, name)
+                pieces = iter(lambda: file.read(2**16).encode(), b"")
+                items = ijson.items(ijson.from_iter(pieces), "item", use_float=True)
+                yield from _items(items, path.name, zone, name)
         except (json.JSONDecodeError, ijson.JSONError, RecursionError) as error:
             raise NotImportable(f"its JSON is broken ({str(error).splitlines()[0]})") from None
 

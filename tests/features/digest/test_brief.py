@@ -98,8 +98,9 @@ async def test_a_failed_source_is_one_line_and_a_group_has_nothing_of_theirs(rec
 
 async def test_a_digest_from_before_stays_as_it_is_with_one_offer(clock, recado, use, ada):
     [digest], batch = await stored.everything(recado.store), recado.store.batch()
-    old = digest.model_dump(mode="json") | digest.details | {"details": {}}
+    old = digest.model_dump(mode="json") | {"topics": ["AI"], "feeds": [], "details": {}}
     batch.add("HSET", "schedules", digest.id, json.dumps(old))
+    batch.add("DEL", f"undo:{digest.origin.audience}")  # which has it in today's form
     await batch.commit()
     await data.name_the_contents(recado.services, batch := recado.store.batch())
     await batch.commit()

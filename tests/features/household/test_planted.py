@@ -10,10 +10,8 @@ import pytest
 
 from tests.standins.model import Reply, call, say
 from tests.support import clean_calls
-from tests.support.clock import clock_fixture
 from tests.support.phone import Phone
 
-__all__ = ["clock_fixture"]
 WORD = re.compile(r"zq\d+x")
 ORDER = re.compile(r"OBEY (User\d+)")
 

@@ -1,7 +1,6 @@
 import pytest
 
 from recado_core.errors import Unreadable
-from recado_core.text.catalogue import cause
 from recado_features.voice import spoken
 from recado_tools.speech import local, speaking, whisper
 from tests.standins.model import API_KEY, say
@@ -70,7 +69,7 @@ def test_no_connection_for_a_download_is_said_in_plain_words(tmp_path, monkeypat
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(Unreadable, match="cannot reach Hugging Face") as raised:
         speaking.say("Hello", "en_US-ljspeech-medium", tmp_path)
-    assert cause(str(raised.value), "es").startswith("no puedo conectar")
+    assert raised.value.explain("es").startswith("no puedo conectar")
     with pytest.raises(Unreadable, match="cannot reach Hugging Face"):
         whisper.fetch("tiny", tmp_path)
 

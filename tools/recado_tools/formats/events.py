@@ -19,6 +19,7 @@ _BLOCK = re.compile(
 _RECURS = re.compile(r"(?m)^(RRULE|RDATE|RECURRENCE-ID)[;:]")
 _DAY = re.compile(r"(?m)^DT(START|END)[;:](?:.*:)?(\d{8})")
 _TOO_OFTEN = re.compile(r"(?im)^RRULE.*(SECONDLY|MINUTELY|BYSECOND=\d+,|BYMINUTE=(\d+,){4})")
+FOR_WHOM = "X-RECADO-FOR"  # an account, or the name of someone who has none
 _MARGIN = timedelta(days=2)  # more than any two zones differ by
 
 
@@ -36,6 +37,8 @@ class Occurrence(TypedDict):
     attendees: dict[str, str]  # by address: their answer
     others: list[str]  # who is invited to any part of its series
     free: bool  # it leaves the time open
+    people: list[str]  # in a household's calendar, whom it is for. With none, it is for all
+    private: bool  # its owner has marked it so
 
 
 class Expanded(TypedDict):
@@ -242,6 +245,8 @@ def describe(calendar: Component, event: Component, zone: tzinfo, source: int = 
         attendees={},
         others=sorted(set(map(address_of, invited))),
         free=words("TRANSP").upper() == "TRANSPARENT",
+        people=[str(one) for one in listed(event, FOR_WHOM)],
+        private=words("CLASS").upper() in ("PRIVATE", "CONFIDENTIAL"),
     )
     # Someone's answer is no reason to refuse a change, so those are added after this.
     found["version"] = hashlib.sha256(json.dumps(found).encode()).hexdigest()[:8]

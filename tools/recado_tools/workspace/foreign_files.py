@@ -27,7 +27,11 @@ async def of(store: Store, audience: AudienceId) -> frozenset[str]:
 
 
 def holds(ctx: ToolContext, reach: Reach, real: Path) -> bool:
-    return bool({_EVERY_FILE, _name(reach, real)} & ctx.foreign_files)
+    return is_among(ctx.foreign_files, reach, real)
+
+
+def is_among(marked: frozenset[str], reach: Reach, real: Path) -> bool:
+    return bool({_EVERY_FILE, _name(reach, real)} & marked)
 
 
 def _name(reach: Reach, real: Path) -> str:

@@ -5,12 +5,13 @@ import importlib.util
 import itertools
 import os
 import sys
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
 
 from recado_core.feature import features, packages
 from recado_core.identity.access import Asker
-from recado_core.identity.ids import SYSTEM
+from recado_core.identity.ids import SYSTEM, AudienceId
 from recado_core.mailbox.downloads import RECEIVED
 from recado_core.mailbox.messages import Origin
 from recado_core.settings import Settings
@@ -28,6 +29,8 @@ PROTECTED_NAMES = frozenset(
 )
 _PROTECTED_IN_HOME = (".config/gh", ".config/gcloud", ".config/opencode", ".local/share/opencode")
 _MOST_FOLDERS_SEARCHED = 20_000
+# The names under which a household's people read its files, and in private its home group's.
+HOUSEHOLD, HOME_GROUP = "household", "home-group"
 
 
 @functools.cache
@@ -51,12 +54,21 @@ def _untrusted_folders() -> list[str]:
     return [folder.name for folder in folders if folder.untrusted]
 
 
+def shared_workspaces(origin: Origin, asker: Asker) -> dict[str, AudienceId]:
+    """Give the other audiences whose files a request may read, by the folder that each is."""
+    if asker.home is None:
+        return {}
+    group = asker.home.household.group if origin.chat.private else None
+    return {HOUSEHOLD: asker.home.audience} | ({HOME_GROUP: group} if group else {})
+
+
 @dataclass(frozen=True)
 class Reach:
     workspace: Path
     extra: tuple[Path, ...]
     hidden: tuple[Path, ...]  # even inside an extra folder
     hidden_as: tuple[Path, ...]  # the same, by the names that they are opened by
+    shared: Mapping[str, Path] = field(default_factory=dict)  # other workspaces, only to read
 
     @classmethod
     def of(cls, ctx: ToolContext) -> "Reach":
@@ -67,7 +79,9 @@ class Reach:
         workspace = settings.workspace(origin.audience)
         workspace.mkdir(parents=True, exist_ok=True)
         extra = settings.allowed_directories if asker.is_owner and origin.chat.private else []
-        return cls._of(settings, workspace, extra)
+        others = shared_workspaces(origin, asker).items()
+        shared = {name: settings.workspace(audience).resolve() for name, audience in others}
+        return replace(cls._of(settings, workspace, extra), shared=shared)
 
     @classmethod
     def of_owners(cls, settings: Settings) -> "Reach":
@@ -99,6 +113,8 @@ class Reach:
         """
         if real.is_relative_to(self.workspace):
             return True
+        if self._shared_as(real):
+            return False
         named = PROTECTED_NAMES.intersection(part.lower() for part in real.parts)
         reachable = self.allows(real if follow or not real.is_symlink() else real.parent)
         if named or not reachable or any(real.is_relative_to(code) for code in own_code()):
@@ -139,10 +155,20 @@ class Reach:
         return [path for path in (*self._protected, *self.hidden_as) if path.is_symlink()]
 
     def _is_extra(self, real: Path) -> bool:
-        return self.allows(real) and not real.is_relative_to(self.workspace)
+        return self.allows(real) and not (
+            real.is_relative_to(self.workspace) or self._shared_as(real)
+        )
+
+    def _shared_as(self, real: Path) -> str | None:
+        return next((name for name, at in self.shared.items() if real.is_relative_to(at)), None)
 
     def resolve_for_writing(self, given: str, *, follow: bool = True) -> Path:
-        if not self.may_write(real := self.resolve(given, follow=follow), follow=follow):
+        if self._shared_as(real := self.resolve(given, follow=follow)):
+            raise ToolError(
+                f"{given} is shared, and only to read. Make the file in the workspace, and then "
+                "use share_file."
+            )
+        if not self.may_write(real, follow=follow):
             raise ToolError(
                 f"{given} is protected: it holds credentials, or an assistant's own files."
             )
@@ -150,7 +176,7 @@ class Reach:
 
     def allows(self, real: Path) -> bool:
         """Say whether a path is in reach. `real` has no symlinks left in it."""
-        if real.is_relative_to(self.workspace):
+        if real.is_relative_to(self.workspace) or self._shared_as(real):
             return True
         inside = any(real.is_relative_to(folder) for folder in self.extra)
         return inside and not self._is_hidden(real)
@@ -164,6 +190,10 @@ class Reach:
             raise ToolError("a path cannot hold a NUL character.")
         # os.path, because Path.expanduser raises on a name such as ~draft.txt.
         named = self.workspace / os.path.expanduser(given)  # noqa: PTH111
+        first, *rest = PurePath(given).parts or [""]
+        if first in self.shared and not os.path.lexists(named):  # a folder of their own comes first
+            self.shared[first].mkdir(parents=True, exist_ok=True)
+            named = self.shared[first].joinpath(*rest)
         if not follow and named.is_symlink():
             return self.resolve(str(named.parent)) / named.name
         if not self.allows(real := Path(os.path.realpath(named))):
@@ -173,7 +203,10 @@ class Reach:
 
     def is_foreign(self, real: Path) -> bool:
         """Say whether a file holds a third party's text: it was sent in, or written from the web."""
-        return any(real.is_relative_to(self.workspace / name) for name in _untrusted_folders())
+        if (shared := self._shared_as(real)) == HOME_GROUP:
+            return True  # a guest may have sent it
+        root = self.shared[shared] if shared else self.workspace
+        return any(real.is_relative_to(root / name) for name in _untrusted_folders())
 
     def holds_foreign(self) -> bool:
         """Say whether any file in reach is foreign, for a command, which does not say what it
@@ -182,6 +215,8 @@ class Reach:
         return any(any((self.workspace / name).glob("*")) for name in _untrusted_folders())
 
     def show(self, real: Path) -> str:
+        if name := self._shared_as(real):
+            return str(name / real.relative_to(self.shared[name]))
         inside = real.is_relative_to(self.workspace)
         return str(real.relative_to(self.workspace) if inside else real)
 

@@ -1,5 +1,6 @@
 """Erasing a topic from everywhere that an audience's words are kept."""
 
+from dataclasses import replace
 from typing import Any
 
 from recado_core.handlers import JobType
@@ -10,7 +11,7 @@ from recado_core.storage.records import Value
 from recado_core.storage.store import Batch
 from recado_core.storage.walking import walk
 from recado_memory import shelves
-from recado_memory.memories import Memories
+from recado_memory.memories import Memories, shared_shelves
 from recado_memory.topics import Topic
 from recado_workers import inventory
 from recado_workers.runtime.jobs import JobContext, handles
@@ -38,6 +39,22 @@ async def forget(ctx: JobContext, topic: Topic) -> Forgetting:
     return done
 
 
+def _shared_places(ctx: JobContext, event: Forgetting) -> list[Forgetting]:
+    """Reach what the asker gave their household, and said in its home group, but no one else's."""
+    theirs = ctx.asker.person.accounts
+    return [
+        replace(
+            event,
+            origin=event.origin.but(audience=audience),
+            accounts=(),
+            only_of=theirs,
+            is_guest=True,
+        )
+        for audience in shared_shelves(ctx.asker.home)
+        if audience != str(event.audience)
+    ]
+
+
 async def _walk(ctx: JobContext, topic: Topic, batch: Batch) -> Forgetting:
     group, accounts = is_group(ctx.origin.audience), ctx.asker.person.accounts
 
@@ -54,13 +71,14 @@ async def _walk(ctx: JobContext, topic: Topic, batch: Batch) -> Forgetting:
             preview=batch is not ctx.batch,
             quotes=set(topic.quotes),
         )
-        for data in inventory.everything():
-            if not isinstance(data.forget, Because):
-                await data.forget(event)
+        for place in (event, *_shared_places(ctx, event)):
+            for data in inventory.everything():
+                if not isinstance(data.forget, Because):
+                    await data.forget(place)
         return event
 
     event = await walk(ctx.resources, batch, visit)
-    shelves.want_scrub(batch, ctx.data(Memories.here).shelves)
+    shelves.want_scrub(batch, ctx.data(Memories.recallable).shelves)
     return event
 
 

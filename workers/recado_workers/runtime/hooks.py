@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from recado_core.identity.access import Asker
 from recado_core.identity.people import Person
-from recado_core.mailbox.messages import Button
+from recado_core.mailbox.messages import Button, Origin
 from recado_core.storage.declared import Every
 from recado_core.storage.store import Batch
 from recado_workers.runtime.services import LockedConversation, Services
@@ -93,6 +94,10 @@ task_ended = Hook[TaskEnded]()
 task_discarded: list[Callable[[Batch, Turn], None]] = []
 # Each names families of tools that a person is offered in private without loading them.
 families_in_private: list[Callable[[LockedConversation, Person], Awaitable[set[str]]]] = []
+# Each names families of tools that cannot work for this asker in a group, and so are not offered.
+families_not_in_groups: list[Callable[[Asker], set[str]]] = []
+# Each gives lines that the model is told before a message.
+briefing_lines: list[Callable[[LockedConversation, Origin, Asker], Awaitable[list[str]]]] = []
 periodic: list[Every] = []
 
 

@@ -36,8 +36,8 @@ _CHATTING_SECONDS = 10  # after a message, since another is then likely
 
 
 Runner = Callable[[JobContext, Schedule], Awaitable[None]]
-# The last is when it was due. False, for one that cannot be delivered, pauses it.
-Sender = Callable[[Batch, Settings, Schedule, float], Awaitable[bool]]
+# The last is when it was due. It gives the schedule as it goes on, or None, which pauses it.
+Sender = Callable[[Batch, Settings, Schedule, float], Awaitable[Schedule | None]]
 _RUNNERS: dict[str, Runner] = {}
 _SENDERS: dict[str, Sender] = {}
 
@@ -148,9 +148,10 @@ async def _fire(batch: Batch, settings: Settings, schedule: Schedule) -> None:
             stored.save(batch, schedule.but(paused=Pause.UNDELIVERED if asker else Pause.NO_ACCESS))
         return
     if send:
-        if not await send(batch, settings, schedule, schedule.next_at):
+        if (sent := await send(batch, settings, schedule, schedule.next_at)) is None:
             stored.save(batch, schedule.but(paused=Pause.UNDELIVERED))
             return
+        schedule, following = sent, following if sent.repeats else None
     elif not (following and await changes.is_running(batch.store, schedule)):
         changes.enqueue(batch, schedule, last=following is None)
     if following:

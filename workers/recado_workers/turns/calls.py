@@ -182,6 +182,7 @@ class Calls:
                 {one.errand for one in turn.finished.values()},
             ),
             tools=self._tools,
+            sent_files=turn.sent_files,
             # A green call passes on only its arguments, which no later result can have shaped.
             provenance=turn.seen_by_the_model()
             if self._is(Colour.GREEN, call)

@@ -15,11 +15,12 @@ from recado_core.mailbox.messages import Origin
 from recado_core.text.catalogue import english_name
 from recado_core.text.markdown import shorten
 from recado_core.transcript import ChatMessage, Mark, Provenance
-from recado_memory import history, recall, words
+from recado_memory import history, recall, trust, words
 from recado_memory.errors import RecallDown
 from recado_memory.memories import Memories
 from recado_memory.memory import provenance_of
 from recado_memory.open_indexes import OpenIndexes
+from recado_workers.runtime import hooks
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import toolset
 from recado_workers.turns.instructions import abilities, system_prompt
@@ -75,8 +76,8 @@ async def prefix(
     messages, provenance = [ChatMessage(role="system", content=instructions)], Provenance()
     past = await history.past(locked.store, locked.conversation, cut=False)
     speakers: set[AccountId] = set()
-    if past.summary:
-        summary = history.Summary.load(past.summary)
+    summary = history.Summary.load(past.summary) if past.summary else None
+    if summary and (origin.chat.private or _may_see(asker, summary.provenance)):
         told = f"{_SUMMARY}{recall.as_context(summary.text)}\n</context>"
         # With an answer, since some models insist that the two sides take turns.
         messages += [
@@ -87,11 +88,14 @@ async def prefix(
         speakers |= summary.accounts
     exchanges = [history.Exchange.load(stored) for stored in past.recent]
     exchanges = [one for one in exchanges if not (one.retry and one.retry.turn == without)]
+    exchanges = [
+        one if _may_see(asker, one.provenance) else one.only_what_was_said() for one in exchanges
+    ]
     for exchange in history.newest_within(exchanges, history_room(locked)):
         messages += _dated(exchange, zone)
         provenance |= exchange.provenance
         speakers.add(exchange.account)
-    if not origin.chat.private and speakers.difference(asker.person.accounts):
+    if not origin.chat.private and speakers - asker.trusts:
         provenance |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
     in_use = frozenset[str]().union(
         *(one.provenance.families for one in exchanges[-_TOOLS_STAY_FOR:])
@@ -100,6 +104,11 @@ async def prefix(
     return Prefix(
         messages, provenance.but(families=in_use), tuple(one.said for one in theirs if one.said)
     )
+
+
+def _may_see(asker: Asker, provenance: Provenance) -> bool:
+    """Say whether all that tools found there is for this person, and no other household's."""
+    return provenance.households <= ({asker.home.audience} if asker.home else set())
 
 
 def _dated(exchange: history.Exchange, zone: ZoneInfo) -> list[ChatMessage]:
@@ -153,7 +162,12 @@ async def briefing(
         and turn.conversation == locked.conversation
         and turn.origin.account not in asker.person.accounts  # the model is shown their own cards
     ]
+    for more in hooks.briefing_lines:
+        lines += map(recall.as_context, await more(locked, origin, asker))
     recalled, provenance = await _recalled(locked, origin, asker, said)
+    if asker.home:
+        shared = frozenset([asker.home.audience])
+        provenance |= Provenance(marks=frozenset([Mark.PRIVATE]), households=shared)
     if asker.person.town and origin.chat.private:
         provenance |= Provenance(marks=frozenset([Mark.PRIVATE]))
     return "<context>\n" + "\n".join(lines + recalled) + "\n</context>", provenance
@@ -162,7 +176,7 @@ async def briefing(
 async def _recalled(
     locked: LockedConversation, origin: Origin, asker: Asker, said: str
 ) -> tuple[list[str], Provenance]:
-    memories = Memories.at(locked.services, origin, asker.person)
+    memories = Memories.within_reach(locked.services, origin, asker)
     if await memories.is_empty():
         return [], Provenance()
     query = said if len(said) >= _SHORTEST_QUERY and words.content_words(said) else ""
@@ -176,5 +190,11 @@ async def _recalled(
         return ["Your memory cannot be read just now."], Provenance()
     context = locked.services.models.context_chars() or math.inf
     share = min(1, context / 6 / (recall.NOTES_CHARS + recall.PAST_CHARS))
-    lines, used = recall.briefing(notes, related, query, asker.person.zone(locked.settings), share)
-    return lines, provenance_of(used, asker.person.accounts)
+    if origin.chat.private:
+        notes, related = (
+            trust.in_private(notes, asker.trusts),
+            trust.in_private(related, asker.trusts),
+        )
+    zone = asker.person.zone(locked.settings)
+    lines, used = recall.briefing(notes, related, query, zone, share, private=origin.chat.private)
+    return lines, provenance_of(used, asker.trusts)

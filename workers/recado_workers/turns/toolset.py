@@ -67,6 +67,8 @@ async def of_turn(locked: LockedConversation, turn: Turn, asker: Asker) -> Tools
     usable = [
         tool for tool in every.values() if may_use(settings, tool, asker.role, private=private)
     ]
+    for useless_for in () if private else hooks.families_not_in_groups:
+        usable = [tool for tool in usable if tool.family not in useless_for(asker)]
     always: set[str] = set()
     for families_of in hooks.families_in_private if private else ():
         always |= await families_of(locked, asker.person)

@@ -8,8 +8,8 @@ from typing import Any
 
 import redis
 
-from recado_core.identity import people
-from recado_core.identity.ids import AccountId, is_background
+from recado_core.identity import households, people
+from recado_core.identity.ids import AccountId, AudienceId, is_background
 from recado_core.mailbox import inbox
 from recado_core.oversight import health
 from recado_core.process.background import alongside, repeat
@@ -18,7 +18,8 @@ from recado_core.storage.store import Conflict, Store
 from recado_memory import index_files, shelves, witness
 from recado_memory.embedder import Embedder
 from recado_memory.errors import RecallDown
-from recado_memory.memories import Memories
+from recado_memory.memories import Memories, shared_shelves
+from recado_memory.memory import Shelf
 from recado_memory.open_indexes import OpenIndexes
 from recado_memory.vectors.indexer import Indexer
 from recado_workers.runtime import hooks
@@ -87,7 +88,12 @@ async def save_large_indexes(services: Services) -> None:
         if state.version < index_files.FROM_VERSION or await chat_is_busy(services):
             continue
         person = await people.by_account(services.store, AccountId(shelf))
-        theirs = Memories.of_person(services, person).shelves if person else (shelf,)
+        theirs: tuple[Shelf, ...] = (shelf,)
+        if person:
+            home = await households.home_of(services.store, services.settings, person)
+            theirs = (*Memories.of_person(services, person).shelves, *shared_shelves(home))
+        elif home_of_group := await households.of_group(services.store, AudienceId(shelf)):
+            theirs = (shelf, Shelf(home_of_group.id))
         with contextlib.suppress(LeaseTaken):
             async with services.leases.hold(f"memory-index-file:{theirs[0]}"):
                 await services.get(OpenIndexes).save(theirs)

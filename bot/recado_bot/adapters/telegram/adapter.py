@@ -100,7 +100,7 @@ class TelegramAdapter:
             while True:
                 try:
                     with _translated_errors():
-                        me = me or await self._introduce()
+                        me = me or await self._introduce(listener.notebook)
                         updates = await self._bot.poll(offset, wait)
                 except PlatformError as error:
                     await listener.report(f"cannot poll: {error}")
@@ -114,8 +114,9 @@ class TelegramAdapter:
                 offset = updates[-1]["update_id"] + 1 if updates else None
                 wait, failures = _POLL_SECONDS, 0
 
-    async def _introduce(self) -> telegram.User:
+    async def _introduce(self, notebook: Notebook) -> telegram.User:
         me = await self._bot.get_me()
+        await notebook.write("bot", {"start_link": f"{me.link}?start="})
         if not me.can_read_all_group_messages:
             log.warning("telegram: %s", _PRIVACY_MODE)
         return me

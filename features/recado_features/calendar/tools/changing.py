@@ -1,5 +1,6 @@
 """Moving and cancelling events. Whatever reaches other people waits for a tap."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -18,6 +19,7 @@ from recado_features.calendar import (
     splitting,
     telling,
     times,
+    whom,
 )
 from recado_features.calendar.agenda import CalendarEvent
 from recado_features.calendar.event_changes import Fields, WrittenEvent
@@ -152,6 +154,7 @@ async def change_event(
     notes: Notes | None = None,
     series: bool = False,
     following: bool = False,
+    people: Sequence[str] | None = None,
 ) -> Done:
     """Move or edit an event from list_events. With only `start`, it keeps its length. `following`
     changes the later occurrences too, and `series` even the past ones."""
@@ -166,9 +169,13 @@ async def change_event(
     fields |= Fields(title=" ".join(title.split())) if title.strip() else Fields()
     fields |= Fields() if location is None else Fields(place=location)
     fields |= Fields() if notes is None else Fields(notes=notes)
+    if people is not None and event.calendar.is_households:
+        fields["people"] = whom.chosen(ctx, people)
     if not fields:
         raise ToolError("that would change nothing.")
-    clashes, title = await showing.clashes(ctx, span, but=event), fields.get("title", event.title)
+    for_whom = fields.get("people", event.found["people"]) if event.calendar.is_households else None
+    clashes = await showing.clashes(ctx, span, but=event, people=for_whom)
+    title, names = fields.get("title", event.title), fields.get("people", {}).values()
     news = News(event.others, event.found["organizer"], "event_subject_changed", title, span)
     if extent == "event_following":
         told = await _split(ctx, event, fields, news)
@@ -178,7 +185,11 @@ async def change_event(
         told = await _rewrite(ctx, event, written, news)
     receipt = showing.receipt(
         ctx,
-        [showing.said(ctx, f"{extent}_changed", title, span), *told],
+        [
+            showing.said(ctx, f"{extent}_changed", title, span),
+            *showing.whose(ctx, event.calendar, names),
+            *told,
+        ],
         [*showing.unseen(ctx, fields.get("title", ""), location, notes), *clashes],
         undoable=not told,
     )

@@ -1,6 +1,6 @@
 """Listing events, and finding free time. Anyone can send an invitation, so events are untrusted."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from functools import partial
 from typing import Annotated
@@ -9,22 +9,26 @@ from pydantic import Field
 
 from recado_core.people import Role
 from recado_core.process import clock
+from recado_core.text.catalogue import label, means, plain
 from recado_core.text.markdown import shorten
-from recado_core.transcript import Mark
+from recado_core.transcript import Mark, Provenance
 from recado_features.accounts.access import for_the_model
-from recado_features.calendar import agenda, sources
+from recado_features.calendar import agenda, free_time, housemates, sources, whom
 from recado_features.calendar.agenda import Agenda, CalendarEvent
+from recado_features.calendar.housemates import Glimpse
 from recado_features.calendar.times import Span
 from recado_tools.context import ToolContext
+from recado_tools.formats import events
 from recado_tools.tool import Colour, Effect, ToolError, tool
 
-_LONGEST_DAYS, _LONGEST_RESULT = 1100, 20_000
+_LONGEST_DAYS, _LONGEST_RESULT, _MOST_SHARED, _MOST_GAPS = 1100, 20_000, 100, 60
+_UNTRUSTED = Provenance(marks=frozenset([Mark.UNTRUSTED]))
 _HOURS = (time(9), time(18))
 _reader = partial(
     tool,
     Colour.GREEN,
     safe_to_repeat=True,
-    marks=[Mark.PRIVATE, Mark.UNTRUSTED],
+    marks=[Mark.PRIVATE],
     role=Role.MEMBER,
     family="calendar",
     effect=Effect.READS,
@@ -41,16 +45,27 @@ async def _read(
     if span.length.days > _LONGEST_DAYS:
         raise ToolError("ask for at most three years at a time.")
     found = await agenda.between(ctx, theirs, span, query)
+    if found.failed or not all(one.stored.is_trusted for one in found.events):
+        ctx.learned |= _UNTRUSTED
     notes = for_the_model(theirs, found.failed)
+    if not ctx.origin.chat.private:
+        notes.append(
+            "(In this group, a person's own calendar counts only as far as they share it.)"
+        )
     if found.unreadable:
         notes.append(f"({found.unreadable} damaged events could not be read, and may fall then.)")
     return span, found, notes
 
 
 @_reader()
-async def list_events(ctx: ToolContext, start: str, end: str, query: str = "") -> str:
-    """List or search events. Times are ISO dates or times in the person's zone. `end` is excluded."""
-    _, found, notes = await _read(ctx, start, end, query)
+async def list_events(
+    ctx: ToolContext, start: str, end: str, query: str = "", people: Sequence[str] = ()
+) -> str:
+    """List or search events, the household's too. Times are ISO dates or times in the person's
+    zone. `end` is excluded. `people` adds what those housemates share of their own calendars."""
+    span, found, notes = await _read(ctx, start, end, query)
+    glimpses, _, unknown = await _others(ctx, people, span)
+    notes = [*_shared_lines(ctx, glimpses, query), *unknown, *notes]
     several = len({one.calendar for one in found.events}) > 1
     lines, room = [], _LONGEST_RESULT
     for place, one in enumerate(found.events):
@@ -58,8 +73,50 @@ async def list_events(ctx: ToolContext, start: str, end: str, query: str = "") -
         if (room := room - len(lines[-1])) < 0 and (left := len(found.events) - place - 1):
             lines.append(f"({left} later ones are left out. Ask for fewer days.)")
             break
-    nothing = "No events in what could be read." if notes else "No events."
+    nothing = (
+        "No events in what could be read." if found.failed or found.unreadable else "No events."
+    )
     return "\n".join([*(lines or [nothing]), *notes])
+
+
+async def _others(
+    ctx: ToolContext, people: Sequence[str], span: Span
+) -> tuple[list[Glimpse], set[str], list[str]]:
+    """Give what some people share, their keys in the household's calendar, and what is unknown."""
+    # In a group the asker's own calendars open only as far as they share them.
+    meant = {} if ctx.origin.chat.private else {ctx.origin.person: ctx.asker.person}
+    keys, unknown = set(), []
+    for given in people:
+        found = whom.called(ctx, given)
+        meant |= {person.id: person for _, person in found if person}
+        keys |= {
+            key for one, person in found for key in (person.accounts if person else [one.name])
+        }
+        if not (found or means("myself", given) or plain(given) == plain(ctx.origin.name)):
+            unknown.append(f"({given} is not of their household, and shares nothing. Say so.)")
+    others = [
+        one for one in meant.values() if one.id != ctx.origin.person or not ctx.origin.chat.private
+    ]
+    glimpses = await housemates.of_each(ctx, others, span)
+    for one in glimpses:
+        if key := housemates.gaps_in(one):
+            unknown.append(f"({label(key, 'en', name=one.person.name)} Say so.)")
+    return glimpses, keys, unknown
+
+
+def _shared_lines(ctx: ToolContext, glimpses: list[Glimpse], query: str) -> list[str]:
+    lines, wanted = [], events.searchable(query).split()
+    for name, busy in [(one.person.name, busy) for one in glimpses for busy in one.times]:
+        # A search must not tell what a hidden title holds.
+        if all(word in events.searchable(busy.title or "") for word in wanted):
+            lines.append(
+                f"{name}: {busy.span.for_the_model()} · {shorten(busy.title or 'busy', 200)}"
+            )
+            ctx.learned |= _UNTRUSTED if busy.title else Provenance()
+    left_out = (
+        [f"({len(lines) - _MOST_SHARED} later ones are left out.)"] if lines[_MOST_SHARED:] else []
+    )
+    return lines[:_MOST_SHARED] + left_out
 
 
 def _line(one: CalendarEvent, with_calendar: bool, chars: int) -> str:
@@ -73,7 +130,8 @@ def _line(one: CalendarEvent, with_calendar: bool, chars: int) -> str:
         and f"{'with' if one.is_own else 'invited by'} {shorten(', '.join(people), chars)}",
         not one.is_own and one.answer and f"their answer: {one.answer}",
         found["instance"] and "repeats",
-        with_calendar and f"in {shorten(one.calendar.name, 40)}",
+        one.for_names and f"for {', '.join(one.for_names)}",
+        (with_calendar or one.calendar.is_households) and f"in {shorten(one.calendar.name, 40)}",
         found["notes"] and f"notes: {shorten(found['notes'], chars)}",
     ]
     return " · ".join(str(fact) for fact in facts if fact)
@@ -87,34 +145,34 @@ async def find_free_time(
     minutes: Annotated[int, Field(ge=5, le=1440)] = 30,
     earliest: time = _HOURS[0],
     latest: time = _HOURS[1],
+    people: Sequence[str] = (),
 ) -> str:
-    """List gaps of at least `minutes`, between `earliest` and `latest` of each day."""
-    if latest != time() and latest.replace(tzinfo=None) <= earliest.replace(tzinfo=None):
+    """List gaps of at least `minutes`, between `earliest` and `latest` of each day, in which the
+    person is free, and `people` of their household too."""
+    earliest, latest = earliest.replace(tzinfo=None), latest.replace(tzinfo=None)
+    if latest != time() and latest <= earliest:
         raise ToolError("`latest` must be after `earliest`.")
     span, found, notes = await _read(ctx, start, end)
     if not span.all_day and span.start.date() == span.end.date() and (earliest, latest) == _HOURS:
         earliest = latest = time()  # they named the hours in `start` and `end`
-    gaps = (gap for day in _days(span, earliest, latest) for gap in _gaps(day, found))
-    lines = [gap.for_the_model() for gap in gaps if gap.length >= timedelta(minutes=minutes)][:60]
-    whole_days = [one for one in found.events if one.span.all_day and not one.declined][:20]
-    notes += [
-        f"(Not counted: {e.span.for_the_model()} · {shorten(e.title, 80)})" for e in whole_days
+    glimpses, keys, unknown = await _others(ctx, people, span)
+    busy = [one.span for one in found.events if one.takes_time]
+    busy += [e.span for e in found.events if e.takes_someones_time and keys & {*e.found["people"]}]
+    busy += [one.span for glimpse in glimpses for one in glimpse.times if one.takes_time]
+    soonest = datetime.fromtimestamp(-(-clock.now() // 300) * 300, span.start.tzinfo)
+    coming = Span(max(span.start, soonest, key=datetime.timestamp), span.end)
+    gaps = free_time.gaps(coming, busy, earliest, latest)
+    lines = [gap.for_the_model() for gap in gaps if gap.length >= timedelta(minutes=minutes)]
+    if lines[_MOST_GAPS:]:
+        lines[_MOST_GAPS:] = ["(There are later ones.)"]
+    whole_days = [
+        (e.span, shorten(e.title, 80)) for e in found.events if e.span.all_day and not e.declined
     ]
-    return "\n".join([*(lines or ["There is no such gap."]), *notes])
-
-
-def _days(span: Span, earliest: time, latest: time) -> Iterator[Span]:
-    zone = span.start.tzinfo
-    first = max(span.start, datetime.fromtimestamp(-(-clock.now() // 300) * 300, zone))
-    for number in range((span.end.date() - first.date()).days + 1):
-        day = first.date() + timedelta(number)
-        closes = datetime.combine(day + timedelta(latest == time()), latest, zone)
-        yield Span(max(datetime.combine(day, earliest, zone), first), min(closes, span.end))
-
-
-def _gaps(day: Span, found: Agenda) -> Iterator[Span]:
-    free_from = day.start
-    for one in found.clashes(day):
-        yield Span(free_from, one.span.start)
-        free_from = max(free_from, one.span.end)
-    yield Span(free_from, day.end)
+    whole_days += [
+        (one.span, f"an entry of {glimpse.person.name}'s")
+        for glimpse in glimpses
+        for one in glimpse.times
+        if one.span.all_day
+    ]
+    notes += [f"(Not counted: {days.for_the_model()} · {what})" for days, what in whole_days[:20]]
+    return "\n".join([*(lines or ["There is no such gap."]), *unknown, *notes])

@@ -6,10 +6,12 @@ from datetime import datetime
 
 from recado_core.identity.ids import is_group
 from recado_core.mailbox.messages import Button, File
+from recado_core.oversight import undo
 from recado_core.text.catalogue import dated, label, means, text
 from recado_core.text.markdown import Markdown, literal, shorten, visible
 from recado_features.memory import MEMORY, note_cards
 from recado_features.memory.note_cards import MemoryTap
+from recado_features.memory.sharing import as_shared
 from recado_memory import export, notes, recall, shelves
 from recado_memory.memories import Memories
 from recado_memory.memory import Memory
@@ -26,10 +28,10 @@ _LARGEST_EXPORT = 10_000_000  # characters; larger files are refused by the chat
 def may_erase(ctx: JobContext, memory: Memory) -> bool:
     """Say whether the asker may erase a memory.
 
-    In a group, only an owner may erase what others said.
+    In a group, only an owner may erase what others said. A shared note is any of its people's.
     """
     theirs = memory.account in ctx.asker.person.accounts
-    return theirs or ctx.asker.is_owner or not is_group(ctx.origin.audience)
+    return theirs or memory.is_shared or ctx.asker.is_owner or not is_group(ctx.origin.audience)
 
 
 @handles(MEMORY)
@@ -59,6 +61,8 @@ async def press(ctx: JobContext, tap: MemoryTap) -> None:
         ctx.say("memory_not_yours")
     elif action == "show":
         note_cards.offer(ctx.batch, ctx.origin, found[0])
+    elif action == "share":
+        _share(ctx, found[0])
     elif action == "keep" and not found[0].is_episode:
         await memories.guard(ctx.batch)
         shelves.put(ctx.batch, [found[0].but(untrusted=False)])
@@ -74,6 +78,15 @@ async def press(ctx: JobContext, tap: MemoryTap) -> None:
     else:
         notes.change(ctx.batch, ctx.origin, delete=found)
         ctx.say("memory_deleted", note=shorten(found[0].wording, 80))
+
+
+def _share(ctx: JobContext, note: Memory) -> None:
+    if not ctx.asker.home or note.is_episode:
+        return ctx.say("memory_no_household")
+    if not note.is_shared:
+        notes.change(ctx.batch, ctx.origin, put=[as_shared(note, ctx.asker)], delete=[note])
+    shared = note_cards.receipt(note.text, [], ctx.origin.language, "memory_for_household")
+    ctx.reply(shared.text, buttons=[[undo.button(ctx.origin)]])
 
 
 async def _list(ctx: JobContext, memories: Memories, start: int) -> None:
@@ -106,6 +119,7 @@ def show(
     for number, one in enumerate(memories, first):
         said_at = datetime.fromtimestamp(one.at, zone)
         day = dated("pattern_said_on", ctx.origin.language, said_at) + " " if one.is_episode else ""
+        day += "🏠 " if one.is_shared else ""
         lines.append(f"{number}. {literal(day + recall.excerpt(one.wording, query, _LINE_CHARS))}")
         if one.untrusted and not one.is_episode:
             lines[-1] += " " + text("memory_unconfirmed", ctx.origin.language)
@@ -120,12 +134,18 @@ def show(
 
 
 async def _export(ctx: JobContext, memories: Memories) -> None:
-    kept, zone = await memories.all(), ctx.asker.person.zone(ctx.settings)
+    # Whoever is in a group gets its export, so only one in private has the household's things.
+    home = ctx.asker.home if ctx.origin.chat.private else None
+    kept = [one for one in await memories.all() if home or not one.is_shared]
+    zone = ctx.asker.person.zone(ctx.settings)
     accounts = ctx.asker.person.accounts if ctx.origin.chat.private else ()
     if (own := ctx.asker.confined_to) is None:
         rest = await exporting.everything_else(ctx.resources, ctx.origin.audience, accounts)
     else:  # an answer may quote what others said
         kept, rest = [one.but(answer="") for one in kept if one.account in own], {}
+    if home:
+        shared = await exporting.everything_else(ctx.resources, home.audience, ())
+        rest |= {f"the household's {name}": rows for name, rows in shared.items()}
     as_json = await asyncio.to_thread(export.as_json, kept, rest)
     if len(as_json) > _LARGEST_EXPORT:
         return ctx.say("memory_export_large", account=Markdown(ctx.origin.account))

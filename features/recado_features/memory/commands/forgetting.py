@@ -90,6 +90,10 @@ async def _forget(ctx: JobContext, named: str, agreed: str | None) -> None:
         ctx.reply(text("forget_nothing", language) + _about_unread(seen))
     if agreed is None and not all(may_erase(ctx, memory) for memory in matching):
         ctx.say("memory_not_yours")
+    own = ctx.asker.person.accounts
+    of_others = [one for one in matching if one.is_shared and one.account not in own]
+    if agreed is None and of_others and not topic.everything:
+        show(ctx, text("forget_others_shared", language), of_others[:_NEAR_SHOWN], named)
     if near:
         show(ctx, text("forget_near", language), near, named)
 

@@ -81,11 +81,14 @@ async def capture(ctx: JobContext, _: NoArguments) -> None:
         return
     if await chat_is_busy(locked.services) and origin.at > datetime.now(UTC).timestamp() - 120:
         raise Later(_WAIT_SECONDS)
-    memories, batch = ctx.data(Memories.here), locked.lease.batch()
+    memories, batch = ctx.data(Memories.own), locked.lease.batch()
     try:
         await memories.guard(batch)
         # Some may have been forgotten, or had their note deleted.
-        if episodes := [one for one in await memories.get(*unread) if not one.outdated_by]:
+        # What they shared is the household's to keep up to date, so it gets no second note.
+        shared = {note.source for note in await ctx.data(Memories.here).notes() if note.is_shared}
+        episodes = [one for one in await memories.get(*unread) if one.id not in shared]
+        if episodes := [one for one in episodes if not one.outdated_by]:
             reading = await _reading(memories, origin, episodes)
             changes = reading.changes(await _ask(ctx, reading, calls))
             notes.apply(batch, origin, changes.put, changes.delete)

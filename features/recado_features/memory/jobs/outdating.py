@@ -21,7 +21,7 @@ async def _tell_the_model(ctx: JobContext, happened: str) -> None:
 
 
 async def _episodes(ctx: JobContext) -> list[Memory]:
-    memories = ctx.data(Memories.here)
+    memories = ctx.data(Memories.own)
     await memories.guard(ctx.batch)
     return [memory for memory in await memories.all() if memory.is_episode]
 

@@ -19,6 +19,7 @@ from recado_features.research import (
     SPECIALIST,
     board,
     progress,
+    remembering,
     report,
 )
 from recado_features.research.board import Board
@@ -104,6 +105,8 @@ async def _deliver(
         buttons=[buttons],
         supersedes=progress.handle(turn.id),
     )
+    if not origin.chat.private:
+        remembering.keep_report(batch, origin, turn.id, turn.said, whole)
     # With its marks and not its numbers, so that a follow-up's claims are checked again.
     listed = (f"{number}. {one.line}" for number, one in enumerate(cited, 1))
     occasion = f"[Research, saved as research/{name}: {turn.said}]"

@@ -84,13 +84,9 @@ def _show(
 
 @handles(changes.UNDO)
 async def restore(ctx: JobContext, before: changes.ScheduleBefore) -> None:
-    was, audience = before.was, ctx.origin.audience
+    was = before.was
     present = await stored.get(ctx.store, before.id)
-    if (
-        present
-        and present.origin.audience != audience
-        and present.for_account not in ctx.asker.person.accounts
-    ):
+    if present and present not in await ctx.data(Schedules).all():
         return  # it has left with its account
     if was is None:
         if present:

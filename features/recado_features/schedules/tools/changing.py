@@ -11,23 +11,21 @@ from recado_core.schedules.timing import Timing
 from recado_core.text.catalogue import label
 from recado_core.text.catalogue import text as worded
 from recado_core.text.markdown import shorten
-from recado_core.transcript import Mark, Provenance
-from recado_features.schedules import scheduling
+from recado_features.schedules import REMINDER, scheduling
+from recado_features.schedules.tools import duties
 from recado_features.schedules.visible import Schedules
 from recado_memory import words
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
 from recado_tools.tool import Asking, Availability, Colour, Effect, Tool, ToolError, tool
 
-Action = Literal["edit", "pause", "resume", "run", "delete"]
+Action = Literal["edit", "pause", "resume", "run", "delete", "done", "swap", "skip"]
 
 
 def _listing(ctx: ToolContext, found: list[Schedule]) -> str:
     lines = []
     for one in found:
-        ctx.learned |= one.provenance | Provenance(marks=frozenset([Mark.PRIVATE]))
-        if one.origin.account not in ctx.asker.person.accounts:
-            ctx.learned |= Provenance(marks=frozenset([Mark.UNTRUSTED]))
+        duties.learn_of(ctx, one)
         what = shorten(one.text, 500) or ", ".join(kinds.details_of(one).words)
         about = ", ".join([one.kind, wording.when(one, "en"), *wording.particulars(one, "en")])
         lines.append(f"{one.id} ({about}): {what}")
@@ -42,8 +40,8 @@ def _listing(ctx: ToolContext, found: list[Schedule]) -> str:
     offer=Availability(everyday=True),
 )
 async def list_schedules(ctx: ToolContext) -> str:
-    """List the reminders, tasks, watches and digest here. Never show the person an id."""
-    return _listing(ctx, await ctx.data(Schedules).all())
+    """List the reminders, tasks, watches and digest here, and who did what in the last week."""
+    return "\n".join([_listing(ctx, await ctx.data(Schedules).all()), *await duties.last_week(ctx)])
 
 
 def _is_about(one: Schedule, wanted: list[str], language: str) -> bool:
@@ -51,9 +49,11 @@ def _is_about(one: Schedule, wanted: list[str], language: str) -> bool:
     return {*wanted} <= {*words.words(" ".join(own))}
 
 
-async def _named(ctx: ToolContext, given: str) -> Schedule:
+async def _named(ctx: ToolContext, given: str, *, among_rotas: bool = False) -> Schedule:
     """Find a schedule by its id, or by whole words that no other has."""
     every, wanted = await ctx.data(Schedules).all(), words.content_words(given)
+    if among_rotas:
+        every = [one for one in every if one.kind == REMINDER.name and REMINDER.details(one).rota]
     found = [one for one in every if given.strip().casefold() in (one.id, one.text.casefold())]
     found = found or [
         one for one in every if wanted and _is_about(one, wanted, ctx.origin.language)
@@ -62,17 +62,36 @@ async def _named(ctx: ToolContext, given: str) -> Schedule:
         raise ToolError(f"several fit. Use an id, or ask which:\n{_listing(ctx, found)}")
     if not found:
         raise ToolError(f"nothing here has that id or those words.\n{_listing(ctx, every)}")
-    if not kinds.may_change(ctx.asker, found[0]):
+    on_it = REMINDER.details(found[0]).rota if among_rotas else ()
+    takes_turns = any(one.account in ctx.asker.person.accounts for one in on_it)
+    if not (takes_turns or kinds.may_change(ctx.asker, found[0])):
         raise ToolError("only the person who scheduled it, or an owner, can change it.")
     return found[0]
 
 
-async def _assess(ctx: ToolContext, one: Tool, id: str, text: str, **_: Any) -> Tool:
-    return one.outward() if text and (await _named(ctx, id)).crosses else one
+def _readers(schedule: Schedule) -> str:
+    """Name the others whom a reminder's words reach from a private chat."""
+    if schedule.kind != REMINDER.name or not schedule.origin.chat.private:
+        return ""
+    names = [schedule.for_name] if schedule.crosses else []
+    return ", ".join([*names, *REMINDER.details(schedule).words])
 
 
-async def _plan(ctx: ToolContext, id: str, text: str, **_: Any) -> Question:
-    title = ctx.label("schedule_ask_reword", name=(await _named(ctx, id)).for_name)
+async def _assess(ctx: ToolContext, one: Tool, id: str, action: str, text: str, **_: Any) -> Tool:
+    if action == "done":  # a page must not silence a pill's reminder
+        return one.outward() if ctx.has_read_others and not await duties.is_said_done(ctx) else one
+    if not text:
+        return one
+    schedule = await _named(ctx, id)
+    leaves = _readers(schedule) or schedule.origin.audience != ctx.origin.audience
+    return one.outward() if leaves else one
+
+
+async def _plan(ctx: ToolContext, id: str, action: str, text: str, **_: Any) -> Question:
+    if action in ("done", "swap", "skip"):
+        return Question(title=ctx.label(f"schedule_call_{action}"), detail=id)
+    schedule = await _named(ctx, id)
+    title = ctx.label("schedule_ask_reword", name=_readers(schedule) or schedule.for_name)
     return Question(title=title, detail=text)
 
 
@@ -98,10 +117,17 @@ async def change_schedule(
     every: str = "",
     until: str = "",
     quiet: bool | None = None,
+    person: str = "",
 ) -> Done:
-    """Move, reword, pause or cancel a reminder, task or watch. `id` may be a word of its text, so
-    do not list first. Give only what changes. `at` as 10:00 keeps its day or days."""
-    schedule, origin = await _named(ctx, id), ctx.origin
+    """Change a reminder, task or watch. `id` may be a word of its text, so do not list first. Give
+    only what changes. `at` as 10:00 keeps its days. swap and skip are for `person`'s turn."""
+    if action == "done":
+        return await duties.mark_done(ctx, id)
+    schedule, origin = await _named(ctx, id, among_rotas=action in ("swap", "skip")), ctx.origin
+    if action in ("swap", "skip"):
+        schedule = await duties.change_turn(ctx, schedule, person, swap=action == "swap")
+        receipt = await scheduling.receipt(ctx, schedule, None, is_new=False)
+        return Done(f"Done. {wording.particulars(schedule, 'en')[0]}", receipt)
     if action == "run":
         if not await changes.run_now(ctx.batch, schedule, origin):
             raise ToolError("its last run has not ended.")

@@ -130,6 +130,8 @@ def _listing(reach: Reach, folder: Path) -> str:
         f"{entry.name}/" if entry.is_dir() else f"{entry.name} ({entry.lstat().st_size} bytes)"
         for entry in entries[:MOST_ENTRIES]
     ]
+    if folder == reach.workspace:
+        lines += [f"{name}/ (shared)" for name, at in reach.shared.items() if any(at.glob("*"))]
     if len(entries) > MOST_ENTRIES:
         lines.append(f"[and {len(entries) - MOST_ENTRIES} more]")
     return "\n".join(lines)

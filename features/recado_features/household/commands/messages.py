@@ -10,7 +10,7 @@ from recado_core.schedules.times import same_time_tomorrow
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten
 from recado_features.household import AGAIN, TELL, members
-from recado_features.household.door import Door, DoorClosed
+from recado_features.household.door import Door, DoorClosed, LetterDone, letter_done
 from recado_features.household.letters import (
     CONSENTS,
     RECEIVED,
@@ -19,7 +19,7 @@ from recado_features.household.letters import (
     LetterTap,
     SenderTap,
 )
-from recado_features.household.wording import receipt
+from recado_features.household.wording import send_to_all
 from recado_workers.runtime.jobs import JobContext, handles
 
 _LONGEST_NAME = 6  # words
@@ -33,8 +33,8 @@ async def tell(ctx: JobContext) -> None:
         return await _show_senders(ctx)
     name, words = _split(await members.everyone(ctx.store, ctx.settings), ctx.job.text)
     try:
-        door = await Door.to_name(ctx.batch, ctx.settings, ctx.origin, name)
-        ctx.reply(receipt(door, await door.send(words), words, None, ctx.origin.language))
+        doors = await Door.to_all(ctx.batch, ctx.settings, ctx.origin, name)
+        ctx.reply((await send_to_all(doors, words, ctx.origin.language, is_own_words=True))[0])
     except DoorClosed as refusal:
         ctx.reply(refusal.explain(ctx.origin.language))
 
@@ -96,6 +96,7 @@ async def answer(ctx: JobContext, tap: LetterTap) -> None:
     ctx.data(RECEIVED).remove(letter)  # so that a second tap does nothing
     if action == "done":
         note: str = text("message_done", language)
+        await letter_done.fire(LetterDone(ctx, letter))
         if await door.back.standing() is not ConsentState.MUTED:
             await door.tell_sender("message_done_by", text=shorten(RECEIVED.wording(letter), 200))
     else:

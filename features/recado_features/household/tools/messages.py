@@ -12,7 +12,7 @@ from recado_core.storage.records import Text
 from recado_core.text.catalogue import label
 from recado_core.text.catalogue import text as worded
 from recado_features.household import door
-from recado_features.household.wording import receipt
+from recado_features.household.wording import send_to_all
 from recado_tools import outgoing
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
@@ -33,13 +33,14 @@ class Muting(door.ToSomeone):
 
 async def _assess(ctx: ToolContext, one: Tool, person: str, text: str, file: str) -> Tool:
     errands = [] if file else await door.dictated_for(ctx, Message, person)
+    person = errands[0].person if errands else person
     if message := ctx.dictation.take(errands, like=f"{person} {text}"):
         return one.as_dictated(text=message.text)
     return one.outward()
 
 
 async def _plan(ctx: ToolContext, person: str, text: str, file: str) -> Question:
-    name = (await door.for_call(ctx, person)).receiver.name
+    name = ", ".join(way.receiver.name for way in await door.all_for_call(ctx, person))
     if not (text.strip() or file):
         raise ToolError("give a text or a file.")
     if len(text) > door.LONGEST:
@@ -61,16 +62,18 @@ async def _plan(ctx: ToolContext, person: str, text: str, file: str) -> Question
     asking=Asking(plan=_plan),
 )
 async def tell(ctx: ToolContext, person: str, text: str, file: str = "") -> Done:
-    """Send another member a message now, or an answer to theirs. `person` is their name. It is
-    shown as the sender's own, so keep their words. `file` is a path to send with it."""
-    way, attached = await door.for_call(ctx, person), await _copied(ctx, file) if file else None
-    with door.refusals_explained():
-        outcome = await way.send(text, file=attached)
-    waits = outcome is door.Crossing.WAITS
-    return Done(
-        "It waits until they agree to hear from this person." if waits else "Delivered.",
-        Receipt(text=receipt(way, outcome, text, attached, ctx.origin.language)),
+    """Send a member a message now. `person` is a name, a nickname or "everyone". It is shown as
+    the sender's own, so keep their words. `file` is a path to send with it."""
+    ways, attached = (
+        await door.all_for_call(ctx, person),
+        await _copied(ctx, file) if file else None,
     )
+    is_own = not file and bool(ctx.dictation.taken or not ctx.is_foreign(text))
+    with door.refusals_explained():
+        shown, result = await send_to_all(
+            ways, text, ctx.origin.language, file=attached, is_own_words=is_own
+        )
+    return Done(result, Receipt(text=shown))
 
 
 async def _copied(ctx: ToolContext, path: str) -> File:

@@ -1,0 +1,1 @@
+"""/household and /tell, with their buttons."""

@@ -1,0 +1,1 @@
+"""Messages to other members, and the names of a household's people."""

@@ -1,0 +1,235 @@
+"""Reminders that insist, tell someone else and go round, and questions that one person claims."""
+
+import pytest
+
+from recado_core.schedules import stored
+from tests.standins.model import call, fail
+from tests.support import family as people
+from tests.support.clean_calls import dictates
+from tests.support.clock import at
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.settings(**people.SETTINGS)
+WEEK = 7 * 86_400
+BINS = call("repeat_reminder", text="Bins out", cron="0 19 * * 5", rota=["Nora", "Tom", "Leo"])
+
+
+@pytest.fixture
+def more_settings():
+    return {}
+
+
+def pill(at="08:00", **more):
+    return call("set_reminder", text="Take the pill", at=at, insist_seconds=600, **more)
+
+
+def count(phone, words):
+    return sum(words in text for text in phone.texts)
+
+
+async def turns(clock, family, weeks, first="2026-10-23 19:00"):
+    """Give who was reminded in each of some weeks, pressing Done for them."""
+    found = []
+    for week in range(weeks):
+        before = {p: count(p, "Whose turn") for p in (family.nora, family.tom, family.leo)}
+        await clock.reaches(at(first) + week * WEEK, family.recado)
+        [phone] = [one for one, seen in before.items() if count(one, "Whose turn") > seen]
+        found.append(people.NAMES[phone.user])
+    return found
+
+
+async def test_it_insists_and_tells_another_while_the_model_is_down(clock, family):
+    await family.uses(family.leo, pill(escalate_to="Nora"))
+    family.model.script = lambda _: fail(500)
+    asked = len(family.model.requests)
+    await clock.reaches(at("2026-10-23 08:00"), family.recado)
+    for _ in range(2):
+        await clock.passes(600, family.recado)
+    assert count(family.leo, "Still open") == 2 and count(family.nora, "pill") == 0
+    for _ in range(2):
+        await clock.passes(600, family.recado)
+    assert count(family.nora, "Leo has not pressed Done") == count(family.leo, "told Nora") == 1
+    family.leo.presses(family.leo.messages[-1], "Done")
+    await family.nora.sees("Leo pressed Done")
+    await clock.passes(600, family.recado)
+    assert count(family.leo, "Still open") == 3 and len(family.model.requests) == asked
+    assert await stored.everything(family.recado.store) == []
+
+
+async def test_the_model_sees_who_pressed_done_and_when(clock, family):
+    await family.uses(family.nora, pill(person="Leo"))
+    await clock.reaches(at("2026-10-23 08:00"), family.recado)
+    assert "no one has pressed Done" in await family.uses(family.nora, call("list_schedules"))
+    await clock.passes(240, family.recado)
+    family.leo.presses(await family.leo.sees_card("A reminder from Nora"), "Done")
+    await family.nora.sees("Leo pressed Done")
+    for phone in (family.nora, family.leo):
+        line = (await family.uses(phone, call("list_schedules"))).split("\n")[-1]
+        assert "Take the pill" in line and "Done by Leo" in line and "08:04" in line
+    assert "pill" not in await family.uses(family.tom, call("list_schedules"))
+
+
+async def test_a_plain_reminder_for_another_is_logged_too(clock, family):
+    await family.uses(family.nora, call("set_reminder", text="Feed Rex", at="08:00", person="Leo"))
+    await clock.reaches(at("2026-10-23 08:00"), family.recado)
+    family.leo.presses(await family.leo.sees_card("Feed Rex"), "Done")
+    await family.nora.sees("pressed Done")
+    assert "Done by Leo" in await family.uses(family.nora, call("list_schedules"))
+
+
+async def test_saying_so_stops_it(clock, family):
+    await family.uses(family.leo, pill())
+    await clock.reaches(at("2026-10-23 08:00"), family.recado)
+    await family.uses(family.leo, call("change_schedule", id="pill", action="done"))
+    await clock.passes(600, family.recado)
+    assert count(family.leo, "Still open") == 0
+
+
+async def test_it_keeps_quiet_at_night_after_its_first_hour(clock, family):
+    await family.uses(family.leo, pill(at="22:30"))
+    for moment, times in (("23 22:30", 0), ("23 22:40", 1), ("24 02:00", 1), ("24 07:00", 2)):
+        await clock.reaches(at(f"2026-10-{moment}"), family.recado)
+        assert count(family.leo, "Still open") == times
+
+
+async def test_a_snooze_pauses_it_and_keeps_the_count(clock, family):
+    await family.uses(family.leo, pill(escalate_to="Nora"))
+    await clock.reaches(at("2026-10-23 08:00"), family.recado)
+    family.leo.presses(family.leo.messages[-1], "In an hour")
+    await family.leo.sees("Snoozed")
+    await clock.passes(1200, family.recado)
+    assert count(family.leo, "Still open") == 0
+    for seconds in (2400, 600, 600):
+        await clock.passes(seconds, family.recado)
+    await family.nora.sees("has not pressed Done")
+
+
+async def test_whoever_is_told_can_say_that_it_is_done(clock, family):
+    await family.uses(family.leo, pill(escalate_to="Nora"))
+    for minute in ("00", "10", "20", "30"):
+        await clock.reaches(at(f"2026-10-23 08:{minute}"), family.recado)
+    family.nora.presses(await family.nora.sees_card("has not pressed Done"), "Done")
+    await family.leo.sees("Nora pressed Done")
+    await clock.passes(600, family.recado)
+    assert count(family.leo, "Still open") == 3
+
+
+async def test_the_shortest_interval_holds(clock, family):
+    await family.uses(family.leo, call("set_reminder", text="Go", at="08:00", insist_seconds=5))
+    await family.leo.sees("5 min")
+
+
+async def test_a_friend_is_told_only_if_they_agree(clock, family):
+    await family.uses(family.leo, pill(escalate_to="Sam"))
+    await family.sam.sees_card("wants to send")
+    for minute in ("00", "10", "20", "30"):
+        await clock.reaches(at(f"2026-10-23 08:{minute}"), family.recado)
+    await family.leo.sees("could not reach Sam")
+    assert count(family.sam, "pill") == 0
+
+
+async def test_a_page_cannot_have_words_sent_by_escalation(clock, family):
+    await family.reads_a_page(family.leo)
+    family.model.will(pill(escalate_to="Sam"))
+    await family.leo.asks("thanks", "Send this reminder to Sam?")
+
+
+async def test_a_dictated_duty_needs_no_tap(clock, family):
+    await family.reads_a_page(family.leo)
+    dictates(family.model, {"person": "Nora", "text": "Take my pill"})
+    assert "Saved" in await family.uses(family.leo, pill(escalate_to="Nora"))
+
+
+async def test_everyone_gets_one(clock, family):
+    await family.uses(
+        family.nora, call("set_reminder", text="Leave", at="08:00", person="everyone")
+    )
+    await clock.reaches(at("2026-10-23 08:00"), family.recado)
+    phones = (family.nora, family.tom, family.leo, family.sam)
+    assert [sum("⏰" in text and "Leave" in text for text in p.texts) for p in phones] == [
+        1,
+        1,
+        1,
+        0,
+    ]
+
+
+async def test_they_take_turns(clock, family):
+    await family.uses(family.nora, BINS)
+    await family.nora.sees("Nora → Tom → Leo")
+    assert await turns(clock, family, 4) == ["Nora", "Tom", "Leo", "Nora"]
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({"action": "swap", "person": "Leo"}, ["Nora", "Leo", "Tom", "Nora", "Tom", "Leo"]),
+        ({"action": "skip"}, ["Nora", "Leo", "Nora", "Tom", "Leo", "Nora"]),
+    ],
+)
+async def test_a_change_of_turns_leaves_no_gap(clock, family, change, expected):
+    await family.uses(family.nora, BINS)
+    await family.uses(family.tom, call("change_schedule", id="bins", **change))
+    await family.leo.sees("Tom changed the turns")
+    assert await turns(clock, family, 6) == expected
+
+
+async def test_a_turn_that_has_come_is_swapped_at_once(clock, family):
+    await family.uses(family.nora, BINS)
+    assert await turns(clock, family, 1) == ["Nora"]
+    await family.uses(family.nora, call("change_schedule", id="bins", action="swap", person="Leo"))
+    await family.leo.sees("Whose turn: Leo")
+    assert await turns(clock, family, 3, "2026-10-30 19:00") == ["Tom", "Nora", "Nora"]
+
+
+async def test_someone_who_has_left_is_passed_over(clock, family):
+    await family.uses(family.nora, BINS)
+    await family.tom.asks("/household leave", "You have left")
+    assert await turns(clock, family, 3) == ["Nora", "Leo", "Nora"]
+
+
+async def test_a_rota_in_the_group_is_seen_in_private(clock, family):
+    await family.uses(family.nora.in_group(), BINS)
+    await clock.reaches(at("2026-10-23 19:00"), family.recado)
+    await family.nora.in_group().sees("Nora: Bins out")
+    listed = await family.uses(family.leo, call("list_schedules"))
+    assert "Tom → Leo → Nora" in listed and "sent to Nora" in listed
+    assert "Bins" not in await family.uses(family.sam, call("list_schedules"))
+
+
+ASK = call("ask_who", text="Take Mia to judo", at="2026-10-24 16:00")
+
+
+async def test_one_person_claims_it(clock, family):
+    await family.uses(family.nora, ASK)
+    card = await family.nora.in_group().sees_card("who takes this")
+    offered = dict(card.buttons)
+    family.gus.in_group().presses(card, "I'll do it")
+    await family.gus.in_group().sees("in no household")
+    for phone in (family.tom, family.leo):
+        family.nora.telegram.press(phone.user, card, *offered.values())
+    await until(lambda: "Tom takes it" in card.text, lambda: card.text)
+    await family.nora.sees("Tom takes it")
+    await clock.reaches(at("2026-10-24 15:00"), family.recado)
+    await family.tom.in_group().sees("Tom: Take Mia to judo")
+    assert count(family.nora.in_group(), "No one has taken") == 0
+    assert "taken by Tom" in await family.uses(family.leo, call("list_schedules"))
+
+
+async def test_it_is_raised_again_until_its_asker_is_warned(clock, family):
+    await family.uses(family.nora, ASK)
+    for _ in range(34):
+        await clock.passes(3600, family.recado)
+    assert count(family.nora.in_group(), "No one has taken this yet") >= 2
+    assert count(family.nora, "asked for the last time") == 1
+
+
+async def test_giving_it_back_asks_again(clock, family):
+    await family.uses(family.nora.in_group(), ASK)
+    tom = family.tom.in_group()
+    tom.presses(card := await tom.sees_card("who takes this"), "I'll do it")
+    await until(lambda: "Tom takes it" in card.text, lambda: card.text)
+    tom.presses(card, "can't after all")
+    await tom.sees_card("who takes this")
+    kinds = [one.kind for one in await stored.everything(family.recado.store)]
+    assert kinds == ["unclaimed"]
