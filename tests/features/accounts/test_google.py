@@ -99,7 +99,7 @@ async def test_with_only_the_feed_a_new_event_is_a_link(google, use, bea):
     }
 
 
-async def test_a_password_that_the_calendar_still_has_is_not_called_erased(google, bea):
+async def test_a_password_that_the_calendar_still_has_is_not_called_erased(recado, google, bea):
     await connect(bea, google, "with the same app password")
     bea.presses(await bea.asks("/connect", "by app password"), "Disconnect ✉️")
     await bea.sees("Google Calendar has the same password")
