@@ -22,6 +22,7 @@ from recado_features.contacts.cards import Book, Card
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 from recado_tools.workspace import moving, textfiles
+from recado_tools.workspace.paths import shared_workspaces
 
 _LARGEST = 50 * 2**20
 
@@ -55,16 +56,17 @@ class Directory:
 
 
 async def of(scope: Scope, accesses: Sequence[Access]) -> Directory:
-    workspace = scope.resources.settings.workspace(scope.origin.audience)
-    files = [CardFile(scope.resources, p) for p in await asyncio.to_thread(_card_files, workspace)]
+    audiences = (scope.origin.audience, *shared_workspaces(scope.origin, scope.asker).values())
+    workspaces = [scope.resources.settings.workspace(audience) for audience in audiences]
+    files = [CardFile(scope.resources, p) for p in await asyncio.to_thread(_card_files, workspaces)]
     sources: list[CardServer | CardFile] = [*carddav.servers_of(accesses), *files]
     books, failed = await from_each(sources, _books_of)
     merged = _merged([card for book in books for card in book["cards"]])
     return Directory(merged, failed, sum(book["unreadable"] for book in books))
 
 
-def _card_files(workspace: Path) -> list[Path]:
-    paths = (workspace / name for name in moving.listing(workspace))
+def _card_files(workspaces: list[Path]) -> list[Path]:
+    paths = (folder / name for folder in workspaces for name in moving.listing(folder))
     return [p for p in paths if p.suffix.lower() in (".vcf", ".vcard") and not p.is_symlink()]
 
 
