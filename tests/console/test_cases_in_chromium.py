@@ -15,6 +15,7 @@ from recado_core.storage import backups
 from recado_memory.embedder import Embedder
 from recado_memory.vectors.indexer import Indexer
 from tests.standins.model import call, say
+from tests.support.calendar_server import ics
 from tests.support.clicking import DESKTOP, PHONE, follow, press, sees
 from tests.support.phone import Phone
 from tests.support.waiting import needs, until
@@ -193,3 +194,15 @@ async def test_leading_zeros_name_the_same_account(recado, go, page, telegram):
     await press(page, "Add")
     await sees(page, "is now a member")
     await Phone(telegram, 4004).asks("hi", "You said")
+
+
+async def test_two_feeds_from_one_host_have_their_own_names(go, site, ada):
+    for path, named in (
+        ("/a", "X-WR-CALNAME:School"),
+        ("/b", "CALSCALE:GREGORIAN"),
+        ("/c", "METHOD:PUBLISH"),
+    ):
+        url = site.page(f"{path}.ics", ics(named), "text/calendar")
+        await ada.asks(f"/connect {url}", "is connected")
+    shown = (await go("/connections")).splitlines()
+    assert {"School", "127.0.0.1", "127.0.0.1 2"} <= {line.strip() for line in shown}

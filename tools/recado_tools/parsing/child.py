@@ -11,6 +11,7 @@ import sys
 from typing import Any
 
 from recado_core.errors import Unreadable
+from recado_core.process import heap
 
 MEMORY_MB = 1024
 
@@ -41,6 +42,8 @@ def main() -> None:
         reply = _answer(request, sys.stdin.buffer.read(request["size"]))
         signal.alarm(0)
         print(json.dumps(reply), file=replies, flush=True)
+        del reply
+        heap.trim()
 
 
 if __name__ == "__main__":

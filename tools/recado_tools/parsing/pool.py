@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _IDLE_SECONDS = 60  # loading a parser takes far longer than a page does, so it is kept a while
+_MOST_IDLE = 2  # each holds the libraries that it has loaded
 _LONGEST_REPLY_BYTES = 64 * 2**20
 
 
@@ -63,6 +64,8 @@ class Parsers:
                 raise
             loop = asyncio.get_running_loop()
             self._idle[process] = loop.call_later(_IDLE_SECONDS, self._dismiss, process)
+            for oldest in list(self._idle)[:-_MOST_IDLE]:
+                self._dismiss(oldest)
             return reply
 
     def _take_idle(self) -> Process | None:
@@ -74,7 +77,7 @@ class Parsers:
         return None
 
     def _dismiss(self, process: Process) -> None:
-        del self._idle[process]
+        self._idle.pop(process).cancel()
         assert process.stdin is not None
         process.stdin.close()
 
