@@ -206,3 +206,21 @@ async def test_two_feeds_from_one_host_have_their_own_names(go, site, ada):
         await ada.asks(f"/connect {url}", "is connected")
     shown = (await go("/connections")).splitlines()
     assert {"School", "127.0.0.1", "127.0.0.1 2"} <= {line.strip() for line in shown}
+
+
+async def test_someone_who_declined_a_list_is_not_shown_as_sharing_it(
+    recado, go, use, model, ada, bea
+):
+    await bea.asks("/start")
+    await use(ada, call("edit_list", name="shopping", add=["milk"]))
+    model.will(call("share_list", name="shopping", person="User1002"))
+    await ada.asks("share the shopping list with User1002", "I have asked")
+    bea.presses(await bea.sees_card("wants to send"), "Decline")
+    await ada.sees("declined")
+    shown = await go("/lists")
+    assert "milk" in shown and "User1002" not in shown
+
+
+async def test_undo_says_what_it_will_do_to_a_list(go, use, ada):
+    await use(ada, call("edit_list", name="weekly", add=["milk", "jam"]))
+    assert "Delete the list “weekly”, with its 2 items" in await go("/undo")
