@@ -55,8 +55,6 @@ async def _of(scope: Scope, person: Person, span: Span) -> Glimpse:
     level = (
         await data.level_of(store, person, home.audience) if home and is_housemate else Level.NONE
     )
-    if level is Level.NONE:
-        return Glimpse(person, level)
     origin = await contacts.reach(store, settings, person) or Origin(
         account=person.accounts[0],
         person=person.id,
@@ -67,8 +65,11 @@ async def _of(scope: Scope, person: Person, span: Span) -> Glimpse:
     )
     role = people.role_of(person, settings) or Role.MEMBER
     as_them = _AsThem(scope.resources, scope.batch, origin, Asker(person, role))
+    every = await sources.own(as_them, patient=True)
+    if level is Level.NONE:
+        return Glimpse(person, level, has_calendar=bool(every))
     # Others' questions must not lock an account whose password is refused.
-    every, usable = await sources.own(as_them, patient=True), await sources.polled(as_them)
+    usable = await sources.polled(as_them)
     found = await agenda.between(as_them, usable, span)
     lent = {one.url for one in await data.CHOSEN.of(store, home.audience)} if home else set()
     zone = scope.asker.person.zone(settings)

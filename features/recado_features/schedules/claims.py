@@ -1,16 +1,18 @@
 """A question to the household, such as who fetches a child, which one person answers with a tap."""
 
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 from recado_core.identity.households import Home
 from recado_core.identity.ids import new_id
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Origin
 from recado_core.process import clock
-from recado_core.schedules import wording
 from recado_core.schedules.schedule import Details
 from recado_core.storage.collection import Collection, Item, Items, OnForget, OnLink, Scope
 from recado_core.storage.records import Text, Value
 from recado_core.storage.store import Batch
-from recado_core.text.catalogue import label, text
+from recado_core.text.catalogue import dated, label, text
 from recado_core.text.markdown import literal
 from recado_features.schedules.duty import Named
 from recado_features.schedules.taps import ClaimTap
@@ -98,7 +100,15 @@ def worded(claim: Claim, language: str, *, again: bool = False) -> str:
         text("claim_again" if again else "claim_card", language, name=claim.asker, text=claim.text)
     ]
     if claim.needed_at:
-        lines.append(literal(wording.moment(claim.needed_at, claim.zone, language)))
+        lines.append(
+            literal(
+                dated(
+                    "pattern_moment",
+                    language,
+                    datetime.fromtimestamp(claim.needed_at, ZoneInfo(claim.zone)),
+                )
+            )
+        )
     if claim.taker:
         lines.append(text("claim_taken", language, name=claim.taker.name))
     return "\n".join(lines)

@@ -86,7 +86,9 @@ async def _events(scope: Scope, span: Span) -> tuple[list[_Placed], list[str]]:
         for one in glimpses
         if not one.is_whole
     ]
-    if silent := [one.person.name for one in glimpses if one.level is Level.NONE]:
+    if silent := [
+        one.person.name for one in glimpses if one.level is Level.NONE and one.has_calendar
+    ]:
         notes.append(label("week_not_shared", language, names=", ".join(silent)))
     return placed, notes
 

@@ -17,6 +17,7 @@ pytestmark = [pytest.mark.settings(**people.SETTINGS), pytest.mark.usefixtures("
 async def busy_family(family, connects):
     nora = family.nora.in_group()
     await connects(family.tom, event("t", "Therapy", "20261025T1000", "20261025T1100"))
+    await connects(family.nora, event("n", "Lawyer", "20261025T1300", "20261025T1400"))
     await family.uses(family.tom, call("share_calendar", level="busy"))
     times = {"start": "2026-10-26T17:00", "end": "2026-10-26T18:00"}
     await family.uses(nora, call("create_event", title="Judo", people=["Leo"], **times))
@@ -39,7 +40,7 @@ async def test_it_has_events_duties_and_what_is_due_with_no_model(busy_family):
         "Mon 26 Oct\n📅 17:00–18:00 Judo (Leo)\n⏰ 19:00 Bins (Tom)",
         "Tue 27 Oct\n📝 Due Tax return",
         "Thu 29 Oct\n🙋 16:00 Fetch Mia (no one yet)\n⏰ 19:00 Bins (Leo)",
-        "🔒 Own calendars that are not shared: Nora, Leo. /calendar in private changes that.",
+        "🔒 Own calendars that are not shared: Nora. /calendar in private changes that.",
     ]
     [picture] = await until(
         lambda: [m.file for m in busy_family.nora.in_group().messages if m.file]
