@@ -9,10 +9,12 @@ from recado_core.handlers import JobType
 from recado_core.identity import households
 from recado_core.identity.households import Household, Resident
 from recado_core.identity.ids import AccountId, AudienceId
+from recado_core.mailbox.messages import Button
 from recado_core.mailbox.taps import Tap
 from recado_core.storage.declared import Backup, wordless
 from recado_core.storage.records import Record, Text, Value
 from recado_core.storage.store import ANYTHING, Batch
+from recado_core.text.catalogue import label
 
 DAYS = 7
 CODE = re.compile(r"\bhome-[0-9a-f]{16}\b", re.IGNORECASE)
@@ -83,3 +85,8 @@ async def behind(batch: Batch, code: str) -> tuple[Invitation, Household] | None
 def use_up(batch: Batch, code: str) -> None:
     batch.require("GET", _key(code), equals=ANYTHING)
     batch.add("DEL", _key(code))
+
+
+def button_for(action: str, language: str, subject: str = "", **values: object) -> Button:
+    tap = HouseholdTap.model_validate({"action": action, "subject": subject})
+    return tap.button(label(f"household_button_{action}", language, **values))

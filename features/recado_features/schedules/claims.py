@@ -103,7 +103,7 @@ def worded(claim: Claim, language: str, *, again: bool = False) -> str:
         lines.append(
             literal(
                 dated(
-                    "pattern_moment",
+                    "pattern_claim_moment",
                     language,
                     datetime.fromtimestamp(claim.needed_at, ZoneInfo(claim.zone)),
                 )

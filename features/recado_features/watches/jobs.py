@@ -26,7 +26,7 @@ from recado_workers.runtime import hooks
 from recado_workers.runtime.jobs import JobContext
 from recado_workers.runtime.scheduler import runs
 from recado_workers.turns import tasks
-from recado_workers.turns.journal import Task
+from recado_workers.turns.entries import Task
 
 KIND = "watch"
 FAILURES_BEFORE_TELLING = 3

@@ -124,3 +124,14 @@ async def test_a_link_of_two_households_keeps_the_issuers(family):
     await family.tom.links(family.sam)
     found = await households.every_household(family.recado.store)
     assert sorted(len(one.accounts) for one in found) == [0, 3]
+
+
+async def test_a_backup_has_the_household_and_no_invitation(family, installation, tmp_path):
+    await family.uses(family.nora, WIFI)
+    code = await code_from(family.nora)
+    assert (await installation.command("backup", tmp_path / "all.tar.gz")).status == 0
+    installation.values["home"] = home = tmp_path / "restored"
+    assert (await installation.command("restore", tmp_path / "all.tar.gz")).status == 0
+    await family.recado.restart(home=home)
+    assert "zebra42" in await family.uses(family.leo, call("recall", query="wifi"))
+    await family.sam.asks(code, "has expired")

@@ -148,6 +148,12 @@ async def test_a_group_gets_checked_claims_a_report_and_a_vote(recado, model, te
     await asker.sees("claim verified", after=answer.id)
     assert len(site.visits) == fetched
 
+    await recado.settles()
+    await asker.asks("/household", "invites you")
+    model.will(call("recall", query="who won the vote on laptops?"), say("Recalled."))
+    await Phone(telegram, 1001).asks("who won the vote?", "Recalled.")
+    assert "Alpha: 1; Bravo: 1" in model.last.results[-1] and "700 euros" in model.last.results[-1]
+
 
 async def test_a_second_round_and_no_third(recado, model, ada, team):
     team.rounds = [["What does the shop say?"], ["And the paper?"], ["More on the shop?"]]

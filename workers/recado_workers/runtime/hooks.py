@@ -10,7 +10,8 @@ from recado_core.mailbox.messages import Button, Origin
 from recado_core.storage.declared import Every
 from recado_core.storage.store import Batch
 from recado_workers.runtime.services import LockedConversation, Services
-from recado_workers.turns.journal import Task, Turn
+from recado_workers.turns.entries import Task
+from recado_workers.turns.journal import Turn
 
 E = TypeVar("E")
 Work = Callable[[Services], Awaitable[None]]

@@ -13,8 +13,9 @@ from recado_core.storage.store import Batch
 from recado_core.transcript import Mark, Provenance
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import cards, journal, prompt
+from recado_workers.turns.entries import Began, CaughtUp, Heard
 from recado_workers.turns.input import entries_for, hear
-from recado_workers.turns.journal import Began, CaughtUp, Heard, Turn
+from recado_workers.turns.journal import Turn
 
 _LONG_WAIT_SECONDS = 600
 _MEANWHILE = (

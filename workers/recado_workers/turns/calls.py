@@ -29,7 +29,8 @@ from recado_tools.tool import Colour, Effect, Pending, Tool, ToolError
 from recado_workers.runtime import attempts
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import cards, clean_calls, journal, repeats, report
-from recado_workers.turns.journal import Finished, Started, Told, Traced, Turn
+from recado_workers.turns.entries import Finished, Started, Told, Traced
+from recado_workers.turns.journal import Turn
 
 log = logging.getLogger(__name__)
 

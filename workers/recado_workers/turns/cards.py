@@ -18,7 +18,8 @@ from recado_tools import sentences
 from recado_tools.tool import Effect, Tool
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import journal
-from recado_workers.turns.journal import Asked, Told, Turn
+from recado_workers.turns.entries import Asked, Told
+from recado_workers.turns.journal import Turn
 
 _SHOWN_CHARS = 6000
 _HOW_TO_CHANGE = (

@@ -9,7 +9,8 @@ from recado_workers.llm.call import Completion, ModelCall
 from recado_workers.llm.errors import ModelError
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import journal
-from recado_workers.turns.journal import Dictated, Traced, Turn
+from recado_workers.turns.entries import Dictated, Entry, Traced
+from recado_workers.turns.journal import Turn
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ async def read_dictation(
     """Ask what was dictated. Each question is put once in a turn, however many calls need it."""
     question = hashlib.sha256(messages[-1].content.encode()).hexdigest()[:16]
     if question not in turn.dictated:
-        entries: list[journal.Entry] = [Dictated(question=question, reply=None)]
+        entries: list[Entry] = [Dictated(question=question, reply=None)]
         if completion := await _complete(locked, turn, "dictation", messages):
             step = completion.as_step("gate", f"dictation, {completion.model}")
             entries = [

@@ -6,7 +6,8 @@ from recado_core.text.catalogue import text
 from recado_memory import history
 from recado_workers.turns import journal
 from recado_workers.turns.ending import cancel_parked, discard
-from recado_workers.turns.journal import Heard, Turn
+from recado_workers.turns.entries import Heard
+from recado_workers.turns.journal import Turn
 from recado_workers.turns.restoring import hold_back
 
 

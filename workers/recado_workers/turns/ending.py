@@ -20,7 +20,8 @@ from recado_workers.llm.errors import ModelError
 from recado_workers.runtime import attempts, hooks
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import journal, report
-from recado_workers.turns.journal import Finished, Replied, Task, Turn
+from recado_workers.turns.entries import Finished, Replied, Task
+from recado_workers.turns.journal import Turn
 from recado_workers.turns.report import TurnReport
 from recado_workers.turns.toolset import tools_of
 

@@ -23,9 +23,9 @@ from recado_memory import history
 from recado_memory.trimming import clip
 from recado_tools.gates.rule_of_two import found_in
 from recado_workers.runtime.services import LockedConversation
-from recado_workers.turns import journal
 from recado_workers.turns.attachments import OpenedFile, open_file, unopened
-from recado_workers.turns.journal import Heard, Traced, Turn
+from recado_workers.turns.entries import Entry, Heard, Traced
+from recado_workers.turns.journal import Turn
 from recado_workers.turns.stopping import Stopped, unless_stopped
 
 _LONGEST_QUOTE = 4200
@@ -130,7 +130,7 @@ async def _zone(locked: LockedConversation, origin: Origin, items: Sequence[Item
     return person.zone(locked.settings) if person else ZoneInfo(locked.settings.timezone)
 
 
-def entries_for(heard: Heard, turn: Turn) -> list[journal.Entry]:
+def entries_for(heard: Heard, turn: Turn) -> list[Entry]:
     links = found_in(heard.message.content, turn.provenance | heard.provenance)
     steps = [Step(kind="message", title=turn.origin.chat.platform, content=heard.message.content)]
     if heard.briefing:

@@ -27,8 +27,8 @@ from recado_workers.llm.routing import router
 from recado_workers.runtime import attempts, hooks
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import cards, joining, journal, prompt, toolset
-from recado_workers.turns.input import entries_for, hear
-from recado_workers.turns.journal import (
+from recado_workers.turns.entries import (
+    Entry,
     Finished,
     Heard,
     Replied,
@@ -36,8 +36,9 @@ from recado_workers.turns.journal import (
     Routed,
     Told,
     Traced,
-    Turn,
 )
+from recado_workers.turns.input import entries_for, hear
+from recado_workers.turns.journal import Turn
 from recado_workers.turns.progress import Progress
 
 _FILE_SECONDS = 0.5
@@ -161,7 +162,7 @@ async def _start_again(locked: LockedConversation, turn: Turn, asker: Asker) -> 
 async def _prepare(locked: LockedConversation, turn: Turn) -> None:
     """Choose the tier, let new messages join, and tell a task that has run out to conclude."""
     batch, task = locked.lease.batch(), turn.began.task
-    entries: list[journal.Entry] = []
+    entries: list[Entry] = []
     if turn.began.tier is None and (await locked.services.models.refresh()).routes:
         route = await router.route(
             locked.services, turn.origin, turn.said, turn.steps[0].message.content
@@ -196,7 +197,7 @@ async def _note_what_was_left_out(
     locked: LockedConversation, turn: Turn, completion: Completion
 ) -> None:
     batch = locked.lease.batch()
-    entries: list[journal.Entry] = []
+    entries: list[Entry] = []
     if steps := completion.shortened:
         entries.append(
             Reprompted(prefix=tuple(prompt.shorter_prefixes(turn)[steps - 1]), steps=steps)

@@ -12,7 +12,8 @@ from recado_tools import sentences
 from recado_tools.gates.rule_of_two import with_links_in_sight
 from recado_tools.tool import Tool
 from recado_workers.runtime import hooks
-from recado_workers.turns.journal import Finished, Turn
+from recado_workers.turns.entries import Finished
+from recado_workers.turns.journal import Turn
 
 _TYPING_SECONDS = 4  # the apps show it for five or more
 _STREAM_AFTER_SECONDS = 0.6  # an answer that is done sooner just arrives whole

@@ -8,7 +8,8 @@ from recado_core.text.catalogue import text
 from recado_core.transcript import ToolCall
 from recado_tools import sentences
 from recado_tools.tool import Effect, Tool
-from recado_workers.turns.journal import Finished, Turn
+from recado_workers.turns.entries import Finished
+from recado_workers.turns.journal import Turn
 
 _ALREADY = "Not run again: exactly this was already done for their message."
 _RESEMBLES = (

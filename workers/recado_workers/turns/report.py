@@ -15,7 +15,8 @@ from recado_tools import sentences
 from recado_tools.gates.rule_of_two import with_links_in_sight
 from recado_tools.tool import Effect, Tool
 from recado_workers.runtime import hooks
-from recado_workers.turns.journal import Finished, Replied, Turn
+from recado_workers.turns.entries import Finished, Replied
+from recado_workers.turns.journal import Turn
 
 _MOST_ROWS = 5  # Discord's limit
 _MOST_LINES = 15

@@ -5,8 +5,9 @@ from recado_core.text.catalogue import text
 from recado_core.transcript import ChatMessage
 from recado_memory import history
 from recado_workers.runtime.jobs import JobContext, handles
-from recado_workers.turns import beginning, journal
+from recado_workers.turns import beginning
 from recado_workers.turns.ending import RetryTap
+from recado_workers.turns.entries import Heard
 
 _AGAIN = (
     "\n<context>\nThis is the request above that failed, sent again by its Retry button. "
@@ -28,7 +29,7 @@ async def retry(ctx: JobContext, tap: RetryTap) -> None:
         content="\n\n".join(one.content for one in asked),
         images=tuple(image for one in asked for image in one.images),
     )
-    heard = journal.Heard(
+    heard = Heard(
         message=message,
         own_words=failed.retry.own_words,
         briefing=_AGAIN if acted else "",

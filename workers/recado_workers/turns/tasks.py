@@ -14,7 +14,8 @@ from recado_core.transcript import ChatMessage, Provenance
 from recado_memory import history
 from recado_workers.runtime.jobs import JobContext, handles
 from recado_workers.turns import journal
-from recado_workers.turns.journal import Began, Heard, Task, Traced, Turn
+from recado_workers.turns.entries import Began, Heard, Task, Traced
+from recado_workers.turns.journal import Turn
 
 
 def start(

@@ -12,7 +12,8 @@ from recado_tools.registry import may_use, toolbox
 from recado_tools.tool import Tool
 from recado_workers.runtime import hooks
 from recado_workers.runtime.services import LockedConversation
-from recado_workers.turns.journal import Task, Turn
+from recado_workers.turns.entries import Task
+from recado_workers.turns.journal import Turn
 
 # So that a turn reads its version once, however many steps it takes.
 _IN_USE: WeakKeyDictionary[Lease, PromptVersion] = WeakKeyDictionary()

@@ -1,16 +1,16 @@
 """/household and its buttons. None of it calls a model."""
 
 from recado_bot.adapters import notebook
-from recado_core.identity import contacts, groups, households, people, roles
+from recado_core.identity import contacts, groups, households
 from recado_core.identity.households import Home, Household, Resident
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Button, Origin
 from recado_core.people import Role
-from recado_core.text.catalogue import label, means, text
+from recado_core.text.catalogue import means, text
 from recado_core.text.markdown import Markdown, literal, shorten
 from recado_features.household import HOUSEHOLD, home, invitations, members, naming
 from recado_features.household.door import Door
-from recado_features.household.invitations import HouseholdTap
+from recado_features.household.invitations import HouseholdTap, button_for
+from recado_features.household.joining import admit, join
 from recado_features.household.letters import ConsentState
 from recado_workers.runtime.jobs import JobContext, handles
 
@@ -40,13 +40,13 @@ async def household(ctx: JobContext) -> None:
 async def press(ctx: JobContext, tap: HouseholdTap) -> None:
     match tap.action:
         case "join":
-            await _join(ctx, tap.subject)
+            await join(ctx, tap.subject)
         case "decline":
             ctx.reply(
                 text("household_declined", ctx.origin.language), rewrites=ctx.origin.message_id
             )
         case "admit":
-            await _admit(ctx, tap.subject)
+            await admit(ctx, tap.subject)
         case "start":
             if mine := await _own_or_new(ctx):
                 await _describe(ctx, mine)
@@ -59,23 +59,20 @@ async def press(ctx: JobContext, tap: HouseholdTap) -> None:
                 ctx.reply(naming.add_without_account(ctx, mine.household, tap.subject))
 
 
-def _button(action: str, language: str, subject: str = "", **values: object) -> Button:
-    tap = HouseholdTap.model_validate({"action": action, "subject": subject})
-    return tap.button(label(f"household_button_{action}", language, **values))
-
-
 async def _show(ctx: JobContext) -> None:
     language = ctx.origin.language
     if ctx.asker.home:
         return await _describe(ctx, ctx.asker.home)
     if ctx.origin.chat.private:
-        return ctx.reply(text("household_none", language), buttons=[[_button("start", language)]])
+        return ctx.reply(
+            text("household_none", language), buttons=[[button_for("start", language)]]
+        )
     if await households.of_group(ctx.store, ctx.origin.audience):
         return ctx.say("household_not_yours")
     if not ctx.asker.is_owner:
         return ctx.say("household_ask_an_owner")
     if await households.of(ctx.store, ctx.asker.person):
-        return ctx.reply(text("household_move", language), buttons=[[_button("home", language)]])
+        return ctx.reply(text("household_move", language), buttons=[[button_for("home", language)]])
     _post_card(ctx, await home.start(ctx))
 
 
@@ -87,7 +84,7 @@ def _post_card(ctx: JobContext, household: Household) -> None:
         text("household_what_is_shared", language),
         text("household_group_warning", language),
     ]
-    ctx.reply("\n\n".join(parts), buttons=[[_button("join", language, code)]])
+    ctx.reply("\n\n".join(parts), buttons=[[button_for("join", language, code)]])
 
 
 async def _describe(ctx: JobContext, mine: Home) -> None:
@@ -102,13 +99,13 @@ async def _describe(ctx: JobContext, mine: Home) -> None:
     lines += ["", text("household_usage", language)]
     buttons = []
     if ctx.asker.is_owner and ctx.origin.chat.private:
-        buttons.append(_button("invite", language))
+        buttons.append(button_for("invite", language))
     elif ctx.asker.is_owner:
         code = invitations.issue(
             ctx.batch, household, ctx.origin.account, group=ctx.origin.audience
         )
         lines += ["", text("household_what_is_shared", language)]
-        buttons.append(_button("join", language, code))
+        buttons.append(button_for("join", language, code))
     ctx.reply("\n".join(lines), buttons=[buttons] if buttons else [])
 
 
@@ -139,9 +136,9 @@ async def _add(ctx: JobContext, name: str) -> None:
     if len(found) > 1:
         return ctx.say("door_several", given=shorten(name, 60))
     if not found:
-        buttons = [[_button("invite", language)]] if ctx.asker.is_owner else []
+        buttons = [[button_for("invite", language)]] if ctx.asker.is_owner else []
         if len(name.encode()) <= _LONGEST_IN_A_BUTTON:
-            buttons.append([_button("child", language, name, name=name)])
+            buttons.append([button_for("child", language, name, name=name)])
         unknown = text("household_no_such_member", language, name=shorten(name, 60))
         return ctx.reply(unknown, buttons=buttons)
     [member] = found
@@ -158,7 +155,7 @@ async def _add(ctx: JobContext, name: str) -> None:
         text("household_card", to.language, name=ctx.asker.person.name),
         text("household_what_is_shared", to.language),
     ]
-    buttons = [[_button("join", to.language, code), _button("decline", to.language)]]
+    buttons = [[button_for("join", to.language, code), button_for("decline", to.language)]]
     outbox.reply(ctx.batch, to, "\n\n".join(parts), buttons=buttons)
     ctx.say("household_asked", name=member.name)
 
@@ -185,84 +182,6 @@ async def _invite(ctx: JobContext) -> None:
         if link := await notebook.start_link(ctx.store, platform):
             lines.append(text("household_link", language, app=platform.title(), link=link + code))
     ctx.reply("\n\n".join(lines))
-
-
-async def _join(ctx: JobContext, code: str) -> None:
-    person, found = ctx.asker.person, await invitations.behind(ctx.batch, code)
-    if found is None or not (
-        found[0].group == ctx.origin.audience
-        or (found[0].account in person.accounts and not found[0].group)
-    ):
-        return ctx.say("household_card_outdated")
-    household = found[1]
-    if await _is_refused(ctx, household, person):
-        return
-    if ctx.asker.role is Role.GUEST:  # joining would let them in, which is an owner's to do
-        request = invitations.issue(
-            ctx.batch, household, found[0].by, account=ctx.origin.account, group=found[0].group
-        )
-        asks = text("household_guest_asks", ctx.origin.language, name=person.name)
-        return ctx.reply(asks, buttons=[[_button("admit", ctx.origin.language, request)]])
-    if found[0].account:
-        invitations.use_up(ctx.batch, code)
-    await _welcome(ctx, household, people.save(ctx.batch, person), ctx.origin)
-
-
-async def _admit(ctx: JobContext, code: str) -> None:
-    if not (ctx.asker.is_owner and ctx.asker.home):
-        return ctx.say("owners_only")
-    found = await invitations.behind(ctx.batch, code)
-    account = found[0].account if found and found[0].group == ctx.origin.audience else None
-    person = await people.by_account(ctx.store, account) if account else None
-    if not (found and account and person) or people.is_revoked(person, ctx.settings):
-        return ctx.say("household_card_outdated")
-    if await _is_refused(ctx, found[1], person):
-        return
-    invitations.use_up(ctx.batch, code)
-    if people.role_of(person, ctx.settings):
-        person = people.save(ctx.batch, person)
-    else:
-        person = await roles.set_role(ctx.batch, ctx.settings, person, Role.MEMBER, ctx.origin)
-    await _welcome(ctx, found[1], person, ctx.origin.but(account=account))
-
-
-@handles(invitations.ARRIVED)
-async def arrive(ctx: JobContext, arrival: invitations.Arrival) -> None:
-    household = await households.get(ctx.store, arrival.household)
-    if household and not await _is_refused(ctx, household, ctx.asker.person):
-        await _welcome(ctx, household, people.save(ctx.batch, ctx.asker.person), ctx.origin)
-
-
-async def _is_refused(ctx: JobContext, household: Household, person: people.Person) -> bool:
-    if household.resident(person):
-        ctx.say("household_is_in", name=person.name)
-    elif await households.of(ctx.store, person):
-        ctx.say("household_in_another", name=person.name)
-    elif len(household.residents) >= home.MOST_RESIDENTS:
-        ctx.say("household_full", limit=home.MOST_RESIDENTS)
-    else:
-        return False
-    return True
-
-
-async def _welcome(
-    ctx: JobContext, household: Household, person: people.Person, at: Origin
-) -> None:
-    others = await households.with_people(ctx.store, ctx.settings, household)
-    if at.chat.private:
-        names = ", ".join(one.name for one in others.people)
-        parts = [
-            text("household_welcome", at.language, name=person.name, others=names),
-            text("household_what_is_shared", at.language),
-            text("household_try", at.language),
-        ]
-        ctx.reply("\n\n".join(parts), rewrites=at.message_id)
-        await home.announce(ctx, others, "household_joined", name=person.name)
-    else:
-        language = await contacts.language_of(ctx.store, person, at.account)
-        joined = text("household_joined", language, name=person.name)
-        ctx.reply(f"{joined}\n\n{text('household_try', language)}")
-    await home.add(ctx, household, person, at.account)
 
 
 async def _leave(ctx: JobContext) -> None:

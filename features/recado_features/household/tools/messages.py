@@ -11,7 +11,7 @@ from recado_core.people import Role
 from recado_core.storage.records import Text
 from recado_core.text.catalogue import label
 from recado_core.text.catalogue import text as worded
-from recado_features.household import door
+from recado_features.household import addressing, door
 from recado_features.household.wording import send_to_all
 from recado_tools import outgoing
 from recado_tools.context import ToolContext
@@ -21,18 +21,18 @@ from recado_tools.workspace import textfiles
 from recado_tools.workspace.paths import Reach
 
 
-class Message(door.ToSomeone):
+class Message(addressing.ToSomeone):
     """A message that they ask to have passed on to another member now."""
 
     text: Text = Field(description="the message, as they would write it to that member")
 
 
-class Muting(door.ToSomeone):
+class Muting(addressing.ToSomeone):
     """They ask to get no more messages from another member."""
 
 
 async def _assess(ctx: ToolContext, one: Tool, person: str, text: str, file: str) -> Tool:
-    errands = [] if file else await door.dictated_for(ctx, Message, person)
+    errands = [] if file else await addressing.dictated_for(ctx, Message, person)
     person = errands[0].person if errands else person
     if message := ctx.dictation.take(errands, like=f"{person} {text}"):
         return one.as_dictated(text=message.text)
@@ -40,7 +40,7 @@ async def _assess(ctx: ToolContext, one: Tool, person: str, text: str, file: str
 
 
 async def _plan(ctx: ToolContext, person: str, text: str, file: str) -> Question:
-    name = ", ".join(way.receiver.name for way in await door.all_for_call(ctx, person))
+    name = ", ".join(way.receiver.name for way in await addressing.all_for_call(ctx, person))
     if not (text.strip() or file):
         raise ToolError("give a text or a file.")
     if len(text) > door.LONGEST:
@@ -65,11 +65,11 @@ async def tell(ctx: ToolContext, person: str, text: str, file: str = "") -> Done
     """Send a member a message now. `person` is a name, a nickname or "everyone". It is shown as
     the sender's own, so keep their words. `file` is a path to send with it."""
     ways, attached = (
-        await door.all_for_call(ctx, person),
+        await addressing.all_for_call(ctx, person),
         await _copied(ctx, file) if file else None,
     )
     is_own = not file and bool(ctx.dictation.taken or not ctx.is_foreign(text))
-    with door.refusals_explained():
+    with addressing.refusals_explained():
         shown, result = await send_to_all(
             ways, text, ctx.origin.language, file=attached, is_own_words=is_own
         )
@@ -86,7 +86,7 @@ async def _copied(ctx: ToolContext, path: str) -> File:
 
 async def _assess_muting(ctx: ToolContext, one: Tool, person: str, muted: bool) -> Tool:
     """A page must neither open the door nor shut it."""
-    return one if muted and await door.dictated_for(ctx, Muting, person) else one.outward()
+    return one if muted and await addressing.dictated_for(ctx, Muting, person) else one.outward()
 
 
 @tool(
@@ -103,7 +103,7 @@ async def _assess_muting(ctx: ToolContext, one: Tool, person: str, muted: bool) 
 )
 async def mute(ctx: ToolContext, person: str, muted: bool = True) -> Done:
     """Stop passing on a member's messages to this person, or start again."""
-    way = (await door.for_call(ctx, person)).back
+    way = (await addressing.for_call(ctx, person)).back
     await way.decide(agreed=not muted)
     key = "sender_muted" if muted else "sender_accepted"
     return Done("Done.", Receipt(text=worded(key, ctx.origin.language, name=way.sender.name)))

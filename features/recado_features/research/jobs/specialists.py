@@ -28,7 +28,8 @@ from recado_workers.runtime import hooks
 from recado_workers.runtime.jobs import JobContext, handles
 from recado_workers.runtime.services import LockedConversation
 from recado_workers.turns import journal, tasks
-from recado_workers.turns.journal import Task, Turn
+from recado_workers.turns.entries import Task
+from recado_workers.turns.journal import Turn
 
 _GROUP_SECONDS = (
     6  # Telegram allows a group 20 edits a minute, and the answer would wait behind them

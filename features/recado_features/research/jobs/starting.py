@@ -19,7 +19,7 @@ from recado_tools.gates.rule_of_two import found_in
 from recado_workers.runtime import hooks
 from recado_workers.runtime.jobs import JobContext, handles
 from recado_workers.turns import prompt, tasks
-from recado_workers.turns.journal import Task
+from recado_workers.turns.entries import Task
 
 _MOST_AT_ONCE = 10  # for one audience
 _DEEPER = (

@@ -27,7 +27,7 @@ from recado_workers.runtime.jobs import JobContext, handles
 from recado_workers.runtime.scheduler import runs
 from recado_workers.runtime.services import Services
 from recado_workers.turns import prompt, tasks
-from recado_workers.turns.journal import Task
+from recado_workers.turns.entries import Task
 
 _FAILURES_BEFORE_PAUSE = 3
 KIND = "schedule"

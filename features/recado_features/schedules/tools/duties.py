@@ -9,7 +9,7 @@ from recado_core.storage.records import Text
 from recado_core.text.catalogue import means, text
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark, Provenance
-from recado_features.household import door, members, naming
+from recado_features.household import addressing, members, naming
 from recado_features.schedules import REMINDER, claims, log, reminding, rotas
 from recado_features.schedules.duty import Named
 from recado_memory import words
@@ -94,7 +94,7 @@ async def change_turn(ctx: ToolContext, rota: Schedule, person: str, *, swap: bo
     if named is None or (swap and not person.strip()):
         raise ToolError(f"give `person`, one of: {', '.join(one.name for one in duty.rota)}.")
     other = own if own not in (None, named) else next(one for one in duty.turns() if one != named)
-    with door.refusals_explained():
+    with addressing.refusals_explained():
         return await rotas.rearrange(ctx, rota, named, other if swap else None)
 
 

@@ -18,7 +18,7 @@ from recado_core.storage.records import Text
 from recado_core.text.catalogue import means
 from recado_core.text.catalogue import text as worded
 from recado_core.text.markdown import shorten
-from recado_features.household import door, home, members, naming
+from recado_features.household import addressing, home, members, naming
 from recado_features.household.letters import ConsentState
 from recado_features.schedules import REMINDER, reminding, scheduling
 from recado_features.schedules.duty import Duty, Named, names_of
@@ -53,7 +53,7 @@ async def _people(ctx: ToolContext, given: str) -> list[Named]:
         if person is None or person.id == ctx.origin.person
     ]
     if len(named) < len(at_home) or not at_home:
-        ways = await door.all_for_call(ctx, given)
+        ways = await addressing.all_for_call(ctx, given)
         named += [Named(name=way.receiver.name, account=way.receiver.account) for way in ways]
     return [one for one in named if one.account or not members.is_everyone(given)]
 
@@ -84,7 +84,7 @@ async def _in_group(
     ]
 
 
-class Reminder(door.ToSomeone):
+class Reminder(addressing.ToSomeone):
     """A reminder that they ask to have sent to another member later, once or again and again.
     There is one for each member who takes turns at it, or who is to be told if it is not done."""
 
@@ -108,7 +108,8 @@ async def _assess(
     if not others:
         return one
     wanted = [
-        await door.dictated_for(ctx, Reminder, str(account)) for account in sorted(map(str, others))
+        await addressing.dictated_for(ctx, Reminder, str(account))
+        for account in sorted(map(str, others))
     ]
     for_all = set.intersection(*({errand.text for errand in errands} for errands in wanted))
     names = ", ".join(named.name for named in found if named.account in others)
@@ -169,7 +170,7 @@ async def _plan(ctx: ToolContext, text: str, **arguments: Any) -> Question:
 async def _save(ctx: ToolContext, reminder: Schedule) -> Done:
     notes, concerned = [], {one.account for one in REMINDER.details(reminder).people}
     for account in sorted(filter(None, {reminder.for_account, *concerned})):
-        with door.refusals_explained():
+        with addressing.refusals_explained():
             # They are asked now, so that the reminder itself is not late.
             if way := await reminding.door_to(ctx.batch, ctx.settings, ctx.origin, account):
                 await way.knock()

@@ -1,4 +1,4 @@
-"""Reading, changing and sharing lists."""
+"""Reading and changing lists."""
 
 import contextlib
 import json
@@ -8,26 +8,22 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from recado_core.mailbox.receipts import Receipt
-from recado_core.oversight import audit
 from recado_core.oversight.approvals import Question
-from recado_core.people import Role
 from recado_core.schedules.recurrence import parse_day
 from recado_core.storage.collection import Full
 from recado_core.storage.records import Text
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import shorten
-from recado_core.transcript import Mark, Provenance
-from recado_features.household import door, members
 from recado_features.lists import cards, editing, sharing
 from recado_features.lists.data import (
     LISTS,
     LONGEST_ENTRY,
     LONGEST_NAME,
     MOST_ENTRIES,
-    SHARED,
     Checklist,
     key_of,
 )
+from recado_features.lists.describing import described, every_list, existing, is_called
 from recado_features.lists.editing import Edit
 from recado_features.lists.reach import Held, Lists, is_usual
 from recado_features.schedules import scheduling
@@ -56,45 +52,6 @@ class DictatedItems(Errand):
     items: tuple[Text, ...] = Field(description="each item, in their words")
 
 
-class Sharing(door.ToSomeone):
-    """They ask to share a list with another member."""
-
-    list: Text = Field(description="its name as they give it")
-
-
-def _described(ctx: ToolContext, held: Held) -> str:
-    """Describe a list for the model. What others wrote is untrusted."""
-    one = held.list
-    marks = {Mark.PRIVATE, Mark.UNTRUSTED} if _is_foreign(ctx, one) else {Mark.PRIVATE}
-    ctx.learned |= Provenance(marks=frozenset(marks))
-    lines = [
-        f"- [{'x' if e.done_at else ' '}] {e.text}"
-        + (f" (due {e.due:%a %Y-%m-%d})" if e.due else "")
-        for e in one.entries
-    ]
-    whose = " (the household's)" if one.household else " (shared)" if one.members else ""
-    return "\n".join([f"{held.name}{whose}:", *(lines or ["(empty)"])])
-
-
-def _is_foreign(ctx: ToolContext, one: Checklist) -> bool:
-    """What someone added while in the household stays trusted once they have left."""
-    authors = {entry.by for entry in one.entries if entry.adopted or not one.household}
-    authors |= set() if is_usual(one.name) and one.household else {one.account}
-    is_marked = one.untrusted or any(entry.untrusted for entry in one.entries)
-    return is_marked or not authors <= ctx.asker.trusts
-
-
-async def _existing(ctx: ToolContext, name: str) -> Held:
-    if held := await ctx.data(Lists).named(name):
-        return held
-    raise ToolError(f"there is no list of that name. {await _every(ctx)}")
-
-
-async def _every(ctx: ToolContext) -> str:
-    found = [_described(ctx, held) for held in await ctx.data(Lists).all()]
-    return "These are all the lists here:\n" + "\n".join(found) if found else "There are no lists."
-
-
 @tool(
     Colour.GREEN,
     safe_to_repeat=True,
@@ -110,7 +67,7 @@ async def _every(ctx: ToolContext) -> str:
 async def show_list(ctx: ToolContext, name: str = "") -> str:
     """Read a list, or with no name all of them. /lists shows the person one with buttons."""
     held = await ctx.data(Lists).named(name) if name.strip() else None
-    return _described(ctx, held) if held else await _every(ctx)
+    return described(ctx, held) if held else await every_list(ctx)
 
 
 async def _assess_edit(ctx: ToolContext, one: Tool, name: str, add: Words, **_: Any) -> Tool:
@@ -128,7 +85,7 @@ async def _assess_edit(ctx: ToolContext, one: Tool, name: str, add: Words, **_: 
                 errand
                 for errand in errands
                 if (
-                    await _is_called(ctx, held, errand.list)
+                    await is_called(ctx, held, errand.list)
                     if held
                     else key_of(errand.list) == key_of(name)
                 )
@@ -140,11 +97,6 @@ async def _assess_edit(ctx: ToolContext, one: Tool, name: str, add: Words, **_: 
 
 def _makes_shared_lists(ctx: ToolContext) -> bool:
     return ctx.asker.home is not None and not ctx.origin.chat.private
-
-
-async def _is_called(ctx: ToolContext, held: Held, name: str) -> bool:
-    named = await ctx.data(Lists).named(name)
-    return named is not None and named.list.id == held.list.id
 
 
 def _describe_edit(
@@ -189,7 +141,7 @@ async def edit_list(
         raise ToolError(f"a list has up to {MOST_ENTRIES} items of {LONGEST_ENTRY} characters.")
     with scheduling.refusals_explained():
         day = parse_day(due) if due.strip() else None
-    held = await (_existing_or_new if new else _existing)(ctx, name)
+    held = await (_existing_or_new if new else existing)(ctx, name)
     edit = Edit(list(held.list.entries))
     if clear:
         edit.entries, edit.removed = [], edit.entries
@@ -211,7 +163,7 @@ async def edit_list(
         raise ToolError("a guest can change only the items that they added. Nothing was changed.")
     result = f"Done, with {len(changed.open)} left."
     if edit.unclear:
-        now = _described(ctx, Held(changed, held.items, held.name))
+        now = described(ctx, Held(changed, held.items, held.name))
         result = (
             f"No item reads: {', '.join(edit.unclear)}. If they mean one of these, give its exact "
             f"words.\n{now}"
@@ -260,98 +212,3 @@ def _receipt(ctx: ToolContext, name: str, edit: Edit, changed: Checklist) -> Rec
         lines.append(text("list_for_you", language))
         buttons += [sharing.button(changed, language)] if edit.added else []
     return Receipt(text="\n".join(lines), buttons=tuple(buttons), about=name)
-
-
-async def _assess_share(ctx: ToolContext, one: Tool, name: str, person: str, stop: bool) -> Tool:
-    held = await _existing(ctx, name)
-    held.items.require_unchanged(shared := held.list)
-    if stop:
-        return one
-    if not (shared.untrusted or any(entry.untrusted for entry in shared.entries)):
-        is_alone = (
-            members.is_everyone(person) and ctx.asker.home and len(ctx.asker.home.people) == 1
-        )
-        for errand in [] if is_alone else await door.dictated_for(ctx, Sharing, person):
-            if await _is_called(ctx, held, errand.list):
-                return one.as_dictated()
-    return one.outward()
-
-
-async def _plan_share(ctx: ToolContext, name: str, person: str, stop: bool) -> Question:
-    if members.is_everyone(person):
-        held = await _existing(ctx, name)
-        title = ctx.label("list_ask_household", name=held.name)
-        return Question(title=title, detail="\n".join(entry.text for entry in held.list.entries))
-    if not ctx.origin.chat.private:
-        raise ToolError("a group's lists stay in the group. A person shares theirs in private.")
-    held, to = await _existing(ctx, name), (await door.for_call(ctx, person)).receiver
-    title = ctx.label("list_ask_share", name=held.name, person=to.name)
-    return Question(title=title, detail="\n".join(entry.text for entry in held.list.entries))
-
-
-@tool(
-    Colour.GREEN,
-    safe_to_repeat=True,
-    role=Role.MEMBER,
-    family="lists",
-    assess=_assess_share,
-    offer=Availability(everyday=True),
-    asking=Asking(
-        plan=_plan_share,
-        describe=lambda language, name, person, stop: label(
-            "list_call_stop" if stop else "list_call_share", language, name=name, person=person
-        ),
-    ),
-)
-async def share_list(ctx: ToolContext, name: str, person: str, stop: bool = False) -> Done:
-    """Let a member or "everyone" see and change a list. `stop` ends that, or leaves theirs."""
-    held = await _existing(ctx, name)
-    if members.is_everyone(person):
-        return await (_delete_shared if stop else _share_with_everyone)(ctx, held)
-    if held.list.household:
-        raise ToolError("it is the household's, so all its people have it, and no one else can.")
-    way = await door.for_call(ctx, person)
-    was, language = held.list, ctx.origin.language
-    if held.owner and not stop:
-        raise ToolError("only its owner can share it.")
-    leaving = (way.sender if held.owner else way.receiver).person.accounts
-    changed = was.but(members=tuple(one for one in was.members if one not in leaving))
-    if stop:
-        if changed == was:
-            raise ToolError("it is not shared with them.")
-        key = "list_you_left" if held.owner else "list_unshared"
-        audit.note(
-            ctx.batch, ctx.origin, "door", "list no longer shared", f"{leaving[0]}\n{was.name}"
-        )
-    else:
-        changed = was if changed != was else was.but(members=(*was.members, way.receiver.account))
-        with door.refusals_explained():
-            outcome = await way.send(was.name, job=SHARED.name, about=was.id)
-        key = "list_shared" if outcome is door.Crossing.DELIVERED else "list_share_waits"
-    if not held.owner:  # whoever leaves cannot let themselves back in
-        editing.remember(ctx, was, changed)
-    await cards.save(ctx, held, changed)
-    items = shorten(", ".join(entry.text for entry in was.entries), _CONFIRMED_CHARS)
-    return Done(
-        "Done.",
-        Receipt(text=text(key, language, name=held.name, person=way.receiver.name, items=items)),
-    )
-
-
-async def _share_with_everyone(ctx: ToolContext, held: Held) -> Done:
-    try:
-        shared = await sharing.give_to_the_household(ctx, held)
-    except sharing.NotShareable as error:
-        raise ToolError(str(error)) from None
-    language = ctx.origin.language
-    said = text("list_now_household", language, name=shared.name, items=cards.items_of(shared))
-    return Done("Done.", Receipt(text=said, buttons=(cards.open_button(shared, language),)))
-
-
-async def _delete_shared(ctx: ToolContext, held: Held) -> Done:
-    if not held.list.household or held.list.open:
-        raise ToolError("only a household's list with nothing left on it can be taken from it.")
-    gone = held.list.but(entries=(), household=None)
-    editing.remember(ctx, held.list, gone)
-    await cards.save(ctx, held, gone)
-    return Done("Done.", Receipt(text=text("list_deleted", ctx.origin.language, name=held.name)))
