@@ -61,7 +61,7 @@ async def test_a_question_in_any_language_finds_the_file_and_the_page(
         "За сколько месяцев арендатор должен предупредить о расторжении?",
     ]:
         found = await search(ada, question)
-        assert found.split(", offset")[0].endswith("7.pdf, page 2") and "soup" not in found
+        assert found.split(", offset")[0].endswith("7.pdf, page 2")
 
 
 async def test_lost_vectors_are_made_again(recado, local_embedder, search, ada):

@@ -16,7 +16,9 @@ from .sources import PaperSource
 
 # A cosine has the weight 1. These are for the share of the query's words that is found.
 _IN_THE_PASSAGE, _IN_THE_PAPER = 0.25, 0.15
-_UNRELATED_BELOW = 0.25  # as a cosine, for a passage that has none of the words
+# As a cosine, for a passage with none of the words. A miss costs more than a needless passage.
+_UNRELATED_BELOW = 0.15
+_USUAL_AT_MOST = 0.25
 _MOST_WORDS = 30
 _MOST_PAPERS, _OF_ONE_PAPER = 8, 3
 _NEARLY = 0.8  # a paper's further passages are shown if they score this share of the best of all
@@ -75,7 +77,7 @@ def _candidates(
 ) -> list[_Candidate]:
     database = PaperDatabase(source.index_file)
     # What Chroma did not return, or has not got, is taken to be as far off as most are.
-    usual = min(statistics.median(cosines.values()), _UNRELATED_BELOW) if cosines else 0
+    usual = min(statistics.median(cosines.values()), _USUAL_AT_MOST) if cosines else 0
     scores: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(lambda: usual))
     of_papers: dict[int, float] = defaultdict(float)
     for share, passages in zip(shares, holding, strict=True):
