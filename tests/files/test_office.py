@@ -15,7 +15,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 from recado_core.errors import Unreadable
 from recado_tools.documents import loading, sql
 from recado_tools.documents.excel import formats
-from recado_tools.documents.excel.reading import workbook_text
+from recado_tools.documents.excel.reading import notes_on, sheets, workbook_text
 from recado_tools.documents.kinds import kind_of
 from recado_tools.documents.open_documents import open_document_text
 from recado_tools.documents.slides import slides_text
@@ -215,6 +215,13 @@ def test_a_query_is_told_of_the_cells_that_a_sum_leaves_out(tmp_path):
     text = sql.query(b"", sources=[source], sql="SELECT sum(cost) FROM trip", limit=60)["text"]
     assert "C4 has the error #DIV/0!, C5 has the formula =B3*2" in text
     assert "column C mixes units: $ %" in text
+
+
+def test_a_large_workbooks_errors_are_counted():
+    [sheet] = sheets(trip(), details_up_to=0)
+    notes = " ".join(notes_on(sheet))
+    assert "1 cells that hold an error" in notes and "1 formulas with no saved value" in notes
+    assert "column C mixes units" in notes
 
 
 def test_an_old_workbook_shows_its_formats():

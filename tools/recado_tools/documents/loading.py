@@ -12,6 +12,8 @@ from recado_core.text.decoding import decode
 from recado_tools.documents import tables
 from recado_tools.documents.excel import reading as workbooks
 
+_DETAILS_UP_TO = 2**20  # of a workbook, unpacked. A query is waiting
+
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
@@ -27,7 +29,10 @@ def load(data: bytes, *, is_workbook: bool, decimal: str | None, into: str) -> N
 
 def _load(data: bytes, is_workbook: bool, decimal: str | None, into: str) -> None:
     if is_workbook:
-        found = {sheet.name: _of_sheet(sheet, decimal) for sheet in workbooks.sheets(data)}
+        found = {
+            sheet.name: _of_sheet(sheet, decimal)
+            for sheet in workbooks.sheets(data, _DETAILS_UP_TO)
+        }
     else:
         text = decode(data).replace("\r\n", "\n")
         found = {"": tables.from_csv(text if "\n" in text else text.replace("\r", "\n"), decimal)}

@@ -13,7 +13,8 @@ from recado_tools.documents import drawings, notation
 from recado_tools.documents.packages import Package, attribute
 
 Place = tuple[int, int]  # a row and a column, from 0
-_WHOLE_UP_TO = 8 * 2**20  # unpacked. openpyxl needs about half a second for each MB
+_LARGEST_ODS = 32 * 2**20  # unpacked
+_MOST_CELLS, _MOST_COLUMNS = 500_000, 200
 _FIRST_ROWS = 1000
 _IN_OLD_FILES = notation.not_shown(["any pictures and charts, since this is an .xls file"])
 _ERROR = re.compile(rb'<c [^>]*\bt="e"')
@@ -37,20 +38,25 @@ class SheetDetails:
     unread: list[str] = field(default_factory=list)
 
 
-def details_of(data: bytes) -> dict[str, SheetDetails]:
-    """Give the details of a workbook's sheets, by their names."""
+def details_of(data: bytes, whole_up_to: int) -> dict[str, SheetDetails]:
+    """Give the details of a workbook's sheets, by their names.
+
+    openpyxl needs about half a second for each unpacked MB. So beyond `whole_up_to` bytes, only
+    the first rows are looked at.
+    """
     if not data.startswith(b"PK"):
         return dict(_of_xls(data))
     package = Package(data)
     if "content.xml" in package.names:
         return dict(_of_ods(package))
-    return dict(_of_xlsx(data, package)) if "xl/workbook.xml" in package.names else {}
+    return dict(_of_xlsx(data, package, is_large=package.size > whole_up_to))
 
 
-def _of_xlsx(data: bytes, package: Package) -> Iterator[tuple[str, SheetDetails]]:
+def _of_xlsx(
+    data: bytes, package: Package, *, is_large: bool
+) -> Iterator[tuple[str, SheetDetails]]:
     import openpyxl
 
-    is_large = package.size > _WHOLE_UP_TO
     options = {"read_only": is_large, "keep_links": False, "rich_text": not is_large}
     book = openpyxl.load_workbook(io.BytesIO(data), data_only=True, **options)
     formulas, targets = None, package.targets("xl/workbook.xml")
@@ -63,7 +69,7 @@ def _of_xlsx(data: bytes, package: Package) -> Iterator[tuple[str, SheetDetails]
             formulas = openpyxl.load_workbook(io.BytesIO(data), keep_links=False)
         if "chartsheets/" not in part:
             sheet: Any = book[name]
-            rows = sheet.iter_rows(max_row=_FIRST_ROWS) if is_large else _used_rows(sheet)
+            rows = sheet.iter_rows(max_row=_FIRST_ROWS) if is_large else _used_rows(sheet, details)
             for cell in (cell for row in rows for cell in row if hasattr(cell, "row")):
                 details.cells[cell.row - 1, cell.column - 1] = _of_cell(cell, formulas)
             heights = {} if is_large else sheet.row_dimensions
@@ -71,13 +77,17 @@ def _of_xlsx(data: bytes, package: Package) -> Iterator[tuple[str, SheetDetails]
         yield name, details
 
 
-def _used_rows(sheet: Any) -> Any:
-    """Give a sheet's rows, without the million empty ones that a stray format may add."""
-    return sheet.iter_rows(max_row=min(sheet.max_row, 300_000 // sheet.max_column))
+def _used_rows(sheet: Any, details: SheetDetails) -> Any:
+    """Give a sheet's rows, without the millions of empty cells that a stray format may add."""
+    columns = min(sheet.max_column, _MOST_COLUMNS)
+    rows = min(sheet.max_row, _MOST_CELLS // columns)
+    if (rows, columns) != (sheet.max_row, sheet.max_column):
+        details.unread.append(f"any formats and comments after row {rows} or column {columns}")
+    return sheet.iter_rows(max_row=rows, max_col=columns)
 
 
 def _beyond_the_first_rows(xml: bytes) -> Iterator[str]:
-    yield f"comments and links, and formats after row {_FIRST_ROWS}, since the workbook is large"
+    yield f"any comments and links, and formats after row {_FIRST_ROWS}, since the workbook is large"
     if errors := len(_ERROR.findall(xml)):
         yield f"{errors} cells that hold an error, which are read as empty"
     if formulas := len(_UNCALCULATED.findall(xml)):
@@ -150,7 +160,7 @@ def _of_xls(data: bytes) -> Iterator[tuple[str, SheetDetails]]:
 
 def _of_ods(package: Package) -> Iterator[tuple[str, SheetDetails]]:
     """Give what a query needs. The text of such a file is read like any OpenDocument's."""
-    if package.size > 4 * _WHOLE_UP_TO:
+    if package.size > _LARGEST_ODS:
         return
     for table in package.xml("content.xml").iterfind(".//{*}spreadsheet/{*}table"):
         details, line = SheetDetails(), 0

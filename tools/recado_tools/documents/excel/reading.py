@@ -18,6 +18,7 @@ from recado_tools.documents.packages import Package
 Cell = str | int | float | None
 _MOST_CELLS = 3_000_000
 _MOST_NAMED = 5
+_DETAILS_UP_TO = 8 * 2**20  # unpacked, which is about as much as can be read as text
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Sheet:
     details: SheetDetails
 
 
-def sheets(data: bytes) -> Iterator[Sheet]:
+def sheets(data: bytes, details_up_to: int) -> Iterator[Sheet]:
     """Yield a workbook's sheets. A formula gives the value that was saved with it."""
     from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
@@ -49,7 +50,7 @@ def sheets(data: bytes) -> Iterator[Sheet]:
                 raise Unreadable.of("cause_cells", value=f"{_MOST_CELLS:,}")
             if sheet.start and sheet.height:
                 rows, first_column = sheet.iter_rows(), sheet.start[1]
-        details = _details(data) if details is None else details
+        details = _details(data, details_up_to) if details is None else details
         yield Sheet(
             name=about.name,
             is_hidden=about.visible != SheetVisibleEnum.Visible,
@@ -60,9 +61,9 @@ def sheets(data: bytes) -> Iterator[Sheet]:
         )
 
 
-def _details(data: bytes) -> dict[str, SheetDetails]:
+def _details(data: bytes, whole_up_to: int) -> dict[str, SheetDetails]:
     try:
-        return details_of(data)
+        return details_of(data, whole_up_to)
     except Exception:  # noqa: BLE001 - the values can still be read, and each sheet says what cannot
         return {}
 
@@ -87,7 +88,7 @@ def workbook_text(data: bytes) -> str:
     if data.startswith(b"PK") and "content.xml" in Package(data).names:
         return open_document_text(data)  # which holds each cell as it is shown
     lines, size = [], 0
-    for line in (line for sheet in sheets(data) for line in _lines(sheet) if line):
+    for line in (line for sheet in sheets(data, _DETAILS_UP_TO) for line in _lines(sheet) if line):
         lines.append(line)
         if (size := size + len(line)) > notation.LONGEST_TEXT:
             break
