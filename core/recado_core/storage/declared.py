@@ -75,7 +75,7 @@ class Forgetting(Walk):
     preview: bool  # the batch will not be committed, so nothing else may be changed either
     quotes: set[str]  # the words of what is erased, so that its copies go too
     sent_files: set[str] = field(default_factory=set)  # those that came with what is erased
-    holding_files: set[str] = field(default_factory=set)  # known to hold it, without reading them
+    holding_files: set[Path] = field(default_factory=set)  # known to hold it, without reading them
     threads: set[str] = field(default_factory=set)  # the conversations that it was said in
     unread: list[str] = field(default_factory=list)  # files that could not be searched
     found: list[tuple[str, str]] = field(default_factory=list)

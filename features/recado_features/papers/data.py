@@ -22,7 +22,8 @@ async def _forget(event: Forgetting) -> None:
     A followed folder's files stay as they are, and are left out of the index until they change.
     """
     own = sources.workspace(event.settings, event.audience)
-    event.holding_files.update(await asyncio.to_thread(_holding, event, own))
+    paths = await asyncio.to_thread(_holding, event, own)
+    event.holding_files.update(event.settings.workspace(event.audience) / path for path in paths)
     person = await people.get(event.store, PersonId(event.audience))
     if person and people.role_of(person, event.settings) is Role.OWNER:
         left_out = await event.store.redis.smembers(LEFT_OUT)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import chromadb
-import numpy as np
 from chromadb.errors import NotFoundError
 
 from recado_memory.vectors import packing
@@ -60,16 +59,15 @@ class ShelfCollection:
         for start in range(0, len(ids), _AT_ONCE):
             self._open().delete(ids[start : start + _AT_ONCE])
 
-    def nearest(self, vector: str, count: int, embedder: str) -> dict[str, Any]:
+    def nearest(self, vector: str, count: int, embedder: str, breadth: int = 0) -> dict[str, Any]:
         """Give the stamp, and the cosines of the nearest vectors if that embedder made them."""
         collection, cosines = self._open(), {}
         if (stamp := collection.metadata or {}).get("embedder") == embedder:
             hits = collection.query(
-                packing.unpack(vector, 1), n_results=count, include=["distances"]
+                packing.unpack(vector, 1), n_results=max(count, breadth), include=["distances"]
             )
-            cosines = dict(
-                zip(hits["ids"][0], (1 - np.array(hits["distances"][0])).tolist(), strict=True)
-            )
+            nearest = zip(hits["ids"][0][:count], hits["distances"][0][:count], strict=True)
+            cosines = {vector_id: 1 - distance for vector_id, distance in nearest}
         return {"stamp": stamp, "cosines": cosines}
 
     def rewrite(self, stamp: dict[str, Any]) -> None:

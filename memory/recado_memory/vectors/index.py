@@ -72,10 +72,15 @@ class VectorIndex:
         await self._ask(shelf, "drop")
         self._stamps[shelf] = Stamp()
 
-    async def nearest(self, shelf: Shelf, vector: Any, embedder: str) -> dict[str, float]:
-        """Give the cosines of the memories that are nearest to a vector, by their keys."""
+    async def nearest(
+        self, shelf: Shelf, vector: Any, embedder: str, breadth: int = 0
+    ) -> dict[str, float]:
+        """Give the cosines of the memories that are nearest to a vector, by their keys.
+
+        Chroma's search is approximate. A `breadth` has it look through that many to find them.
+        """
         query = {"vector": packing.pack(vector), "count": NEAREST, "embedder": embedder}
-        reply = await self._ask(shelf, "nearest", **query)
+        reply = await self._ask(shelf, "nearest", breadth=breadth, **query)
         self._stamps[shelf] = Stamp.model_validate(reply["stamp"])
         return {key_of(shelf, memory_id): cosine for memory_id, cosine in reply["cosines"].items()}
 

@@ -72,7 +72,7 @@ async def forget(event: Forgetting) -> None:
         named = (
             event.everything
             or event.names(file.name)
-            or path in event.holding_files
+            or file in event.holding_files
             or (path in event.sent_files and _is_media(file))
         )
         if named or (found := await search.holds_it(file, file.name)):

@@ -13,6 +13,8 @@ from .passages import to_embed
 from .sources import PaperSource
 
 _AT_ONCE = 64
+# Among thousands of bills that are nearly alike, a narrow search never reaches the one lease.
+_BREADTH = 20_000
 
 
 class PaperVectors:
@@ -81,7 +83,7 @@ class PaperVectors:
         """Give the cosines of the nearest vectors, by their ids."""
         if not self._index.may_exist(self._shelf):
             return {}
-        cosines = await self._index.nearest(self._shelf, vector, self._embedder.name)
+        cosines = await self._index.nearest(self._shelf, vector, self._embedder.name, _BREADTH)
         return {
             key.removeprefix(key_of(self._shelf, "")): cosine for key, cosine in cosines.items()
         }

@@ -16,7 +16,7 @@ from recado_memory.embedder import Embedder
 from recado_memory.errors import RecallDown
 from recado_tools.context import ToolContext
 from recado_tools.tool import Availability, Colour, Effect, ToolError, tool
-from recado_tools.workspace.paths import Reach
+from recado_tools.workspace.paths import Reach, shared_workspaces
 from recado_tools.workspace.tools.reading import note_source
 
 from ..data import LEFT_OUT
@@ -36,8 +36,9 @@ _MOST_NAMED = 5
 
 def searchable(ctx: ToolContext, reach: Reach) -> list[PaperSource]:
     """List the sources whose papers a request may search."""
-    followed = sources.followed_folders(ctx.settings) if reach.extra else []
-    return [sources.workspace(ctx.settings, ctx.origin.audience), *followed]
+    audiences = [ctx.origin.audience, *shared_workspaces(ctx.origin, ctx.asker).values()]
+    workspaces = [sources.workspace(ctx.settings, one) for one in dict.fromkeys(audiences)]
+    return workspaces + (sources.followed_folders(ctx.settings) if reach.extra else [])
 
 
 @tool(

@@ -1,0 +1,3 @@
+from tests.support.family import family, strangers
+
+__all__ = ["family", "strangers"]
