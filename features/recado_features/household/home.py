@@ -31,11 +31,13 @@ class Joined:
 joined = Hook[Joined]()
 
 
-async def start(ctx: JobContext) -> Household:
+async def start(ctx: JobContext, *without_accounts: Resident) -> Household:
     """Start the asker's household, or go on with the one that they were the last to leave."""
     own = ctx.asker.person.accounts
     earlier = (h for h in await households.every_household(ctx.store) if h.last_to_leave in own)
     household = next(earlier, Household()).but(last_to_leave=None)
+    new = [one for one in without_accounts if one.name not in [r.name for r in household.residents]]
+    household = household.but(residents=(*household.residents, *new))
     if not ctx.origin.chat.private:
         household = household.but(group=ctx.origin.audience)
     person = people.save(ctx.batch, ctx.asker.person)

@@ -55,8 +55,7 @@ async def press(ctx: JobContext, tap: HouseholdTap) -> None:
         case "home":
             await _make_this_the_home(ctx)
         case "child":
-            if mine := await _own_or_new(ctx):
-                ctx.reply(naming.add_without_account(ctx, mine.household, tap.subject))
+            await _add_without_account(ctx, naming.clean(tap.subject))
 
 
 async def _show(ctx: JobContext) -> None:
@@ -117,6 +116,16 @@ async def _own_or_new(ctx: JobContext) -> Home | None:
         ctx.say("private_only")
         return None
     return Home(await home.start(ctx), (ctx.asker.person,))
+
+
+async def _add_without_account(ctx: JobContext, name: str) -> None:
+    if ctx.asker.home:
+        ctx.reply(naming.add_without_account(ctx, ctx.asker.home.household, name))
+    elif ctx.origin.chat.private:
+        await home.start(ctx, Resident(name=name))
+        ctx.say("household_added_without_account", name=name)
+    else:
+        ctx.say("private_only")
 
 
 async def _make_this_the_home(ctx: JobContext) -> None:
