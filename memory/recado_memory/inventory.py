@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from recado_core.identity.ids import ConversationId, is_background
+from recado_core.identity.ids import ConversationId, is_background, is_group
 from recado_core.mailbox import conversations
 from recado_core.process.resources import Resources
 from recado_core.storage.declared import Backup, Because, Data, Exporting, Forgetting, Moving, Rows
@@ -93,10 +93,15 @@ async def _export_history(event: Exporting) -> Rows:
     rows: list[dict[str, object]] = []
     for conversation in await conversations.of(event.store, event.audience):
         kept = await history.past(event.store, conversation)
-        rows += [{"text": Summary.load(kept.summary).text}] if kept.summary else []
-        rows += [
-            {"at": e.at, "text": e.wording} for e in map(Exchange.load, kept.cut + kept.recent)
-        ]
+        summary = Summary.load(kept.summary) if kept.summary else None
+        # A group's export is for all who are in it, and they need not be in its household.
+        in_group = is_group(event.audience)
+        if summary and not (in_group and summary.provenance.households):
+            rows.append({"text": summary.text})
+        for exchange in map(Exchange.load, kept.cut + kept.recent):
+            withheld = in_group and exchange.provenance.households
+            shown = exchange.only_what_was_said() if withheld else exchange
+            rows.append({"at": exchange.at, "text": shown.wording})
     return rows
 
 

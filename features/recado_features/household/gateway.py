@@ -19,6 +19,9 @@ async def redeem(batch: Batch, settings: Settings, message: Incoming) -> bool:
         return False
     sender, store = message.sender, batch.store
     person = await people.by_account(store, sender.account) or people.newcomer(sender)
+    is_only_the_code = message.text.strip().removeprefix("/start").strip() == code[0]
+    if people.role_of(person, settings) and not is_only_the_code:
+        return False  # a member may be asking about it
     language = person.speaks or language_of(sender.language)
     found = await invitations.behind(batch, code[0])
     if (

@@ -4,11 +4,13 @@ import json
 
 import pytest
 
+from recado_memory import notes
 from tests.standins.model import call, say
 from tests.standins.telegram import File
 from tests.stored.test_contract import exported
 from tests.support import family as people
 from tests.support.clean_calls import dictates
+from tests.support.memory import is_capture, plan_captures, remembered
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.settings(**people.SETTINGS)
@@ -50,19 +52,22 @@ async def test_with_no_household_they_are_told_how_to_start_one(strangers):
 
 
 async def test_a_private_note_never_replaces_a_shared_one(family):
-    await family.uses(family.tom, WIFI)
+    await family.uses(family.tom, WIFI, said="tell all that the wifi password is zebra42")
     shown = (await family.uses(family.leo, call("recall", query="wifi")))[3:7]
     new = {"text": "The wifi password is lynx9", "replaces": shown}
     assert "Error" in await family.uses(family.leo, call("remember", **new))
     await family.uses(family.leo, call("remember", **new, shared=True))
     prompt = await family.prompt_of(family.nora)
     assert "lynx9" in prompt and "zebra42" not in prompt
+    await family.tom.asks("/new", "New conversation")
+    assert "zebra42" not in await family.prompt_of(family.tom, "what is the wifi password?")
 
 
 async def test_a_guest_gets_no_result_of_anothers_call_in_the_group(family):
     await family.uses(family.tom, WIFI)
     assert "zebra42" in await family.uses(family.tom.in_group(), call("recall", query="wifi"))
     assert "zebra42" not in await family.prompt_of(family.gus.in_group())
+    assert "zebra42" not in json.dumps(await exported(family.sam.in_group()))
 
 
 async def test_the_familys_own_facts_cost_no_tap(family):
@@ -120,6 +125,7 @@ async def test_nicknames_and_relations(family):
         family.leo
     )
     await family.leo.asks("/tell Mom I'm home", "Sent to Nora")
+    await family.tom.asks("/tell the kids bed time", "Sent to Leo")
     await family.uses(family.tom, call("tell", person="kids", text="Shoes on"))
     await family.leo.sees("Shoes on")
     assert "no account" in await family.uses(family.tom, call("tell", person="Mia", text="Hi"))
@@ -245,3 +251,23 @@ async def test_an_export_has_the_households_things_only_in_private(family):
     )
     in_group = json.dumps(await exported(family.leo.in_group()))
     assert "zebra42" not in in_group and "razors" not in in_group
+
+
+async def test_someone_who_joins_late_brings_their_items(strangers):
+    card, sam = await strangers.starts(), strangers.sam.in_group()
+    await strangers.uses(sam, add("olives"))
+    await sam.sees("only this group's")
+    sam.presses(card, "Join")
+    await sam.sees("Sam joined")
+    assert "olives" in await strangers.uses(strangers.tom, call("show_list", name="shopping"))
+
+
+@pytest.mark.settings(**people.SETTINGS, capture_delay_seconds=0)
+async def test_notes_that_are_taken_unasked_stay_private(family):
+    await family.uses(family.nora, WIFI, said="share the wifi password with everyone")
+    plan_captures(family.model, notes({"text": "Tom's own wifi is heron5", "replaces": 1}))
+    await family.prompt_of(family.tom, "the wifi at my office is heron5")
+    await until(lambda: remembered(family.recado, family.tom))
+    assert not any("zebra42" in one.text() for one in family.model.requests if is_capture(one))
+    prompt = await family.prompt_of(family.leo)
+    assert "zebra42" in prompt and "heron5" not in prompt

@@ -157,6 +157,7 @@ async def test_everyone_gets_one(clock, family):
 async def test_they_take_turns(clock, family):
     await family.uses(family.nora, BINS)
     await family.nora.sees("Nora → Tom → Leo")
+    await family.nora.asks("/timezone Tokyo", "Tokyo")  # the bins stay at home
     assert await turns(clock, family, 4) == ["Nora", "Tom", "Leo", "Nora"]
 
 

@@ -31,12 +31,29 @@ async def tell(ctx: JobContext) -> None:
     """Answer `/tell Bea dinner is ready`. No model is involved, so it never needs a tap."""
     if not ctx.job.text.strip():
         return await _show_senders(ctx)
-    name, words = _split(await members.everyone(ctx.store, ctx.settings), ctx.job.text)
+    name, words = _nicknamed(ctx) or _split(
+        await members.everyone(ctx.store, ctx.settings), ctx.job.text
+    )
     try:
         doors = await Door.to_all(ctx.batch, ctx.settings, ctx.origin, name)
         ctx.reply((await send_to_all(doors, words, ctx.origin.language, is_own_words=True))[0])
     except DoorClosed as refusal:
         ctx.reply(refusal.explain(ctx.origin.language))
+
+
+def _nicknamed(ctx: JobContext) -> tuple[str, str] | None:
+    """Split off a nickname of several words, such as "the kids"."""
+    nicknames = (
+        [n for one in ctx.asker.home.household.residents for n in one.also_called]
+        if ctx.asker.home
+        else []
+    )
+    for count in range(_LONGEST_NAME, 1, -1):
+        *first, rest = ctx.job.text.split(None, count)
+        name = " ".join(first).rstrip(":,")
+        if len(first) == count and (members.is_everyone(name) or members.is_among(name, nicknames)):
+            return name, rest
+    return None
 
 
 def _split(known: list[members.Member], typed: str) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from recado_core.identity import households
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight.approvals import Question
 from recado_core.schedules.recurrence import parse_day
@@ -173,7 +174,7 @@ async def edit_list(
         result = f"Only the rest is done. {result}"
     editing.remember(ctx, held.list, changed)
     await cards.save(ctx, held, changed)
-    return Done(result, _receipt(ctx, held.name, edit, changed))
+    return Done(result, await _receipt(ctx, held.name, edit, changed))
 
 
 async def _existing_or_new(ctx: ToolContext, name: str) -> Held:
@@ -192,7 +193,7 @@ async def _existing_or_new(ctx: ToolContext, name: str) -> Held:
     return Held(new.but(household=items.audience) if shared else new, items, name)
 
 
-def _receipt(ctx: ToolContext, name: str, edit: Edit, changed: Checklist) -> Receipt:
+async def _receipt(ctx: ToolContext, name: str, edit: Edit, changed: Checklist) -> Receipt:
     language, zone = ctx.origin.language, ctx.asker.person.zone(ctx.settings).key
     heading = "list_left_shared" if changed.members else "list_left"
     lines = [text(heading, language, name=name[:1].upper() + name[1:], count=len(changed.open))]
@@ -211,4 +212,6 @@ def _receipt(ctx: ToolContext, name: str, edit: Edit, changed: Checklist) -> Rec
     elif ctx.asker.home and ctx.origin.chat.private and not changed.members:
         lines.append(text("list_for_you", language))
         buttons += [sharing.button(changed, language)] if edit.added else []
+    elif not ctx.origin.chat.private and await households.of_group(ctx.store, ctx.origin.audience):
+        lines.append(text("list_only_this_group", language))
     return Receipt(text="\n".join(lines), buttons=tuple(buttons), about=name)

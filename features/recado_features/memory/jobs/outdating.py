@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from recado_core.transcript import ChatMessage
 from recado_memory import events, history, notes, shelves, trust
-from recado_memory.memories import Memories
-from recado_memory.memory import Memory
+from recado_memory.memories import Memories, shared_shelves
+from recado_memory.memory import Memory, Shelf
 from recado_memory.recall import as_context
 from recado_workers.runtime.jobs import JobContext, handles
 
@@ -31,10 +31,23 @@ async def retire(ctx: JobContext, change: notes.Changed) -> None:
     episodes = await _episodes(ctx)
     for old in change.removed:
         stating = await asyncio.to_thread(_stating, episodes, old, change.added)
+        stating += await _said_elsewhere(ctx, old)
         gone = trust.EDITED if any(note.id == old.id for note in change.added) else old.id
         shelves.put(ctx.batch, [episode.but(outdated_by=gone) for episode in stating])
         if all(note.source in ("", old.source) for note in change.added):  # or the chat shows it
             await _correct_the_history(ctx, old, change.added)
+
+
+async def _said_elsewhere(ctx: JobContext, old: Memory) -> list[Memory]:
+    """Find the exchange that a shared note came from, which may be in its author's own chat."""
+    if not (old.is_shared and old.source and ctx.asker.home):
+        return []
+    places = {Shelf(old.account), *shared_shelves(ctx.asker.home)} - {
+        *ctx.data(Memories.own).shelves
+    }
+    theirs = Memories(ctx.resources, ctx.origin.audience, tuple(places))
+    await theirs.guard(ctx.batch)
+    return await theirs.get(old.source)
 
 
 def _stating(episodes: Sequence[Memory], old: Memory, successors: Sequence[Memory]) -> list[Memory]:

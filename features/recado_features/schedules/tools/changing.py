@@ -127,7 +127,7 @@ async def change_schedule(
     if action in ("swap", "skip"):
         schedule = await duties.change_turn(ctx, schedule, person, swap=action == "swap")
         receipt = await scheduling.receipt(ctx, schedule, None, is_new=False)
-        return Done(f"Done. {wording.particulars(schedule, 'en')[0]}", receipt)
+        return Done(f"Done. {REMINDER.details(schedule).particulars('en')[0]}", receipt)
     if action == "run":
         if not await changes.run_now(ctx.batch, schedule, origin):
             raise ToolError("its last run has not ended.")

@@ -147,7 +147,8 @@ async def _draft(
     if rota:
         if len({*duty.rota}) < 2:
             raise ToolError("a rota needs two people or more.")
-        return reminder.with_details(duty)
+        # With others' names on it, it keeps its time when its creator travels.
+        return reminder.but(for_name=names_of(tuple(dict.fromkeys(duty.rota)))).with_details(duty)
     found = await _people(ctx, person)
     if len(found) > 1:
         together = duty.but(together=tuple(found))
