@@ -4,13 +4,12 @@ import json
 
 import pytest
 
-from recado_memory import notes
 from tests.standins.model import call, say
 from tests.standins.telegram import File
 from tests.stored.test_contract import exported
 from tests.support import family as people
 from tests.support.clean_calls import dictates
-from tests.support.memory import is_capture, plan_captures, remembered
+from tests.support.memory import is_capture, notes, plan_captures, remembered
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.settings(**people.SETTINGS)

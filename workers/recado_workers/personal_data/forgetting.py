@@ -49,6 +49,7 @@ def _shared_places(ctx: JobContext, event: Forgetting) -> list[Forgetting]:
             accounts=(),
             only_of=theirs,
             is_guest=True,
+            sent_files=set(),  # they are paths in one workspace
         )
         for audience in shared_shelves(ctx.asker.home)
         if audience != str(event.audience)
