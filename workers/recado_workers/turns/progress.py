@@ -63,7 +63,10 @@ class Progress:
             said := self._streamed().strip()
         ):
             return with_links_in_sight(hooks.tidied(said), self._turn.provenance)
-        if now - self._since < _PROGRESS_AFTER_SECONDS:
+        # Until a resumed turn has its tools, its calls cannot be worded.
+        if now - self._since < _PROGRESS_AFTER_SECONDS or (
+            self._turn.every_call() and not self.tools
+        ):
             return ""
         turn = self._turn
         steps = [
