@@ -1,4 +1,4 @@
-"""The feature in docs/development.md, installed as it is written there."""
+"""The features in docs/development.md, installed as they are written there."""
 
 import re
 import subprocess
@@ -8,15 +8,16 @@ import tomllib
 from tests.standins.model import call, say
 
 
-def install_example(pytestconfig, site):
+def install_example(pytestconfig, site, feature="wishes"):
     page = (pytestconfig.rootpath / "docs/development.md").read_text()
-    for name, content in re.findall(r"(?ms)^`(wishes/\S+)`.*?^```\w+\n(.*?)^```", page):
+    for name, content in re.findall(rf"(?ms)^`({feature}/\S+)`.*?^```\w+\n(.*?)^```", page):
         (site / name).parent.mkdir(parents=True, exist_ok=True)
         (site / name).write_text(content)
-    project = tomllib.loads(re.search(r"(?s)\[project\.entry-points.*?(?=```)", page)[0])
+    declared = re.search(r"(?s)\[project\.entry-points.*?(?=```)", page)[0]
+    project = tomllib.loads(declared.replace("wishes", feature))
     [(group, points)] = project["project"]["entry-points"].items()
-    (info := site / "wishes-1.dist-info").mkdir()
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: wishes\nVersion: 1\n")
+    (info := site / f"{feature}-1.dist-info").mkdir()
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {feature}\nVersion: 1\n")
     lines = [f"{name} = {module}" for name, module in points.items()]
     (info / "entry_points.txt").write_text("\n".join([f"[{group}]", *lines]))
 
@@ -32,6 +33,19 @@ async def test_it_works_whole(installation, pytestconfig, tmp_path, model, ada, 
     await bea.asks("/wishes", "0 wishes")
     assert "Wishes (1)" in await ada.forgets("pony")
     await ada.asks("/wishes", "One wish: a kite")
+
+
+async def test_a_button_starts_a_schedule(installation, pytestconfig, tmp_path, model, ada):
+    install_example(pytestconfig, tmp_path / "site", "plants")
+    installation.variables["PYTHONPATH"] = str(tmp_path / "site")
+    await installation.start()
+    ada.says("/plants")
+    ada.presses(await ada.sees("How much water"), "2 cups")
+    await ada.sees("each Sunday at 10")
+    ada.says("/schedules")
+    ada.presses(await ada.sees("Water the plants"), "Run 1 now")
+    await ada.sees("Give the plants 2 cups of water.")
+    assert not model.requests
 
 
 def test_the_released_imports_work():
