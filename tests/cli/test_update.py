@@ -126,6 +126,7 @@ async def test_a_release_that_migrates_takes_over(publisher, clone, installation
     assert git(clone, "rev-parse", "HEAD") == commit and installation.process.poll() is None
     assert await stored(installation, formats.KEY, "migrated") == [str(formats.CURRENT + 1), "yes"]
     assert [*installation.values["home"].glob("backups/daily-*")]
+    assert all((clone / name).stat().st_mode & 0o004 for name in (FORMATS, ".venv/bin/recado"))
 
 
 BROKEN = {
@@ -177,6 +178,21 @@ async def test_a_file_that_someone_changed_is_not_overwritten(publisher, clone, 
     ran = await installation.command("update")
     assert ran.status == 1 and "deploy/Caddyfile" in ran.err
     assert (clone / "deploy/Caddyfile").read_text() == "mine"
+
+
+async def test_a_feature_of_ones_own_is_part_of_the_trial(publisher, clone, installation):
+    (own := clone / "features/recado_features/own").mkdir()
+    (own / "__init__.py").write_text(
+        "from recado_core.feature import Feature\n"
+        "from recado_core.people import Role\n"
+        "assert Role.__doc__ != 'changed', 'Mine no longer fits'\n"
+        "FEATURE = Feature('own', about='Mine.')\n"
+    )
+    await installation.start()
+    publisher.append("core/recado_core/people.py", "Role.__doc__ = 'changed'")
+    publisher.publish()
+    before, ran = as_it_is(clone), await installation.command("update")
+    assert ran.status and "Mine no longer fits" in ran.err and as_it_is(clone) == before
 
 
 async def test_checking_shows_the_steps_and_changes_nothing(publisher, clone, installation):

@@ -35,9 +35,12 @@ def install(settings: Settings) -> str:
     launch = _launch(settings)
     lines = [
         chosen.install(launch),
+        f"To see whether it works: {program.command('health')}",
         f"Its log: {chosen.log_command}",
         f"A link to the console: {program.command('console', '--link')}",
     ]
+    if not settings.model:
+        lines.append(f"It cannot answer until a model is set: {program.command('init')}")
     if missing := _only_in_the_environment(settings, launch):
         lines.append(
             f"The service does not have these from your shell: {', '.join(missing)}. "

@@ -9,6 +9,7 @@ from recado_cli import programs
 from recado_core.errors import SetupError
 
 _RELEASE_TAG = re.compile(r"v?\d+(\.\d+)+")
+CODE_UMASK = 0o022  # our own keeps data private, but another user may run this code
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,12 @@ class Clone:
         return self._git("ls-tree", commit, name) and self._git("show", f"{commit}:{name}")
 
     def copy_as_it_will_be(self, commit: str, folder: Path) -> None:
-        """Check a commit out in another folder, with the changes that were made here."""
+        """Check a commit out in another folder, with the changes and features made here."""
         self._git("clone", "--quiet", "--no-checkout", ".", str(folder))
         Clone(folder)._git("checkout", "--quiet", "--detach", commit)
         changed = self._git("diff", "--name-only", "--no-renames", "-z", "HEAD").split("\0")
-        for name in filter(None, changed):
+        added = self._git("ls-files", "--others", "--exclude-standard", "-z", "features")
+        for name in filter(None, [*changed, *added.split("\0")]):
             if (self.root / name).exists():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(self.root / name, folder / name)
@@ -66,4 +68,4 @@ class Clone:
         self._git("merge", "--quiet", "--ff-only", commit, failure="The clone could not be moved")
 
     def _git(self, *arguments: str, failure: str = "git failed") -> str:
-        return programs.run("git", "-C", self.root, *arguments, failure=failure)
+        return programs.run("git", "-C", self.root, *arguments, failure=failure, umask=CODE_UMASK)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from recado_cli import installer, programs
-from recado_cli.updating.clone import Clone
+from recado_cli.updating.clone import CODE_UMASK, Clone
 from recado_core import installed
 from recado_core.identity.ids import new_id
 from recado_core.process import program
@@ -46,12 +46,14 @@ class Release:
             f"PYTHON={Path(sys.executable).resolve()}",
             f"EXTRAS={' '.join(installer.installed_extras())}",
             failure="The new release could not be installed",
+            umask=CODE_UMASK,
         )
         if features := _other_features():
             await programs.run_as_child(
                 *(self._environment / "bin" / "uv", "pip", "install", "-p", self._environment),
                 *features,
                 failure="A feature that you added could not be installed with the new release",
+                umask=CODE_UMASK,
             )
 
     @contextlib.contextmanager
