@@ -26,6 +26,7 @@ from recado_features.accounts import problems, requests
 from recado_features.accounts.requests import PasswordTap, StopConnectingTap
 
 _LIKE_A_CALENDAR = re.compile(r"(?i)^webcal|\.ics\b|dav\b|ical|calendar|/recado-sign-in")
+_END_OF_A_SIGN_IN = re.compile(r"http\S+/recado-sign-in\?\S+")
 
 
 class _Held(Record):
@@ -46,7 +47,12 @@ async def connect(request: Request) -> None:
 async def takes(request: Request, message: Incoming) -> bool:
     """Seal a message that may be the rest of a /connect. True if it must go nowhere else."""
     said = _words_of(message)
-    if request.in_group or not said or (start := await _awaited(request)) is None:
+    if request.in_group or not said:
+        return False
+    if _END_OF_A_SIGN_IN.fullmatch(said):  # even a late one, since it has a code in it
+        await _accept(request, said, said)
+        return True
+    if (start := await _awaited(request)) is None:
         return False
     given = requests.parse(said)
     starts_afresh = (

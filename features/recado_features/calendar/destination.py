@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC
 from urllib.parse import quote, urlencode
 
 from recado_core.text.catalogue import plain
 from recado_core.text.markdown import shorten
 from recado_features.accounts import access, connection, providers
+from recado_features.accounts.access import Failures
 from recado_features.accounts.connection import ConnectionKind
 from recado_features.calendar import sources
 from recado_features.calendar.calendar_servers import ConnectedCalendars
@@ -18,6 +19,7 @@ from recado_features.calendar.times import Span
 from recado_tools.context import ToolContext
 from recado_tools.tool import ToolError
 
+_GOOGLE = "Google"
 _LONGEST_LINK = 1500  # so that its message fits every chat app
 
 
@@ -26,17 +28,45 @@ class Destination:
     source: CalendarSource
     user: CalendarUser
     calendar: Calendar
+    has_a_namesake: bool = False  # in another of their accounts
+
+    @property
+    def name(self) -> str:
+        return self.full_name if self.has_a_namesake else shorten(self.calendar.name, 40)
+
+    @property
+    def full_name(self) -> str:
+        return full_name(self.source, self.calendar)
 
 
-def _named(calendars: Sequence[Calendar], name: str) -> Calendar | None:
-    named = [calendar for calendar in calendars if plain(calendar.name) == plain(name)]
-    return max(named, key=lambda calendar: calendar.is_own, default=None)
+def full_name(source: CalendarSource, calendar: Calendar) -> str:
+    return f"{shorten(calendar.name, 40)} ({source.name})"
 
 
-def _default(calendars: Sequence[Calendar]) -> Calendar | None:
+def _told_apart(places: Sequence[Destination]) -> list[Destination]:
+    def has_a_namesake(place: Destination) -> bool:
+        others = (one for one in places if one.source.id != place.source.id)
+        return any(plain(one.calendar.name) == plain(place.calendar.name) for one in others)
+
+    return [replace(place, has_a_namesake=has_a_namesake(place)) for place in places]
+
+
+def _named(places: Sequence[Destination], name: str) -> Destination | None:
+    """Find the one of that name. Within an account, their own goes before a shared one."""
+    named = [
+        place
+        for place in places
+        if plain(name) in map(plain, (place.calendar.name, place.name, place.full_name))
+    ]
+    if len({place.source.id for place in named}) > 1:
+        return None
+    return max(named, key=lambda place: place.calendar.is_own, default=None)
+
+
+def _default(places: Sequence[Destination]) -> Destination | None:
     """Choose the one that the server names, or the only one of their own, or the only one."""
-    own = [calendar for calendar in calendars if calendar.is_own]
-    choices = [calendar for calendar in own if calendar.is_default] or own or calendars
+    own = [place for place in places if place.calendar.is_own]
+    choices = [place for place in own if place.calendar.is_default] or own or places
     return choices[0] if len(choices) == 1 else None
 
 
@@ -55,24 +85,33 @@ async def choose(ctx: ToolContext, name: str = "") -> Destination | None:
         if not (writable := await places_in(shared[0])):
             raise ToolError.of("calendar_lent_gone")
         return writable[0]
-    places = []
-    for source in await access.connected(ctx, ConnectionKind.CALENDAR):
-        places += await places_in(ConnectedCalendars(source))
-        if places and not name:
-            break
-    if not places and await _uses_google(ctx):
+    accounts = [*map(ConnectedCalendars, await access.connected(ctx, ConnectionKind.CALENDAR))]
+    places, failed = await (access.from_each(accounts, places_in) if name else _first_of(accounts))
+    if failed and not places:
+        raise failed[0][1]
+    by_a_link = await _only_reads_googles(ctx, places)
+    if by_a_link and (not places or plain(name) == plain(_GOOGLE)):
         return None
     places = places or await places_in(sources.kept_for_them(ctx))
-    if name and shared:
-        places += await places_in(shared[0])
-    calendars = [place.calendar for place in places]
-    if chosen := _named(calendars, name) if name else _default(calendars):
-        return places[calendars.index(chosen)]
-    names = [shorten(one.name, 40) for one in calendars if not one.is_households]
+    places = _told_apart(places + (await places_in(shared[0]) if name and shared else []))
+    chosen = _named(places, name) if name else _default(places)
+    # An account that failed may have a calendar of the same name.
+    if chosen and (not failed or plain(name) == plain(chosen.full_name)):
+        return chosen
+    own = [place for place in places if not place.calendar.is_households]
+    names = [place.full_name if failed else place.name for place in own]
+    names += [_GOOGLE] if by_a_link else []
     names += ["household"] if shared else []
-    raise ToolError(
-        f"`calendar` must be one of: {', '.join(names)}. If they have not said which, ask."
-    )
+    advice = f"`calendar` must be one of: {', '.join(names)}. If they have not said which, ask."
+    raise ToolError(" ".join([advice, *access.for_the_model(accounts, failed)]))
+
+
+async def _first_of(accounts: Sequence[CalendarSource]) -> tuple[list[Destination], Failures]:
+    """List the calendars of the first account that can be written to, which has their default."""
+    for account in accounts:
+        if places := await places_in(account):
+            return places, []
+    return [], []
 
 
 def is_the_households(ctx: ToolContext, name: str) -> bool:
@@ -85,14 +124,20 @@ async def places_in(source: CalendarSource) -> list[Destination]:
     return [Destination(source, user, found) for found in calendars if found.writable]
 
 
-async def _uses_google(ctx: ToolContext) -> bool:
+async def _at_google(ctx: ToolContext) -> set[str]:
+    """Give the ids of their connections to Google."""
     theirs = await connection.of(ctx.store, ctx.settings, ctx.asker.person)
-    return any(one.google or providers.of(ctx.settings, one).google for one in theirs)
+    return {one.id for one in theirs if one.google or providers.of(ctx.settings, one).google}
+
+
+async def _only_reads_googles(ctx: ToolContext, places: Sequence[Destination]) -> bool:
+    at_google = await _at_google(ctx)
+    return bool(at_google) and not any(place.source.id in at_google for place in places)
 
 
 async def google_link(ctx: ToolContext, fields: Fields, span: Span, written: str) -> str | None:
     """Make the link that adds an event to Google Calendar, for someone who uses that."""
-    if not await _uses_google(ctx):
+    if not await _at_google(ctx):
         return None
     dates = (
         f"{moment:%Y%m%d}" if span.all_day else f"{moment.astimezone(UTC):%Y%m%dT%H%M%SZ}"

@@ -1,5 +1,6 @@
 """The three ways to Google Calendar."""
 
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
@@ -7,7 +8,7 @@ import pytest
 from aiohttp import web
 
 from tests.memory.leftovers import keys_holding
-from tests.standins.dav import Google
+from tests.standins.dav import Google, Nextcloud
 from tests.standins.model import call
 from tests.support import mail_servers
 from tests.support.calendar_server import card
@@ -69,6 +70,7 @@ async def test_a_sign_in_is_offered_where_the_password_is_refused(recado, google
     await use(bea, ADDING)
     assert "Leo & Bo" in google.text and keys_holding(recado, "made-up-") == []
     await bea.asks(f"/connect {reached}", "declined or has expired")
+    await bea.asks(reached, "declined or has expired")  # and its code reaches no model
 
     google.refresh_token = "made-up-another"
     await use(bea, call("list_events", start="2027-03-01", end="2027-03-02"))
@@ -97,6 +99,45 @@ async def test_with_only_the_feed_a_new_event_is_a_link(google, use, bea):
         "ctz": ["Europe/Madrid"],
         "recur": ["RRULE:FREQ=WEEKLY"],
     }
+
+
+@pytest.fixture
+async def nextcloud(recado, mailbox, more_settings, bea):
+    async with Nextcloud(mailbox.address) as server:
+        allowed = f"{more_settings['fetch_allow']},{urlsplit(server.url).netloc}"
+        await recado.restart(fetch_allow=allowed)
+        yield server
+
+
+def adding(calendar, **more):
+    times = {"start": "2027-03-01T17:00", "end": "2027-03-01T18:00"}
+    return call("create_event", title="Lunch", calendar=calendar, **times, **more)
+
+
+async def test_two_calendars_of_one_name_are_told_apart(google, nextcloud, model, use, bea):
+    await connect(bea, google, "with the same app password")
+    await bea.asks(
+        f"/connect {nextcloud.url} {nextcloud.address} {nextcloud.password}", "connected"
+    )
+    refusal = await use(bea, adding("Home"))
+    first, second = re.findall(r"Home \([^)]+\)", refusal)
+    assert "Google" in first and "Lunch" not in google.text + nextcloud.text
+    await use(bea, adding(second))
+    assert "Lunch" in nextcloud.text and "Lunch" not in google.text
+    await bea.sees(second)
+    model.will(adding(first, attendees=["bo@club.test"]))
+    await bea.asks("Invite Bo", f"Calendar: {first}")
+
+
+async def test_google_is_a_link_beside_a_calendar_that_is_written(google, nextcloud, use, bea):
+    await bea.asks(
+        f"/connect {nextcloud.url} {nextcloud.address} {nextcloud.password}", "connected"
+    )
+    google.takes_password = False
+    await connect(bea, google, "Secret address in iCal format")
+    assert "Google" in await use(bea, adding("Gmail"))
+    assert "Not added" in await use(bea, adding("Google"))
+    await bea.sees("Add it to Google Calendar")
 
 
 async def test_a_password_that_the_calendar_still_has_is_not_called_erased(recado, google, bea):

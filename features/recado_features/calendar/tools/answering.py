@@ -170,7 +170,7 @@ async def _add(ctx: ToolContext, invited: _Invited, content: str, calendar: str)
     try:
         if place := await destination.choose(ctx, calendar):
             await saving.save(place.source, place.calendar.url_for(ctx.call), content, None)
-            return text("invitation_added", language, calendar=shorten(place.calendar.name, 40))
+            return text("invitation_added", language, calendar=place.name)
     except ToolError as error:
         await saving.send_as_a_file(ctx, found["title"], content)
         return text("invitation_not_added", language, why=error)

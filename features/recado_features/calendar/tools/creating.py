@@ -49,6 +49,8 @@ async def _assess(
     if not (invited := ", ".join(sending.recipients(attendees))):
         return declared
     shown = {name: more[name] for name in ("location", "notes")}
+    if place := await destination.choose(ctx, more["calendar"]):
+        shown["calendar"] = place.name
     shown["repeat"] = await showing.outline(ctx, more["repeat"], span)
     when = span.words(ctx.origin.language)
     question = Question(
@@ -101,8 +103,8 @@ async def create_event(
         )
         if not invited:
             saved.remember(ctx, ctx.label("event_undo_create", title=shorten(title, 60)))
-        name = shorten(place.calendar.name, 40)
-        done, lines = "Created", [showing.said(ctx, "event_created", title, span, calendar=name)]
+        done = "Created"
+        lines = [showing.said(ctx, "event_created", title, span, calendar=place.name)]
         lines += map(Markdown, showing.whose(ctx, place.calendar, for_whom.values()))
         if place.source.id == sources.kept_for_them(ctx).id:
             lines += await _for_their_phone(ctx, title, written["message"])

@@ -109,7 +109,10 @@ async def add_dates(
         lines.append(f"{line}\n> {strangers.shown(one.quote, 300)}")
     language = ctx.origin.language
     heading = text(
-        "letter_heading", language, count=added, calendar=shorten(place.calendar.name, 40)
+        "letter_heading" if added else "letter_heading_none",
+        language,
+        count=added,
+        calendar=place.name,
     )
     notes = showing.whose(ctx, place.calendar, for_whom.values())
     notes += [text("letter_unchecked", language)] if unfound else []

@@ -1,5 +1,6 @@
 """Listing events, and finding free time. Anyone can send an invitation, so events are untrusted."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from functools import partial
@@ -13,8 +14,9 @@ from recado_core.text.catalogue import label, means, plain
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark, Provenance
 from recado_features.accounts.access import for_the_model
-from recado_features.calendar import agenda, free_time, housemates, sources, whom
+from recado_features.calendar import agenda, destination, free_time, housemates, sources, whom
 from recado_features.calendar.agenda import Agenda, CalendarEvent
+from recado_features.calendar.calendars import Calendar
 from recado_features.calendar.housemates import Glimpse
 from recado_features.calendar.times import Span
 from recado_tools.context import ToolContext
@@ -66,10 +68,10 @@ async def list_events(
     span, found, notes = await _read(ctx, start, end, query)
     glimpses, _, unknown = await _others(ctx, people, span)
     notes = [*_shared_lines(ctx, glimpses, query), *unknown, *notes]
-    several = len({one.calendar for one in found.events}) > 1
+    names = _calendar_names(found.events)
     lines, room = [], _LONGEST_RESULT
     for place, one in enumerate(found.events):
-        lines.append(_line(one, several, 600 if len(found.events) <= 10 else 80))
+        lines.append(_line(one, names.get(one.calendar), 600 if len(found.events) <= 10 else 80))
         if (room := room - len(lines[-1])) < 0 and (left := len(found.events) - place - 1):
             lines.append(f"({left} later ones are left out. Ask for fewer days.)")
             break
@@ -119,7 +121,20 @@ def _shared_lines(ctx: ToolContext, glimpses: list[Glimpse], query: str) -> list
     return lines[:_MOST_SHARED] + left_out
 
 
-def _line(one: CalendarEvent, with_calendar: bool, chars: int) -> str:
+def _calendar_names(listed: Sequence[CalendarEvent]) -> dict[Calendar, str]:
+    """Name the calendars that need it, with the account where two have one name."""
+    held = {one.calendar: one.source for one in listed}
+    counts = Counter(calendar.name for calendar in held)
+    return {
+        calendar: shorten(calendar.name, 40)
+        if counts[calendar.name] == 1
+        else destination.full_name(source, calendar)
+        for calendar, source in held.items()
+        if len(held) > 1 or calendar.is_households
+    }
+
+
+def _line(one: CalendarEvent, calendar: str | None, chars: int) -> str:
     found, answers = one.found, one.found["attendees"]
     people = (f"{a} ({answers[a]})" if answers.get(a) else a for a in one.others)
     facts = [
@@ -131,7 +146,7 @@ def _line(one: CalendarEvent, with_calendar: bool, chars: int) -> str:
         not one.is_own and one.answer and f"their answer: {one.answer}",
         found["instance"] and "repeats",
         one.for_names and f"for {', '.join(one.for_names)}",
-        (with_calendar or one.calendar.is_households) and f"in {shorten(one.calendar.name, 40)}",
+        calendar and f"in {calendar}",
         found["notes"] and f"notes: {shorten(found['notes'], chars)}",
     ]
     return " · ".join(str(fact) for fact in facts if fact)
