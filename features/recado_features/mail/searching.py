@@ -55,7 +55,9 @@ def search(box: Mailbox, query: Query, most: int, after: Place | None = None) ->
         matches.newest += box.with_previews([uid for (_, uid, _), own in chosen if own == folder])
     matches.newest.sort(key=place_of, reverse=True)
     if box.folders.is_gmail and not matches.total and _has(query.condition, Words):
-        matches.gaps.append("Gmail finds only whole words, except in the newest mails' headers")
+        matches.gaps.append(
+            "Gmail finds only whole words, as they are spelt, except in the newest mails' headers"
+        )
     return matches
 
 
@@ -76,7 +78,7 @@ def matching(
     found = sure | _read(box, condition, possible - sure, gaps)
     is_main = box.folder in (INBOX, box.folders.uses.get("sent"), box.folders.uses.get("all"))
     if is_main and (len(found) < enough or box.folders.is_gmail):
-        found |= _by_their_headers(box, condition, narrowed)
+        found |= _by_their_headers(box, condition, narrowed, found, gaps)
     return found
 
 
@@ -111,14 +113,21 @@ def _read(box: Mailbox, condition: Condition, doubtful: set[int], gaps: list[str
     return found
 
 
-def _by_their_headers(box: Mailbox, condition: Condition, narrowed: Criteria) -> set[int]:
+def _by_their_headers(
+    box: Mailbox, condition: Condition, narrowed: Criteria, found: set[int], gaps: list[str]
+) -> set[int]:
     """Match the latest mails' headers, where a server may miss a part of a word or an accent."""
-    parts = queries.parts_of(condition)
-    leaves_words_out = any(isinstance(part, Not) and _has(part, Words) for part in parts)
-    if leaves_words_out or _has(condition, HasFiles) or not _has(condition, Words):
+    parts = list(queries.parts_of(condition))
+    left_out = {
+        inner for part in parts if isinstance(part, Not) for inner in queries.parts_of(part)
+    }
+    if not (wanted := [one for one in parts if isinstance(one, Words) and one not in left_out]):
         return set()
     latest = box.fetch(box.search(narrowed, latest=_LATEST), HEADERS)
-    return {one.uid for one in latest if condition.holds(one)}
+    likely = [one for one in latest if one.uid not in found and any(w.holds(one) for w in wanted)]
+    if len(wanted) == 1 and not left_out and not _has(condition, HasFiles):
+        return {one.uid for one in likely if condition.holds(one)}
+    return _read(box, condition, {one.uid for one in likely}, gaps)  # headers cannot settle it
 
 
 def _has(condition: Condition, kind: type) -> bool:

@@ -10,7 +10,6 @@ from tests.standins.imap import Exchange, Gmail, Yahoo
 from tests.standins.model import Reply, call, say
 from tests.support.connections import ids_in
 from tests.support.mail_servers import letter
-from tests.support.waiting import until
 
 pytestmark = pytest.mark.settings(max_messages_per_minute=999)
 
@@ -119,6 +118,14 @@ async def test_sixty_unread_mails_are_triaged_with_none_missed(recado, model, ma
     assert len(model.requests) == 5
 
 
+@pytest.mark.parametrize("rest", ["-boiler", "museo", "-has:attachment"])
+async def test_a_name_without_its_accent_is_found_beside_other_terms(use, mailbox, ada, rest):
+    mailbox.gets(letter("Excursión", "Vamos al museo", "Colegio Peñalara <office@colegio.test>"))
+    mailbox.gets(letter("The boiler", "Broken", "Colegio Peñalara <office@colegio.test>"))
+    found = await use(ada, call("search_mail", query=f"from:penalara subject:excursion {rest}"))
+    assert "Excursión" in found and "boiler" not in found
+
+
 async def test_a_watch_matches_parts_of_words_with_any_accent(clock, recado, use, mailbox, ada):
     await use(ada, call("watch_mail", name="School", queries=["from:school", "reunión"]))
     mailbox.gets(letter("Trip", sender="office@elmparkschool.test"))
@@ -136,7 +143,9 @@ async def test_undoing_a_rule_brings_back_what_it_archived(clock, recado, model,
     assert [one["Subject"] for one in mailbox.holds()] == ["Trip"]
     ada.presses(receipt, "Undo")
     ada.presses(await ada.sees_card("back in the inbox"), "Undo")
-    await until(lambda: len(mailbox.holds()) == 2)
+    await ada.sees("Undone")
+    await recado.settles()
+    assert len(mailbox.holds()) == 2
     mailbox.gets(letter("Another sale", sender="news@megashop.test"))
     await clock.passes(300, recado)
     assert len(mailbox.holds()) == 3 and len(model.requests) == calls
