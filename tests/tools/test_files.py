@@ -45,7 +45,7 @@ async def test_what_is_not_a_text_file_is_refused(recado, use, ada):
     os.mkfifo(workspace / "pipe")
     (workspace / "image").write_bytes(b"\x89PNG\0\0")
     assert "not a regular file" in await use(ada, call("read_file", path="pipe"))
-    assert "not a text file" in await use(ada, call("read_file", path="image"))
+    assert "cannot be read" in await use(ada, call("read_file", path="image"))
 
 
 async def test_no_path_or_link_leads_out_of_reach(

@@ -1,9 +1,10 @@
-"""Closing totals, which would be counted twice, and remarks. A row goes only on evidence."""
+"""Totals and subtotals, which would be counted twice, and remarks. A row goes only on evidence."""
 
 import math
 from collections.abc import Sequence
 
 from recado_core.text.catalogue import means
+from recado_core.text.markdown import shorten
 from recado_tools.documents import amounts, columns
 from recado_tools.documents.excel.reading import Cell
 
@@ -26,10 +27,29 @@ def drop(body: list[Row], width: int) -> list[str]:
             break
         notes.append(f"row {line} ({str(_given(row)[0])[:40]!r}) was left out {why}")
         body.pop()
+    notes += _drop_subtotals(body)
     doubts = [line for line, row in body if _names_a_total(row[0])]
     if _names_a_total(_given(body[-1][1])[0] if body else None):
         doubts = [body[-1][0], *(line for line in doubts if line != body[-1][0])]
     return notes + [f"row {n} is named like a total, and is included" for n in doubts[:_MOST_NOTED]]
+
+
+def _drop_subtotals(body: list[Row]) -> list[str]:
+    """Take out each row that is named like a total, and sums the rows since the last such."""
+    summed: dict[int, int] = {}  # how many rows each line sums
+    section: list[list[Cell]] = []
+    for line, row in body:
+        if not any(map(_names_a_total, _given(row)[:1])):
+            section.append(row)
+            continue
+        if section and _is_total(row, section):
+            summed[line] = len(section)
+        section = []
+    if max(summed.values(), default=0) < 2:  # two equal amounts in a row can be chance
+        return []
+    body[:] = [one for one in body if one[0] not in summed]
+    lines = shorten(", ".join(map(str, summed)), 60)
+    return [f"subtotals were left out, each the sum of the rows above it: row {lines}"]
 
 
 def _given(row: Sequence[Cell]) -> list[Cell]:

@@ -53,7 +53,7 @@ async def read_file(ctx: ToolContext, path: str, offset: Annotated[int, Field(ge
         else:
             page = await _page_of(ctx, content, name, offset)
     except Unreadable as error:
-        raise ToolError(f"{path} is not a text file that can be read: {error}.") from None
+        raise ToolError(f"{path} cannot be read:  {error}.") from None
     ctx.learned |= Provenance(files_read={str(real): textfiles.checksum(content)})
     note_source(ctx, reach, real)
     return page
