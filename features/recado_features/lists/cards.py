@@ -115,7 +115,9 @@ async def _draw(scope: Scope, held: Held, one: Checklist, card: Card, **more: An
         more_items = label("list_button_more", language, page=page + 1, pages=pages)
         last.append(button(more_items, "page", page=(page + 1) % pages))
     if is_only_theirs and shown:
-        last.append(button(label("list_button_share", language), "share"))
+        last.append(
+            button(label("list_button_share", language, name=shorten(one.name, 20)), "share")
+        )
     last.append(button(label("list_button_all", language), "all"))
     rows = [*(ticks[at : at + across] for at in range(0, len(ticks), across)), last]
     outbox.reply(scope.batch, origin, "\n".join(lines), buttons=rows, handle=card.handle, **more)

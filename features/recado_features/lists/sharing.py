@@ -7,6 +7,7 @@ from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Button
 from recado_core.storage.collection import Items, Scope
 from recado_core.text.catalogue import label, text
+from recado_core.text.markdown import shorten
 from recado_features.household import home
 from recado_features.lists import cards, editing
 from recado_features.lists.data import LISTS, Checklist, ListTap, store_or_drop
@@ -48,7 +49,8 @@ def _empty_copy(one: Checklist, items: Items[Checklist]) -> Checklist:
 
 
 def button(one: Checklist, language: str, *, merges: bool = False) -> Button:
-    words = label("list_button_merge" if merges else "list_button_share", language)
+    key = "list_button_merge" if merges else "list_button_share"
+    words = label(key, language, name=shorten(one.name, 20))
     return ListTap(action="share", checklist=one.id).button(words)
 
 

@@ -10,7 +10,7 @@ from recado_core.mailbox.taps import Tap
 from recado_core.oversight import approvals
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label, text
-from recado_core.text.markdown import visible
+from recado_core.text.markdown import shorten, visible
 from recado_memory import shelves
 from recado_memory.memory import Memory
 
@@ -35,7 +35,9 @@ def receipt(note: str, replaced: Sequence[Memory], language: str, whose: str = "
 
 
 def share_button(note: Memory, language: str) -> Button:
-    return MemoryTap(action="share", memory=note.id).button(label("memory_share", language))
+    """It names the note, since other receipts may stand in its message."""
+    words = label("memory_share", language, note=shorten(visible(note.text), 24))
+    return MemoryTap(action="share", memory=note.id).button(words)
 
 
 def offer(
@@ -51,11 +53,11 @@ def offer(
         MemoryTap(action="keep", memory=note.id).button(label("memory_keep", origin.language)),
         MemoryTap(action="drop", memory=note.id).button(label("memory_remove", origin.language)),
     ]
-    if shared:
-        buttons[0] = share_button(note, origin.language)
-    outbox.reply(
-        batch, origin, text(key, origin.language, note=visible(note.text)), buttons=[buttons]
-    )
+    rows = [buttons]
+    if shared:  # in the home group, a note that is kept is the household's
+        others = buttons if origin.chat.private else buttons[1:]
+        rows = [[share_button(note, origin.language)], others]
+    outbox.reply(batch, origin, text(key, origin.language, note=visible(note.text)), buttons=rows)
     approvals.note_other_question(batch, origin.conversation)
 
 

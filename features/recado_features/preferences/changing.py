@@ -66,7 +66,8 @@ async def change(scope: Scope, wanted: WantedProfile) -> ProfileChange:
         )
     if wanted.name and (name := shorten(wanted.name, 60)):
         person = person.but(called=name)
-        outcome.said.append(text("name_set", language, name=name))
+        key = "name_set" if scope.origin.chat.private else "name_set_in_group"
+        outcome.said.append(text(key, language, name=name))
     if wanted.place:
         person = await _moved(scope, person, shorten(wanted.place, 60), language, outcome)
     await _save(scope, person, outcome)

@@ -53,5 +53,13 @@ async def raise_it(batch: Batch, settings: Settings, mine: Home, by: Origin, cla
     stored.save(batch, again.with_details(Unclaimed(claim=claim.id, until=until)))
 
 
+async def give_back(batch: Batch, settings: Settings, mine: Home, by: Origin, claim: Claim) -> None:
+    """Take it from whoever took it, and ask again."""
+    if reminder := await stored.get(batch.store, claims.reminder_id(claim)):
+        stored.remove(batch, reminder)
+    claims.draw(batch, claim := claim.but(taker=None))
+    await raise_it(batch, settings, mine, by, claim)
+
+
 def again_id(claim: Claim) -> str:
     return f"q{claim.id}"

@@ -3,6 +3,7 @@
 import pytest
 
 from recado_core.schedules import stored
+from recado_features.schedules.jobs.claims import raise_what_a_leaver_took
 from tests.standins.model import call, fail
 from tests.support import family as people
 from tests.support.clean_calls import dictates
@@ -212,9 +213,28 @@ async def test_one_person_claims_it(clock, family):
     await until(lambda: "Tom takes it" in card.text, lambda: card.text)
     await family.nora.sees("Tom takes it")
     await clock.reaches(at("2026-10-24 15:00"), family.recado)
-    await family.tom.in_group().sees("Tom: Take Mia to judo")
+    await family.tom.in_group().sees("Tom: Take Mia to judo (16:00)")
     assert count(family.nora.in_group(), "No one has taken") == 0
     assert "taken by Tom" in await family.uses(family.leo, call("list_schedules"))
+
+
+@pytest.mark.parametrize("how", ["leaves", "is revoked"])
+async def test_what_someone_took_is_raised_again_once_they_are_gone(clock, family, how):
+    await family.uses(family.nora, ASK)
+    group = family.nora.in_group()
+    family.tom.in_group().presses(await group.sees_card("who takes this"), "I'll do it")
+    await family.nora.sees("Tom takes it")
+    await raise_what_a_leaver_took(family.recado.services)
+    await family.recado.settles()
+    assert count(group, "who takes this") == 1
+    if how == "leaves":
+        await family.tom.asks("/household leave", "left")
+    else:
+        await family.nora.asks(f"/people {family.tom.account} revoke", "")
+    await raise_what_a_leaver_took(family.recado.services)
+    await until(lambda: count(group, "who takes this") == 2)
+    assert count(group, "Tom takes it") == 0
+    assert [one.kind for one in await stored.everything(family.recado.store)] == ["unclaimed"]
 
 
 async def test_it_is_raised_again_until_its_asker_is_warned(clock, family):

@@ -76,4 +76,4 @@ class Progress:
         ]
         if not steps:
             return ""
-        return "\n".join([text("working", turn.origin.language), *steps])
+        return "\n".join([text("working", turn.origin.language), *dict.fromkeys(steps)])

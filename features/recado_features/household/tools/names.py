@@ -10,6 +10,7 @@ from recado_core.identity.households import Resident
 from recado_core.mailbox.messages import Origin
 from recado_core.mailbox.receipts import Receipt
 from recado_core.oversight import undo
+from recado_core.oversight.approvals import Question
 from recado_core.people import Role
 from recado_core.text.catalogue import FALLBACK, label, text
 from recado_features.household import home, members, naming
@@ -34,7 +35,16 @@ async def who_is_who(locked: LockedConversation, origin: Origin, asker: Asker) -
 
 async def _assess(ctx: ToolContext, one: Tool, name: str, also_called: list[str], **_: Any) -> Tool:
     """These names go unmarked into everyone's prompt, and say where messages go."""
-    return one.outward() if any(map(ctx.is_foreign, [name, *also_called])) else one
+    everyone = naming.everyone(ctx.asker.home) if ctx.asker.home else []
+    known = {word for pair in everyone for word in (naming.name_of(*pair), *pair[0].also_called)}
+    return one.outward() if any(map(ctx.is_foreign, {name, *also_called} - known)) else one
+
+
+async def _plan(ctx: ToolContext, name: str, also_called: list[str], **_: Any) -> Question:
+    return Question(
+        title=ctx.label("household_call_name", name=name) + "?",
+        detail=f"{name}: {', '.join(also_called) or '—'}",
+    )
 
 
 @tool(
@@ -44,7 +54,8 @@ async def _assess(ctx: ToolContext, one: Tool, name: str, also_called: list[str]
     family="messages",
     assess=_assess,
     asking=Asking(
-        describe=lambda language, name, **_: label("household_call_name", language, name=name)
+        plan=_plan,
+        describe=lambda language, name, **_: label("household_call_name", language, name=name),
     ),
 )
 async def name_person(

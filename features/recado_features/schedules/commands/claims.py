@@ -1,5 +1,8 @@
 """The buttons on a question to the household."""
 
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 from recado_core.identity import contacts
 from recado_core.mailbox import outbox
 from recado_core.process import clock
@@ -27,20 +30,14 @@ async def press(ctx: JobContext, tap: ClaimTap) -> None:
     if claim.taker and not (is_theirs and tap.action == "drop"):
         ctx.say("claim_taken", name=claim.taker.name)
     elif claim.taker:
-        await _remove(ctx, claims.reminder_id(claim))
-        claims.draw(ctx.batch, claim := claim.but(taker=None))
-        await claiming.raise_it(ctx.batch, ctx.settings, mine, ctx.origin, claim)
+        await claiming.give_back(ctx.batch, ctx.settings, mine, ctx.origin, claim)
     elif tap.action == "take":
         taken = claim.but(taker=Named(name=ctx.asker.person.name, account=ctx.origin.account))
         claims.draw(ctx.batch, items.put(taken))
-        await _remove(ctx, claiming.again_id(claim))
+        if again := await stored.get(ctx.store, claiming.again_id(claim)):
+            stored.remove(ctx.batch, again)
         await _tell_its_asker(ctx, taken)
         _remind_the_taker(ctx, taken)
-
-
-async def _remove(ctx: JobContext, schedule_id: str) -> None:
-    if schedule := await stored.get(ctx.store, schedule_id):
-        stored.remove(ctx.batch, schedule)
 
 
 async def _tell_its_asker(ctx: JobContext, claim: Claim) -> None:
@@ -58,11 +55,12 @@ async def _tell_its_asker(ctx: JobContext, claim: Claim) -> None:
 
 def _remind_the_taker(ctx: JobContext, claim: Claim) -> None:
     if claim.needed_at and (at := claim.needed_at - _REMINDED_SECONDS_BEFORE) > clock.now():
+        needed = datetime.fromtimestamp(claim.needed_at, ZoneInfo(claim.zone))
         reminder = Schedule(
             id=claims.reminder_id(claim),
             kind=REMINDER.name,
             origin=ctx.origin.but(message_id=None),
-            text=claim.text,
+            text=f"{claim.text} ({needed:%H:%M})",
             for_name="" if ctx.origin.chat.private else ctx.asker.person.name,
             for_account=None if ctx.origin.chat.private else ctx.origin.account,
             provenance=Provenance(marks=frozenset([Mark.UNTRUSTED] if claim.untrusted else [])),

@@ -1,16 +1,25 @@
-"""Raising a question that no one has taken."""
+"""Raising a question that no one has taken, or whose taker has left."""
 
+import contextlib
+
+from recado_core.identity import households
 from recado_core.identity.access import asker_of
+from recado_core.identity.households import Home
 from recado_core.mailbox import outbox
+from recado_core.mailbox.messages import Origin
 from recado_core.process import clock
 from recado_core.schedules.recurrence import Pace
 from recado_core.schedules.schedule import Schedule
 from recado_core.settings import Settings
-from recado_core.storage.store import Batch
+from recado_core.storage.store import Batch, Conflict
 from recado_core.text.catalogue import text
+from recado_features.household import home
 from recado_features.schedules import UNCLAIMED, claiming, claims
+from recado_features.schedules.claims import CLAIMS, Claim
 from recado_features.schedules.duty import is_night
+from recado_workers.runtime import hooks
 from recado_workers.runtime.scheduler import sends
+from recado_workers.runtime.services import Services
 
 _SOON_SECONDS = 3600
 
@@ -32,3 +41,33 @@ async def raise_again(batch: Batch, settings: Settings, again: Schedule, _: floa
     # The last call, while its asker can still find another way.
     outbox.reply(batch, origin, text("claim_no_one", origin.language, text=claim.text))
     return again.but(pace=Pace())
+
+
+@hooks.every(60)
+async def raise_what_a_leaver_took(services: Services) -> None:
+    """One look serves every way out: leaving, removal, revoking, an unlink and the settings."""
+    store, settings = services.store, services.settings
+    for household in await households.every_household(store):
+        mine = await households.with_people(store, settings, household)
+        for claim in await CLAIMS.of(store, household.id):
+            if _is_abandoned(claim, mine) and (by := await _asking_again(services, mine, claim)):
+                batch = store.batch()
+                await claiming.give_back(batch, settings, mine, by, claim)
+                with contextlib.suppress(Conflict):  # another worker did it
+                    await batch.commit()
+
+
+def _is_abandoned(claim: Claim, mine: Home) -> bool:
+    is_to_come = claim.needed_at > clock.now() if claim.needed_at else not claim.is_past
+    return is_to_come and claim.taker is not None and claim.taker.account not in mine.accounts
+
+
+async def _asking_again(services: Services, mine: Home, claim: Claim) -> Origin | None:
+    """Find in whose name it is asked: its asker's, or else that of one who is still there."""
+    if not mine.people:
+        return None
+    person = next((one for one in mine.people if claim.account in one.accounts), mine.people[0])
+    if in_group := [card.origin for card in claim.cards if not card.origin.chat.private]:
+        return in_group[0].but(account=person.accounts[0], person=person.id, name=person.name)
+    ways = await home.in_private(services.store, services.settings, mine)
+    return min(ways, key=lambda to: to.person != person.id, default=None)
