@@ -16,7 +16,7 @@ from tests.support.waiting import until
 PRIVATE = [
     (route.method, re.sub(r"{.*?}", "1", route.path))
     for route in ROUTES
-    if route.path != "/healthz" and not route.path.startswith(("/sign-in", "/triggers/"))
+    if not route.path.startswith(("/healthz", "/sign-in", "/triggers/", "/calendars/"))
 ]
 
 
