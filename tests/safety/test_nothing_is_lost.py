@@ -60,6 +60,8 @@ async def test_an_overwritten_file_outlasts_51_ticks(recado, use, ada):
         await until(lambda shown=shown: card.text != shown)
     offer = await ada.asks("/undo", "chores")
     ada.presses(offer, "earlier")
+    await until(lambda: "Delete the list" in offer.text, lambda: offer.text)
+    ada.presses(offer, "earlier")
     await until(lambda: "will.txt" in offer.text, lambda: offer.text)
     ada.presses(offer, "Undo")
     await until(lambda: file.read_text() == "the first")
