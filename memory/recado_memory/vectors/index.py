@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from recado_core.identity.ids import is_household
 from recado_core.process.resources import Resources
 from recado_core.storage.records import Value
 from recado_memory.errors import ChromaFailed
@@ -13,6 +14,7 @@ from recado_memory.vectors.link import ServerLink
 
 FOLDER = "chroma"
 NEAREST = 1000  # a memory beyond these is found by its words or its neighbours, or not at all
+_NEAREST_SHARED = 100  # a household's shelf has only notes, and every turn of its people asks it
 UNFINISHED = -1
 
 
@@ -79,7 +81,8 @@ class VectorIndex:
 
         Chroma's search is approximate. A `breadth` has it look through that many to find them.
         """
-        query = {"vector": packing.pack(vector), "count": NEAREST, "embedder": embedder}
+        count = _NEAREST_SHARED if is_household(shelf) else NEAREST
+        query = {"vector": packing.pack(vector), "count": count, "embedder": embedder}
         reply = await self._ask(shelf, "nearest", breadth=breadth, **query)
         self._stamps[shelf] = Stamp.model_validate(reply["stamp"])
         return {key_of(shelf, memory_id): cosine for memory_id, cosine in reply["cosines"].items()}

@@ -26,7 +26,7 @@ from recado_memory.vectors import packing
 log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 60
-MOST_OPEN = 8  # collections. Each embedded one has its own threads and memory
+MOST_OPEN = 16  # enough for a large household. Each embedded collection has its threads and memory
 
 
 class _Server(socketserver.ThreadingUnixStreamServer):
