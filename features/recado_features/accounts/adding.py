@@ -148,7 +148,8 @@ async def _store(ctx: JobContext, new: Connection, secrets: Secrets) -> tuple[Ac
         except NotWorking:
             raise error from None
     if reached.own_name:
-        taken = {other.name for other in await stored.all() if other.id != new.id}
+        others = (one for one in await stored.all() if one.id != new.id and one.kind is new.kind)
+        taken = {other.name for other in others}
         numbered = (f"{reached.own_name} {number}" for number in itertools.count(2))
         names = itertools.chain([reached.own_name], numbered)
         new = new.but(name=next(name for name in names if name not in taken))

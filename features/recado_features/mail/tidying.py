@@ -1,12 +1,17 @@
 """Changing a mailbox: flags, and moving mail between folders. Nothing is ever deleted."""
 
+import logging
 from collections.abc import Sequence
 
 from recado_features.accounts.access import Access
 from recado_features.mail import Unarchive, Unmark
 from recado_features.mail.folders import INBOX
 from recado_features.mail.mailbox import Mail, Mailbox
+from recado_features.mail.opening import in_mailbox, one_mailbox
+from recado_tools.context import ToolContext
 from recado_tools.tool import ToolError
+
+log = logging.getLogger(__name__)
 
 STATES = {
     "read": (r"\Seen", True),
@@ -24,6 +29,16 @@ def mark(box: Mailbox, mails: Sequence[Mail], flag: str, on: bool) -> Unmark:
         uids = [one.uid for one in changed if one.folder == folder]
         (box.client.add_flags if on else box.client.remove_flags)(uids, [flag])
     return Unmark(ids=tuple(one.id for one in changed), flag=flag, on=not on)
+
+
+async def mark_answered(ctx: ToolContext, mail_id: str) -> None:
+    def flag(box: Mailbox) -> None:
+        mark(box, [box.find(mail_id)], r"\Answered", True)
+
+    try:
+        await in_mailbox(await one_mailbox(ctx, [mail_id]), flag)
+    except ToolError as error:  # the answer has gone, and that must not look like a failure
+        log.info("A mail was not marked as answered: %s", error)
 
 
 def archive(box: Mailbox, access: Access, mails: Sequence[Mail]) -> tuple[int, Unarchive]:

@@ -186,6 +186,7 @@ async def test_an_invitation_by_mail_is_answered_into_the_calendar(
     reply = smtp.taken[0].get_payload()[1].get_content().replace("\r\n ", "")
     assert "METHOD:REPLY" in reply and "cy@" not in reply and "SCHEDULE-" not in reply
     assert re.search(f"PARTSTAT=ACCEPTED.*{mailbox.address}", reply)
+    assert asked in await use(ada, call("search_mail", query="is:answered"))
     await approved(model, ada, call("answer_invitation", id=asked, answer="maybe"), "“maybe”")
     [kept] = (await use(ada, listing("10-27", "10-28"))).splitlines()
     assert "their answer: tentative" in kept and told() == ["bo@club.test"] * 2

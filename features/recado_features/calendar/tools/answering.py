@@ -26,7 +26,7 @@ from recado_features.calendar.saving import Saved
 from recado_features.calendar.telling import News
 from recado_features.calendar.times import Span
 from recado_features.calendar.tools.creating import hand_over
-from recado_features.mail import opening
+from recado_features.mail import opening, tidying
 from recado_features.mail.mailbox import is_mail_id
 from recado_tools.context import ToolContext
 from recado_tools.formats import events
@@ -160,6 +160,8 @@ async def answer_invitation(
     told = await telling.tell(ctx, news, saved)
     sent = _MISSED if told.missed else invitations.ANSWERS[answer]
     ctx.batch.add("SET", invited.key(ctx), sent, "EX", _REMEMBERED_SECONDS)
+    if is_mail_id(id) and not told.missed:
+        await tidying.mark_answered(ctx, id)
     result = "The organiser could not be told." if told.missed else "Answered."
     return Done(result, showing.receipt(ctx, [*lines, *told.lines], clashes, undoable=False))
 

@@ -1,6 +1,5 @@
 """Sending mail, which always waits for a tap on a card that code has written, and drafting it."""
 
-import logging
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -15,12 +14,10 @@ from recado_features.mail import sending, tidying
 from recado_features.mail.composing import OutgoingMail, compose
 from recado_features.mail.folders import append_once
 from recado_features.mail.mailbox import Mailbox
-from recado_features.mail.opening import in_mailbox, one_mailbox
+from recado_features.mail.opening import in_mailbox
 from recado_tools.context import ToolContext
 from recado_tools.outcomes import Done
 from recado_tools.tool import Asking, Colour, Effect, ToolError, tool
-
-log = logging.getLogger(__name__)
 
 _Body = Annotated[str, Field(max_length=50_000)]
 _Subject = Annotated[str, Field(max_length=500)]
@@ -112,7 +109,7 @@ async def send_mail(
             await ctx.store.redis.delete(_sent_key(letter))
         raise
     if letter.answers and letter.access.name.lower() not in letter.answers.addresses("from"):
-        await _mark_answered(ctx, reply_to)
+        await tidying.mark_answered(ctx, reply_to)
     reached = ", ".join(one for one in letter.everyone if one not in refused)
     lines = [text("mail_sent", ctx.origin.language, to=reached)]
     lines += [text("mail_refused", ctx.origin.language, to=one) for one in refused]
@@ -120,16 +117,6 @@ async def send_mail(
         f" The server refused {', '.join(refused)}." if refused else ""
     )
     return Done(result, Receipt(text="\n".join(lines)))
-
-
-async def _mark_answered(ctx: ToolContext, mail_id: str) -> None:
-    def mark(box: Mailbox) -> None:
-        tidying.mark(box, [box.find(mail_id)], r"\Answered", True)
-
-    try:
-        await in_mailbox(await one_mailbox(ctx, [mail_id]), mark)
-    except ToolError as error:  # the mail has gone, and that must not look like a failure
-        log.info("A mail was not marked as answered: %s", error)
 
 
 @tool(Colour.GREEN, effect=Effect.ADDS, safe_to_repeat=True, role=Role.MEMBER, family="mail")
