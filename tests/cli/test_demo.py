@@ -14,8 +14,9 @@ async def test_the_demo_plays_to_its_end_and_touches_nothing_of_ours(
     story = [
         "model is a script",
         "Noted",
+        "whole household",
         "oranges",
-        "Water",
+        "In turn",
         "Search the web",
         "21:40",
         "/demo/timetable",
