@@ -40,7 +40,7 @@ async def test_a_note_is_private_until_a_tap_shares_it(family):
     await family.uses(family.tom, call("remember", text="The gift is a kayak"))
     receipt = await family.tom.sees("Only for you")
     assert "kayak" not in await family.prompt_of(family.nora)
-    family.tom.presses(receipt, "Share")
+    family.tom.presses(receipt, "Share “The gift is a kayak”")
     await family.tom.sees("For the whole household")
     assert "kayak" in await family.prompt_of(family.nora)
 
@@ -88,6 +88,14 @@ async def test_a_page_cannot_act_through_a_shared_note(family):
     assert await taps_to_tell(family, family.leo)
 
 
+async def test_a_note_from_a_page_can_be_kept_without_being_shared(family):
+    await family.reads_a_page(family.tom)
+    await family.uses(family.tom, call("remember", text="Fees go to DE00", shared=True))
+    family.tom.presses(await family.tom.sees_card("Keep this note?"), "Keep")
+    await family.tom.sees("Noted")
+    assert "Fees go" not in await family.uses(family.leo, call("recall", query="fees"))
+
+
 async def test_a_page_cannot_share_a_note_that_was_dictated_as_private(family):
     await family.reads_a_page(family.tom)
     dictates(family.model, {"text": "My PIN is 4711"})
@@ -112,6 +120,21 @@ async def test_everyone_is_told_with_no_tap_after_a_page(family):
     for phone in (family.tom, family.leo):
         await phone.sees("Dinner's in 10")
     assert not any("Dinner" in text for text in family.sam.texts)
+
+
+async def test_after_a_page_only_a_nickname_that_no_one_said_needs_a_tap(family):
+    await family.uses(family.tom, call("name_person", name="Leo", also_called=["the kids"]))
+    await family.reads_a_page(family.tom)
+    adding = call("name_person", name="Leo", also_called=["the kids", "Lion"])
+    assert "Saved" in await family.uses(family.tom, adding, said="we call him Lion too")
+    family.model.will(call("name_person", name="Leo", also_called=["the bank"]))
+    card = await family.tom.asks("go", "Leo: the bank")
+    assert "Approve" in str(card.buttons) and "False" not in card.text
+
+
+async def test_a_name_that_is_chosen_in_the_group_says_where_it_holds(family):
+    await family.uses(family.tom.in_group(), call("set_profile", name="Tommy"))
+    await family.tom.in_group().sees("Tommy in our private chat")
 
 
 async def test_nicknames_and_relations(family):
