@@ -1,5 +1,6 @@
 """Looking someone up. A card or a mail's header is someone else's text."""
 
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -42,15 +43,15 @@ async def find_contact(
     carded = {a for card in known.cards if directory.matches(card, name) for a in card["emails"]}
     mailboxes = [] if month else await connected(ctx, ConnectionKind.MAIL)
     gaps: list[str] = []
-    written_to, failed = await from_each(
-        mailboxes,
-        lambda access: in_mailbox(access, lambda box: correspondents.named(box, name, gaps)),
-    )
+    look = partial(correspondents.named, wanted=name, gaps=gaps, look_again=not lines)
+    written_to, failed = await from_each(mailboxes, lambda access: in_mailbox(access, look))
     others = {min(card["emails"]): card for card in written_to if not carded & {*card["emails"]}}
     lines += [f"{_line(card)} · from sent mail" for card in others.values()]
     notes = [f"(The contacts of {s.name} were not read: {error})" for s, error in known.failed]
     notes += [f"(The sent mail of {s.name} was not read: {error})" for s, error in failed]
-    notes += ["(Older sent mail was not searched.)"] if gaps else []
+    notes += (
+        ["(In older mail, the name may have been missed. Try it with its accents.)"] if gaps else []
+    )
     if known.unreadable:
         notes.append(f"({known.unreadable} damaged cards could not be read.)")
     if not lines:

@@ -5,10 +5,11 @@ match, and for what surely does. We read the mails that lie between.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
-from recado_features.mail.mailbox import Criteria
+from recado_features.mail.mailbox import Criteria, Mailbox
 from recado_features.mail.queries import Condition, Flag, Joined, Not, Since, Words
 
 Keys = list[Criteria] | None  # each must hold. With none all mail matches, and with None no mail
@@ -24,25 +25,43 @@ def flat(keys: list[Criteria]) -> Criteria:
     return [word for key in keys for word in key]
 
 
-def bounds(condition: Condition, *, only_ascii: bool) -> Bounds:
+def asked(box: Mailbox, narrowed: Criteria, keys: Keys) -> set[int]:
+    """Search in the open folder."""
+    return set() if keys is None else set(box.search([*narrowed, *flat(keys)]))
+
+
+def as_spelt(words: Words) -> Bounds:
+    keys: Keys = [[words.header.upper() or "TEXT", words.text]]
+    return Bounds(keys, keys)
+
+
+def in_ascii(words: Words) -> Bounds:
+    """For a server that refuses other letters. It may match only the start of a word."""
+    if words.text.isascii():
+        return as_spelt(words)
+    starts = re.findall(r"(?<!\w)[A-Za-z0-9]{3,}", words.text)
+    return Bounds([[words.header.upper() or "TEXT", start] for start in starts], None)
+
+
+def however_spelt(words: Words) -> Bounds:
+    """Leave all but an address for us to judge, since a server may miss an accent or a part."""
+    return as_spelt(words) if words.is_address else Bounds([], None)
+
+
+def bounds(condition: Condition, of_words: Callable[[Words], Bounds]) -> Bounds:
     match condition:
-        case Words(text, header):
-            key = header.upper() or "TEXT"
-            if text.isascii() or not only_ascii:
-                return Bounds([[key, text]], [[key, text]])
-            # Such a server may match only the start of a word.
-            starts = re.findall(r"(?<!\w)[A-Za-z0-9]{3,}", text)
-            return Bounds([[key, start] for start in starts], None)
+        case Words():
+            return of_words(condition)
         case Flag(name):
             return Bounds([[name.upper()]], [[name.upper()]])
         case Since(moment):  # a server goes by the day where the sender was
             early, late = (moment.date() + timedelta(days) for days in (-2, 3))
             return Bounds([["SENTSINCE", early]], [["SENTSINCE", late]])
         case Not(inner):
-            of_inner = bounds(inner, only_ascii=only_ascii)
+            of_inner = bounds(inner, of_words)
             return Bounds(_negated(of_inner.sure), _negated(of_inner.possible))
         case Joined(by, parts):
-            each = [bounds(part, only_ascii=only_ascii) for part in parts]
+            each = [bounds(part, of_words) for part in parts]
             join = _every if by == "and" else either
             return Bounds(join([b.possible for b in each]), join([b.sure for b in each]))
     return Bounds([], None)

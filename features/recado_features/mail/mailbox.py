@@ -19,6 +19,7 @@ from recado_tools.tool import ToolError
 Criteria = list[object]
 
 LARGEST = 35 * 2**20
+LATEST = 200  # of a folder's mails, whose headers cost little to fetch
 # How much of a mail to fetch: its headers, enough for a preview, or enough to search its text.
 HEADERS = "BODY.PEEK[HEADER.FIELDS (DATE FROM TO CC BCC SUBJECT MESSAGE-ID REFERENCES IN-REPLY-TO)]"
 START, TEXT = "BODY.PEEK[]<0.24000>", "BODY.PEEK[]<0.400000>"

@@ -42,6 +42,10 @@ class Words:
     text: str
     header: str = ""  # with none, they may be anywhere
 
+    @property
+    def is_address(self) -> bool:
+        return self.text.isascii() and bool(re.fullmatch(r"\S+@\S+\.\S+", self.text))
+
     def holds(self, found: Mail) -> bool:
         where = mail.header(found.start, self.header) if self.header else found.text
         return searchable(self.text) in searchable(where)
@@ -106,6 +110,17 @@ def parts_of(condition: Condition) -> Iterator[Condition]:
 
 def needs_text(condition: Condition) -> bool:
     return any(isinstance(part, Words) and not part.header for part in parts_of(condition))
+
+
+def needs_files(condition: Condition) -> bool:
+    return any(isinstance(part, HasFiles) for part in parts_of(condition))
+
+
+def wanted_words(condition: Condition) -> list[Words]:
+    """List the words that are looked for, and not those that are left out."""
+    if isinstance(condition, Joined):
+        return [words for part in condition.parts for words in wanted_words(part)]
+    return [condition] if isinstance(condition, Words) else []
 
 
 def parse(written: str, now: datetime, own_address: str = "me") -> Query:

@@ -4,6 +4,7 @@ import pytest
 from aiohttp import web
 
 from recado_features.contacts import cards
+from recado_features.mail import judging
 from tests.standins.dav import Baikal, ICloud, Nextcloud
 from tests.standins.model import call, say
 from tests.standins.telegram import File
@@ -72,6 +73,13 @@ async def test_two_martas_get_a_question(calendar, mailbox, use, ada):
         "Marta Gil · mg@work.test · from sent mail",
         "2 match. Unless the person has said which, ask. Do not choose.",
     ]
+
+
+async def test_a_name_without_its_accent_is_found_in_older_mail(mailbox, use, ada, monkeypatch):
+    monkeypatch.setattr(judging, "LATEST", 2)
+    mailbox.gets(letter("Hi", To="Inés Peña <ip@work.test>"), folder=SENT)
+    mailbox.gets(*(letter("Hi", To="bo@club.test") for _ in range(3)), folder=SENT)
+    assert await use(ada, finding("Ines")) == "Inés Peña · ip@work.test · from sent mail"
 
 
 @pytest.mark.settings(allow=f"telegram:1002,telegram:{GROUP}")

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from recado_features.mail import judging
 from tests.standins.imap import Exchange, Gmail, Yahoo
 from tests.standins.model import Reply, call, say
 from tests.support.connections import ids_in
@@ -124,6 +125,34 @@ async def test_a_name_without_its_accent_is_found_beside_other_terms(use, mailbo
     mailbox.gets(letter("The boiler", "Broken", "Colegio Peñalara <office@colegio.test>"))
     found = await use(ada, call("search_mail", query=f"from:penalara subject:excursion {rest}"))
     assert "Excursión" in found and "boiler" not in found
+
+
+async def test_a_word_is_found_however_it_is_spelt_and_wherever_it_is(mailbox, subjects, use, ada):
+    mailbox.gets(letter("Mudanza", "El camión llega a las ocho"), letter("Plain", "La reunion"))
+    mailbox.gets(letter("Filed", "Herr Müller kommt", "Zoë <z@b.test>"))
+    filed = ids_in(await use(ada, call("search_mail", query="filed")))
+    await use(ada, call("archive_mail", ids=filed))
+    for query, found in {
+        "camion": ["Mudanza"],
+        "reunión": ["Plain"],
+        "muller from:zoe": ["Filed"],
+        "camion -ocho": [],
+    }.items():
+        assert await subjects(query) == found, query
+    assert await use(ada, call("search_mail", query="furgoneta")) == "No mail matches."
+
+
+async def test_a_miss_among_more_mail_than_is_read_says_so(mailbox, use, ada, monkeypatch):
+    monkeypatch.setattr(judging, "_REREAD", 5)
+    long_ago = time.time() - 90 * 86_400
+    mailbox.gets(letter("Mudanza", "El camión llega", "info@portes.test", long_ago))
+    mailbox.gets(*(letter("Other") for _ in range(8)))
+    missed = await use(ada, call("search_mail", query="camion"))
+    assert "in what was searched" in missed and "4 older mails" in missed
+    for query in ("camión", "camion older_than:1m", "camion from:info@portes.test"):
+        assert "Mudanza" in await use(ada, call("search_mail", query=query)), query
+    nothing = await use(ada, call("search_mail", query="from:nobody@portes.test"))
+    assert nothing == "No mail matches."
 
 
 async def test_a_watch_matches_parts_of_words_with_any_accent(clock, recado, use, mailbox, ada):

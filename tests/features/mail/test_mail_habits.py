@@ -2,7 +2,7 @@
 
 import pytest
 
-from recado_features.mail import searching
+from recado_features.mail import judging
 from tests.standins.imap import Exchange, ICloud
 from tests.standins.model import call, say
 from tests.support.mail_servers import PASSWORD, letter
@@ -95,7 +95,8 @@ async def test_icloud_is_signed_in_to_by_login(recado, use, ada):
 
 
 async def test_mail_that_was_not_searched_is_never_called_no_match(mailbox, use, ada, monkeypatch):
-    monkeypatch.setattr(searching, "_MOST_READ", 100)
+    monkeypatch.setattr(judging, "_MOST_READ", 100)
+    monkeypatch.setattr(judging, "_REREAD", 100)
     mailbox.gets(letter("Old", "Оплата"), *(letter("Other") for _ in range(110)))
     result = await use(ada, call("search_mail", query="оплата"))
     assert "in what was searched" in result and "11 older mails in INBOX were not" in result

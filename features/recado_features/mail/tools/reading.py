@@ -45,8 +45,9 @@ _reader = partial(
 async def search_mail(
     ctx: ToolContext, query: str = "", unread: bool = False, page: str = ""
 ) -> str:
-    """Search received and sent mail, newest first. All words must match, so use few. Also takes OR
-    from: to: subject: after:2026-01-31 before: in:inbox has:attachment. With no query, the latest."""
+    """Search received and sent mail, newest first. All words must match, accents too, so use few.
+    Also takes OR from: to: subject: after:2026-01-31 before: in:inbox has:attachment. With no
+    query, the latest."""
     accesses, after = await required(ctx, ConnectionKind.MAIL), _place_in(page)
     now = datetime.fromtimestamp(clock.now(), ctx.asker.person.zone(ctx.settings))
     queries.parse(query, now)  # so that a wrong one is refused as such
