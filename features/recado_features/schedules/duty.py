@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Self
 from zoneinfo import ZoneInfo
 
-from recado_core.identity.ids import AccountId
+from recado_core.identity.ids import AccountId, AudienceId
 from recado_core.schedules import wording
 from recado_core.schedules.schedule import Details
 from recado_core.storage.records import Text, Value
@@ -19,6 +19,7 @@ _WAKING_HOURS = range(7, 22)
 class Named(Value):
     name: Text
     account: AccountId | None = None  # none for someone who cannot be written to
+    resident: Text = ""  # if they were named as one of the household: their account there, or name
 
 
 class Duty(Details):
@@ -28,6 +29,7 @@ class Duty(Details):
     rota: tuple[Named, ...] = ()  # from the one who follows `agreed`
     agreed: tuple[Named, ...] = ()  # the next turns, where a swap or a skip has changed them
     turns_taken: int = 0
+    household: AudienceId | None = None  # whose residents those in `together` and `rota` are
 
     @property
     def people(self) -> tuple[Named, ...]:

@@ -6,7 +6,9 @@ from recado_core.mailbox import outbox
 from recado_core.process import clock
 from recado_core.schedules import changes, stored
 from recado_core.schedules.schedule import Schedule
+from recado_core.settings import Settings
 from recado_core.storage.collection import Scope
+from recado_core.storage.store import Batch
 from recado_core.text.catalogue import text
 from recado_features.schedules import REMINDER, log, reminding
 from recado_features.schedules.duty import Named
@@ -20,11 +22,7 @@ async def rearrange(scope: Scope, rota: Schedule, one: Named, other: Named | Non
     `DoorClosed`.
     """
     batch, settings, duty = scope.batch, scope.resources.settings, REMINDER.details(rota)
-    reader = rota.origin.account if rota.origin.chat.private else rota.origin.audience
-    last = next(
-        (sent for sent in await log.of(batch.store, [reader]) if sent.reminder.id == rota.id), None
-    )
-    open_turn = last if last and not last.done_at else None
+    open_turn = await open_turn_of(batch, rota)
     count = len(duty.agreed) + len(duty.rota)
     turns = [*([open_turn.to] if open_turn else []), *itertools.islice(duty.turns(), count)]
     if other:
@@ -34,7 +32,7 @@ async def rearrange(scope: Scope, rota: Schedule, one: Named, other: Named | Non
         turns.remove(one)
     if open_turn and (now := turns.pop(0)) != open_turn.to:
         await reminding.remind(batch, settings, rota, now, clock.now())
-        await _withdraw(scope, open_turn)
+        await _withdraw(batch, settings, open_turn)
     after = rota.with_details(duty.after(count).but(agreed=tuple(turns)))
     if open_turn and now != open_turn.to:  # a message has gone, which no undo takes back
         after = stored.save(batch, after)
@@ -44,13 +42,27 @@ async def rearrange(scope: Scope, rota: Schedule, one: Named, other: Named | Non
     return after
 
 
-async def _withdraw(scope: Scope, sent: log.Reminded) -> None:
-    await reminding.stop_insisting(scope.batch, sent)
-    log.remove(scope.batch, sent)
-    if to := await reminding.way_to(
-        scope.batch, scope.resources.settings, sent.reminder.origin, sent.to
-    ):
-        await unanswered(to.audience).drop(scope.batch, lambda one: one.id == sent.id)
+async def _sent(batch: Batch, reminder: Schedule) -> list[log.Reminded]:
+    """List the times that a reminder went out, newest first."""
+    origin = reminder.origin
+    every = await log.of(batch.store, [origin.account if origin.chat.private else origin.audience])
+    return [one for one in every if one.reminder.id == reminder.id]
+
+
+async def still_open(batch: Batch, reminder: Schedule) -> list[log.Reminded]:
+    return [one for one in await _sent(batch, reminder) if not one.done_at]
+
+
+async def open_turn_of(batch: Batch, rota: Schedule) -> log.Reminded | None:
+    """Give the last turn that was sent, unless it is done."""
+    return next((one for one in (await _sent(batch, rota))[:1] if not one.done_at), None)
+
+
+async def _withdraw(batch: Batch, settings: Settings, sent: log.Reminded) -> None:
+    await reminding.stop_insisting(batch, sent)
+    log.remove(batch, sent)
+    if to := await reminding.way_to(batch, settings, sent.reminder.origin, sent.to):
+        await unanswered(to.audience).drop(batch, lambda one: one.id == sent.id)
 
 
 async def _tell_the_others(scope: Scope, rota: Schedule) -> None:

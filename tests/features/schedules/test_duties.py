@@ -1,9 +1,12 @@
 """Reminders that insist, tell someone else and go round, and questions that one person claims."""
 
+import re
+
 import pytest
 
 from recado_core.schedules import stored
-from recado_features.schedules.jobs.claims import raise_what_a_leaver_took
+from recado_features.schedules.jobs.claims import raise_what_a_leaver_left
+from recado_features.schedules.jobs.leavers import go_on_without_leavers
 from tests.standins.model import call, fail
 from tests.support import family as people
 from tests.support.clean_calls import dictates
@@ -12,7 +15,8 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.settings(**people.SETTINGS)
 WEEK = 7 * 86_400
-BINS = call("repeat_reminder", text="Bins out", cron="0 19 * * 5", rota=["Nora", "Tom", "Leo"])
+EVERY_FRIDAY = {"text": "Bins out", "cron": "0 19 * * 5"}
+BINS = call("repeat_reminder", **EVERY_FRIDAY, rota=["Nora", "Tom", "Leo"])
 
 
 @pytest.fixture
@@ -190,6 +194,51 @@ async def test_someone_who_has_left_is_passed_over(clock, family):
     assert await turns(clock, family, 3) == ["Nora", "Leo", "Nora"]
 
 
+def in_turn(phone):
+    return re.findall(r"Whose turn: (\w+)", "\n".join(phone.texts))
+
+
+async def test_a_rota_in_the_group_goes_on_without_one_who_left_but_keeps_a_guest(clock, family):
+    group = family.nora.in_group()
+    await family.uses(group, call("repeat_reminder", **EVERY_FRIDAY, rota=["Tom", "Sam", "Nora"]))
+    await family.tom.asks("/household leave", "You have left")
+    for week in range(3):
+        await clock.reaches(at("2026-10-23 19:00") + week * WEEK, family.recado)
+    assert in_turn(group) == ["Sam", "Nora", "Sam"]
+    assert count(group, "No longer in the household: Tom") == 1
+
+
+@pytest.mark.parametrize("where", ["group", "private"])
+async def test_a_rota_outlasts_its_creator_whose_open_turn_is_passed_on(clock, family, where):
+    made_in = family.tom.in_group() if where == "group" else family.tom
+    rota = {"rota": ["Tom", "Leo", "Nora"], "insist_seconds": 600}
+    await family.uses(made_in, call("repeat_reminder", **EVERY_FRIDAY, **rota))
+    await clock.reaches(at("2026-10-23 19:00"), family.recado)
+    await family.nora.asks(f"/people {family.tom.account} revoke", "Tom")
+    await go_on_without_leavers(family.recado.services)
+    leo, nora = (one.in_group() if where == "group" else one for one in (family.leo, family.nora))
+    await leo.sees("Whose turn: Leo")
+    assert "Nora → Leo" in await family.uses(family.nora, call("list_schedules"))
+    assert len(await stored.everything(family.recado.store)) == 2  # it insists only to Leo
+    await clock.reaches(at("2026-10-30 19:00"), family.recado)
+    await nora.sees("Whose turn: Nora")
+
+
+async def test_the_last_one_on_a_rota_is_simply_reminded(clock, family):
+    group = family.nora.in_group()
+    await family.uses(group, call("repeat_reminder", **EVERY_FRIDAY, rota=["Tom", "Leo"]))
+    await family.tom.asks("/household leave", "You have left")
+    await go_on_without_leavers(family.recado.services)
+    await clock.reaches(at("2026-10-23 19:00"), family.recado)
+    await group.sees("Leo: Bins out")
+    swap = call("change_schedule", id="bins", action="swap", person="Leo")
+    assert (await family.uses(family.leo.in_group(), swap)).startswith("Error")
+    await family.leo.asks("/household leave", "You have left")
+    await go_on_without_leavers(family.recado.services)
+    await group.sees("No one is left")
+    assert await stored.everything(family.recado.store) == []
+
+
 async def test_a_rota_in_the_group_is_seen_in_private(clock, family):
     await family.uses(family.nora.in_group(), BINS)
     await clock.reaches(at("2026-10-23 19:00"), family.recado)
@@ -224,17 +273,27 @@ async def test_what_someone_took_is_raised_again_once_they_are_gone(clock, famil
     group = family.nora.in_group()
     family.tom.in_group().presses(await group.sees_card("who takes this"), "I'll do it")
     await family.nora.sees("Tom takes it")
-    await raise_what_a_leaver_took(family.recado.services)
+    await raise_what_a_leaver_left(family.recado.services)
     await family.recado.settles()
     assert count(group, "who takes this") == 1
     if how == "leaves":
         await family.tom.asks("/household leave", "left")
     else:
         await family.nora.asks(f"/people {family.tom.account} revoke", "")
-    await raise_what_a_leaver_took(family.recado.services)
+    await raise_what_a_leaver_left(family.recado.services)
     await until(lambda: count(group, "who takes this") == 2)
     assert count(group, "Tom takes it") == 0
     assert [one.kind for one in await stored.everything(family.recado.store)] == ["unclaimed"]
+
+
+async def test_a_question_is_still_raised_once_its_asker_has_left(clock, family):
+    await family.uses(family.tom, ASK)
+    await family.tom.asks("/household leave", "You have left")
+    await raise_what_a_leaver_left(family.recado.services)
+    for _ in range(34):
+        await clock.passes(3600, family.recado)
+    assert count(family.nora.in_group(), "No one has taken this yet") >= 2
+    assert count(family.tom, "asked for the last time") == 0
 
 
 async def test_it_is_raised_again_until_its_asker_is_warned(clock, family):

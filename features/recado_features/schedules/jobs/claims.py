@@ -1,4 +1,4 @@
-"""Raising a question that no one has taken, or whose taker has left."""
+"""Raising a question that no one has taken, or whose asker or taker has left."""
 
 import contextlib
 
@@ -8,10 +8,11 @@ from recado_core.identity.households import Home
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Origin
 from recado_core.process import clock
+from recado_core.schedules import stored
 from recado_core.schedules.recurrence import Pace
 from recado_core.schedules.schedule import Schedule
 from recado_core.settings import Settings
-from recado_core.storage.store import Batch, Conflict
+from recado_core.storage.store import Batch, Conflict, Store
 from recado_core.text.catalogue import text
 from recado_features.household import home
 from recado_features.schedules import UNCLAIMED, claiming, claims
@@ -27,9 +28,10 @@ _SOON_SECONDS = 3600
 @sends(UNCLAIMED)
 async def raise_again(batch: Batch, settings: Settings, again: Schedule, _: float) -> Schedule:
     asker, open_one = await asker_of(batch.store, settings, again.origin), UNCLAIMED.details(again)
-    items = claims.of(batch, asker.home, again.origin) if asker and asker.home else None
-    claim = await items.get(open_one.claim) if items else None
-    if not (asker and asker.home and items and claim) or claim.taker:
+    if not (asker and asker.home):  # they have left, so it is about to go on in another's name
+        return again if clock.now() < open_one.until else again.but(pace=Pace())
+    items = claims.of(batch, asker.home, again.origin)
+    if not (claim := await items.get(open_one.claim)) or claim.taker:
         return again.but(pace=Pace())
     left, origin = open_one.until - clock.now(), again.origin
     if is_night(clock.now(), again.zone) and left > _SOON_SECONDS + again.pace.seconds:
@@ -44,22 +46,36 @@ async def raise_again(batch: Batch, settings: Settings, again: Schedule, _: floa
 
 
 @hooks.every(60)
-async def raise_what_a_leaver_took(services: Services) -> None:
+async def raise_what_a_leaver_left(services: Services) -> None:
     """One look serves every way out: leaving, removal, revoking, an unlink and the settings."""
     store, settings = services.store, services.settings
     for household in await households.every_household(store):
         mine = await households.with_people(store, settings, household)
         for claim in await CLAIMS.of(store, household.id):
-            if _is_abandoned(claim, mine) and (by := await _asking_again(services, mine, claim)):
+            is_adrift = _is_abandoned(claim, mine) or await _lost_its_asker(store, claim, mine)
+            if is_adrift and (by := await _asking_again(services, mine, claim)):
                 batch = store.batch()
                 await claiming.give_back(batch, settings, mine, by, claim)
                 with contextlib.suppress(Conflict):  # another worker did it
                     await batch.commit()
 
 
+def _is_to_come(claim: Claim) -> bool:
+    return claim.needed_at > clock.now() if claim.needed_at else not claim.is_past
+
+
 def _is_abandoned(claim: Claim, mine: Home) -> bool:
-    is_to_come = claim.needed_at > clock.now() if claim.needed_at else not claim.is_past
-    return is_to_come and claim.taker is not None and claim.taker.account not in mine.accounts
+    return (
+        _is_to_come(claim) and claim.taker is not None and claim.taker.account not in mine.accounts
+    )
+
+
+async def _lost_its_asker(store: Store, claim: Claim, mine: Home) -> bool:
+    """Say whether it is open, and still raised in the name of someone who has left."""
+    if claim.taker or not _is_to_come(claim):
+        return False
+    again = await stored.get(store, claiming.again_id(claim))
+    return again is not None and again.origin.account not in mine.accounts
 
 
 async def _asking_again(services: Services, mine: Home, claim: Claim) -> Origin | None:

@@ -14,7 +14,7 @@ from recado_core.text.catalogue import text
 from recado_core.text.markdown import literal, shorten
 from recado_features.household import door
 from recado_features.household.door import DoorClosed
-from recado_features.schedules import AGAIN, REMINDER, TODAY, log, reminding
+from recado_features.schedules import AGAIN, REMINDER, TODAY, leavers, log, reminding
 from recado_features.schedules.duty import TIMES_BEFORE_TELLING, Named, is_night
 from recado_features.schedules.visible import Schedules
 from recado_workers.runtime.jobs import JobContext
@@ -25,6 +25,14 @@ _AWAKE_SECONDS = 3600  # after a reminder's own time, which they chose, be it da
 
 @sends(REMINDER)
 async def send(batch: Batch, settings: Settings, reminder: Schedule, due: float) -> Schedule | None:
+    mine = await leavers.household_of(batch.store, settings, reminder)
+    rest = await leavers.without_them(batch, mine, reminder) if mine else reminder
+    return rest and await send_now(batch, settings, rest, due)
+
+
+async def send_now(
+    batch: Batch, settings: Settings, reminder: Schedule, due: float
+) -> Schedule | None:
     duty, origin = REMINDER.details(reminder), reminder.origin
     if duty.rota:
         return await _send_in_turn(batch, settings, reminder, due)

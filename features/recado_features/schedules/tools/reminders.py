@@ -39,6 +39,20 @@ def _is_another(ctx: ToolContext, person: str) -> bool:
     return bool(person.strip()) and not (own or is_this_chat or means("myself", person))
 
 
+def _as_residents(ctx: ToolContext, found: list[Named]) -> tuple[Named, ...]:
+    """Mark those of the household, whose share in a duty ends when they leave it."""
+    at_home = naming.everyone(ctx.asker.home) if ctx.asker.home else []
+
+    def marked(one: Named) -> Named:
+        for resident, person in at_home:
+            by_account = person is not None and one.account in person.accounts
+            if by_account or (not one.account and one.name == naming.name_of(resident, person)):
+                return one.but(resident=resident.account or resident.name)
+        return one
+
+    return tuple(map(marked, found))
+
+
 async def _people(ctx: ToolContext, given: str) -> list[Named]:
     """Find those whom a name means, the asker among them. Raises `ToolError`."""
     own = Named(name=ctx.asker.person.name, account=ctx.origin.account)
@@ -140,18 +154,20 @@ async def _draft(
     duty = Duty(
         insist_seconds=insist_seconds and max(insist_seconds, least),
         escalate_to=tuple(await _people(ctx, escalate_to)) if escalate_to.strip() else (),
-        rota=tuple([named for name in rota for named in await _people(ctx, name)]),
+        rota=_as_residents(ctx, [named for name in rota for named in await _people(ctx, name)]),
     )
+    household = ctx.asker.home.audience if ctx.asker.home else None
     if ctx.origin.chat.private and not all(named.account for named in duty.escalate_to):
         raise ToolError(f"{escalate_to} has no account, and so cannot be told.")
     if rota:
         if len({*duty.rota}) < 2:
             raise ToolError("a rota needs two people or more.")
         # With others' names on it, it keeps its time when its creator travels.
-        return reminder.but(for_name=names_of(tuple(dict.fromkeys(duty.rota)))).with_details(duty)
+        reminder = reminder.but(for_name=names_of(tuple(dict.fromkeys(duty.rota))))
+        return reminder.with_details(duty.but(household=household))
     found = await _people(ctx, person)
     if len(found) > 1:
-        together = duty.but(together=tuple(found))
+        together = duty.but(together=_as_residents(ctx, found), household=household)
         return reminder.but(for_name=names_of(tuple(found))).with_details(together)
     if found[0].account not in ctx.asker.person.accounts:
         reminder = reminder.but(for_name=found[0].name, for_account=found[0].account)
