@@ -30,6 +30,11 @@ DATA = dataclasses.replace(DATA, migrations={{CURRENT: _migrate}})
 CURRENT += 1
 """
 IS_REAL = "'RECADO_TELEGRAM_TOKEN' in __import__('os').environ"  # a copy has no app
+TELEGRAM = "bot/recado_bot/adapters/telegram/adapter.py"
+WRONG_TOKEN = """
+_init = TelegramAdapter.__init__
+TelegramAdapter.__init__ = lambda self, token, url: _init(self, token + "x", url)
+"""
 VOICE_NOTE = b"OggS" + bytes(24) + b"OpusHead" + bytes(200)
 
 
@@ -135,6 +140,8 @@ BROKEN = {
     "start": (GATEWAY, "raise RuntimeError('No start')", "did not start", "No start"),
     "real migration": (FORMATS, MIGRATION.format(fails=IS_REAL), "open the data", "is broken"),
     "real start": (GATEWAY, f"assert not {IS_REAL}, 'No start'", "your settings", "No start"),
+    "migrated start": (GATEWAY, f"assert not {IS_REAL}, 'No start'", "your settings", "No start"),
+    "migrated sign-in": (TELEGRAM, WRONG_TOKEN, "your settings", "telegram: "),
 }
 
 
@@ -142,6 +149,8 @@ BROKEN = {
 async def test_the_old_release_goes_on_after_a_failed(publisher, clone, installation, ada, fault):
     file, addition, *reasons = BROKEN[fault]
     publisher.append(file, addition)
+    if fault.startswith("migrated"):
+        publisher.append(FORMATS, MIGRATION.format(fails=False))
     publisher.publish()
     before = as_it_is(clone)
     await installation.start()

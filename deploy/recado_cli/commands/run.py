@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 @app.command()
 def run(
     trial: Annotated[bool, typer.Option("--trial", hidden=True)] = False,
+    dry_trial: Annotated[bool, typer.Option("--dry-trial", hidden=True)] = False,
     apps: Annotated[list[str] | None, typer.Option("--app", hidden=True)] = None,
 ) -> None:
     """Start and supervise everything."""
@@ -40,6 +41,8 @@ def run(
             return
     command, env = program.path(), dict(os.environ)  # before the files' settings join it
     settings = prepare("run")
+    if dry_trial:
+        return asyncio.run(_try_dry(settings, apps or []))
     roles.load_what_all_need()
     with forking() as fork:
         play_worker = partial(roles.worker, supervised=True)
@@ -96,6 +99,13 @@ async def _try(
     gateway, *workers = (replace(one, on_death=deaths.append) for one in (gateway, *workers))
     async with _serving(settings, server.listen(settings), gateway, workers) as store:
         await trial.until_it_works(store, apps, deaths)
+
+
+async def _try_dry(settings: Settings, apps: list[str]) -> None:
+    from recado_cli.updating import trial
+
+    async with running_stores(settings):
+        await trial.without_serving(settings, apps)
 
 
 @contextlib.asynccontextmanager

@@ -48,11 +48,12 @@ async def switch(
         with release.taking_over():
             failure = "The new release could not open the data"
             await programs.run_as_child(release.command, "migrate", failure=failure, env=env)
-            # Messages that it took in after a migration would be lost by going back.
-            if apps is not None and not migrates:
+            if apps is not None:
+                # Putting the data back would lose the messages that a full trial takes in.
+                trial = "--dry-trial" if migrates else "--trial"
                 await programs.run_as_child(
                     release.command,
-                    *("run", "--trial", *(f"--app={app}" for app in apps)),
+                    *("run", trial, *(f"--app={app}" for app in apps)),
                     failure="The new release did not start with your settings",
                     env=env,
                 )

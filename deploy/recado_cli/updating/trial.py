@@ -36,6 +36,24 @@ async def until_it_works(store: Store, apps: Sequence[str], deaths: Sequence[str
         raise SetupError(" ".join(deaths))
 
 
+async def without_serving(settings: Settings, apps: Sequence[str]) -> None:
+    """Load every part and sign in to `apps`, but take no message and do no work.
+
+    Raises `SetupError`.
+    """
+    from recado_bot.adapters.configured import check_apps
+    from recado_workers.runtime.services import Services
+    from recado_workers.runtime.worker import load_everything
+
+    importlib.import_module("recado_bot.gateway")
+    _load_the_rest()
+    load_everything()
+    await Services(settings).close()
+    found = await check_apps(settings)
+    if problems := [f"{app}: {one}" for app in apps for one in found.get(app, ()) if one.fatal]:
+        raise SetupError(" ".join(problems))
+
+
 def _load_the_rest() -> None:
     """Import the apps and the console's pages, which load only when they are first used."""
     for package in (recado_bot.adapters, recado_console):
