@@ -7,7 +7,7 @@ import time
 
 from recado_core.oversight import audit
 from recado_core.settings import Settings
-from recado_core.storage.declared import wordless
+from recado_core.storage.declared import Backup, wordless
 from recado_core.storage.store import Store
 
 LINK_SECONDS = 600
@@ -99,4 +99,5 @@ DATA = wordless(
     "console:link:*",
     "console:guesses:*",
     lasts="a week",
+    backup=Backup.NEVER,  # or a restore would sign in again whoever has signed out
 )

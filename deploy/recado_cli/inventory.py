@@ -11,11 +11,15 @@ from recado_core.settings import Settings
 from recado_core.storage.declared import Backup, Data, wordless
 
 STAGING = ".restoring"  # in the files folder
+MARKS = "backups:marks"  # one for each backup that was made of this data, oldest first
+REPLACED = "restoring:replaced"  # who had access before the restore that is under way
 _OWN = [
+    wordless("marks of backups", MARKS, lasts="for ever"),
     wordless("Redis's own files", folders=("redis",), lasts="as its keys do", backup=Backup.NEVER),
     wordless("sockets", folders=("run",), lasts="while Recado runs", backup=Backup.NEVER),
     wordless(
         "a set-up, an update or a restore under way",
+        REPLACED,
         folders=("setup-*", handover.FOLDER, f"files/{STAGING}"),
         lasts="until it ends",
         backup=Backup.NEVER,

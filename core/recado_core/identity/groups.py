@@ -1,11 +1,13 @@
 """Groups. Each is an audience with an id of our own, so it outlives a change of chat id."""
 
+from dataclasses import replace
+
 from recado_core.identity.ids import AudienceId, new_id
 from recado_core.mailbox import activity, discussion
 from recado_core.mailbox.messages import Chat, Origin
 from recado_core.oversight import audit
 from recado_core.settings import Settings
-from recado_core.storage.declared import wordless
+from recado_core.storage.declared import Hashes, Permissions, wordless
 from recado_core.storage.records import Record, Text
 from recado_core.storage.store import Batch, Conflict, Store
 
@@ -112,4 +114,17 @@ def _save(batch: Batch, group: Group) -> None:
         batch.add("HSET", _CHATS, address, group.id)
 
 
-DATA = wordless("groups", _GROUPS, _CHATS, lasts="for ever")
+async def _narrow(store: Store, _: Settings, replaced: Hashes) -> None:
+    """A group that was disabled after a backup stays so."""
+    batch = store.batch()
+    for group in await every_group(store):
+        present = replaced.get(_GROUPS, {}).get(group.id)
+        if present and Group.load(present).enabled is False and group.enabled is not False:
+            await set_enabled(batch, group, False)
+    await batch.commit()
+
+
+DATA = replace(
+    wordless("groups", _GROUPS, _CHATS, lasts="for ever"),
+    permissions=Permissions((_GROUPS,), _narrow),
+)

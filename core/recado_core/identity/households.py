@@ -9,11 +9,21 @@ from recado_core.identity.ids import AccountId, AudienceId, PersonId, new_id
 from recado_core.identity.people import Person
 from recado_core.mailbox.messages import Origin
 from recado_core.settings import Settings
-from recado_core.storage.declared import Backup, Because, Data, Exporting, Forgetting, Moving, Rows
+from recado_core.storage.declared import (
+    Backup,
+    Because,
+    Data,
+    Exporting,
+    Forgetting,
+    Hashes,
+    Moving,
+    Permissions,
+    Rows,
+)
 from recado_core.storage.records import Record, Text, Value
 from recado_core.storage.store import Batch, Store
 
-_HOUSEHOLDS = "households"  # id -> Household
+KEY = "households"  # id -> Household
 _REVISIONS = "households:revisions"  # id -> Household.revision, where a guard can read it
 
 
@@ -61,13 +71,17 @@ class Home:
 
 
 async def get(store: Store, household: str) -> Household | None:
-    stored = await store.redis.hget(_HOUSEHOLDS, household)
+    stored = await store.redis.hget(KEY, household)
     return Household.load(stored) if stored else None
 
 
 async def every_household(store: Store) -> list[Household]:
-    found = map(Household.load, await store.redis.hvals(_HOUSEHOLDS))
+    found = map(Household.load, await store.redis.hvals(KEY))
     return sorted(found, key=lambda household: household.id)
+
+
+def among(hashes: Hashes) -> dict[str, Household]:
+    return {name: Household.load(stored) for name, stored in hashes.get(KEY, {}).items()}
 
 
 async def of(store: Store, person: Person) -> Household | None:
@@ -101,7 +115,7 @@ def save(batch: Batch, household: Household) -> Household:
     """Save a household. `batch` is refused if it has changed since it was read."""
     require_unchanged(batch, household)
     household = household.but(revision=new_id())
-    batch.add("HSET", _HOUSEHOLDS, household.id, household.dump())
+    batch.add("HSET", KEY, household.id, household.dump())
     batch.add("HSET", _REVISIONS, household.id, household.revision or "")
     return household
 
@@ -117,6 +131,15 @@ async def _link(move: Moving) -> None:
         for household in await every_household(move.store):
             if (left := household.without(move.accounts)) != household:
                 save(move.batch, left)
+
+
+async def _narrow(store: Store, _: Settings, replaced: Hashes) -> None:
+    """A group that has stopped being a household's home does not become it again."""
+    batch, present = store.batch(), among(replaced)
+    for household in await every_household(store):
+        if present.get(household.id, household).group != household.group:
+            save(batch, household.but(group=None))
+    await batch.commit()
 
 
 async def _forget(event: Forgetting) -> None:
@@ -144,11 +167,12 @@ async def _export(event: Exporting) -> Rows:
 
 DATA = Data(
     name="people",
-    keys=(_HOUSEHOLDS, _REVISIONS),
+    keys=(KEY, _REVISIONS),
     forget=_forget,
     link=_link,
     unlink=Because("The account that agreed stays in it, and any other is out."),
     export=_export,
     retention=Because("It is kept for ever."),
     backup=Backup.ALWAYS,
+    permissions=Permissions((KEY,), _narrow),
 )

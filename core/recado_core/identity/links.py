@@ -5,14 +5,17 @@ import secrets
 from pydantic import Field
 
 from recado_core.handlers import JobType
-from recado_core.identity.ids import AccountId, new_id
+from recado_core.identity import contacts
+from recado_core.identity.ids import AccountId, chat_conversation, new_id
 from recado_core.identity.people import Person, role_of
+from recado_core.mailbox import console_chat
 from recado_core.mailbox.messages import Chat, Origin, Sender
 from recado_core.people import Role
 from recado_core.settings import Settings
 from recado_core.storage.declared import Backup, wordless
 from recado_core.storage.records import Record, Value
 from recado_core.storage.store import ANYTHING, Batch
+from recado_core.text.catalogue import FALLBACK
 
 MINUTES = 10
 _ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # nothing that is easily misread
@@ -83,6 +86,21 @@ class Tries(Value):
 
 LINK = JobType("accounts.link", Tries)  # its text is the claim
 UNLINK = JobType("accounts.unlink", Tries)  # its text is the account
+
+
+async def unlink_again(
+    batch: Batch, settings: Settings, person: Person, leaving: AccountId
+) -> None:
+    """Have an account unlinked before anything else is done for its person."""
+    origin = await contacts.reach(batch.store, settings, person) or Origin(
+        account=leaving,
+        person=person.id,
+        audience=person.audience,
+        chat=console_chat.chat_of(leaving),
+        name=person.name,
+        language=person.speaks or FALLBACK,
+    )
+    UNLINK.post(batch, chat_conversation(person.audience), origin, Tries(), leaving)
 
 
 def would_promote(settings: Settings, issuer: Person, typist: Person) -> bool:

@@ -9,13 +9,13 @@ from recado_core.identity.ids import AccountId, AudienceId, PersonId, new_id
 from recado_core.mailbox.messages import Chat, Sender
 from recado_core.people import Role as Role  # docs/development.md has shown it here too
 from recado_core.settings import Settings
-from recado_core.storage.declared import Backup, Because, Data, Exporting, Rows
+from recado_core.storage.declared import Backup, Because, Data, Exporting, Hashes, Rows
 from recado_core.storage.records import Record, Text
 from recado_core.storage.store import Batch, Conflict, Store
 from recado_core.text.catalogue import language_of
 from recado_core.text.spotting import written_in
 
-_PEOPLE = "people"  # person id -> Person
+KEY = "people"  # person id -> Person
 _ACCOUNTS = "accounts"  # account -> person id
 _REVISIONS = "people:revisions"  # person id -> Person.revision, where a guard can read it
 
@@ -88,7 +88,7 @@ def owner_account(settings: Settings) -> AccountId:
 
 
 async def get(store: Store, person: PersonId) -> Person | None:
-    stored = await store.redis.hget(_PEOPLE, person)
+    stored = await store.redis.hget(KEY, person)
     return Person.load(stored) if stored else None
 
 
@@ -101,13 +101,17 @@ async def by_accounts(store: Store, accounts: Sequence[AccountId]) -> list[Perso
     """Find the people behind some accounts, each once and in order."""
     ids = await store.redis.hmget(_ACCOUNTS, accounts) if accounts else []
     ids = list(dict.fromkeys(filter(None, ids)))
-    stored = await store.redis.hmget(_PEOPLE, ids) if ids else []
+    stored = await store.redis.hmget(KEY, ids) if ids else []
     return [Person.load(one) for one in stored if one]
 
 
 async def everyone(store: Store) -> list[Person]:
-    found = [Person.load(stored) for stored in await store.redis.hvals(_PEOPLE)]
+    found = [Person.load(stored) for stored in await store.redis.hvals(KEY)]
     return sorted(found, key=lambda person: (person.name.casefold(), person.id))
+
+
+def among(hashes: Hashes) -> list[Person]:
+    return [Person.load(stored) for stored in hashes.get(KEY, {}).values()]
 
 
 def newcomer(sender: Sender) -> Person:
@@ -166,7 +170,7 @@ def write(batch: Batch, person: Person) -> Person:
     """Save a person like `save`, but it may take accounts from someone else."""
     require_unchanged(batch, person)
     person = person.but(revision=person.revision + 1)
-    batch.add("HSET", _PEOPLE, person.id, person.dump())
+    batch.add("HSET", KEY, person.id, person.dump())
     batch.add("HSET", _REVISIONS, person.id, person.revision)
     for account in person.accounts:
         batch.add("HSET", _ACCOUNTS, account, person.id)
@@ -176,7 +180,7 @@ def write(batch: Batch, person: Person) -> Person:
 def remove(batch: Batch, person: Person) -> None:
     """Remove someone whose accounts now belong to another person."""
     require_unchanged(batch, person)
-    batch.add("HDEL", _PEOPLE, person.id)
+    batch.add("HDEL", KEY, person.id)
     batch.add("HDEL", _REVISIONS, person.id)
 
 
@@ -188,7 +192,7 @@ async def _export(event: Exporting) -> Rows:
 _THE_MOVE_ITSELF = Because("Changing these records is what a link or an unlink is.")
 DATA = Data(
     name="settings",
-    keys=(_PEOPLE, _ACCOUNTS, _REVISIONS),
+    keys=(KEY, _ACCOUNTS, _REVISIONS),
     forget=Because("Who someone is, and their rights, stay. They change their own settings."),
     link=_THE_MOVE_ITSELF,
     unlink=_THE_MOVE_ITSELF,

@@ -1,10 +1,11 @@
 """Changing who may do what: roles, revocation, and the strangers who wait to be let in."""
 
 import time
+from dataclasses import replace
 
 from pydantic import Field
 
-from recado_core.identity import contacts, households, people
+from recado_core.identity import contacts, households, links, people
 from recado_core.identity.ids import AccountId, new_id
 from recado_core.identity.people import Person
 from recado_core.mailbox import activity, outbox
@@ -12,7 +13,7 @@ from recado_core.mailbox.messages import Chat, Origin, Outgoing, Sender
 from recado_core.oversight import audit, undo
 from recado_core.people import Role
 from recado_core.settings import Settings
-from recado_core.storage.declared import wordless
+from recado_core.storage.declared import Hashes, Permissions, wordless
 from recado_core.storage.records import Record
 from recado_core.storage.store import Batch, Store
 from recado_core.text.catalogue import text
@@ -110,4 +111,30 @@ def dismiss(batch: Batch, knock: Knock) -> None:
     batch.add("ZREMRANGEBYSCORE", _KNOCKS, knock.at, knock.at)
 
 
-DATA = wordless("strangers who wait", _KNOCKS, lasts="a week")
+async def _narrow(store: Store, settings: Settings, replaced: Hashes) -> None:
+    """Repeat each demotion, unlink and leaving of a household that came after a backup."""
+    present = {a: one for one in people.among(replaced) for a in one.accounts}
+    for person in await people.everyone(store):
+        batch, first = store.batch(), present.get(person.accounts[0], person)
+        demoted = {
+            account: Role.MEMBER
+            for account, role in person.grants.items()
+            if role is Role.OWNER
+            and present.get(account, person).grants.get(account) is Role.MEMBER
+        }
+        if demoted:
+            people.save(batch, person.but(grants=person.grants | demoted))
+        for account in person.accounts:
+            if account not in first.accounts:
+                await links.unlink_again(batch, settings, person, account)
+        household = await households.of(store, person)
+        now = households.among(replaced).get(household.id) if household else None
+        if now and not now.resident(person):
+            await take_out_of_household(batch, person)
+        await batch.commit()
+
+
+DATA = replace(
+    wordless("strangers who wait", _KNOCKS, lasts="a week"),
+    permissions=Permissions((people.KEY, households.KEY), _narrow),
+)

@@ -30,6 +30,7 @@ STANDING = Collection(
     on_link=OnLink.DROP,
     exported=True,
     most=200,
+    restored_over=lambda saved, present: present and saved,
 )
 
 

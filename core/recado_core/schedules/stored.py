@@ -8,7 +8,7 @@ from recado_core.identity.ids import AudienceId, new_id
 from recado_core.schedules.schedule import Pause, Schedule
 from recado_core.storage.store import ANYTHING, Batch, Store
 
-_ALL = "schedules"  # id -> Schedule
+KEY = "schedules"  # id -> Schedule
 _REVISIONS = "schedules:revisions"  # id -> Schedule.revision, where a guard can read it
 _DUE = "schedules:due"  # the ids that are not paused, scored by their next run
 _HELD = "schedules:held"  # the ids that wait for a model
@@ -21,18 +21,18 @@ def _of(audience: AudienceId) -> str:
 
 
 async def get(store: Store, schedule: str) -> Schedule | None:
-    stored = await store.redis.hget(_ALL, schedule)
+    stored = await store.redis.hget(KEY, schedule)
     return Schedule.load(stored) if stored else None
 
 
 async def everything(store: Store) -> list[Schedule]:
     """List all schedules, soonest first, and then the paused ones."""
-    return _in_order(await store.redis.hvals(_ALL))
+    return _in_order(await store.redis.hvals(KEY))
 
 
 async def as_json(store: Store) -> list[dict[str, Any]]:
     """Read all schedules as they are stored, for a migration."""
-    return [json.loads(one) for one in await store.redis.hvals(_ALL)]
+    return [json.loads(one) for one in await store.redis.hvals(KEY)]
 
 
 async def of(store: Store, audience: AudienceId) -> list[Schedule]:
@@ -49,7 +49,7 @@ async def due(store: Store, now: float, most: int) -> list[str]:
 
 async def _in_set(store: Store, key: str) -> list[Schedule]:
     ids = list(await store.redis.smembers(key))
-    return _in_order(await store.redis.hmget(_ALL, ids)) if ids else []
+    return _in_order(await store.redis.hmget(KEY, ids)) if ids else []
 
 
 def _in_order(stored: Iterable[str | None]) -> list[Schedule]:
@@ -60,7 +60,7 @@ def _in_order(stored: Iterable[str | None]) -> list[Schedule]:
 def save(batch: Batch, schedule: Schedule) -> Schedule:
     batch.require("HGET", _REVISIONS, schedule.id, equals=schedule.revision)
     schedule = schedule.but(revision=new_id())
-    batch.add("HSET", _ALL, schedule.id, schedule.dump())
+    batch.add("HSET", KEY, schedule.id, schedule.dump())
     batch.add("HSET", _REVISIONS, schedule.id, schedule.revision or "")
     batch.add("SADD", _of(schedule.origin.audience), schedule.id)
     batch.add("SADD" if schedule.paused is Pause.MODEL else "SREM", _HELD, schedule.id)
@@ -74,7 +74,7 @@ def save(batch: Batch, schedule: Schedule) -> Schedule:
 
 def remove(batch: Batch, schedule: Schedule) -> None:
     batch.require("HGET", _REVISIONS, schedule.id, equals=schedule.revision)
-    batch.add("HDEL", _ALL, schedule.id)
+    batch.add("HDEL", KEY, schedule.id)
     batch.add("HDEL", _REVISIONS, schedule.id)
     drop_state(batch, schedule.id)
     unlist(batch, schedule)

@@ -9,11 +9,23 @@ from typing import Generic, Protocol, TypeVar
 from pydantic import Field
 
 from recado_core.errors import Problem
+from recado_core.identity import audiences, people
 from recado_core.identity.access import Asker
 from recado_core.identity.ids import AccountId, AudienceId, new_id
 from recado_core.mailbox.messages import Origin
 from recado_core.process.resources import Resources
-from recado_core.storage.declared import Backup, Because, Data, Exporting, Forgetting, Moving, Rows
+from recado_core.settings import Settings
+from recado_core.storage.declared import (
+    Backup,
+    Because,
+    Data,
+    Exporting,
+    Forgetting,
+    Hashes,
+    Moving,
+    Permissions,
+    Rows,
+)
 from recado_core.storage.records import Record
 from recado_core.storage.store import Batch, Store
 
@@ -39,6 +51,7 @@ class Item(Record):
 
 
 I = TypeVar("I", bound=Item)  # noqa: E741
+_EVERY = AudienceId("*")
 
 
 class OnForget(Enum):
@@ -64,6 +77,9 @@ class Collection(Generic[I]):
     on_link: OnLink
     exported: bool
     most: int  # for one audience
+    # For items that let someone in or keep them out: what a restore keeps of one, given the
+    # backup's copy and the one that it replaces. Either is None where there is no such item.
+    restored_over: Callable[[I | None, I | None], I | None] | None = None
 
     def __call__(self, scope: Scope) -> "Items[I]":
         """Bind the collection to a scope, for `ctx.data`."""
@@ -91,7 +107,32 @@ class Collection(Generic[I]):
             export=self._export if self.exported else Because("Its feature says so."),
             retention=Because(f"It is kept until it is removed, up to {self.most} items."),
             backup=Backup.ALWAYS,
+            permissions=Permissions((self.key(_EVERY), people.KEY), self._narrow)
+            if self.restored_over
+            else None,
         )
+
+    async def _narrow(self, store: Store, _: Settings, replaced: Hashes) -> None:
+        assert self.restored_over
+        batch = store.batch()
+        for audience, (successors, accounts) in (
+            await audiences.successors(store, replaced)
+        ).items():
+            saved = {item.id: item for item in await self.of(store, audience)}
+            stored = (x for one in successors for x in replaced.get(self.key(one), {}).values())
+            present = {
+                item.id: item
+                for item in map(self.item.load, stored)
+                if not accounts or item.account in accounts
+            }
+            items = Items(self, batch, audience, AccountId(""))
+            for name in saved | present:
+                old, kept = saved.get(name), self.restored_over(saved.get(name), present.get(name))
+                if kept and kept != old:
+                    items.put(kept.but(revision=old.revision if old else ""))
+                elif old and not kept:
+                    items.remove(old)
+        await batch.commit()
 
     async def _forget(self, event: Forgetting) -> None:
         if event.everything or self.on_forget is OnForget.DELETE:

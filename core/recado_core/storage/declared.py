@@ -138,6 +138,21 @@ class Restoring(Walk):
     held_back: Counter[str] = field(default_factory=Counter)  # by what it is, in plain English
 
 
+Hashes = Mapping[str, Mapping[str, str]]  # their fields, by key
+
+
+@dataclass(frozen=True)
+class Permissions:
+    """Data that lets someone in. A restore must not give back what was withdrawn since its backup.
+
+    Once the backup is in place, `narrow` is given the hashes at `keys` as they were just before,
+    and commits what it takes away.
+    """
+
+    keys: tuple[str, ...]  # with * for any text
+    narrow: Callable[[Store, Settings, Hashes], Awaitable[None]]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Data:
     name: str  # its heading in an export
@@ -151,6 +166,7 @@ class Data:
     backup: Backup
     not_worth_saving: Callable[[Settings], Iterable[Path]] | None = None  # among its folders' files
     restore: Callable[[Restoring], Awaitable[None]] | None = None  # if it holds work that waits
+    permissions: Permissions | None = None
     # A format's version -> what turns this data into the next format. The batch is committed with
     # the new version. Whatever else a migration does is repeated after a crash.
     migrations: Mapping[int, Callable[[Resources, Batch], Awaitable[None]]] = field(

@@ -15,16 +15,8 @@ from recado_core.text.catalogue import text
 from recado_core.text.markdown import shorten, visible
 
 
-async def revoked_accounts(resources: Resources) -> set[AccountId]:
-    """List those that are revoked in the data that a restore is about to replace."""
-    everyone = await people.everyone(resources.store)
-    return {
-        a for one in everyone if people.is_revoked(one, resources.settings) for a in one.accounts
-    }
-
-
 async def settle(
-    batch: Batch, resources: Resources, made_at: float, revoked: set[AccountId]
+    batch: Batch, resources: Resources, made_at: float, revoked: frozenset[AccountId]
 ) -> list[str]:
     """Deal with what has happened since a restored backup was made.
 

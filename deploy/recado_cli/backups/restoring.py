@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from recado_cli import inventory, migrations
-from recado_cli.backups import aftermath, archive, keys
+from recado_cli.backups import aftermath, archive, keys, withdrawals
 from recado_cli.folders import remove
 from recado_cli.inventory import STAGING, top_folders
 from recado_core.identity import people
@@ -51,13 +51,19 @@ async def holds_data(resources: Resources) -> bool:
 
 async def restore(resources: Resources, staging: Path) -> list[str]:
     """Replace all that is stored, and say what came back. Until it ends, nothing else will start."""
-    made_at, revoked = archive.made_at(staging), await aftermath.revoked_accounts(resources)
+    made_at, replaced = archive.made_at(staging), await withdrawals.read(resources)
     settings, store = resources.settings, resources.store
-    version = await _replace(resources, staging)
+    version = await _replace(resources, staging, {inventory.REPLACED: replaced.dump()})
     await migrations.bring_up_to_date(store, settings, restored_from=int(version))
     batch = store.batch()
-    said = await aftermath.settle(batch, resources, made_at, revoked)
-    witness.start_again(batch)
+    said = await aftermath.settle(batch, resources, made_at, replaced.revoked)
+    await batch.commit()
+    if await withdrawals.repeat(resources, replaced):
+        said.append("Access that was withdrawn since stays withdrawn.")
+    else:
+        said.append("If you withdrew any access since, check it: nothing here shows what changed.")
+    witness.start_again(batch := store.batch())
+    batch.add("DEL", inventory.REPLACED)
     batch.add("SET", formats.KEY, formats.CURRENT)
     await batch.commit()
     return said
@@ -65,13 +71,13 @@ async def restore(resources: Resources, staging: Path) -> list[str]:
 
 async def put_back(resources: Resources, staging: Path) -> None:
     """Return to a snapshot since which nothing has run, so that no work need be held back."""
-    await resources.store.redis.set(formats.KEY, await _replace(resources, staging))
+    await resources.store.redis.set(formats.KEY, await _replace(resources, staging, {}))
 
 
-async def _replace(resources: Resources, staging: Path) -> str:
-    """Replace the keys and the files. Returns their format, which the caller must set."""
+async def _replace(resources: Resources, staging: Path, kept: dict[str, str]) -> str:
+    """Replace the keys and the files, and add `kept`. Returns the format, for the caller to set."""
     settings, store = resources.settings, resources.store
-    await store.redis.pipeline().flushdb().set(formats.KEY, formats.RESTORING).execute()
+    await store.redis.pipeline().flushdb().mset(kept | {formats.KEY: formats.RESTORING}).execute()
     with (staging / "redis.jsonl").open("rb") as lines, keys.connect(settings) as client:
         version = keys.load(client, lines)
     if (staging / archive.OLD_MEMORIES).exists():

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from recado_cli import inventory
-from recado_cli.backups import archive, keys
+from recado_cli.backups import archive, keys, withdrawals
 from recado_cli.backups.contents import Contents
 from recado_cli.inventory import top_folders
 from recado_core.process.resources import Resources
@@ -33,6 +33,7 @@ async def save(
     An `exact` one is for `restoring.put_back`: it has every key, and no settings.
     """
     settings, saved = resources.settings, Contents()
+    await withdrawals.mark(resources.store)
     with archive.writing(path, settings.min_free_mb * 2**20) as writer:
         with writer.file("redis.jsonl") as file, keys.connect(settings) as client:
             lines = keys.dump(client, secrets=secrets, every_key=exact)

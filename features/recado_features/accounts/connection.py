@@ -109,5 +109,6 @@ CONNECTIONS = Collection(
     on_link=OnLink.FOLLOW_ACCOUNT,
     exported=True,
     most=10,
+    restored_over=lambda saved, present: present and saved,  # a disconnected one stays so
 )
 DATA = replace(CONNECTIONS.declared, export=_export)

@@ -3,13 +3,15 @@
 import hashlib
 import re
 import secrets
+from dataclasses import replace
 from enum import StrEnum
 from typing import Literal
 
 from recado_core.identity.ids import AccountId, AudienceId
 from recado_core.identity.people import Person
+from recado_core.settings import Settings
 from recado_core.storage.collection import Collection, Item, OnForget, OnLink
-from recado_core.storage.declared import wordless
+from recado_core.storage.declared import Hashes, Permissions, wordless
 from recado_core.storage.records import Record, Text
 from recado_core.storage.store import Batch, Store
 
@@ -76,6 +78,7 @@ SHARING = Collection(
     on_link=OnLink.DROP,
     exported=True,
     most=1,
+    restored_over=lambda _, present: present,
 )
 CHOSEN = Collection(
     name="calendar_chosen",
@@ -85,8 +88,8 @@ CHOSEN = Collection(
     on_link=OnLink.FOLLOW_ACCOUNT,
     exported=True,
     most=1,
+    restored_over=lambda saved, present: saved if saved == present else None,
 )
-ADDRESSES = wordless("hashes of calendars' addresses", _ADDRESSES, lasts="until it is revoked")
 
 
 async def level_of(store: Store, person: Person, household: AudienceId) -> Level:
@@ -119,3 +122,14 @@ async def revoke(batch: Batch, person: Person) -> int:
     for key in theirs:
         batch.add("HDEL", _ADDRESSES, key)
     return len(theirs)
+
+
+async def _narrow(store: Store, _: Settings, replaced: Hashes) -> None:
+    if revoked := {*await store.redis.hkeys(_ADDRESSES)} - {*replaced.get(_ADDRESSES, ())}:
+        await store.redis.hdel(_ADDRESSES, *revoked)
+
+
+ADDRESSES = replace(
+    wordless("hashes of calendars' addresses", _ADDRESSES, lasts="until it is revoked"),
+    permissions=Permissions((_ADDRESSES,), _narrow),
+)

@@ -83,6 +83,7 @@ CONSENTS = Collection(
     on_link=OnLink.FOLLOW_ACCOUNT,
     exported=True,
     most=1000,
+    restored_over=lambda _, present: present,
 )
 # Until the receiver agrees, it stays with the sender, whose /forget still reaches it.
 WAITING = _letters("messages_waiting", 20)

@@ -175,6 +175,11 @@ class _Lists(Collection[Checklist]):
         return [row for one in every for row in _rows(one)]
 
 
+def _still_shared(saved: Checklist | None, present: Checklist | None) -> Checklist | None:
+    members = present.members if present else ()
+    return saved and saved.but(members=tuple(one for one in saved.members if one in members))
+
+
 LISTS = _Lists(
     name="lists",
     item=Checklist,
@@ -183,6 +188,7 @@ LISTS = _Lists(
     on_link=OnLink.FOLLOW_ACCOUNT,
     exported=True,
     most=50,
+    restored_over=_still_shared,
 )
 JOINED = Collection(
     name="lists_joined",

@@ -5,6 +5,7 @@ import hmac
 import math
 import secrets
 import time
+from dataclasses import replace
 from typing import Self
 
 from recado_core.handlers import JobType
@@ -19,7 +20,7 @@ from recado_core.schedules.schedule import Details, Schedule
 from recado_core.settings import Settings
 from recado_core.storage import tallies
 from recado_core.storage.collection import Scope
-from recado_core.storage.declared import wordless
+from recado_core.storage.declared import Hashes, Permissions, wordless
 from recado_core.storage.records import Value
 from recado_core.storage.store import Batch, Store
 from recado_core.text.catalogue import label, text
@@ -48,7 +49,6 @@ TRIGGER = ScheduleKind(
     "trigger", "🔔", Address, confirmed="trigger_saved", button="trigger_button_listed"
 )
 CALLED = JobType("trigger.called", Called, speaks=True)
-DATA = wordless("calls of triggers", "triggers:calls:*", lasts="a day")
 
 
 class TooOften(Exception):
@@ -120,3 +120,21 @@ async def wake(batch: Batch, settings: Settings, trigger: Schedule, payload: str
     origin = trigger.origin.but(at=time.time(), message_id=None)
     audit.note(batch, origin, "settings", "trigger called", trigger.id)
     CALLED.post(batch, trigger.conversation, origin, Called(schedule=trigger.id), payload)
+
+
+async def _narrow(store: Store, _: Settings, replaced: Hashes) -> None:
+    """An address that was replaced or removed after a backup stays revoked."""
+    batch, present = store.batch(), replaced.get(stored.KEY, {})
+    for one in await stored.everything(store):
+        if one.kind == TRIGGER.name:
+            now = (
+                TRIGGER.details(Schedule.load(present[one.id])) if one.id in present else Address()
+            )
+            stored.save(batch, one.with_details(now))
+    await batch.commit()
+
+
+DATA = replace(
+    wordless("calls of triggers", "triggers:calls:*", lasts="a day"),
+    permissions=Permissions((stored.KEY,), _narrow),
+)
