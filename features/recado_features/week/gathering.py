@@ -138,8 +138,9 @@ async def _duties(scope: Scope, span: Span, zone: ZoneInfo) -> list[_Placed]:
     for reminder in await Schedules(scope).all():
         if reminder.kind == REMINDER.name and not reminder.paused and reminder.id not in of_claims:
             runs = [placed(at, "⏰", reminder.text, who) for at, who in _runs(reminder, span)]
-            for _, same_day in itertools.groupby(runs, lambda one: one.day):
-                found += _few(list(same_day))
+            runs.sort(key=_day_and_person)
+            for _, alike in itertools.groupby(runs, _day_and_person):
+                found += _few(list(alike))
     return found
 
 
@@ -153,8 +154,12 @@ def _runs(reminder: Schedule, span: Span) -> Iterator[tuple[float, str]]:
         yield at, next(turns, reminder.for_name)
 
 
+def _day_and_person(run: _Placed) -> tuple[date, str]:
+    return run.day, run.entry.who
+
+
 def _few(runs: list[_Placed]) -> list[_Placed]:
-    """Make one entry of a reminder that comes many times a day."""
+    """Make one entry of a reminder that comes to one person many times a day."""
     if len(runs) <= 3:
         return runs
     first = runs[0].entry

@@ -239,6 +239,13 @@ async def test_the_last_one_on_a_rota_is_simply_reminded(clock, family):
     assert await stored.everything(family.recado.store) == []
 
 
+async def test_the_week_names_everyone_who_has_turns_on_one_day(clock, family):
+    walks = call("repeat_reminder", text="Walk Rex", cron="0 8-15 * * 5", rota=["Tom", "Leo"])
+    await family.uses(family.nora.in_group(), walks)
+    week = (await family.nora.asks("/week", "Walk Rex")).text
+    assert "08:00–14:00 Walk Rex ×4 (Tom)" in week and "09:00–15:00 Walk Rex ×4 (Leo)" in week
+
+
 async def test_a_rota_in_the_group_is_seen_in_private(clock, family):
     await family.uses(family.nora.in_group(), BINS)
     await clock.reaches(at("2026-10-23 19:00"), family.recado)
