@@ -33,7 +33,7 @@ FEATURE = Feature(
     settings=ScheduleSettings,
     data=[sent_reminders.DATA, triggers.DATA, log.DATA, claims.CLAIMS],
     commands=[SCHEDULES],
-    jobs=[HOLD, triggers.CALLED],
+    jobs=[HOLD, triggers.CALLED, claims.UNDO],
     schedule_kinds=[REMINDER, AGAIN, UNCLAIMED, TASK, triggers.TRIGGER],
     brief=[TODAY],
 )

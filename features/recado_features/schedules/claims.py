@@ -3,8 +3,9 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from recado_core.handlers import JobType
 from recado_core.identity.households import Home
-from recado_core.identity.ids import new_id
+from recado_core.identity.ids import AudienceId, new_id
 from recado_core.mailbox import outbox
 from recado_core.mailbox.messages import Origin
 from recado_core.process import clock
@@ -35,6 +36,10 @@ class Claim(Item):
     cards: tuple[ClaimCard, ...] = ()  # the latest in each chat
 
     @property
+    def is_to_come(self) -> bool:
+        return self.needed_at > clock.now() if self.needed_at else not self.is_past
+
+    @property
     def is_past(self) -> bool:
         return (self.needed_at or self.at) < clock.now() - _SHOWN_SECONDS
 
@@ -56,6 +61,14 @@ CLAIMS = Collection(
     exported=True,
     most=200,
 )
+
+
+class ClaimBefore(Value):
+    was: Claim
+    household: AudienceId
+
+
+UNDO = JobType("undo.claim", ClaimBefore)
 
 
 def reminder_id(claim: Claim) -> str:
@@ -95,20 +108,23 @@ def draw(batch: Batch, claim: Claim, *, again: bool = False) -> None:
         )
 
 
+def in_short(claim: Claim, language: str) -> str:
+    return " · ".join(filter(None, [claim.text, moment(claim, language)]))
+
+
+def moment(claim: Claim, language: str) -> str:
+    if not claim.needed_at:
+        return ""
+    needed = datetime.fromtimestamp(claim.needed_at, ZoneInfo(claim.zone))
+    return dated("pattern_claim_moment", language, needed)
+
+
 def worded(claim: Claim, language: str, *, again: bool = False) -> str:
     lines: list[str] = [
         text("claim_again" if again else "claim_card", language, name=claim.asker, text=claim.text)
     ]
     if claim.needed_at:
-        lines.append(
-            literal(
-                dated(
-                    "pattern_claim_moment",
-                    language,
-                    datetime.fromtimestamp(claim.needed_at, ZoneInfo(claim.zone)),
-                )
-            )
-        )
+        lines.append(literal(moment(claim, language)))
     if claim.taker:
         lines.append(text("claim_taken", language, name=claim.taker.name))
     return "\n".join(lines)

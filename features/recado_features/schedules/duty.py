@@ -29,7 +29,12 @@ class Duty(Details):
     rota: tuple[Named, ...] = ()  # from the one who follows `agreed`
     agreed: tuple[Named, ...] = ()  # the next turns, where a swap or a skip has changed them
     turns_taken: int = 0
-    household: AudienceId | None = None  # whose residents those in `together` and `rota` are
+    household: AudienceId | None = None  # whose residents it is for, or tells
+
+    @property
+    def is_simple(self) -> bool:
+        """Say whether it is only sent, to one person."""
+        return not (self.insist_seconds or self.people)
 
     @property
     def people(self) -> tuple[Named, ...]:
@@ -48,11 +53,22 @@ class Duty(Details):
         turned = max(turns - len(self.agreed), 0) % len(self.rota)
         return self.but(agreed=self.agreed[turns:], rota=self.rota[turned:] + self.rota[:turned])
 
+    def coming(self) -> list[Named]:
+        """List the next turns, until they go round as usual and everyone has had one."""
+        agreed, rota = list(self.agreed), self.rota
+        while agreed and agreed[-1] == rota[-1]:
+            rota = (agreed.pop(), *rota[:-1])
+        for one in rota:
+            if {*agreed} >= {*rota} and len(agreed) >= len(rota):
+                break
+            agreed.append(one)
+        return agreed
+
     def particulars(self, language: str) -> list[str]:
         lines = []
         if self.rota:
-            coming = itertools.islice(self.turns(), max(len(self.rota), len(self.agreed)))
-            lines.append(label("duty_rota", language, names=" → ".join(one.name for one in coming)))
+            names = " → ".join(one.name for one in self.coming())
+            lines.append(label("duty_rota", language, names=names))
         if self.insist_seconds:
             interval = wording.interval(self.insist_seconds, language)
             lines.append(label("duty_insists", language, interval=interval))

@@ -1,9 +1,9 @@
-"""A household's rotas and its reminders for everyone go on without someone who has left it."""
+"""A household's reminders go on without someone who has left it."""
 
 from recado_core.identity import contacts, households
 from recado_core.identity.households import Home
 from recado_core.mailbox import outbox
-from recado_core.mailbox.messages import Origin
+from recado_core.schedules import stored
 from recado_core.schedules.schedule import Schedule
 from recado_core.settings import Settings
 from recado_core.storage.store import Batch, Store
@@ -25,40 +25,55 @@ def has_left(mine: Home, one: Named) -> bool:
     return bool(one.resident) and one.resident not in mine.accounts and not has_joined
 
 
+def _staying(mine: Home, people: tuple[Named, ...]) -> tuple[Named, ...]:
+    return tuple(one for one in people if not has_left(mine, one))
+
+
+def _say(batch: Batch, reminder: Schedule, key: str, **values: str) -> None:
+    to = reminder.origin.but(message_id=None)
+    outbox.reply(batch, to, text(key, to.language, text=reminder.text, **values))
+
+
 async def without_them(batch: Batch, mine: Home, reminder: Schedule) -> Schedule | None:
     """Give a reminder without those who have left, or None if all have. Its chat is told."""
-    duty, origin = REMINDER.details(reminder), reminder.origin.but(message_id=None)
+    duty = REMINDER.details(reminder)
+    if untold := tuple(one for one in duty.escalate_to if has_left(mine, one)):
+        _say(batch, reminder, "duty_left_untold", gone=names_of(untold))
+        duty = duty.but(escalate_to=_staying(mine, duty.escalate_to))
+        reminder = reminder.with_details(duty)
     everyone = tuple(dict.fromkeys((*duty.rota, *duty.together)))
     if not (gone := tuple(one for one in everyone if has_left(mine, one))):
         return reminder
     for sent in await rotas.still_open(batch, reminder):
         if sent.to in gone:
             await reminding.stop_insisting(batch, sent)
-
-    def staying(people: tuple[Named, ...]) -> tuple[Named, ...]:
-        return tuple(one for one in people if one not in gone)
-
-    rest, values = staying(everyone), {"gone": names_of(gone), "text": reminder.text}
-    if not rest:
-        outbox.reply(batch, origin, text("duty_no_one_left", origin.language, **values))
+    if not (rest := _staying(mine, everyone)):
+        _say(batch, reminder, "duty_no_one_left", gone=names_of(gone))
         return None
-    outbox.reply(batch, origin, text("duty_left", origin.language, names=names_of(rest), **values))
+    _say(batch, reminder, "duty_left", gone=names_of(gone), names=names_of(rest))
     if duty.rota and len(rest) > 1:
-        duty = duty.but(rota=staying(duty.rota), agreed=staying(duty.agreed))
+        duty = duty.but(rota=_staying(mine, duty.rota), agreed=_staying(mine, duty.agreed))
     else:  # one person takes no turns
         duty = duty.but(rota=(), agreed=(), together=rest)
     return reminder.but(for_name=names_of(rest)).with_details(duty)
 
 
-async def heir_of(
-    store: Store, settings: Settings, mine: Home, reminder: Schedule
-) -> Origin | None:
-    """Find who keeps a reminder whose creator has left: the first on it who is still there."""
+async def handed_on(batch: Batch, settings: Settings, mine: Home, reminder: Schedule) -> Schedule:
+    """Give a reminder whose creator has left to the first of those whom it is for."""
     duty, origin = REMINDER.details(reminder), reminder.origin
-    named = (*duty.rota, *duty.together)
-    for person in (p for one in named for p in mine.people if one.resident in p.accounts):
-        if not origin.chat.private:
-            return origin.but(account=person.accounts[0], person=person.id, name=person.name)
-        if in_private := await contacts.reach(store, settings, person):
-            return in_private
-    return None
+    accounts = [*(one.resident for one in (*duty.rota, *duty.together)), reminder.for_account]
+    heirs = [person for one in accounts for person in mine.people if one in person.accounts]
+    if not origin.chat.private:
+        # It may be for someone with no account here, such as a toddler.
+        heirs += mine.people if reminder.for_name else ()
+        for heir in heirs[:1]:
+            origin = origin.but(account=heir.accounts[0], person=heir.id, name=heir.name)
+        return reminder.but(origin=origin)
+    for heir in heirs:
+        if to := await contacts.reach(batch.store, settings, heir):
+            stored.unlist(batch, reminder)
+            kept = reminder.but(origin=to)
+            _say(batch, kept, "duty_now_yours", gone=origin.name)
+            is_only_theirs = reminder.for_account in heir.accounts
+            return kept.but(for_name="", for_account=None) if is_only_theirs else kept
+    return reminder

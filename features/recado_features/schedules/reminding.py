@@ -56,7 +56,7 @@ async def remind(
     reminded = Reminded(id=new_id("s"), reminder=reminder, to=to, at=clock.now())
     reminded = earlier.but(times=earlier.times + 1) if earlier else reminded
     is_own_words = Mark.UNTRUSTED not in reminder.provenance.marks
-    if way and duty == Duty():
+    if way and duty.is_simple:
         await way.send(
             reminder.text, is_reminder=True, about=reminded.id, is_own_words=is_own_words
         )

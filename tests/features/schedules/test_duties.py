@@ -5,6 +5,7 @@ import re
 import pytest
 
 from recado_core.schedules import stored
+from recado_features.schedules.duty import Duty, Named
 from recado_features.schedules.jobs.claims import raise_what_a_leaver_left
 from recado_features.schedules.jobs.leavers import go_on_without_leavers
 from tests.standins.model import call, fail
@@ -224,6 +225,38 @@ async def test_a_rota_outlasts_its_creator_whose_open_turn_is_passed_on(clock, f
     await nora.sees("Whose turn: Nora")
 
 
+@pytest.mark.parametrize("how", ["/people telegram:1002 revoke", "/household remove Tom"])
+async def test_a_childs_reminder_outlasts_the_parent_who_set_it(clock, family, how):
+    inhaler = {"text": "The inhaler", "cron": "0 8 * * *", "person": "Leo", "escalate_to": "me"}
+    await family.uses(family.tom, call("repeat_reminder", **inhaler, insist_seconds=600))
+    await family.nora.asks(how, "Tom")
+    await family.recado.settles()
+    await go_on_without_leavers(family.recado.services)
+    await family.leo.sees("is now yours")
+    await family.leo.sees("I will not tell them")
+    heard = len(family.tom.texts)
+    await clock.reaches(at("2026-10-23 08:00"), family.recado)
+    for _ in range(4):
+        await clock.passes(600, family.recado)
+    assert count(family.leo, "Still open: The inhaler") == 4 and len(family.tom.texts) == heard
+
+
+async def test_it_is_said_at_once_when_the_one_to_be_told_has_left(clock, family):
+    await family.uses(family.leo, pill(escalate_to="Tom"))
+    await family.tom.asks("/household leave", "You have left")
+    await go_on_without_leavers(family.recado.services)
+    await family.leo.sees("No longer in the household: Tom. I will not tell them")
+
+
+@pytest.mark.parametrize(
+    ("rota", "agreed", "shown"),
+    [("AB", "BB", "BBA"), ("ABCD", "BACDABCD", "BACD"), ("ABC", "", "ABC"), ("ABC", "BC", "BCA")],
+)
+def test_the_coming_turns_name_everyone_and_no_more_than_needed(rota, agreed, shown):
+    duty = Duty(rota=[Named(name=x) for x in rota], agreed=[Named(name=x) for x in agreed])
+    assert "".join(one.name for one in duty.coming()) == shown
+
+
 async def test_the_last_one_on_a_rota_is_simply_reminded(clock, family):
     group = family.nora.in_group()
     await family.uses(group, call("repeat_reminder", **EVERY_FRIDAY, rota=["Tom", "Leo"]))
@@ -291,6 +324,42 @@ async def test_what_someone_took_is_raised_again_once_they_are_gone(clock, famil
     await until(lambda: count(group, "who takes this") == 2)
     assert count(group, "Tom takes it") == 0
     assert [one.kind for one in await stored.everything(family.recado.store)] == ["unclaimed"]
+
+
+@pytest.mark.parametrize("is_taken", [False, True])
+async def test_moving_a_question_moves_the_job(clock, family, is_taken):
+    await family.uses(family.nora, ASK)
+    group = family.nora.in_group()
+    if is_taken:
+        family.tom.in_group().presses(await group.sees_card("who takes this"), "I'll do it")
+        await family.nora.sees("Tom takes it")
+    await family.uses(family.leo, call("change_schedule", id="judo", at="17:30"))
+    assert "17:30 Take Mia to judo" in (await family.nora.asks("/week", "judo")).text
+    assert "Sat 24 Oct 17:30" in await family.uses(family.nora, call("list_schedules"))
+    [schedule] = await stored.everything(family.recado.store)
+    if is_taken:
+        await family.tom.sees("Changed: Take Mia to judo")
+        assert schedule.next_at == at("2026-10-24 16:30")
+    else:
+        assert schedule.next_at < at("2026-10-23 23:00")
+
+
+@pytest.mark.parametrize("by", ["the model", "a button"])
+async def test_a_question_is_called_off_and_brought_back(clock, family, by):
+    await family.uses(family.nora, ASK)
+    card = await family.nora.in_group().sees_card("who takes this")
+    if by == "the model":
+        await family.uses(family.nora, call("change_schedule", id="judo", action="delete"))
+    else:
+        family.nora.presses(await family.nora.asks("/schedules", "judo"), "Delete 1")
+    await until(lambda: "No longer needed" in card.text and not card.buttons, lambda: card.text)
+    assert "judo" not in (await family.leo.asks("/week", "week")).text
+    assert await stored.everything(family.recado.store) == []
+    family.nora.says("/undo")
+    family.nora.presses(await family.nora.sees_card("Bring back"), "Undo")
+    await family.nora.sees("Undone")
+    await family.recado.settles()
+    assert "16:00 Take Mia to judo" in (await family.leo.asks("/week", "week")).text
 
 
 async def test_a_question_is_still_raised_once_its_asker_has_left(clock, family):

@@ -1,22 +1,14 @@
 """The buttons on a question to the household."""
 
-from datetime import datetime
-from zoneinfo import ZoneInfo
-
 from recado_core.identity import contacts
 from recado_core.mailbox import outbox
-from recado_core.process import clock
 from recado_core.schedules import stored
-from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import text
-from recado_core.transcript import Mark, Provenance
-from recado_features.schedules import REMINDER, claiming, claims
+from recado_features.schedules import claiming, claims
 from recado_features.schedules.claims import Claim
 from recado_features.schedules.duty import Named
 from recado_features.schedules.taps import ClaimTap
 from recado_workers.runtime.jobs import JobContext, handles
-
-_REMINDED_SECONDS_BEFORE = 3600
 
 
 @handles(ClaimTap)
@@ -37,7 +29,7 @@ async def press(ctx: JobContext, tap: ClaimTap) -> None:
         if again := await stored.get(ctx.store, claiming.again_id(claim)):
             stored.remove(ctx.batch, again)
         await _tell_its_asker(ctx, taken)
-        _remind_the_taker(ctx, taken)
+        await claiming.remind_the_taker(ctx.batch, taken, ctx.origin)
 
 
 async def _tell_its_asker(ctx: JobContext, claim: Claim) -> None:
@@ -53,19 +45,11 @@ async def _tell_its_asker(ctx: JobContext, claim: Claim) -> None:
         outbox.reply(ctx.batch, to, notice)
 
 
-def _remind_the_taker(ctx: JobContext, claim: Claim) -> None:
-    if claim.needed_at and (at := claim.needed_at - _REMINDED_SECONDS_BEFORE) > clock.now():
-        needed = datetime.fromtimestamp(claim.needed_at, ZoneInfo(claim.zone))
-        reminder = Schedule(
-            id=claims.reminder_id(claim),
-            kind=REMINDER.name,
-            origin=ctx.origin.but(message_id=None),
-            text=f"{claim.text} ({needed:%H:%M})",
-            for_name="" if ctx.origin.chat.private else ctx.asker.person.name,
-            for_account=None if ctx.origin.chat.private else ctx.origin.account,
-            provenance=Provenance(marks=frozenset([Mark.UNTRUSTED] if claim.untrusted else [])),
-            zone=claim.zone,
-            next_at=at,
-            local_time=False,
-        )
-        stored.save(ctx.batch, reminder)
+@handles(claims.UNDO)
+async def restore(ctx: JobContext, before: claims.ClaimBefore) -> None:
+    """Put back its text and time. If someone has taken it or given it back since, that holds."""
+    if (mine := ctx.asker.home) is None or mine.audience != before.household:
+        return
+    was, present = before.was, await claims.of(ctx.batch, mine, ctx.origin).get(before.was.id)
+    words = {"text": was.text, "needed_at": was.needed_at, "untrusted": was.untrusted}
+    await claiming.change(ctx, mine, present.but(**words) if present else was.but(revision=""))

@@ -9,7 +9,7 @@ from recado_core.schedules import changes, kinds, stored, wording
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import literal, shorten, visible
-from recado_features.schedules import SCHEDULES
+from recado_features.schedules import SCHEDULES, claiming, claims
 from recado_features.schedules.taps import ScheduleTap
 from recado_features.schedules.visible import Schedules
 from recado_workers.runtime.jobs import JobContext, handles
@@ -41,10 +41,19 @@ async def press(ctx: JobContext, tap: ScheduleTap) -> None:
                 started = await changes.run_now(batch, schedule, origin)
                 return ctx.say("schedule_started" if started else "schedule_busy", name=name)
             case "delete":
-                changes.delete(batch, listed.pop(wanted), origin)
+                await _delete(ctx, listed.pop(wanted))
                 ctx.say("schedule_removed", name=name)
     if tap.page is not None:
         _show(ctx, list(listed.values()), tap.page, origin.message_id)
+
+
+async def _delete(ctx: JobContext, schedule: Schedule) -> None:
+    """Removing what raises a question calls the question off."""
+    asked = [one for one in await claims.within_reach(ctx) if claiming.again_id(one) == schedule.id]
+    if asked and ctx.asker.home:
+        await claiming.call_off(ctx, ctx.asker.home, asked[0])
+    else:
+        changes.delete(ctx.batch, schedule, ctx.origin)
 
 
 def _show(

@@ -60,19 +60,13 @@ async def raise_what_a_leaver_left(services: Services) -> None:
                     await batch.commit()
 
 
-def _is_to_come(claim: Claim) -> bool:
-    return claim.needed_at > clock.now() if claim.needed_at else not claim.is_past
-
-
 def _is_abandoned(claim: Claim, mine: Home) -> bool:
-    return (
-        _is_to_come(claim) and claim.taker is not None and claim.taker.account not in mine.accounts
-    )
+    return claim.is_to_come and claim.taker is not None and claim.taker.account not in mine.accounts
 
 
 async def _lost_its_asker(store: Store, claim: Claim, mine: Home) -> bool:
     """Say whether it is open, and still raised in the name of someone who has left."""
-    if claim.taker or not _is_to_come(claim):
+    if claim.taker or not claim.is_to_come:
         return False
     again = await stored.get(store, claiming.again_id(claim))
     return again is not None and again.origin.account not in mine.accounts

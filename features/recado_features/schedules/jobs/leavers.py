@@ -35,11 +35,10 @@ async def go_on_without_leavers(services: Services) -> None:
 async def _mend(batch: Batch, settings: Settings, mine: Home, reminder: Schedule) -> None:
     duty, kept = REMINDER.details(reminder), reminder
     turn = await rotas.open_turn_of(batch, reminder)
-    if reminder.origin.account not in mine.accounts and (
-        heir := await leavers.heir_of(batch.store, settings, mine, reminder)
-    ):
-        stored.unlist(batch, reminder)
-        kept = reminder.but(origin=heir)
+    if reminder.origin.account not in mine.accounts:
+        kept = await leavers.handed_on(batch, settings, mine, reminder)
+        if kept.origin == reminder.origin and kept.origin.chat.private:
+            return  # it was for no one who is still there, so it leaves with them
     if (rest := await leavers.without_them(batch, mine, kept)) == reminder:
         return
     # Only where it insists does a turn without a Done mean that the job still waits.

@@ -11,7 +11,8 @@ from recado_core.schedules.timing import Timing
 from recado_core.text.catalogue import label
 from recado_core.text.catalogue import text as worded
 from recado_core.text.markdown import shorten
-from recado_features.schedules import REMINDER, scheduling
+from recado_features.schedules import REMINDER, UNCLAIMED, claims, scheduling
+from recado_features.schedules.tools import claims as questions
 from recado_features.schedules.tools import duties
 from recado_features.schedules.visible import Schedules
 from recado_memory import words
@@ -28,6 +29,9 @@ def _listing(ctx: ToolContext, found: list[Schedule]) -> str:
         duties.learn_of(ctx, one)
         what = shorten(one.text, 500) or ", ".join(kinds.details_of(one).words)
         about = ", ".join([one.kind, wording.when(one, "en"), *wording.particulars(one, "en")])
+        about = (
+            "the job that the household was asked about" if one.kind == UNCLAIMED.name else about
+        )
         lines.append(f"{one.id} ({about}): {what}")
     return "\n".join(lines) or "Nothing is scheduled here."
 
@@ -41,7 +45,12 @@ def _listing(ctx: ToolContext, found: list[Schedule]) -> str:
 )
 async def list_schedules(ctx: ToolContext) -> str:
     """List the reminders, tasks, watches and digest here, and who did what in the last week."""
-    return "\n".join([_listing(ctx, await ctx.data(Schedules).all()), *await duties.last_week(ctx)])
+    return "\n".join([_listing(ctx, await _schedules(ctx)), *await duties.last_week(ctx)])
+
+
+async def _schedules(ctx: ToolContext) -> list[Schedule]:
+    """List them without what raises a question again: people mean the question itself."""
+    return [one for one in await ctx.data(Schedules).all() if one.kind != UNCLAIMED.name]
 
 
 def _is_about(one: Schedule, wanted: list[str], language: str) -> bool:
@@ -51,7 +60,12 @@ def _is_about(one: Schedule, wanted: list[str], language: str) -> bool:
 
 async def _named(ctx: ToolContext, given: str, *, among_rotas: bool = False) -> Schedule:
     """Find a schedule by its id, or by whole words that no other has."""
-    every, wanted = await ctx.data(Schedules).all(), words.content_words(given)
+    asked = await claims.within_reach(ctx)
+    every, wanted = await _schedules(ctx), words.content_words(given)
+    # Whoever took a job moves it by its words, and only their reminder of it by that one's id.
+    their_reminders = {claims.reminder_id(one) for one in asked} - {given.strip()}
+    every = [one for one in every if one.id not in their_reminders]
+    every += [questions.as_a_schedule(ctx, one) for one in asked if one.is_to_come]
     if among_rotas:
         every = [one for one in every if one.kind == REMINDER.name and REMINDER.details(one).rota]
     found = [one for one in every if given.strip().casefold() in (one.id, one.text.casefold())]
@@ -84,6 +98,7 @@ async def _assess(ctx: ToolContext, one: Tool, id: str, action: str, text: str, 
         return one
     schedule = await _named(ctx, id)
     leaves = _readers(schedule) or schedule.origin.audience != ctx.origin.audience
+    leaves = leaves or schedule.kind == UNCLAIMED.name
     return one.outward() if leaves else one
 
 
@@ -91,6 +106,8 @@ async def _plan(ctx: ToolContext, id: str, action: str, text: str, **_: Any) -> 
     if action in ("done", "swap", "skip"):
         return Question(title=ctx.label(f"schedule_call_{action}"), detail=id)
     schedule = await _named(ctx, id)
+    if schedule.kind == UNCLAIMED.name:
+        return Question(title=ctx.label("claim_ask"), detail=text)
     title = ctx.label("schedule_ask_reword", name=_readers(schedule) or schedule.for_name)
     return Question(title=title, detail=text)
 
@@ -124,6 +141,9 @@ async def change_schedule(
     if action == "done":
         return await duties.mark_done(ctx, id)
     schedule, origin = await _named(ctx, id, among_rotas=action in ("swap", "skip")), ctx.origin
+    timing = Timing(in_seconds=in_seconds, at=at, cron=cron, every=every, until=until)
+    if schedule.kind == UNCLAIMED.name:
+        return await questions.change(ctx, schedule, action, text.strip(), timing)
     if action in ("swap", "skip"):
         schedule = await duties.change_turn(ctx, schedule, person, swap=action == "swap")
         receipt = await scheduling.receipt(ctx, schedule, None, is_new=False)
@@ -141,7 +161,6 @@ async def change_schedule(
             "Removed.", Receipt(text=worded("schedule_removed", origin.language, name=name))
         )
     if action == "edit":
-        timing = Timing(in_seconds=in_seconds, at=at, cron=cron, every=every, until=until)
         schedule = _edited(ctx, schedule, text.strip(), timing, quiet)
     else:
         change = changes.pause if action == "pause" else changes.resume

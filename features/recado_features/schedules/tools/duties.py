@@ -10,7 +10,7 @@ from recado_core.text.catalogue import means, text
 from recado_core.text.markdown import shorten
 from recado_core.transcript import Mark, Provenance
 from recado_features.household import addressing, members, naming
-from recado_features.schedules import REMINDER, claims, log, reminding, rotas
+from recado_features.schedules import REMINDER, claiming, claims, log, reminding, rotas
 from recado_features.schedules.duty import Named
 from recado_memory import words
 from recado_tools.context import ToolContext
@@ -47,7 +47,8 @@ async def last_week(ctx: ToolContext) -> list[str]:
         marks = {Mark.PRIVATE, Mark.UNTRUSTED} if claim.untrusted else {Mark.PRIVATE}
         ctx.learned |= Provenance(marks=frozenset(marks))
         taken = f"taken by {claim.taker.name}" if claim.taker else "no one has taken it"
-        lines.append(f"- {claim.text} (asked of the household): {taken}")
+        name = f"{claiming.again_id(claim)} {claims.in_short(claim, 'en')}"
+        lines.append(f"- {name} (asked of the household): {taken}")
     return ["The last week's, newest first:", *lines] if lines else []
 
 

@@ -153,7 +153,9 @@ async def _draft(
     least = ctx.settings.section(ScheduleSettings).insist_min_seconds
     duty = Duty(
         insist_seconds=insist_seconds and max(insist_seconds, least),
-        escalate_to=tuple(await _people(ctx, escalate_to)) if escalate_to.strip() else (),
+        escalate_to=_as_residents(
+            ctx, await _people(ctx, escalate_to) if escalate_to.strip() else []
+        ),
         rota=_as_residents(ctx, [named for name in rota for named in await _people(ctx, name)]),
     )
     household = ctx.asker.home.audience if ctx.asker.home else None
@@ -165,12 +167,15 @@ async def _draft(
         # With others' names on it, it keeps its time when its creator travels.
         reminder = reminder.but(for_name=names_of(tuple(dict.fromkeys(duty.rota))))
         return reminder.with_details(duty.but(household=household))
-    found = await _people(ctx, person)
+    found = _as_residents(ctx, await _people(ctx, person))
     if len(found) > 1:
-        together = duty.but(together=_as_residents(ctx, found), household=household)
-        return reminder.but(for_name=names_of(tuple(found))).with_details(together)
-    if found[0].account not in ctx.asker.person.accounts:
+        together = duty.but(together=found, household=household)
+        return reminder.but(for_name=names_of(found)).with_details(together)
+    others = [one for one in found if one.account not in ctx.asker.person.accounts]
+    if others:
         reminder = reminder.but(for_name=found[0].name, for_account=found[0].account)
+    if any(one.resident for one in (*others, *duty.escalate_to)):
+        duty = duty.but(household=household)
     return reminder.with_details(duty) if duty != Duty() else reminder
 
 
