@@ -35,10 +35,24 @@ def doubt(quote: str, first: date, last: date, *, letter: str = "") -> str | Non
         if (beside := _weekdays_beside(words, day.day, among)) and day.weekday() not in beside:
             return f"its sentence names another weekday, but {day:%Y-%m-%d} is a {day:%A}"
     anywhere = {_weekday(word, among, short=False) for word in words} - {None}
+    for other in _days_of_months(words, among) - {first.day, last.day}:
+        anywhere -= _weekdays_beside(words, other, among)  # those are another date's
     has_own = _weekdays_beside(words, first.day, among)
     if anywhere and not has_own and anywhere.isdisjoint({first.weekday(), last.weekday()}):
         return f"its sentence names another weekday, but {first:%Y-%m-%d} is a {first:%A}"
     return None
+
+
+def _days_of_months(words: list[str], among: tuple[str, ...]) -> set[int]:
+    """Find the numbers that stand by a month's name, as in "14 de enero" or "March 12"."""
+    months = calendar_words.months(among).keys()
+    return {
+        int(word)
+        for place, word in enumerate(words)
+        if word.isdecimal()
+        and len(word) < 3
+        and not months.isdisjoint(words[max(place - 1, 0) : place + 3])
+    }
 
 
 def _weekdays_beside(words: list[str], day: int, among: tuple[str, ...]) -> set[int]:

@@ -3,6 +3,7 @@
 import base64
 import io
 import unicodedata
+import zlib
 from typing import Any
 
 from recado_features.documents import fonts
@@ -31,6 +32,9 @@ class _Pen:
             return self._wide
         return self._bold if bold else self._plain
 
+    def width(self, text: str) -> float:
+        return float(self._font(text, False).getlength(text))
+
     def write(
         self,
         x: float,
@@ -58,14 +62,23 @@ class _Pen:
 def draw(week_json: bytes) -> list[str]:
     """Draw the week as PNG files in base64. A full week takes more than one."""
     week = Week.model_validate_json(week_json)
-    names = sorted({entry.who for day in week.days for entry in day.entries})
-    colours = {name: _COLOURS[number % len(_COLOURS)] for number, name in enumerate(names)}
+    colours = _colours({entry.who for day in week.days for entry in day.entries})
     pages: list[list[str | WeekEntry]] = [[]]
     for day in week.days:
         if (len(pages[-1]) + len(day.entries) + 3) * _ROW > _TALLEST and pages[-1]:
             pages.append([])
         pages[-1] += [day.title, *day.entries]
     return [_page(week.title, rows, colours) for rows in pages]
+
+
+def _colours(names: set[str]) -> dict[str, str]:
+    """Give each person a colour that comes from their name, so that it stays from week to week."""
+    chosen: dict[str, str] = {}
+    for name in sorted(name for name in names if name and "," not in name):
+        first = zlib.crc32(name.encode()) % len(_COLOURS)
+        liked = (*_COLOURS[first:], *_COLOURS[:first])
+        chosen[name] = next((one for one in liked if one not in chosen.values()), liked[0])
+    return dict.fromkeys(names, _DIM) | chosen
 
 
 def _page(title: str, rows: list[str | WeekEntry], colours: dict[str, str]) -> str:
@@ -81,7 +94,8 @@ def _page(title: str, rows: list[str | WeekEntry], colours: dict[str, str]) -> s
             pen.write(_MARGIN, y, row, right - _MARGIN, _INK, bold=True)
             continue
         pen.write(_MARGIN, y, row.time, _TIME_WIDTH - 20, _DIM)
-        taken = pen.write(right, y, row.who, 260, colours[row.who], anchor="rm")
+        spare = right - _MARGIN - _TIME_WIDTH - 24 - pen.width(row.what)
+        taken = pen.write(right, y, row.who, max(spare, 260), colours[row.who], anchor="rm")
         pen.write(
             _MARGIN + _TIME_WIDTH, y, row.what, right - _MARGIN - _TIME_WIDTH - taken - 24, _INK
         )

@@ -93,6 +93,8 @@ async def test_a_photos_sentences_are_not_called_checked(family):
     [
         ("Swimming on Mon 2 and Wed 4 November", 4, False),
         ("Swimming on Monday 2 and Tuesday 4 November", 4, True),
+        ("Term ends on 27 November; the sale is on Thursday 12 November.", 27, False),
+        ("It is on Thursday at 15:00, on 27 November", 27, True),
         ("It is on Thu, Nov 12th", 12, False),
         ("It is on Fri, Nov 12th", 12, True),
         ("The trip is on 12 November (Friday)", 12, True),
@@ -106,6 +108,32 @@ async def test_a_photos_sentences_are_not_called_checked(family):
 )
 def test_a_date_is_checked_against_its_sentence(quote, day, is_doubted):
     assert bool(letters.doubt(quote, date(2026, 11, day), date(2026, 11, day))) == is_doubted
+
+
+async def test_a_date_that_one_parent_has_settled_is_not_made_again(family):
+    concert = {"title": "Concert", "quote": WRONG}
+    await sends(family, family.tom, [concert | {"start": "2026-11-20"}], confirmed=True)
+    for confirmed in (False, True):
+        dates = [concert | {"start": "2026-11-19"}]
+        receipt, result = await sends(family, family.nora, dates, confirmed=confirmed)
+        assert "Fri 20 Nov" in receipt.text and "1 were there already" in result
+    assert (await family.uses(family.leo, NOVEMBER)).count("Concert") == 1
+
+
+async def test_the_same_letter_for_a_second_child_adds_that_child(family):
+    await sends(family, family.tom, DATES[:1], people=["Leo"])
+    await sends(family, family.nora, DATES[:1], people=["Tom"])
+    [zoo] = (await family.uses(family.leo, NOVEMBER)).splitlines()
+    assert "for Leo, Tom" in zoo
+
+
+async def test_a_letters_date_is_warned_of_a_clash(family):
+    dentist = {"start": "2026-11-12T08:30", "end": "2026-11-12T09:30", "people": ["Leo"]}
+    await family.uses(
+        family.tom, call("create_event", title="Dentist", calendar="household", **dentist)
+    )
+    await sends(family, family.tom, [DATES[0] | {"end": ""}], people=["Leo"])
+    assert "Dentist" in family.tom.texts[-1]
 
 
 def test_a_quote_is_found_across_lines_but_not_inside_a_number():

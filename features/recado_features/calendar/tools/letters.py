@@ -45,7 +45,7 @@ from recado_tools.workspace.paths import Reach
 
 log = logging.getLogger(__name__)
 
-_DAY = timedelta(days=1)
+_DAY, _WEEK = timedelta(days=1), timedelta(days=7)
 
 
 class LetterDate(BaseModel):
@@ -86,28 +86,33 @@ async def add_dates(
     planned = sorted(
         ((_span(one, zone), one) for one in dates), key=lambda pair: pair[0].start.timestamp()
     )
-    whole = Span(planned[0][0].start - _DAY, max(span.end for span, _ in planned) + _DAY)
+    whole = Span(planned[0][0].start - _WEEK, max(span.end for span, _ in planned) + _WEEK)
     known = await agenda.between(ctx, [place.source], whole)
     if known.failed:
         raise known.failed[0][1]
-    lines, questions, alike, added = [], [], Counter[str](), 0
+    unmatched = [e for e in known.events if not any(_is_the_same(e, *pair) for pair in planned)]
+    lines, clashes, questions, alike, marks = [], [], [], Counter[str](), Counter[str]()
     for span, one in planned:
         last = (span.end - _DAY if span.all_day else span.end).date()
         doubt = letters.doubt(one.quote, span.start.date(), last, letter=letter.text)
         name = f"{span.iso()[0]} {' '.join(letters.tokens(one.quote))}"
         alike[name] += 1
-        if any(_is_the_same(event, span, one) for event in known.events):
-            mark = "known"
+        same = [event for event in known.events if _is_the_same(event, span, one)]
+        settled = [event for event in unmatched if doubt and _is_settled_as(event, span, one)]
+        if same or settled:
+            mark = await _also_for(ctx, (same or settled)[0], for_whom)
+            span = span if same else settled[0].span
         elif doubt and not confirmed:
             mark = "doubted"
             questions.append(f"{one.title}: {doubt}")
         else:
+            clashes += await _clashes(ctx, place, span, for_whom)
             mark = await _add(ctx, place, span, one, for_whom, f"{name} {alike[name]}")
-        added += mark == "added"
+        marks[mark] += 1
         line: str = showing.said(ctx, f"letter_{mark}", one.title, span)
         line += f" · {strangers.shown(one.location, 100)}" if one.location else ""
         lines.append(f"{line}\n> {strangers.shown(one.quote, 300)}")
-    language = ctx.origin.language
+    language, added = ctx.origin.language, marks["added"]
     heading = text(
         "letter_heading" if added else "letter_heading_none",
         language,
@@ -117,12 +122,15 @@ async def add_dates(
     notes = showing.whose(ctx, place.calendar, for_whom.values())
     notes += [text("letter_unchecked", language)] if unfound else []
     result = f"{added} of {len(dates)} were added, and they were shown each."
+    if there := marks["known"] + marks["widened"]:
+        result += (
+            f" {there} were there already, {marks['widened']} of them now for these people too."
+        )
     if questions:
         result += " These were not, so ask which day is meant: " + "; ".join(questions)
-    receipt = showing.receipt(
-        ctx, ["\n\n".join([heading, *lines, "\n".join(notes)]).strip()], undoable=added > 0
-    )
-    return Done(result, receipt)
+    shown = "\n\n".join([heading, *lines, "\n".join(notes)]).strip()
+    undoable = added + marks["widened"] > 0
+    return Done(result, showing.receipt(ctx, [shown], [*dict.fromkeys(clashes)], undoable=undoable))
 
 
 def _span(one: LetterDate, zone: ZoneInfo) -> Span:
@@ -134,17 +142,49 @@ def _span(one: LetterDate, zone: ZoneInfo) -> Span:
     return span
 
 
+def _has_the_sentence(event: CalendarEvent, one: LetterDate) -> bool:
+    notes = event.found["notes"]
+    return letters.holds(notes, one.quote) or letters.holds(one.quote, notes)
+
+
 def _is_the_same(event: CalendarEvent, span: Span, one: LetterDate) -> bool:
     """Another reader may give the same date another title, or quote more or less of its sentence."""
     is_same_day = event.span.start.date() == span.start.date()
     is_same_time = event.span.all_day or span.all_day or event.span.start == span.start
-    notes = event.found["notes"]
-    is_same_sentence = letters.holds(notes, one.quote) or letters.holds(one.quote, notes)
-    return (
-        is_same_day
-        and is_same_time
-        and (is_same_sentence or plain(event.title) == plain(one.title))
+    is_alike = _has_the_sentence(event, one) or plain(event.title) == plain(one.title)
+    return is_same_day and is_same_time and is_alike
+
+
+def _is_settled_as(event: CalendarEvent, span: Span, one: LetterDate) -> bool:
+    """Say whether someone has already put a doubtful date on a day near it."""
+    return _has_the_sentence(event, one) and abs(event.span.start - span.start) < _WEEK
+
+
+async def _clashes(
+    ctx: ToolContext, place: Destination, span: Span, for_whom: dict[str, str]
+) -> list[str]:
+    lasting = Span(span.start, max(span.end, span.start + timedelta(minutes=1)), span.all_day)
+    return await showing.clashes(
+        ctx, lasting, people=for_whom if place.calendar.is_households else None
     )
+
+
+async def _also_for(ctx: ToolContext, event: CalendarEvent, for_whom: dict[str, str]) -> str:
+    """Make an event that is there already one for these people too, as with a second child."""
+    so_far = event.found["people"]  # with none, it is for all
+    if not (ctx.asker.home and so_far) or {*for_whom} <= {*so_far}:
+        return "known"
+    names = whom.names_by_key(ctx.asker.home)
+    fields = Fields(people={key: names.get(key, key) for key in so_far} | for_whom)
+    options = {"seen": event.found, "fields": fields, "whole": False}
+    written = await saving.edited(ctx, event_changes.change, event.stored.content, **options)
+    try:
+        saved = await saving.save(event.source, event.stored.url, written["stored"], event.stored)
+    except ToolError as error:  # as in `_add`
+        log.warning("A letter's date was not changed: %s", error)
+        return "failed"
+    saved.remember(ctx, ctx.label("event_undo_change", title=shorten(event.title, 60)))
+    return "widened"
 
 
 async def _add(
