@@ -67,7 +67,7 @@ async def counted(port):
         yield server.sockets[0].getsockname()[1], sizes
 
 
-async def measure(stage, name, asking, sizes):
+async def measure(stage, name, asking, sizes, *, is_there=True):
     """From the model's call to the request that carries its result."""
     seconds, model = [], stage.model
     for _ in range(ROUNDS):
@@ -76,7 +76,7 @@ async def measure(stage, name, asking, sizes):
         await Phone(stage.telegram, 1).asks("go", "Used.")
         seconds.append(model.requests[-1].at - model.requests[-2].at)
         found = len(ids_in(model.last.results[-1])) or model.last.results[-1].count("5551999")
-        assert found, model.last.results[-1]
+        assert bool(found) == is_there, model.last.results[-1]
         await Phone(stage.telegram, 1).asks("/new", "New conversation")
     print(
         f"{name}: first {seconds[0]:.2f} s, then median {statistics.median(seconds[1:]):.2f} s; "
@@ -102,6 +102,8 @@ async def main():
                 for name, query in {"one old mail": "xylophone", "every mail": "regards"}.items():
                     asking = call("search_mail", query=query)
                     await measure(stage, f"A word in {name}", asking, from_imap)
+                asking = call("search_mail", query="zeppelin")
+                await measure(stage, "A word in no mail", asking, from_imap, is_there=False)
                 await measure(stage, "The latest mail", call("search_mail"), from_imap)
                 await measure(stage, "A day, by CalDAV", DAY, from_dav)
                 asking = call("find_contact", name="Person 1999")

@@ -2,7 +2,7 @@
 
     python -m tests.bench.recall FOLDER
 
-docs/memory.md describes the folder. RECADO_CACHE_DIR and RECADO_EMBEDDER apply as usual.
+docs/performance.md describes the folder. RECADO_CACHE_DIR and RECADO_EMBEDDER apply as usual.
 """
 
 import json

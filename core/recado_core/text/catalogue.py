@@ -9,13 +9,13 @@ A value may be a `Phrase`, or an error that holds one. It is then said in the sa
 import errno
 import functools
 import tomllib
-import unicodedata
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Self
 
 from recado_core import installed
+from recado_core.text import letters
 from recado_core.text.markdown import Markdown, literal
 
 FALLBACK = "en"  # for whatever a language lacks
@@ -130,8 +130,7 @@ def plain(given: str) -> str:
     """Put words in lower case, with no accents and single spaces: the form in which typed words
     compare.
     """
-    letters = unicodedata.normalize("NFKD", given[:200].replace("–", "-"))
-    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).lower().split())
+    return " ".join(letters.bare(given[:200].replace("–", "-").lower()).lower().split())
 
 
 @functools.cache

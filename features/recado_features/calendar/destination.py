@@ -40,7 +40,10 @@ class Destination:
 
 
 def full_name(source: CalendarSource, calendar: Calendar) -> str:
-    return f"{shorten(calendar.name, 40)} ({source.name})"
+    """Name a calendar with its account. Two accounts may be on one server, as at iCloud."""
+    user = source.access.connection.user if isinstance(source, ConnectedCalendars) else ""
+    account = f"{source.name}, {shorten(user, 60)}" if user not in source.name else source.name
+    return f"{shorten(calendar.name, 40)} ({account})"
 
 
 def _told_apart(places: Sequence[Destination]) -> list[Destination]:

@@ -35,6 +35,18 @@ def read(content: bytes, *, zone: str) -> Invitation:
     )
 
 
+def outdates(later: Invitation, earlier: Invitation) -> bool:
+    """Say whether its organiser has changed or cancelled what an invitation was for."""
+    new, old = later["first"], earlier["first"]
+    if (new["uid"], new["organizer"]) != (old["uid"], old["organizer"]):
+        return False
+    if later["is_part"] and not (earlier["is_part"] and new["instance"] == old["instance"]):
+        return False  # it is about another occurrence, or just one of the series
+    if later["method"] == "CANCEL":
+        return later["sequence"] >= earlier["sequence"]
+    return later["method"] == "REQUEST" and later["sequence"] > earlier["sequence"]
+
+
 def answer(
     content: bytes,
     *,

@@ -26,7 +26,7 @@ def named(box: Mailbox, wanted: str, gaps: list[str], *, look_again: bool) -> li
         anywhere = Joined("or", tuple(Words(word, header) for header in headers))
         uids = searching.matching(box, anywhere, [], gaps, enough=_MOST_MAILS)
         if look_again and not uids:
-            uids = judging.however_spelt(box, [folder], anywhere, [], gaps).get(folder, set())
+            uids = judging.however_spelt(box, {folder: uids}, anywhere, [], gaps)[folder]
         return _people(box, uids, headers, wanted)
 
     sent = people_in(box.folders.uses.get("sent"), "to", "cc")

@@ -14,6 +14,7 @@ from recado_core.errors import Unreadable
 from recado_core.process.recent import Recent
 from recado_core.process.resources import Resources
 from recado_core.storage.collection import Scope
+from recado_core.text import letters
 from recado_core.text.catalogue import plain
 from recado_features.accounts.access import Access, Failures, from_each
 from recado_features.contacts import carddav, cards
@@ -118,5 +119,14 @@ def matches(card: Card, wanted: str) -> bool:
         return any(_digits(wanted) in _digits(number) for number in card["phones"])
     # Everyone at gmail.com is not called Gmail.
     addresses = (one if "@" in wanted else one.partition("@")[0] for one in card["emails"])
-    own = [word for text in (card["name"], *card["also"], *addresses) for word in words_of(text)]
-    return all(any(word.startswith(start) for word in own) for start in words_of(wanted))
+    own = [word for text in (card["name"], *card["also"], *addresses) for word in _typed_as(text)]
+    return any(
+        all(any(word.startswith(start) for word in own) for start in words_of(spelt))
+        for spelt in letters.spellings(wanted)
+    )
+
+
+def _typed_as(name: str) -> set[str]:
+    """Give the words by which a name may be typed, such as oneill for O'Neill."""
+    spellings = letters.spellings(name) | letters.spellings(re.sub("['’]", "", name))
+    return {word for spelt in spellings for word in words_of(spelt)}

@@ -75,6 +75,11 @@ def _tell(ctx: JobContext, watch: Schedule, new: list[Mail]) -> None:
     tasks.add_to_history(ctx.batch, origin, occasion, whole, strangers.PROVENANCE)
 
 
+def _with_its_address(one: Mail) -> Markdown:
+    address = strangers.shown(min(one.addresses("from"), default="?"), 80)
+    return Markdown(f"{_line(one)} ({address})")
+
+
 def _line(one: Mail) -> Markdown:
     subject = strangers.shown(one.header("subject"), 50)
     return Markdown(f"**{strangers.shown(one.sender, 28)}**" + (f": {subject}" if subject else ""))
@@ -119,16 +124,22 @@ async def look_for_the_answer(ctx: JobContext, schedule: Schedule) -> None:
     since, language = datetime.fromtimestamp(awaited.since, UTC), origin.language
 
     def look(box: Mailbox) -> list[Mail]:
-        return unanswered.written_by(box, awaited.address, since)
+        theirs = unanswered.written_by(box, awaited.address, since)
+        return theirs + unanswered.answered_by_another(box, awaited.message_id, since)
 
     accesses = await connected(ctx, ConnectionKind.MAIL, patient=True)
-    written, failed = await from_each(accesses, lambda access: in_mailbox(access, look))
+    found, failed = await from_each(accesses, lambda access: in_mailbox(access, look))
+    written = [one for one in found if awaited.address in one.addresses("from")]
     if any(unanswered.is_answer(one, awaited.message_id, awaited.subject) for one in written):
         return
     subject = strangers.shown(awaited.subject, 80)
     if failed or not accesses:
         why = for_the_person(failed, language) or label("mail_not_connected", language)
         lines = [text("mail_awaited_unknown", language, name=awaited.address, why=why)]
+    elif others := [one for one in found if one not in written]:
+        # It may be theirs from another address, or another receiver's. Only the person can tell.
+        reply = _with_its_address(others[0])
+        lines = [text("mail_awaited_elsewhere", language, name=awaited.address, mail=reply)]
     else:
         key = "mail_awaited_about" if subject else "mail_awaited_missing"
         lines = [text(key, language, name=awaited.address, subject=subject)]

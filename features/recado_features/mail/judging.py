@@ -8,9 +8,12 @@ from recado_features.mail import criteria, queries
 from recado_features.mail.mailbox import HEADERS, LATEST, START, TEXT, Criteria, Mailbox
 from recado_features.mail.queries import Condition, Not
 
+Found = dict[str, set[int]]  # the numbers of mails, by folder
+
 _AT_ONCE = 50
 _MOST_READ, _MOST_BYTES = 2000, 20 * 2**20  # of a folder, where the server cannot judge them
 _REREAD, _REREAD_BYTES = 500, 4 * 2**20  # of all folders, where it has found nothing
+_LESS = 5  # times less is read where it has found something
 
 
 @dataclass
@@ -65,29 +68,33 @@ def by_their_headers(
 
 
 def however_spelt(
-    box: Mailbox, folders: Sequence[str], condition: Condition, narrowed: Criteria, gaps: list[str]
-) -> dict[str, set[int]]:
-    """Look again where the server has found nothing, since it takes `camion` for no `camión`.
+    box: Mailbox, found: Found, condition: Condition, narrowed: Criteria, gaps: list[str]
+) -> Found:
+    """Add to what a server has found in some folders, since it takes `camion` for no `camión`.
 
-    Gives the matches by folder, and adds to `gaps` how many mails were not read.
+    How many mails were not read is added to `gaps`.
     """
     if all(words.is_address for words in queries.wanted_words(condition)):
-        return {}
-    waiting = {folder: _candidates(box, folder, condition, narrowed) for folder in folders}
+        return found
+    waiting = {
+        folder: [uid for uid in _candidates(box, folder, condition, narrowed) if uid not in uids]
+        for folder, uids in found.items()
+    }
+    less = _LESS if any(found.values()) else 1
+    found, most, most_bytes, unread = dict(found), _REREAD // less, _REREAD_BYTES // less, 0
     # The small ones go first, so that what they leave of their share goes to the large ones.
     in_order = sorted(filter(waiting.get, waiting), key=lambda folder: len(waiting[folder]))
-    found, most, most_bytes, unread = {}, _REREAD, _REREAD_BYTES, 0
     for place, folder in enumerate(in_order):
         box.open(folder)
         sharing = len(in_order) - place
         reading = _read(box, condition, waiting[folder], most // sharing, most_bytes // sharing)
-        found[folder], unread = reading.found, unread + len(reading.left)
+        found[folder], unread = found[folder] | reading.found, unread + len(reading.left)
         most, most_bytes = most - reading.count, most_bytes - reading.size
     if unread:
         how = "whole words" if box.folders.is_gmail else "words"
         gaps.append(
-            f"{unread} older mails were searched only for {how} with exactly these accents. "
-            "Try another spelling, or narrow it with after: and before: so that all are read"
+            f"{unread} older mails were searched only for {how} with exactly these accents. If "
+            "yours may be spelt otherwise, try that, or narrow it with after: and before:"
         )
     return found
 

@@ -7,14 +7,17 @@ from typing import Any, TypeVar
 from recado_core.errors import Unreadable
 from recado_features.accounts.access import Access, required
 from recado_features.accounts.connection import ConnectionKind
+from recado_features.mail import searching
 from recado_features.mail.mail_servers import with_imap
 from recado_features.mail.mailbox import Mailbox, owner_of
+from recado_features.mail.queries import Joined, Query, Since, Words
 from recado_tools.context import ToolContext
 from recado_tools.formats import mail
 from recado_tools.parsing.pool import parse
 from recado_tools.tool import ToolError
 
 T = TypeVar("T")
+_MOST_LATER, _LARGEST_INVITATION = 25, 2**20
 
 
 async def in_mailbox(access: Access, work: Callable[[Mailbox], T]) -> T:
@@ -60,3 +63,22 @@ async def invitation(ctx: ToolContext, mail_id: str) -> tuple[str, bytes]:
     if not (found := await unpack(ctx, mail.calendar_data, content)):
         raise ToolError("that mail holds no calendar invitation. Answer it with send_mail.")
     return access.name, found.encode()
+
+
+async def later_invitations(ctx: ToolContext, mail_id: str) -> dict[str, bytes]:
+    """Fetch the iCalendar data that a mail's sender has sent since, by id and newest first."""
+
+    def fetch(box: Mailbox) -> dict[str, bytes]:
+        asked = box.find(mail_id)
+        sender = Words(min(asked.addresses("from"), default="?"), "from")
+        since = Query(Joined("and", (Since(asked.at), sender)), "anywhere")
+        later = searching.search(box, since, _MOST_LATER).newest if sender.is_address else []
+        return {
+            one.id: box.whole(one.id)[1]
+            for one in later
+            if one.id != asked.id and one.size < _LARGEST_INVITATION
+        }
+
+    mails = await in_mailbox(await one_mailbox(ctx, [mail_id]), fetch)
+    found = {name: await unpack(ctx, mail.calendar_data, whole) for name, whole in mails.items()}
+    return {name: data.encode() for name, data in found.items() if data}

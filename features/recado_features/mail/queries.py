@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
+from recado_core.text import letters
 from recado_features.mail.mailbox import Mail
 from recado_tools.formats import mail
-from recado_tools.formats.events import searchable
 from recado_tools.tool import ToolError
 
 _HEADERS = ("from", "to", "cc", "bcc", "subject")
@@ -48,7 +48,8 @@ class Words:
 
     def holds(self, found: Mail) -> bool:
         where = mail.header(found.start, self.header) if self.header else found.text
-        return searchable(self.text) in searchable(where)
+        texts = letters.spellings(where)
+        return any(wanted in text for wanted in letters.spellings(self.text) for text in texts)
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,14 @@ class HasFiles:
 
 
 @dataclass(frozen=True)
+class Answers:
+    message_id: str
+
+    def holds(self, found: Mail) -> bool:
+        return self.message_id in found.answers
+
+
+@dataclass(frozen=True)
 class Not:
     inner: "Condition"
 
@@ -90,7 +99,7 @@ class Joined:
         return (all if self.by == "and" else any)(part.holds(found) for part in self.parts)
 
 
-Condition = Words | Flag | Since | HasFiles | Not | Joined
+Condition = Words | Flag | Since | HasFiles | Answers | Not | Joined
 
 
 @dataclass(frozen=True)

@@ -36,12 +36,11 @@ def search(box: Mailbox, query: Query, most: int, after: Place | None = None) ->
     if left_out := folders[_MOST_FOLDERS:]:
         names = shorten(", ".join(left_out), 300)
         matches.gaps.append(f"These folders were not searched, and `in:` names one: {names}")
-    found, folders = {}, folders[:_MOST_FOLDERS]
-    for folder in folders:
+    found = {}
+    for folder in folders[:_MOST_FOLDERS]:
         box.open(folder)
         found[folder] = matching(box, query.condition, narrowed, matches.gaps, enough=most)
-    if not any(found.values()):
-        found = judging.however_spelt(box, folders, query.condition, narrowed, matches.gaps)
+    found = judging.however_spelt(box, found, query.condition, narrowed, matches.gaps)
     for folder in filter(found.get, found):
         box.open(folder)
         matches.total += len(uids := found[folder])

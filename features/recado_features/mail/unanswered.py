@@ -8,7 +8,7 @@ from datetime import datetime
 from recado_features.mail import searching, threads
 from recado_features.mail.folders import INBOX
 from recado_features.mail.mailbox import Mail, Mailbox
-from recado_features.mail.queries import Condition, Joined, Query, Since, Words
+from recado_features.mail.queries import Answers, Condition, Joined, Query, Since, Words
 from recado_tools.formats import mail
 
 _NO_ONE = re.compile(
@@ -75,6 +75,15 @@ def written_by(box: Mailbox, address: str, since: datetime) -> list[Mail]:
     theirs = Joined("and", (Since(since), Words(address, "from")))
     found = searching.search(box, Query(theirs, "anywhere"), 50).newest
     return [one for one in found if address in one.addresses("from") and not is_automatic(one)]
+
+
+def answered_by_another(box: Mailbox, message_id: str, since: datetime) -> list[Mail]:
+    """List the replies to a mail, from whatever address, such as a colleague's or a private one."""
+    replies = Query(Joined("and", (Since(since), Answers(message_id))), "anywhere")
+    found = searching.search(box, replies, 20).newest if message_id else []
+    return [
+        one for one in found if box.address not in one.addresses("from") and not is_automatic(one)
+    ]
 
 
 def is_answer(found: Mail, message_id: str, subject: str) -> bool:

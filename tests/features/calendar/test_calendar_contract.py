@@ -192,6 +192,21 @@ async def test_an_invitation_by_mail_is_answered_into_the_calendar(
     assert "their answer: tentative" in kept and told() == ["bo@club.test"] * 2
 
 
+@pytest.mark.parametrize(("method", "what"), [("REQUEST", "changes"), ("CANCEL", "cancels")])
+async def test_an_outdated_invitation_is_not_answered(mailbox, smtp, use, ada, method, what):
+    for subject, day, kind, sequence in (("First", 27, "REQUEST", 0), ("Later", 29, method, 1)):
+        times = (f"202610{day}T1000", f"202610{day}T1100")
+        talk = event("a", "Talk", *times, f"SEQUENCE:{sequence}", *invited(mailbox))
+        mail = letter(subject, sender="bo@club.test")
+        mail.add_alternative(ics(f"METHOD:{kind}", talk), subtype="calendar")
+        mailbox.gets(mail)
+    later, first = ids_in(await use(ada, call("search_mail")))
+    refusal = await use(ada, call("answer_invitation", id=first, answer="yes"))
+    assert f"{later} {what} it" in refusal and not smtp.taken
+    read = await use(ada, call("read_mail", id=later))
+    assert "Thu 2026-10-29 10:00–11:00" in read and ("It cancels" in read) == (method == "CANCEL")
+
+
 async def test_a_refused_password_is_named(recado, use, ada):
     await recado.restart(calendar_password="made-up-old-one")
     assert "refused the password" in await use(ada, listing("10-27", "10-28"))

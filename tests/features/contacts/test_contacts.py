@@ -3,7 +3,7 @@
 import pytest
 from aiohttp import web
 
-from recado_features.contacts import cards
+from recado_features.contacts import cards, directory
 from recado_features.mail import judging
 from tests.standins.dav import Baikal, ICloud, Nextcloud
 from tests.standins.model import call, say
@@ -111,6 +111,16 @@ async def test_two_thousand_contacts_add_nothing_to_a_prompt(recado, model, use,
         server.knows(*(card(f"Person {n}", f"EMAIL:p{n}@b.test") for n in range(2000)))
         assert "p1999@b.test" in await use(ada, finding("Person 1999"))
         assert await prompt() == before
+
+
+@pytest.mark.parametrize(
+    "typed", ["lukasz", "oneill", "O’Neill", "Sondergard", "mueller", "Müller"]
+)
+def test_a_name_is_found_as_a_plain_keyboard_types_it(typed):
+    assert directory.matches(
+        cards.of_an_address("Łukasz O'Neill Søndergård Müller", "a@b.test"), typed
+    )
+    assert not directory.matches(cards.of_an_address("Luke Neil Miller", "a@b.test"), typed)
 
 
 def test_cards_are_read_as_phones_write_them():

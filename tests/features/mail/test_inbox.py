@@ -1,5 +1,7 @@
 """Replies, unsubscribing, awaited answers and kept attachments."""
 
+import re
+
 import pytest
 
 from tests.features.calendar.asking import approved
@@ -121,3 +123,15 @@ async def test_a_preview_reaches_past_pages_of_styles(mailbox, use, ada):
     styled.set_content(f"<style>{'p{color:red} ' * 3000}</style><p>No class today", "html")
     mailbox.gets(styled)
     assert "No class today" in await use(ada, call("search_mail"))
+
+
+async def test_an_answer_from_another_address_is_not_called_none(clock, recado, mailbox, use, ada):
+    sent = at("2026-10-22 10:00", MADRID)
+    quote = letter("Quote", sender=mailbox.address, at=sent, To=TOM, Message_ID="<quote@test>")
+    mailbox.gets(quote, folder=SENT)
+    await use(ada, call("expect_answer", address="tom@build.test", by="2026-10-23"))
+    mailbox.gets(
+        letter("Re: Quote", "", "Lea <lea@build.test>", sent + 60, References="<quote@test>")
+    )
+    await clock.reaches(at("2026-10-23 18:00", MADRID), recado)
+    assert re.search("another address: Lea: Re: Quote .lea@", ada.texts[-1])

@@ -142,6 +142,13 @@ async def test_a_word_is_found_however_it_is_spelt_and_wherever_it_is(mailbox, s
     assert await use(ada, call("search_mail", query="furgoneta")) == "No mail matches."
 
 
+async def test_a_plain_match_does_not_hide_one_with_accents(mailbox, subjects):
+    mailbox.gets(letter("Hogar", "Su póliza vence"), letter("Oferta", "Una poliza de vida"))
+    mailbox.gets(letter("Hej", "Von Jürgen", "Søren Łukasiewicz <s@b.test>"))
+    assert await subjects("poliza") == ["Hogar", "Oferta"]
+    assert await subjects("from:soren lukasiewicz juergen") == ["Hej"]
+
+
 async def test_a_miss_among_more_mail_than_is_read_says_so(mailbox, use, ada, monkeypatch):
     monkeypatch.setattr(judging, "_REREAD", 5)
     long_ago = time.time() - 90 * 86_400
@@ -149,6 +156,8 @@ async def test_a_miss_among_more_mail_than_is_read_says_so(mailbox, use, ada, mo
     mailbox.gets(*(letter("Other") for _ in range(8)))
     missed = await use(ada, call("search_mail", query="camion"))
     assert "in what was searched" in missed and "4 older mails" in missed
+    mailbox.gets(letter("Oferta", "Un camion"))
+    assert "older mails" in await use(ada, call("search_mail", query="camion"))
     for query in ("camión", "camion older_than:1m", "camion from:info@portes.test"):
         assert "Mudanza" in await use(ada, call("search_mail", query=query)), query
     nothing = await use(ada, call("search_mail", query="from:nobody@portes.test"))

@@ -3,12 +3,12 @@
 import hashlib
 import json
 import re
-import unicodedata
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any, TypedDict
 from zoneinfo import ZoneInfo
 
+from recado_core.text import letters
 from recado_tools.formats import whole_days
 
 Component = Any  # of icalendar
@@ -150,12 +150,7 @@ def _lasts_long(days: list[str], ends: list[str]) -> bool:
 
 
 def searchable(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.replace("\\", "").casefold())
-    return (
-        letters
-        if letters.isascii()
-        else "".join(c for c in letters if not unicodedata.combining(c))
-    )
+    return letters.bare(text.replace("\\", "").casefold())
 
 
 def _has(words: list[str], one: Occurrence) -> bool:
@@ -220,6 +215,24 @@ def address_of(person: Any) -> str:
 def is_series(calendar: Component) -> bool:
     names = ("RRULE", "RDATE", "RECURRENCE-ID")
     return any(name in event for event in calendar.walk("VEVENT") for name in names)
+
+
+def announced(content: bytes, *, zone: str) -> str:
+    """Say for the model when the event in a mail is, since the mail's own text may not."""
+    calendar = load(content)
+    if not (found := sorted(calendar.walk("VEVENT"), key=lambda one: "RECURRENCE-ID" in one)):
+        return ""
+    event = found[0]
+    start, end = (
+        instant(one, ZoneInfo(zone)).astimezone(ZoneInfo(zone))
+        if isinstance(one, datetime)
+        else one
+        for one in (event.start, event.end)
+    )
+    when = f"{start:%a %Y-%m-%d}"
+    when += f" {start:%H:%M}–{end:%H:%M}" if isinstance(start, datetime) else ", all day"
+    repeats = " and repeating" if "RRULE" in event else ""
+    return f"{when}{repeats}"
 
 
 def describe(calendar: Component, event: Component, zone: tzinfo, source: int = 0) -> Occurrence:

@@ -39,7 +39,7 @@ class Body(TypedDict):
     text: str
     without_history: str
     attachments: list[MailPart]
-    invites: bool  # it holds an invitation to an event
+    calendar: str  # an invitation or an event that it holds, as iCalendar text
 
 
 def parsed(content: bytes) -> Message:
@@ -96,7 +96,7 @@ def body(content: bytes) -> Body:
         text=(text + enclosed).strip(),
         without_history=(short.strip() + enclosed).strip(),
         attachments=files,
-        invites="METHOD:REQUEST" in calendar_data(content).upper(),
+        calendar=calendar_data(content),
     )
 
 

@@ -79,7 +79,11 @@ class Undoing:
                 inbox.post(batch, self.origin.conversation, job)
         # With no summary: one may quote a page, and this goes into the history unmarked.
         what = [f"the change to {self.reach.show(Path(path))}" for path in self.files.wanted]
-        what += [f"a {change.kind} change" for change in self.changes if change.kind != KIND]
+        what += [
+            f"their request's {change.kind} changes"
+            for change in self.changes
+            if change.kind != KIND
+        ]
         asked = self.changes[0].origin
         if asked.message_id:
             deeds.note_undone(batch, asked.chat, asked.message_id)

@@ -1,6 +1,7 @@
 """Answering an invitation, from the calendar or from a mail. It always waits for a tap."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -80,11 +81,27 @@ async def _from_the_calendar(ctx: ToolContext, event_id: str, only_this: bool) -
     return _Invited(event.found, event.span, content, own, event, only_this)
 
 
+async def _require_current(ctx: ToolContext, mail_id: str, mailed: invitations.Invitation) -> None:
+    uid = mailed["first"]["uid"].encode()
+    for later_id, content in (await opening.later_invitations(ctx, mail_id)).items():
+        if uid not in re.sub(rb"\r?\n[ \t]", b"", content):
+            continue
+        later = await saving.edited(ctx, invitations.read, content)
+        if invitations.outdates(later, mailed):
+            what = "cancels" if later["method"] == "CANCEL" else "changes"
+            raise ToolError(f"nothing was sent: the later mail {later_id} {what} it. Read that.")
+
+
 async def _from_a_mail(ctx: ToolContext, mail_id: str, only_this: bool) -> _Invited:
     receiver, content = await opening.invitation(ctx, mail_id)
     mailed = await saving.edited(ctx, invitations.read, content)
+    if mailed["method"] == "CANCEL":
+        raise ToolError(
+            "that mail cancels the event. If their calendar still has it, cancel_event."
+        )
     if mailed["method"] != "REQUEST":
         raise ToolError("what that mail holds asks for no answer. create_event can add it.")
+    await _require_current(ctx, mail_id, mailed)
     found, zone = mailed["first"], ctx.asker.person.zone(ctx.settings)
     span, mailboxes = agenda.span_of(found, zone), await access.connected(ctx, ConnectionKind.MAIL)
     own = frozenset(mailbox.name.lower() for mailbox in mailboxes)

@@ -24,7 +24,7 @@ from recado_features.mail.searching import Matches, Place
 from recado_tools import outgoing
 from recado_tools.context import ToolContext
 from recado_tools.documents.reading import text_of
-from recado_tools.formats import mail
+from recado_tools.formats import events, mail
 from recado_tools.tool import Colour, Effect, ToolError, tool
 
 _FOUND, _IN_A_THREAD = 25, 100
@@ -163,10 +163,23 @@ async def _whole(ctx: ToolContext, one: Mail, content: bytes, quoted: bool) -> s
     except ToolError as error:
         return "\n".join([*lines, f"({error})"])
     lines += [f"Attachment: {p['name']} ({p['size']} bytes)" for p in body["attachments"][:50]]
-    if body["invites"]:
-        lines.append("It holds an invitation. answer_invitation(id, answer: yes|no|maybe) answers.")
+    lines += await _about_its_event(ctx, body["calendar"])
     text = body["text"] if quoted else body["without_history"]
     return "\n".join([*lines, "", text or "(no text)"])
+
+
+async def _about_its_event(ctx: ToolContext, calendar: str) -> list[str]:
+    named = re.search(r"(?im)^METHOD:(REQUEST|CANCEL)", calendar)
+    if named is None:
+        return []
+    zone = ctx.asker.person.zone(ctx.settings).key
+    try:
+        when = await unpack(ctx, events.announced, calendar.encode(), zone=zone)
+    except ToolError as error:
+        return [f"(It is about an event, but {error})"]
+    if named[1].upper() == "CANCEL":
+        return [f"It cancels the event of {when}. If their calendar still has it, cancel_event."]
+    return [f"It invites them for {when}. answer_invitation(id, answer: yes|no|maybe) answers."]
 
 
 @_reader()

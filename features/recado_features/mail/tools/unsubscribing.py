@@ -78,7 +78,10 @@ async def _exits(ctx: ToolContext, ids: list[str]) -> tuple[Access, list[_Exit],
         elif way.page:
             notes.append(f"{way.sender} offers only a page, for the person to open: {way.page}")
         else:
-            notes.append(f"{way.sender} names no way to unsubscribe. add_mail_rule can archive it.")
+            notes.append(
+                f"{way.sender} names no way to unsubscribe in its headers. Its text may have a link "
+                "for the person to open, and add_mail_rule can archive it."
+            )
     if not ways:
         raise ToolError(" ".join(["nothing was sent.", *notes]))
     return access, ways, notes
