@@ -125,7 +125,9 @@ async def look_for_the_answer(ctx: JobContext, schedule: Schedule) -> None:
 
     def look(box: Mailbox) -> list[Mail]:
         theirs = unanswered.written_by(box, awaited.address, since)
-        return theirs + unanswered.answered_by_another(box, awaited.message_id, since)
+        return theirs + unanswered.answered_by_another(
+            box, awaited.message_id, awaited.subject, since
+        )
 
     accesses = await connected(ctx, ConnectionKind.MAIL, patient=True)
     found, failed = await from_each(accesses, lambda access: in_mailbox(access, look))

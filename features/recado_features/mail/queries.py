@@ -77,9 +77,13 @@ class HasFiles:
 @dataclass(frozen=True)
 class Answers:
     message_id: str
+    subject: str
 
     def holds(self, found: Mail) -> bool:
-        return self.message_id in found.answers
+        own = found.header("subject")
+        is_a_reply = mail.bare_subject(own) != own.casefold()
+        is_about_it = is_a_reply and mail.bare_subject(own) == mail.bare_subject(self.subject)
+        return self.message_id in found.answers or is_about_it
 
 
 @dataclass(frozen=True)

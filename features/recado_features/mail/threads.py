@@ -11,15 +11,11 @@ import re
 from recado_features.mail import criteria
 from recado_features.mail.folders import INBOX
 from recado_features.mail.mailbox import HEADERS, Criteria, Mail, Mailbox
+from recado_tools.formats import mail
 
 log = logging.getLogger(__name__)
 
 _MOST_FOLDERS, _LATEST, _MOST_CANDIDATES = 40, 200, 1000
-
-
-def bare_subject(subject: str) -> str:
-    """Give a subject without its "Re:" and the like, in any language."""
-    return re.sub(r"^(\w{1,4} ?: *)+", "", subject).casefold()
 
 
 def of(box: Mailbox, asked: Mail) -> list[Mail]:
@@ -50,7 +46,7 @@ def _likely(box: Mailbox, asked: Mail, narrowed: Criteria) -> list[int]:
     ids = [*asked.answers[:1], *asked.answers[1:][-30:], *filter(None, [asked.message_id])]
     certain: list[Criteria] = [["HEADER", "Message-ID", one] for one in ids]
     certain += [["X-GM-THRID", asked.thread]] if asked.thread else []
-    words = re.findall(r"\w{3,}", bare_subject(asked.header("subject")))
+    words = re.findall(r"\w{3,}", mail.bare_subject(asked.header("subject")))
     word = max(words, key=lambda one: (one.isascii(), len(one)), default="")
     by_subject: list[Criteria] = [["SUBJECT", word]] if word else []
     names = ("References", "In-Reply-To")

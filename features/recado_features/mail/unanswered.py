@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from recado_features.mail import searching, threads
+from recado_features.mail import searching
 from recado_features.mail.folders import INBOX
 from recado_features.mail.mailbox import Mail, Mailbox
 from recado_features.mail.queries import Answers, Condition, Joined, Query, Since, Words
@@ -77,9 +77,9 @@ def written_by(box: Mailbox, address: str, since: datetime) -> list[Mail]:
     return [one for one in found if address in one.addresses("from") and not is_automatic(one)]
 
 
-def answered_by_another(box: Mailbox, message_id: str, since: datetime) -> list[Mail]:
+def answered_by_another(box: Mailbox, message_id: str, subject: str, since: datetime) -> list[Mail]:
     """List the replies to a mail, from whatever address, such as a colleague's or a private one."""
-    replies = Query(Joined("and", (Since(since), Answers(message_id))), "anywhere")
+    replies = Query(Joined("and", (Since(since), Answers(message_id, subject))), "anywhere")
     found = searching.search(box, replies, 20).newest if message_id else []
     return [
         one for one in found if box.address not in one.addresses("from") and not is_automatic(one)
@@ -88,5 +88,5 @@ def answered_by_another(box: Mailbox, message_id: str, since: datetime) -> list[
 
 def is_answer(found: Mail, message_id: str, subject: str) -> bool:
     """Say whether a mail answers one of ours. If we know of none, any mail does."""
-    is_same = threads.bare_subject(found.header("subject")) == threads.bare_subject(subject)
+    is_same = mail.bare_subject(found.header("subject")) == mail.bare_subject(subject)
     return not message_id or message_id in found.answers or is_same

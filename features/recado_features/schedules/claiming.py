@@ -97,14 +97,14 @@ async def remind_the_taker(batch: Batch, claim: Claim, to: Origin) -> None:
     stored.save(batch, reminder)
 
 
-async def change(scope: Scope, mine: Home, claim: Claim) -> None:
+async def change(scope: Scope, mine: Home, claim: Claim, news: str = "claim_changed") -> None:
     """Save a claim with a new text or time. Whoever has taken it is told; else it is asked again."""
     batch, settings = scope.batch, scope.resources.settings
     claims.draw(batch, claim)
     if claim.taker is None:
         return await raise_it(batch, settings, mine, scope.origin, claim)
     claims.of(batch, mine, scope.origin).put(claim)
-    if to := await _tell_the_taker(scope, mine, claim, "claim_changed"):
+    if to := await _tell_the_taker(scope, mine, claim, news):
         await remind_the_taker(batch, claim, to)
 
 
@@ -118,13 +118,12 @@ async def call_off(scope: Scope, mine: Home, claim: Claim) -> None:
         ended = text("claim_called_off", card.origin.language, text=claim.text)
         outbox.reply(batch, card.origin, ended, handle=card.handle)
     await _tell_the_taker(scope, mine, claim, "claim_called_off")
-    remember(scope, mine, claim, "deleted")
 
 
 def remember(scope: Scope, mine: Home, was: Claim, action: str) -> None:
     audit.note(scope.batch, scope.origin, "settings", f"claim {action}", was.text)
     summary = label(f"undo_schedule_{action}", scope.origin.language, name=shorten(was.text, 60))
-    before = claims.ClaimBefore(was=was, household=mine.audience)
+    before = claims.ClaimBefore(was=was, household=mine.audience, is_new=action == "created")
     undo.remember(scope.batch, scope.origin, claims.UNDO, before, summary)
 
 

@@ -66,6 +66,7 @@ CLAIMS = Collection(
 class ClaimBefore(Value):
     was: Claim
     household: AudienceId
+    is_new: bool  # there was none
 
 
 UNDO = JobType("undo.claim", ClaimBefore)

@@ -67,8 +67,9 @@ class Duty(Details):
     def particulars(self, language: str) -> list[str]:
         lines = []
         if self.rota:
-            names = " → ".join(one.name for one in self.coming())
-            lines.append(label("duty_rota", language, names=names))
+            coming = self.coming()
+            key = "duty_rota" if len(coming) == len(self.rota) else "duty_rota_for_now"
+            lines.append(label(key, language, names=" → ".join(one.name for one in coming)))
         if self.insist_seconds:
             interval = wording.interval(self.insist_seconds, language)
             lines.append(label("duty_insists", language, interval=interval))

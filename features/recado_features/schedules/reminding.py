@@ -13,6 +13,7 @@ from recado_core.schedules import stored, wording
 from recado_core.schedules.recurrence import Pace, day_of
 from recado_core.schedules.schedule import Schedule
 from recado_core.settings import Settings
+from recado_core.storage.collection import Scope
 from recado_core.storage.store import Batch
 from recado_core.text.catalogue import label, text
 from recado_core.transcript import Mark
@@ -138,6 +139,13 @@ async def stop_insisting(batch: Batch, reminded: Reminded) -> None:
     again = await stored.get(batch.store, _again_id(reminded))
     if again and AGAIN.details(again).sent == reminded.id:
         stored.remove(batch, again)
+
+
+async def stop_insisting_on(scope: Scope, reminder: str) -> None:
+    """End the repeats of a reminder that is removed."""
+    for sent in await log.within_reach(scope):
+        if sent.reminder.id == reminder:
+            await stop_insisting(scope.batch, sent)
 
 
 async def way_to(batch: Batch, settings: Settings, origin: Origin, one: Named) -> Origin | None:

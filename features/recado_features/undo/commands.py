@@ -68,8 +68,7 @@ def _offer(
     ]
     if found.earlier:
         row.append(EarlierTap(request=found.earlier).button(label("undo_button_earlier", language)))
-    ctx.reply(
-        text("undo_preview", language, lines=_listed(found.lines())),
-        buttons=[row],
-        rewrites=rewrites,
-    )
+    asked = found.changes[0].origin
+    key = "undo_preview" if asked.account in ctx.asker.person.accounts else "undo_preview_of"
+    preview = text(key, language, name=asked.name, lines=_listed(found.lines()))
+    ctx.reply(preview, buttons=[row], rewrites=rewrites)

@@ -125,13 +125,12 @@ async def test_a_preview_reaches_past_pages_of_styles(mailbox, use, ada):
     assert "No class today" in await use(ada, call("search_mail"))
 
 
-async def test_an_answer_from_another_address_is_not_called_none(clock, recado, mailbox, use, ada):
+@pytest.mark.parametrize("link", [{"References": "<quote@test>"}, {}])
+async def test_an_answer_from_another_address_is_named(clock, recado, mailbox, use, ada, link):
     sent = at("2026-10-22 10:00", MADRID)
     quote = letter("Quote", sender=mailbox.address, at=sent, To=TOM, Message_ID="<quote@test>")
     mailbox.gets(quote, folder=SENT)
     await use(ada, call("expect_answer", address="tom@build.test", by="2026-10-23"))
-    mailbox.gets(
-        letter("Re: Quote", "", "Lea <lea@build.test>", sent + 60, References="<quote@test>")
-    )
+    mailbox.gets(letter("Re: Quote", "", "Lea <lea@build.test>", sent + 60, **link))
     await clock.reaches(at("2026-10-23 18:00", MADRID), recado)
     assert re.search("another address: Lea: Re: Quote .lea@", ada.texts[-1])

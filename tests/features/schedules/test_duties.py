@@ -5,6 +5,7 @@ import re
 import pytest
 
 from recado_core.schedules import stored
+from recado_core.schedules.schedule import Pause
 from recado_features.schedules.duty import Duty, Named
 from recado_features.schedules.jobs.claims import raise_what_a_leaver_left
 from recado_features.schedules.jobs.leavers import go_on_without_leavers
@@ -239,6 +240,40 @@ async def test_a_childs_reminder_outlasts_the_parent_who_set_it(clock, family, h
     for _ in range(4):
         await clock.passes(600, family.recado)
     assert count(family.leo, "Still open: The inhaler") == 4 and len(family.tom.texts) == heard
+
+
+@pytest.mark.parametrize("way", ["undo", "delete"])
+async def test_removing_a_reminder_ends_its_insisting(clock, family, way):
+    daily = call("repeat_reminder", text="Take the pill", cron="0 8 * * *", insist_seconds=600)
+    await family.uses(family.leo, pill() if way == "undo" else daily)
+    [reminder] = await stored.everything(family.recado.store)
+    await clock.reaches(at("2026-10-23 08:00"), family.recado)
+    if way == "undo":
+        family.leo.says("/undo")
+        family.leo.presses(await family.leo.sees_card("Remove the schedule"), "Undo")
+        await family.leo.sees("Undone")
+        await family.recado.settles()
+    else:
+        await family.uses(family.leo, call("change_schedule", id=reminder.id, action="delete"))
+    assert await stored.everything(family.recado.store) == []
+
+
+async def test_one_that_fell_due_as_its_creator_left_is_still_sent(clock, family):
+    await family.uses(family.tom, pill(person="Leo"))
+    [reminder] = await stored.everything(store := family.recado.store)
+    stored.save(batch := store.batch(), reminder.but(paused=Pause.UNDELIVERED))
+    await batch.commit()
+    await family.tom.asks("/household leave", "You have left")
+    await family.leo.sees("is now yours")
+    await clock.reaches(at("2026-10-23 08:00"), family.recado)
+    await family.leo.sees("⏰ Take the pill")
+
+
+async def test_asking_the_household_is_undone(clock, family):
+    await family.uses(family.tom.in_group(), ASK)
+    card = await (owner := family.nora.in_group()).sees_card("who takes this")
+    owner.presses(await owner.asks("/undo", "Tom asked for it"), "Undo")
+    await until(lambda: "No longer needed" in card.text, lambda: card.text)
 
 
 async def test_it_is_said_at_once_when_the_one_to_be_told_has_left(clock, family):

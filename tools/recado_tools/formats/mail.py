@@ -180,6 +180,11 @@ def attachment(content: bytes, *, name: str) -> str | None:
     return next((base64.b64encode(data).decode() for data in found), None)
 
 
+def bare_subject(subject: str) -> str:
+    """Give a subject without its "Re:" and the like, in any language."""
+    return re.sub(r"^(\w{1,4} ?: *)+", "", subject).casefold()
+
+
 def calendar_data(content: bytes) -> str:
     """Give the invitation or the event that a mail carries, as iCalendar text."""
     for part in parsed(content).walk():

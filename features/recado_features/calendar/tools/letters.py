@@ -119,6 +119,9 @@ async def add_dates(
         count=added,
         calendar=place.name,
     )
+    if marks["widened"] and not added:
+        names = ", ".join(for_whom.values())
+        heading = text("letter_heading_widened", language, names=names, calendar=place.name)
     notes = showing.whose(ctx, place.calendar, for_whom.values())
     notes += [text("letter_unchecked", language)] if unfound else []
     result = f"{added} of {len(dates)} were added, and they were shown each."

@@ -80,5 +80,6 @@ async def name_person(
             raise ToolError(f"{error} Someone with an account joins by /household.") from None
         new, shown = old.but(also_called=names), naming.name_of(old, person)
     naming.change(ctx, mine.household, old, new, shown)
-    said = text("household_named", ctx.origin.language, name=shown, names=", ".join(names) or "—")
+    key = "household_named" if old or names else "household_added_without_account"
+    said = text(key, ctx.origin.language, name=shown, names=", ".join(names) or "—")
     return Done("Saved.", Receipt(text=said, buttons=(undo.button(ctx.origin),)))

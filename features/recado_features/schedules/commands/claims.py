@@ -51,5 +51,11 @@ async def restore(ctx: JobContext, before: claims.ClaimBefore) -> None:
     if (mine := ctx.asker.home) is None or mine.audience != before.household:
         return
     was, present = before.was, await claims.of(ctx.batch, mine, ctx.origin).get(before.was.id)
-    words = {"text": was.text, "needed_at": was.needed_at, "untrusted": was.untrusted}
-    await claiming.change(ctx, mine, present.but(**words) if present else was.but(revision=""))
+    if before.is_new:
+        if present:
+            await claiming.call_off(ctx, mine, present)
+    elif present:
+        words = {"text": was.text, "needed_at": was.needed_at, "untrusted": was.untrusted}
+        await claiming.change(ctx, mine, present.but(**words))
+    else:
+        await claiming.change(ctx, mine, was.but(revision=""), "claim_needed_again")

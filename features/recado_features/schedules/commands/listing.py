@@ -9,7 +9,7 @@ from recado_core.schedules import changes, kinds, stored, wording
 from recado_core.schedules.schedule import Schedule
 from recado_core.text.catalogue import label, text
 from recado_core.text.markdown import literal, shorten, visible
-from recado_features.schedules import SCHEDULES, claiming, claims
+from recado_features.schedules import SCHEDULES, UNCLAIMED, claiming, claims, reminding
 from recado_features.schedules.taps import ScheduleTap
 from recado_features.schedules.visible import Schedules
 from recado_workers.runtime.jobs import JobContext, handles
@@ -52,8 +52,10 @@ async def _delete(ctx: JobContext, schedule: Schedule) -> None:
     asked = [one for one in await claims.within_reach(ctx) if claiming.again_id(one) == schedule.id]
     if asked and ctx.asker.home:
         await claiming.call_off(ctx, ctx.asker.home, asked[0])
+        claiming.remember(ctx, ctx.asker.home, asked[0], "deleted")
     else:
         changes.delete(ctx.batch, schedule, ctx.origin)
+        await reminding.stop_insisting_on(ctx, schedule.id)
 
 
 def _show(
@@ -68,7 +70,8 @@ def _show(
     page, entries, rows = min(page, pages - 1), [], []
     for number, one in list(enumerate(found, 1))[page * _ON_A_PAGE :][:_ON_A_PAGE]:
         name = visible(shorten(wording.title(one, language), 200))
-        if not (ctx.origin.chat.private and one.origin.audience == ctx.origin.audience):
+        is_own = ctx.origin.chat.private and one.origin.audience == ctx.origin.audience
+        if not is_own and one.kind != UNCLAIMED.name:  # there, a name would read as its taker's
             name += f" ({shorten(one.origin.name, 30)})"
         lines = [f"{number}. {kinds.named(one.kind).icon} {name}"]
         lines += [shorten(line, 100) for line in wording.particulars(one, language)]
@@ -98,6 +101,7 @@ async def restore(ctx: JobContext, before: changes.ScheduleBefore) -> None:
     if present and present not in await ctx.data(Schedules).all():
         return  # it has left with its account
     if was is None:
+        await reminding.stop_insisting_on(ctx, before.id)
         if present:
             stored.remove(ctx.batch, present)
     elif present or before.deleted:  # a reminder that has been sent since stays sent

@@ -4,7 +4,7 @@ from recado_core.identity import households
 from recado_core.identity.households import Home
 from recado_core.process import clock
 from recado_core.schedules import stored
-from recado_core.schedules.schedule import Schedule
+from recado_core.schedules.schedule import Pause, Schedule
 from recado_core.settings import Settings
 from recado_core.storage.store import Batch, Conflict
 from recado_features.schedules import REMINDER, leavers, rotas
@@ -15,7 +15,7 @@ from recado_workers.runtime.services import Services
 _mended: dict[str, object] = {}  # each household as it was then, since reading all schedules costs
 
 
-@hooks.every(60, at_start=False)
+@hooks.every(2, at_start=False)
 async def go_on_without_leavers(services: Services) -> None:
     """One look serves every way out: leaving, removal, revoking, an unlink and the settings."""
     store, settings = services.store, services.settings
@@ -39,6 +39,8 @@ async def _mend(batch: Batch, settings: Settings, mine: Home, reminder: Schedule
         kept = await leavers.handed_on(batch, settings, mine, reminder)
         if kept.origin == reminder.origin and kept.origin.chat.private:
             return  # it was for no one who is still there, so it leaves with them
+        if kept.paused in (Pause.NO_ACCESS, Pause.UNDELIVERED):  # it fell due just now
+            kept = kept.but(paused=None)
     if (rest := await leavers.without_them(batch, mine, kept)) == reminder:
         return
     # Only where it insists does a turn without a Done mean that the job still waits.

@@ -11,7 +11,7 @@ from recado_core.schedules.timing import Timing
 from recado_core.text.catalogue import label
 from recado_core.text.catalogue import text as worded
 from recado_core.text.markdown import shorten
-from recado_features.schedules import REMINDER, UNCLAIMED, claims, scheduling
+from recado_features.schedules import REMINDER, UNCLAIMED, claims, reminding, scheduling
 from recado_features.schedules.tools import claims as questions
 from recado_features.schedules.tools import duties
 from recado_features.schedules.visible import Schedules
@@ -156,6 +156,7 @@ async def change_schedule(
         return Done("Started. Its message will come by itself.", Receipt(text=started))
     if action == "delete":
         changes.delete(ctx.batch, schedule, origin)
+        await reminding.stop_insisting_on(ctx, schedule.id)
         name = shorten(wording.title(schedule, origin.language), 200)
         return Done(
             "Removed.", Receipt(text=worded("schedule_removed", origin.language, name=name))

@@ -90,6 +90,7 @@ async def ask_who(
         items.remove(old)
     await items.make_room(1 - len(past))
     await claiming.raise_it(ctx.batch, ctx.settings, mine, ctx.origin, claim)
+    claiming.remember(ctx, mine, claim, "created")
     said = (
         worded("claim_asked", ctx.origin.language, text=claim.text)
         if ctx.origin.chat.private
@@ -119,6 +120,7 @@ async def change(ctx: ToolContext, shown: Schedule, action: str, text: str, timi
     [was] = [one for one in await claims.within_reach(ctx) if claiming.again_id(one) == shown.id]
     if action == "delete":
         await claiming.call_off(ctx, mine, was)
+        claiming.remember(ctx, mine, was, "deleted")
         said = worded("claim_called_off", language, text=was.text)
         return Done("It is called off.", Receipt(text=said, buttons=(undo.button(ctx.origin),)))
     if action != "edit" or timing.cron or timing.every or timing.until:
