@@ -1,7 +1,7 @@
 """A household's reminders go on without someone who has left it."""
 
-from recado_core.identity import contacts, households
-from recado_core.identity.households import Home
+from recado_core.identity import contacts, households, people
+from recado_core.identity.households import Home, Household
 from recado_core.mailbox import outbox
 from recado_core.schedules import stored
 from recado_core.schedules.schedule import Schedule
@@ -13,10 +13,15 @@ from recado_features.schedules import REMINDER, reminding, rotas
 from recado_features.schedules.duty import Named, names_of
 
 
-async def household_of(store: Store, settings: Settings, reminder: Schedule) -> Home | None:
+async def with_residents(store: Store, household: Household) -> Home:
+    """Count in those who only lack access, or a slip in the settings would end their turns."""
+    return Home(household, tuple(await people.by_accounts(store, household.accounts)))
+
+
+async def household_of(store: Store, reminder: Schedule) -> Home | None:
     name = REMINDER.details(reminder).household
     household = await households.get(store, name) if name else None
-    return await households.with_people(store, settings, household) if household else None
+    return await with_residents(store, household) if household else None
 
 
 def has_left(mine: Home, one: Named) -> bool:
@@ -25,8 +30,8 @@ def has_left(mine: Home, one: Named) -> bool:
     return bool(one.resident) and one.resident not in mine.accounts and not has_joined
 
 
-def _staying(mine: Home, people: tuple[Named, ...]) -> tuple[Named, ...]:
-    return tuple(one for one in people if not has_left(mine, one))
+def _staying(mine: Home, named: tuple[Named, ...]) -> tuple[Named, ...]:
+    return tuple(one for one in named if not has_left(mine, one))
 
 
 def _say(batch: Batch, reminder: Schedule, key: str, **values: str) -> None:

@@ -292,6 +292,14 @@ def test_the_coming_turns_name_everyone_and_no_more_than_needed(rota, agreed, sh
     assert "".join(one.name for one in duty.coming()) == shown
 
 
+async def test_a_slip_in_the_settings_takes_no_one_off_a_rota(clock, family):
+    await family.uses(family.nora.in_group(), BINS)
+    [before] = await stored.everything(family.recado.store)
+    await family.recado.restart(allow="")
+    await go_on_without_leavers(family.recado.services)
+    assert await stored.everything(family.recado.store) == [before]
+
+
 async def test_the_last_one_on_a_rota_is_simply_reminded(clock, family):
     group = family.nora.in_group()
     await family.uses(group, call("repeat_reminder", **EVERY_FRIDAY, rota=["Tom", "Leo"]))

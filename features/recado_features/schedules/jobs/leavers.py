@@ -17,10 +17,10 @@ _mended: dict[str, object] = {}  # each household as it was then, since reading 
 
 @hooks.every(2, at_start=False)
 async def go_on_without_leavers(services: Services) -> None:
-    """One look serves every way out: leaving, removal, revoking, an unlink and the settings."""
+    """One look serves every way out: leaving, removal, revoking, a link and an unlink."""
     store, settings = services.store, services.settings
     for household in await households.every_household(store):
-        mine = await households.with_people(store, settings, household)
+        mine = await leavers.with_residents(store, household)
         if _mended.get(household.id) == (state := (household.revision, mine.accounts)):
             continue
         try:

@@ -25,7 +25,7 @@ _AWAKE_SECONDS = 3600  # after a reminder's own time, which they chose, be it da
 
 @sends(REMINDER)
 async def send(batch: Batch, settings: Settings, reminder: Schedule, due: float) -> Schedule | None:
-    mine = await leavers.household_of(batch.store, settings, reminder)
+    mine = await leavers.household_of(batch.store, reminder)
     rest = await leavers.without_them(batch, mine, reminder) if mine else reminder
     return rest and await send_now(batch, settings, rest, due)
 
