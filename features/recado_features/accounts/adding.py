@@ -147,11 +147,13 @@ async def _store(ctx: JobContext, new: Connection, secrets: Secrets) -> tuple[Ac
             reached = await check_reading(Access(ctx.resources, new))
         except NotWorking:
             raise error from None
-    if reached.own_name:
+    if new.kind is not ConnectionKind.MAIL:  # whose name is its address
         others = (one for one in await stored.all() if one.id != new.id and one.kind is new.kind)
-        taken = {other.name for other in others}
-        numbered = (f"{reached.own_name} {number}" for number in itertools.count(2))
-        names = itertools.chain([reached.own_name], numbered)
+        taken, own = (
+            {one.name for one in others if one.user == new.user},
+            reached.own_name or new.name,
+        )
+        names = itertools.chain([own], (f"{own} {number}" for number in itertools.count(2)))
         new = new.but(name=next(name for name in names if name not in taken))
     if old := await stored.get(new.id):
         stored.put(new.but(revision=old.revision, at=old.at))

@@ -72,7 +72,7 @@ def mailbox(address: str, imap_url: str, smtp_url: str) -> Connection:
 
 
 def calendar(url: str, user: str) -> Connection:
-    host = urlsplit(url).netloc.rpartition("@")[2]  # with its port, which may tell two apart
+    host = urlsplit(url).hostname or ""
     return Connection(id=_id(url, user), kind=ConnectionKind.CALENDAR, name=host, user=user)
 
 

@@ -17,7 +17,7 @@ async def _read(access: Access) -> Reached:
         fetched = await server.between(first, now, now + timedelta(minutes=1))
     names = [calendar.name for calendar in calendars]
     is_a_feed = first.is_feed and first.is_own
-    own_name = shorten(feeds.name_of(fetched[0]), 40) or access.name if is_a_feed else ""
+    own_name = shorten(feeds.name_of(fetched[0]), 40) if is_a_feed else ""
     return Reached(names, any(calendar.writable for calendar in calendars), own_name)
 
 

@@ -129,6 +129,17 @@ async def test_two_calendars_of_one_name_are_told_apart(google, nextcloud, model
     await bea.asks("Invite Bo", f"Calendar: {first}")
 
 
+async def test_two_accounts_at_one_host_are_told_apart(recado, mailbox, use, bea):
+    async with Nextcloud(mailbox.address) as first, Nextcloud(mailbox.address) as second:
+        servers = (first, second)
+        await recado.restart(fetch_allow=",".join(urlsplit(one.url).netloc for one in servers))
+        for one in servers:
+            await bea.asks(f"/connect {one.url} {one.address} {one.password}", "connected")
+        _, later = re.findall(r"Home \([^)]+\)", await use(bea, adding("Home")))
+        await use(bea, adding(later))
+        assert "Lunch" in second.text and "Lunch" not in first.text
+
+
 async def test_google_is_a_link_beside_a_calendar_that_is_written(google, nextcloud, use, bea):
     await bea.asks(
         f"/connect {nextcloud.url} {nextcloud.address} {nextcloud.password}", "connected"
