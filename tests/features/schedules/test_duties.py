@@ -269,6 +269,20 @@ async def test_one_that_fell_due_as_its_creator_left_is_still_sent(clock, family
     await family.leo.sees("⏰ Take the pill")
 
 
+async def test_a_time_skipped_as_its_creator_was_revoked_is_sent_once(clock, family):
+    daily = call("repeat_reminder", text="The inhaler", cron="0 8 * * *", person="Leo")
+    await family.uses(family.tom, daily)
+    [reminder] = await stored.everything(store := family.recado.store)
+    skipped = reminder.but(last_at=at("2026-10-22 08:00"), next_at=at("2026-10-24 08:00"))
+    stored.save(batch := store.batch(), skipped)
+    await batch.commit()
+    await clock.reaches(at("2026-10-23 08:01"), family.recado)
+    await family.nora.asks(f"/people {family.tom.account} revoke", "Tom")
+    await family.leo.sees("⏰ The inhaler")
+    await clock.passes(60, family.recado)
+    assert count(family.leo, "⏰ The inhaler") == 1
+
+
 async def test_asking_the_household_is_undone(clock, family):
     await family.uses(family.tom.in_group(), ASK)
     card = await (owner := family.nora.in_group()).sees_card("who takes this")

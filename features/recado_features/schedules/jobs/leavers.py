@@ -12,6 +12,7 @@ from recado_features.schedules.jobs import reminders
 from recado_workers.runtime import hooks
 from recado_workers.runtime.services import Services
 
+_JUST_NOW_SECONDS = 300
 _mended: dict[str, object] = {}  # each household as it was then, since reading all schedules costs
 
 
@@ -41,6 +42,7 @@ async def _mend(batch: Batch, settings: Settings, mine: Home, reminder: Schedule
             return  # it was for no one who is still there, so it leaves with them
         if kept.paused in (Pause.NO_ACCESS, Pause.UNDELIVERED):  # it fell due just now
             kept = kept.but(paused=None)
+        kept = _with_what_was_skipped(kept)
     if (rest := await leavers.without_them(batch, mine, kept)) == reminder:
         return
     # Only where it insists does a turn without a Done mean that the job still waits.
@@ -52,3 +54,12 @@ async def _mend(batch: Batch, settings: Settings, mine: Home, reminder: Schedule
     else:
         stored.remove(batch, reminder)
     await batch.commit()
+
+
+def _with_what_was_skipped(reminder: Schedule) -> Schedule:
+    """Bring back a time that was skipped between its creator's revoking and this look."""
+    if reminder.paused or not reminder.repeats:
+        return reminder
+    since = max(reminder.last_at or reminder.created_at, clock.now() - _JUST_NOW_SECONDS)
+    skipped = next(reminder.runs_after(since), reminder.next_at)
+    return reminder.but(next_at=skipped) if skipped <= clock.now() else reminder
